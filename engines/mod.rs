@@ -1,0 +1,3 @@
+//! The bundled players. They know nothing of the manager.
+
+pub mod chess;

@@ -1,0 +1,1 @@
+//! Learning from positions in place of games.
