@@ -1,1 +1,25 @@
-//! Elo, sequential tests and ratings.
+//! Elo, sequential tests and ratings: pure arithmetic on counts of results, explained in `docs/statistics.md`.
+//!
+//! Every result is from the first player's side. A figure that the counts do not define is `None`, never NaN.
+
+mod counts;
+mod crosstable;
+mod estimate;
+mod figures;
+mod length;
+mod likelihood;
+mod preset;
+mod ratings;
+mod scale;
+mod sprt;
+#[cfg(test)]
+mod tests;
+
+pub use counts::{Counts, Outcome, Pairs, Tally, Wdl};
+pub use crosstable::Crosstable;
+pub use estimate::Estimate;
+pub use figures::{Bound, Ratio, decimal_text, interval_text, percent_text};
+pub use length::ExpectedLength;
+pub use preset::{Preset, UnknownPreset};
+pub use ratings::{Difference, Rating, Ratings, RatingsError};
+pub use sprt::{Model, Sprt, SprtError, SprtStatus, UnknownModel, Verdict};

@@ -1,0 +1,266 @@
+//! Counts of results, by game and by pair of games.
+
+use std::ops::AddAssign;
+
+use serde::{Deserialize, Serialize};
+
+use super::Ratio;
+
+/// The result of one game, from the first player's side.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outcome {
+    Loss,
+    Draw,
+    Win,
+}
+
+impl Outcome {
+    /// The same game from the opponent's side.
+    pub fn flipped(self) -> Self {
+        match self {
+            Self::Loss => Self::Win,
+            Self::Draw => Self::Draw,
+            Self::Win => Self::Loss,
+        }
+    }
+
+    pub fn points(self) -> f64 {
+        match self {
+            Self::Loss => 0.0,
+            Self::Draw => 0.5,
+            Self::Win => 1.0,
+        }
+    }
+}
+
+/// Games by their outcome.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Wdl {
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+}
+
+impl Wdl {
+    pub fn add(&mut self, outcome: Outcome) {
+        let cell = match outcome {
+            Outcome::Loss => &mut self.losses,
+            Outcome::Draw => &mut self.draws,
+            Outcome::Win => &mut self.wins,
+        };
+        *cell = cell.saturating_add(1);
+    }
+
+    pub fn flipped(self) -> Self {
+        Self { wins: self.losses, draws: self.draws, losses: self.wins }
+    }
+
+    pub fn total(self) -> u64 {
+        saturating_sum([self.wins, self.draws, self.losses])
+    }
+
+    pub fn points(self) -> f64 {
+        self.wins as f64 + self.draws as f64 / 2.0
+    }
+}
+
+impl AddAssign for Wdl {
+    fn add_assign(&mut self, other: Self) {
+        self.wins = self.wins.saturating_add(other.wins);
+        self.draws = self.draws.saturating_add(other.draws);
+        self.losses = self.losses.saturating_add(other.losses);
+    }
+}
+
+/// Pairs, each one opening played with both colours, by their two outcomes in either order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pairs {
+    pub loss_loss: u64,
+    pub loss_draw: u64,
+    pub draw_draw: u64,
+    pub win_loss: u64,
+    pub win_draw: u64,
+    pub win_win: u64,
+}
+
+impl Pairs {
+    pub fn add(&mut self, first: Outcome, second: Outcome) {
+        use Outcome::{Draw, Loss, Win};
+        let cell = match (first, second) {
+            (Loss, Loss) => &mut self.loss_loss,
+            (Loss, Draw) | (Draw, Loss) => &mut self.loss_draw,
+            (Draw, Draw) => &mut self.draw_draw,
+            (Win, Loss) | (Loss, Win) => &mut self.win_loss,
+            (Win, Draw) | (Draw, Win) => &mut self.win_draw,
+            (Win, Win) => &mut self.win_win,
+        };
+        *cell = cell.saturating_add(1);
+    }
+
+    pub fn flipped(self) -> Self {
+        Self {
+            loss_loss: self.win_win,
+            loss_draw: self.win_draw,
+            win_draw: self.loss_draw,
+            win_win: self.loss_loss,
+            ..self
+        }
+    }
+
+    /// Pairs worth 0, ½, 1, 1½ and 2 points.
+    pub fn pentanomial(self) -> [u64; 5] {
+        [self.loss_loss, self.loss_draw, self.draw_draw.saturating_add(self.win_loss), self.win_draw, self.win_win]
+    }
+
+    pub fn total(self) -> u64 {
+        saturating_sum(self.pentanomial())
+    }
+
+    /// Pairs of a win and a loss for each pair of two draws: high when the openings decide the games.
+    pub fn wl_dd_ratio(self) -> Ratio {
+        Ratio::new(self.win_loss as f64, self.draw_draw as f64)
+    }
+}
+
+impl AddAssign for Pairs {
+    fn add_assign(&mut self, other: Self) {
+        self.loss_loss = self.loss_loss.saturating_add(other.loss_loss);
+        self.loss_draw = self.loss_draw.saturating_add(other.loss_draw);
+        self.draw_draw = self.draw_draw.saturating_add(other.draw_draw);
+        self.win_loss = self.win_loss.saturating_add(other.win_loss);
+        self.win_draw = self.win_draw.saturating_add(other.win_draw);
+        self.win_win = self.win_win.saturating_add(other.win_win);
+    }
+}
+
+/// Everything that is counted between two players. `games` includes the games of `pairs`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    pub games: Wdl,
+    pub pairs: Pairs,
+}
+
+impl Tally {
+    /// Counts a pair and both of its games.
+    pub fn add_pair(&mut self, first: Outcome, second: Outcome) {
+        self.games.add(first);
+        self.games.add(second);
+        self.pairs.add(first, second);
+    }
+
+    /// Counts a game that belongs to no pair.
+    pub fn add_game(&mut self, outcome: Outcome) {
+        self.games.add(outcome);
+    }
+
+    pub fn flipped(self) -> Self {
+        Self { games: self.games.flipped(), pairs: self.pairs.flipped() }
+    }
+
+    /// The pairs if there are any, beside which a single game counts for nothing, and otherwise the games.
+    pub fn counts(self) -> Counts {
+        if self.pairs.total() == 0 && self.games.total() > 0 {
+            Counts::Games(self.games)
+        } else {
+            Counts::Pairs(self.pairs.pentanomial())
+        }
+    }
+}
+
+impl AddAssign for Tally {
+    fn add_assign(&mut self, other: Self) {
+        self.games += other.games;
+        self.pairs += other.pairs;
+    }
+}
+
+/// Independent samples, as the estimators take them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Counts {
+    /// Pentanomial: pairs worth 0, ½, 1, 1½ and 2 points.
+    Pairs([u64; 5]),
+    /// Trinomial: single games.
+    Games(Wdl),
+}
+
+impl Default for Counts {
+    fn default() -> Self {
+        Self::Pairs([0; 5])
+    }
+}
+
+impl Counts {
+    /// The number of pairs, or of single games.
+    pub fn samples(self) -> u64 {
+        saturating_sum(self.cells().map(|(_, count)| count))
+    }
+
+    pub fn games(self) -> u64 {
+        self.samples().saturating_mul(self.games_per_sample().into())
+    }
+
+    /// The counts as single games. A level pair is read as two draws.
+    pub fn as_games(self) -> Wdl {
+        match self {
+            Self::Games(games) => games,
+            Self::Pairs([lost, behind, level, ahead, won]) => Wdl {
+                wins: saturating_sum([ahead, won, won]),
+                draws: saturating_sum([behind, level, level, ahead]),
+                losses: saturating_sum([behind, lost, lost]),
+            },
+        }
+    }
+
+    /// The share of samples that were level: pairs worth one point, or drawn games.
+    pub fn draw_ratio(self) -> Option<f64> {
+        Ratio::new(self.level_samples() as f64, self.samples() as f64).value()
+    }
+
+    /// Pairs won for each pair lost; undefined for single games.
+    pub fn pairs_ratio(self) -> Ratio {
+        match self {
+            Self::Pairs([lost, behind, _, ahead, won]) => {
+                Ratio::new(ahead as f64 + won as f64, behind as f64 + lost as f64)
+            }
+            Self::Games(_) => Ratio::Undefined,
+        }
+    }
+
+    /// Whether there are samples and every one was level, as between identical deterministic engines.
+    pub fn all_level(self) -> bool {
+        self.level_samples() > 0 && self.occupied_cells() == 1
+    }
+
+    fn level_samples(self) -> u64 {
+        match self {
+            Self::Pairs(pairs) => pairs[2],
+            Self::Games(games) => games.draws,
+        }
+    }
+
+    pub(super) fn games_per_sample(self) -> u8 {
+        match self {
+            Self::Pairs(_) => 2,
+            Self::Games(_) => 1,
+        }
+    }
+
+    /// Each cell's score per game and its count, from the worst to the best.
+    pub(super) fn cells(self) -> impl Iterator<Item = (f64, u64)> {
+        let (counts, length) = match self {
+            Self::Pairs(pairs) => (pairs, 5),
+            Self::Games(games) => ([games.losses, games.draws, games.wins, 0, 0], 3),
+        };
+        (0..length).map(move |cell| (cell as f64 / (length - 1) as f64, counts[cell]))
+    }
+
+    pub(super) fn occupied_cells(self) -> usize {
+        self.cells().filter(|&(_, count)| count > 0).count()
+    }
+}
+
+fn saturating_sum(counts: impl IntoIterator<Item = u64>) -> u64 {
+    counts.into_iter().fold(0, u64::saturating_add)
+}

@@ -1,0 +1,54 @@
+//! The results of a tournament, between every two of its players.
+
+use super::{Outcome, Tally};
+
+/// Players are numbered from zero; naming one beyond the last is a bug, and panics.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Crosstable {
+    /// By player, then by opponent, from the player's side.
+    rows: Vec<Vec<Tally>>,
+}
+
+impl Crosstable {
+    pub fn new(players: usize) -> Self {
+        Self { rows: vec![vec![Tally::default(); players]; players] }
+    }
+
+    pub fn players(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Adds results that are from `player`'s side. Games against oneself say nothing and are left out.
+    pub fn add(&mut self, player: usize, opponent: usize, tally: Tally) {
+        if player != opponent {
+            self.rows[player][opponent] += tally;
+            self.rows[opponent][player] += tally.flipped();
+        }
+    }
+
+    pub fn add_pair(&mut self, player: usize, opponent: usize, first: Outcome, second: Outcome) {
+        let mut tally = Tally::default();
+        tally.add_pair(first, second);
+        self.add(player, opponent, tally);
+    }
+
+    pub fn add_game(&mut self, player: usize, opponent: usize, outcome: Outcome) {
+        let mut tally = Tally::default();
+        tally.add_game(outcome);
+        self.add(player, opponent, tally);
+    }
+
+    /// The results of `player` against `opponent`.
+    pub fn tally(&self, player: usize, opponent: usize) -> Tally {
+        self.rows[player][opponent]
+    }
+
+    /// The results of `player` against the whole field.
+    pub fn total(&self, player: usize) -> Tally {
+        let mut total = Tally::default();
+        for &tally in &self.rows[player] {
+            total += tally;
+        }
+        total
+    }
+}

@@ -1,0 +1,105 @@
+//! How long a sequential test takes, with its LLR treated as Brownian motion between two walls.
+
+use std::fmt;
+
+use super::estimate::Moments;
+use super::likelihood::bayesian_score;
+use super::scale::{NELO_PER_DEVIATION, expected_score};
+use super::{Counts, Model, Sprt, Verdict, Wdl};
+
+/// With fewer samples the estimate of strength is too noisy to forecast from.
+const SAMPLES_FOR_A_FORECAST: u64 = 100;
+/// What is assumed before the start. The normalized model's length does not depend on it.
+const HALF_DRAWN: Counts = Counts::Games(Wdl { wins: 1, draws: 2, losses: 1 });
+
+/// The mean number of games of a test, by where the true strength lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ExpectedLength {
+    pub at_elo0: f64,
+    pub midway: f64,
+    pub at_elo1: f64,
+    /// Whether the figures depend on the rate of draws, which is then taken to be one half.
+    pub assumes_half_drawn: bool,
+}
+
+impl fmt::Display for ExpectedLength {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [at_elo0, midway, at_elo1] = [self.at_elo0, self.midway, self.at_elo1].map(two_digits);
+        if at_elo0 == at_elo1 {
+            write!(formatter, "about {at_elo0} games if the truth is at a bound")?;
+        } else {
+            write!(formatter, "about {at_elo0} games if H0 is true, {at_elo1} if H1 is")?;
+        }
+        let assumption = if self.assumes_half_drawn { " (with half the games drawn)" } else { "" };
+        write!(formatter, ", {midway} if it is midway{assumption}")
+    }
+}
+
+impl Sprt {
+    /// The forecast before any game is played.
+    pub fn expected_length(&self) -> ExpectedLength {
+        let spread = self.walk(HALF_DRAWN).map_or(0.0, |walk| walk.spread);
+        let games = |drift| Walk { spread, drift }.games_to_leave(self.lower(), self.upper());
+        ExpectedLength {
+            at_elo0: games(-1.0),
+            midway: games(0.0),
+            at_elo1: games(1.0),
+            assumes_half_drawn: self.model != Model::Normalized,
+        }
+    }
+
+    /// The mean number of games still to play, to two digits, if the strength is what `counts` suggest.
+    /// `None` until there are 100 samples, and while they are all alike.
+    pub fn games_left(&self, counts: Counts) -> Option<u64> {
+        let llr = self.llr(counts);
+        if self.verdict(llr) != Verdict::Undecided {
+            return Some(0);
+        }
+        if counts.samples() < SAMPLES_FOR_A_FORECAST {
+            return None;
+        }
+        let games = self.walk(counts)?.games_to_leave(self.lower() - llr, self.upper() - llr);
+        games.is_finite().then(|| two_digits(games))
+    }
+
+    fn walk(&self, counts: Counts) -> Option<Walk> {
+        let Moments { score, deviation, .. } = Moments::of(self.model.reading(counts))?;
+        let deviation = deviation?;
+        let [score0, score1] = [self.elo0, self.elo1].map(|elo| match self.model {
+            Model::Normalized => 0.5 + deviation * elo / NELO_PER_DEVIATION,
+            Model::Logistic => expected_score(elo),
+            Model::Bayesian => bayesian_score(elo, counts.as_games()),
+        });
+        Some(Walk { spread: (score1 - score0) / deviation, drift: (2.0 * score - score0 - score1) / (score1 - score0) })
+    }
+}
+
+/// The motion of the LLR.
+struct Walk {
+    /// Its standard deviation over one game.
+    spread: f64,
+    /// Where the true strength lies: -1 at H0, 1 at H1.
+    drift: f64,
+}
+
+impl Walk {
+    /// The mean number of games to get from zero to `lower` or to `upper`.
+    fn games_to_leave(&self, lower: f64, upper: f64) -> f64 {
+        let variance = self.spread.powi(2);
+        let drift = self.drift.abs();
+        if drift * (upper - lower) < 1e-6 {
+            return -lower * upper / variance;
+        }
+        // Mirroring a falling walk keeps both exponents negative.
+        let (behind, ahead) = if self.drift > 0.0 { (lower, upper) } else { (-upper, -lower) };
+        let chance_ahead = (drift * behind).exp_m1() / (drift * (behind - ahead)).exp_m1();
+        2.0 * (ahead * chance_ahead + behind * (1.0 - chance_ahead)) / (drift * variance)
+    }
+}
+
+/// Rounds to two significant digits, and to at least one game.
+fn two_digits(games: f64) -> u64 {
+    let games = games.max(1.0).min(u64::MAX as f64);
+    let unit = 10_f64.powf((games.log10().floor() - 1.0).max(0.0));
+    ((games / unit).round() * unit) as u64
+}

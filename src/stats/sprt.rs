@@ -1,0 +1,212 @@
+//! The sequential probability ratio test: its hypotheses, its stopping rule and its verdict.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::likelihood::log_likelihood_ratio;
+use super::{Counts, Preset, decimal_text};
+
+/// The scale on which a test's bounds are given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Model {
+    #[default]
+    Normalized,
+    Logistic,
+    Bayesian,
+}
+
+impl Model {
+    pub const ALL: [Self; 3] = [Self::Normalized, Self::Logistic, Self::Bayesian];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Normalized => "normalized",
+            Self::Logistic => "logistic",
+            Self::Bayesian => "bayesian",
+        }
+    }
+
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Normalized => "nElo",
+            Self::Logistic => "Elo",
+            Self::Bayesian => "BayesElo",
+        }
+    }
+
+    /// The largest size of a bound. The normalized fit cannot start beyond 231, and 2,000 Elo is a score of 99.999%.
+    pub fn largest_bound(self) -> f64 {
+        match self {
+            Self::Normalized => 200.0,
+            Self::Logistic | Self::Bayesian => 2000.0,
+        }
+    }
+
+    /// The counts as this model takes them: BayesElo describes single games only.
+    pub(super) fn reading(self, counts: Counts) -> Counts {
+        match self {
+            Self::Normalized | Self::Logistic => counts,
+            Self::Bayesian => Counts::Games(counts.as_games()),
+        }
+    }
+}
+
+impl fmt::Display for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(self.name())
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no SPRT model `{0}`: use normalized, logistic or bayesian")]
+pub struct UnknownModel(String);
+
+impl FromStr for Model {
+    type Err = UnknownModel;
+
+    fn from_str(name: &str) -> Result<Self, UnknownModel> {
+        let found = Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| UnknownModel(name.to_owned()))
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Verdict {
+    H1,
+    H0,
+    #[default]
+    #[serde(rename = "undecided")]
+    Undecided,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(match self {
+            Self::H1 => "H1",
+            Self::H0 => "H0",
+            Self::Undecided => "undecided",
+        })
+    }
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum SprtError {
+    #[error("the SPRT bounds [{elo0}, {elo1}] must be finite numbers with the lower one first, such as 0,5")]
+    Bounds { elo0: f64, elo1: f64 },
+    #[error(
+        "the SPRT bound {bound} is too large for the {model} model: keep both bounds within ±{} {}",
+        .model.largest_bound(),
+        .model.unit()
+    )]
+    BoundTooLarge { bound: f64, model: Model },
+    #[error("alpha ({alpha}) and beta ({beta}) must be above 0 and add up to less than 1, such as 0.05 each")]
+    ErrorRates { alpha: f64, beta: f64 },
+}
+
+/// A test of H0, that the first player is `elo0` ahead, against H1, that it is `elo1` ahead.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Sprt {
+    pub elo0: f64,
+    pub elo1: f64,
+    /// The chance of accepting H1 when H0 is true.
+    pub alpha: f64,
+    /// The chance of accepting H0 when H1 is true.
+    pub beta: f64,
+    pub model: Model,
+}
+
+impl Default for Sprt {
+    fn default() -> Self {
+        Preset::GAINER.sprt()
+    }
+}
+
+impl Sprt {
+    pub const DEFAULT_ERROR_RATE: f64 = 0.05;
+
+    pub fn new(elo0: f64, elo1: f64, alpha: f64, beta: f64, model: Model) -> Result<Self, SprtError> {
+        if !(elo0.is_finite() && elo1.is_finite() && elo0 < elo1) {
+            return Err(SprtError::Bounds { elo0, elo1 });
+        }
+        if let Some(bound) = [elo0, elo1].into_iter().find(|bound| bound.abs() > model.largest_bound()) {
+            return Err(SprtError::BoundTooLarge { bound, model });
+        }
+        if !(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0) {
+            return Err(SprtError::ErrorRates { alpha, beta });
+        }
+        // Adding zero turns a typed `-0` into `0`.
+        Ok(Self { elo0: elo0 + 0.0, elo1: elo1 + 0.0, alpha, beta, model })
+    }
+
+    /// The LLR at or below which H0 is accepted.
+    pub fn lower(&self) -> f64 {
+        self.beta.ln() - (1.0 - self.alpha).ln()
+    }
+
+    /// The LLR at or above which H1 is accepted.
+    pub fn upper(&self) -> f64 {
+        (1.0 - self.beta).ln() - self.alpha.ln()
+    }
+
+    /// The log-likelihood ratio of H1 to H0: always finite, and 0 without samples.
+    pub fn llr(&self, counts: Counts) -> f64 {
+        log_likelihood_ratio(self, counts)
+    }
+
+    /// The first verdict other than `Undecided` is final: later samples must not be consulted.
+    pub fn verdict(&self, llr: f64) -> Verdict {
+        if llr >= self.upper() {
+            Verdict::H1
+        } else if llr <= self.lower() {
+            Verdict::H0
+        } else {
+            Verdict::Undecided
+        }
+    }
+
+    pub fn status(&self, counts: Counts) -> SprtStatus {
+        let llr = self.llr(counts);
+        SprtStatus { llr, lower: self.lower(), upper: self.upper(), verdict: self.verdict(llr) }
+    }
+
+    /// The verdict as a sentence about the engines named `first` and `second`.
+    pub fn verdict_text(&self, verdict: Verdict, first: &str, second: &str) -> String {
+        let Self { elo0, elo1, model, .. } = *self;
+        let unit = model.unit();
+        let lead = format!("the lead of {first} over {second}");
+        let finding = match verdict {
+            Verdict::H1 => format!("Passed, H1 accepted: {lead} is more likely {elo1} than {elo0} {unit}"),
+            Verdict::H0 => format!("Failed, H0 accepted: {lead} is more likely {elo0} than {elo1} {unit}"),
+            Verdict::Undecided => {
+                format!("Inconclusive: too few games to tell whether {lead} is nearer {elo0} or {elo1} {unit}")
+            }
+        };
+        format!("{finding} ({model} model).")
+    }
+}
+
+impl fmt::Display for Sprt {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { elo0, elo1, alpha, beta, model } = self;
+        write!(formatter, "[{elo0}, {elo1}] {} ({model} model), alpha {alpha}, beta {beta}", model.unit())
+    }
+}
+
+/// Where a test stands. As text it is the LLR and its two limits: `2.95 (-2.94, 2.94)`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SprtStatus {
+    pub llr: f64,
+    pub lower: f64,
+    pub upper: f64,
+    pub verdict: Verdict,
+}
+
+impl fmt::Display for SprtStatus {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [llr, lower, upper] = [self.llr, self.lower, self.upper].map(|value| decimal_text(Some(value)));
+        write!(formatter, "{llr} ({lower}, {upper})")
+    }
+}
