@@ -1,1 +1,88 @@
-//! Text files as people save them.
+//! The one place that reads users' files: whatever the packing, encoding and line ends, out comes UTF-8 with `\n`.
+
+mod decode;
+#[cfg(test)]
+mod tests;
+mod unpack;
+
+use std::fs;
+use std::io::{self, BufRead, Read};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use decode::Decoder;
+use unpack::Packing;
+
+/// The longest line of any file, which bounds the memory of those who read line by line.
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// How much of a compressed file is kept in memory before its whole unpacked size is known to be within the limit.
+const UNMEASURED_BYTES: u64 = 32 << 20;
+
+/// Streams the text of a plain, `.gz`, `.zst` or `.zip` file in bounded memory. Every error names the file.
+pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
+    let name = path.display().to_string();
+    unpack::open(path).and_then(|bytes| Decoder::new(bytes, &name)).with_context(|| format!("cannot read {name}"))
+}
+
+/// The whole text of a file, which is refused if it has more than `limit` bytes.
+pub fn read(path: &Path, limit: u64) -> Result<String> {
+    let check = |size: u64| {
+        ensure!(size <= limit, "{} is over the limit of {}: use a smaller file", path.display(), byte_size(limit));
+        Ok(())
+    };
+    let mut reader = open(path)?.take(limit.saturating_add(1));
+    let mut bytes = Vec::new();
+    if let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
+        if Packing::named_by(path).is_none() {
+            check(file.len())?;
+            bytes.reserve(file.len() as usize);
+        } else if reader.by_ref().take(UNMEASURED_BYTES).read_to_end(&mut bytes)? as u64 == UNMEASURED_BYTES {
+            check(io::copy(&mut open(path)?.take(limit.saturating_add(1)), &mut io::sink())?)?;
+        }
+    }
+    reader.read_to_end(&mut bytes)?;
+    check(bytes.len() as u64)?;
+    Ok(String::from_utf8(bytes)?)
+}
+
+/// The lower-case extension beneath any packing: `epd` for `Book.EPD.zip`.
+pub fn extension(path: &Path) -> Option<String> {
+    let inner = if Packing::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
+    Some(inner.extension()?.to_str()?.to_ascii_lowercase())
+}
+
+/// The candidate that a misspelt `name` most likely meant, if any is close. Case is ignored.
+pub fn did_you_mean<'a, S>(name: &str, candidates: impl IntoIterator<Item = &'a S>) -> Option<&'a str>
+where
+    S: AsRef<str> + ?Sized + 'a,
+{
+    let name = name.to_lowercase();
+    let length = name.chars().count();
+    let distance = |candidate: &str| {
+        let candidate = candidate.to_lowercase();
+        let edits = strsim::osa_distance(&name, &candidate);
+        (edits <= (length / 3).max(1) || (length >= 4 && candidate.contains(&name))).then_some(edits)
+    };
+    let close = candidates.into_iter().map(S::as_ref).filter_map(|candidate| Some((distance(candidate)?, candidate)));
+    close.min_by_key(|&(edits, _)| edits).map(|(_, candidate)| candidate)
+}
+
+/// The start of a user's text on one line and without control characters, fit to quote in a message.
+pub fn excerpt(text: &str) -> String {
+    const LENGTH: usize = 100;
+    let mut characters = text.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
+    let mut start: String = characters.by_ref().take(LENGTH).collect();
+    if characters.next().is_some() {
+        start.push_str("...");
+    }
+    start
+}
+
+fn byte_size(bytes: u64) -> String {
+    match bytes.trailing_zeros() {
+        20.. => format!("{} MiB", bytes >> 20),
+        _ => format!("{bytes} bytes"),
+    }
+}

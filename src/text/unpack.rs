@@ -1,0 +1,133 @@
+//! The bytes inside a plain or compressed file.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek, SeekFrom};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use flate2::CrcReader;
+use flate2::read::{DeflateDecoder, MultiGzDecoder};
+use zip::{CompressionMethod, ZipArchive};
+
+use super::excerpt;
+
+pub type Bytes = Box<dyn Read + Send>;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Packing {
+    Gzip,
+    Zstd,
+    Zip,
+}
+
+impl Packing {
+    pub fn named_by(path: &Path) -> Option<Self> {
+        let extension = path.extension()?;
+        [Self::Gzip, Self::Zstd, Self::Zip].into_iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension()))
+    }
+
+    fn found_in(head: &[u8]) -> Option<Self> {
+        match head {
+            [0x1f, 0x8b, ..] => Some(Self::Gzip),
+            // Parallel compressors begin with a skippable frame.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Some(Self::Zstd),
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Some(Self::Zip),
+            _ => None,
+        }
+    }
+
+    fn extension(self) -> &'static str {
+        match self {
+            Self::Gzip => "gz",
+            Self::Zstd => "zst",
+            Self::Zip => "zip",
+        }
+    }
+}
+
+pub fn open(path: &Path) -> Result<Bytes> {
+    let mut file = File::open(path)?;
+    ensure!(!file.metadata()?.is_dir(), "it is a folder: name a file");
+    // The head is put back by chaining and not by seeking, so that pipes can be read too.
+    let mut head = Vec::new();
+    file.by_ref().take(8).read_to_end(&mut head)?;
+    Ok(match packing(path, &head)? {
+        None => Box::new(Cursor::new(head).chain(file)),
+        Some(Packing::Gzip) => Box::new(MultiGzDecoder::new(Cursor::new(head).chain(file))),
+        Some(Packing::Zstd) => Box::new(zstd::Decoder::new(Cursor::new(head).chain(file))?),
+        Some(Packing::Zip) => zip_entry(file)?,
+    })
+}
+
+/// The packing on which the file's name and its first bytes agree.
+fn packing(path: &Path, head: &[u8]) -> Result<Option<Packing>> {
+    let is_spreadsheet = matches!(super::extension(path).as_deref(), Some("xlsx" | "xls" | "ods"));
+    ensure!(!is_spreadsheet, "it is a spreadsheet: save it as CSV or plain text");
+    let is_other_archive = matches!(
+        head,
+        [b'B', b'Z', b'h', b'1'..=b'9', b'1', b'A', ..]
+            | [0xfd, b'7', b'z', ..]
+            | [b'7', b'z', 0xbc, ..]
+            | [b'R', b'a', b'r', b'!', 0x1a, ..]
+    );
+    ensure!(!is_other_archive, "of compressed files only .gz, .zst and .zip are read: unpack it first");
+    match (Packing::named_by(path), Packing::found_in(head)) {
+        (named, found) if named == found => Ok(found),
+        (_, Some(found)) => {
+            bail!("it holds compressed data: unpack it, or rename it to end in .{}", found.extension())
+        }
+        (_, None) => bail!("it is not compressed as its name says: fetch it again, or drop the ending from its name"),
+    }
+}
+
+/// The archive's one file. The zip crate's own reader borrows the archive, so it only serves to find the bytes.
+fn zip_entry(file: File) -> Result<Bytes> {
+    let mut archive = ZipArchive::new(file).context("the archive is damaged or cut short")?;
+    let names = archive.file_names_raw().map(String::from_utf8_lossy).enumerate();
+    let contents: Vec<_> = names.filter(|(_, name)| !is_packaging(name)).collect();
+    let index = match contents.as_slice() {
+        [] => bail!("the archive holds no file to read"),
+        [(index, _)] => *index,
+        [(_, first), (_, second), ..] => bail!(
+            "the archive holds {} files, among them `{}` and `{}`: unpack it and name one",
+            contents.len(),
+            excerpt(first),
+            excerpt(second)
+        ),
+    };
+    let entry = archive.by_index_raw(index)?;
+    ensure!(!entry.encrypted(), "the archive is encrypted: unpack it first");
+    let start = entry.data_start().context("the archive is damaged")?;
+    let (method, size, checksum) = (entry.compression(), entry.compressed_size(), entry.crc32());
+    drop(entry);
+
+    let mut file = archive.into_inner();
+    file.seek(SeekFrom::Start(start))?;
+    let bytes: Bytes = match method {
+        CompressionMethod::Stored => Box::new(file.take(size)),
+        CompressionMethod::Deflated => Box::new(DeflateDecoder::new(file.take(size))),
+        _ => bail!("the archive uses a compression other than deflate: unpack it first"),
+    };
+    Ok(Box::new(Verified { bytes: CrcReader::new(bytes), checksum }))
+}
+
+/// Folders, macOS's metadata and the notes that publishers add.
+fn is_packaging(entry: &str) -> bool {
+    let name = entry.rsplit(['/', '\\']).next().unwrap_or(entry).to_ascii_lowercase();
+    name.is_empty() || [".", "readme", "license", "licence", "copying"].iter().any(|start| name.starts_with(start))
+}
+
+struct Verified {
+    bytes: CrcReader<Bytes>,
+    checksum: u32,
+}
+
+impl Read for Verified {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.bytes.read(buffer)?;
+        if count == 0 && !buffer.is_empty() && self.bytes.crc().sum() != self.checksum {
+            return Err(io::Error::new(io::ErrorKind::InvalidData, "wrong checksum"));
+        }
+        Ok(count)
+    }
+}
