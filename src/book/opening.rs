@@ -1,0 +1,100 @@
+//! An opening, and what it takes for one to be playable.
+
+use anyhow::{Result, ensure};
+use shakmaty::fen::Fen;
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
+
+/// A position and the legal moves to play from it. The default is the standard start.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Opening {
+    pub start: Chess,
+    pub moves: Vec<Move>,
+}
+
+impl Opening {
+    /// The six-field FEN of `start`. For Chess960 castling rights are given by file, as UCI has them.
+    pub fn fen(&self, chess960: bool) -> String {
+        let fen = Fen::from_position(&self.start, EnPassantMode::Legal).to_string();
+        let rooks = self.start.castles().castling_rights();
+        if !chess960 || rooks.is_empty() {
+            return fen;
+        }
+        let files = |color: Color| (rooks & color.backrank()).into_iter().rev().map(|rook| rook.file());
+        let white = files(Color::White).map(|file| file.upper_char());
+        let rights: String = white.chain(files(Color::Black).map(|file| file.char())).collect();
+        let mut fields: Vec<&str> = fen.split(' ').collect();
+        fields[2] = &rights;
+        fields.join(" ")
+    }
+
+    /// The position after the moves.
+    pub fn position(&self) -> Chess {
+        let mut position = self.start.clone();
+        for &next in &self.moves {
+            position.play_unchecked(next);
+        }
+        position
+    }
+
+    fn check_game_goes_on(&self) -> Result<()> {
+        let mut position = self.start.clone();
+        let mut earlier = Vec::with_capacity(self.moves.len());
+        for &next in &self.moves {
+            earlier.push(position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal));
+            position.play_unchecked(next);
+        }
+        let last = position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal);
+        let repetitions = earlier.iter().filter(|&&hash| hash == last).count();
+        ensure!(!position.is_checkmate(), "the game is already over by checkmate");
+        ensure!(!position.is_stalemate(), "the game is already over by stalemate");
+        ensure!(!position.is_insufficient_material(), "the game is already over by insufficient material");
+        ensure!(position.halfmoves() < 100, "the game is already over by the fifty-move rule");
+        ensure!(repetitions < 2, "the game is already over by repetition");
+        Ok(())
+    }
+}
+
+/// What an opening says of the rules that it is meant for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    /// Nobody can castle.
+    Either,
+    Standard,
+    /// `KQkq` rights that fit only Chess960: X-FEN, or a standard FEN whose rights are stale.
+    Chess960Implied,
+    /// A `Variant` tag, or rights given by file that fit only Chess960.
+    Chess960,
+}
+
+/// An opening in which the game goes on, not yet fitted to its book's rules.
+pub struct Parsed {
+    opening: Opening,
+    pub rules: Rules,
+}
+
+impl Parsed {
+    pub fn new(opening: Opening, names_castling_files: bool, is_tagged_chess960: bool) -> Result<Self> {
+        opening.check_game_goes_on()?;
+        let castles = opening.start.castles();
+        let rules = match castles.mode() {
+            _ if is_tagged_chess960 => Rules::Chess960,
+            CastlingMode::Chess960 if names_castling_files => Rules::Chess960,
+            CastlingMode::Chess960 => Rules::Chess960Implied,
+            CastlingMode::Standard if castles.any() => Rules::Standard,
+            CastlingMode::Standard => Rules::Either,
+        };
+        Ok(Self { opening, rules })
+    }
+
+    /// The opening with its book's castling mode.
+    pub fn into_opening(self, chess960: bool) -> Result<Opening> {
+        let Opening { mut start, moves } = self.opening;
+        if chess960 {
+            start = start.to_setup(EnPassantMode::Legal).position(CastlingMode::Chess960)?;
+        } else {
+            ensure!(start.castles().mode().is_standard(), "the castling rights are impossible in standard chess");
+        }
+        Ok(Opening { start, moves })
+    }
+}

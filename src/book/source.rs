@@ -1,0 +1,52 @@
+//! Which book to play and in what order, as stored in a run's plan.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    /// One EPD or FEN a line.
+    Epd,
+    Pgn,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Order {
+    #[default]
+    Random,
+    Sequential,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Source {
+    /// `None` is the bundled book.
+    pub path: Option<PathBuf>,
+    /// `None` leaves it to the file's extension, or else to its content.
+    pub format: Option<Format>,
+    pub order: Order,
+    /// The first opening to play, counted from 1 after the shuffle.
+    pub start: u64,
+    /// The length to which the games of a PGN book are cut.
+    pub plies: Option<usize>,
+    /// Play Chess960 even if the book's sample does not call for it.
+    pub chess960: bool,
+}
+
+impl Default for Source {
+    fn default() -> Self {
+        Self { path: None, format: None, order: Order::default(), start: 1, plies: None, chess960: false }
+    }
+}
+
+impl Source {
+    pub(super) fn name(&self) -> String {
+        match &self.path {
+            Some(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
+            None => "default.epd".to_owned(),
+        }
+    }
+}
