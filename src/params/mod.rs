@@ -1,1 +1,104 @@
-//! Parameter files.
+//! What the user asks to tune, from a flag or a file, and the result written back in the form it was given.
+
+mod own_toml;
+mod request;
+mod table;
+#[cfg(test)]
+mod tests;
+mod weather_factory;
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::text;
+use crate::tuner::{Kind, Parameter, SpsaGains, Values};
+pub use request::Request;
+
+pub const MAX_PARAMETERS: usize = 4_096;
+pub const MAX_FILE_BYTES: u64 = 4 << 20;
+
+/// The final learning rate that fishtest and OpenBench users customarily give.
+const CUSTOMARY_R_END: f64 = 0.002;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Format {
+    #[default]
+    Toml,
+    Fishtest,
+    #[serde(rename = "openbench")]
+    OpenBench,
+    WeatherFactory,
+}
+
+impl Format {
+    /// The name of a tune's result in this format.
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Toml => "best.toml",
+            Self::Fishtest => "best.fishtest.csv",
+            Self::OpenBench => "best.openbench.csv",
+            Self::WeatherFactory => "best.weather-factory.json",
+        }
+    }
+
+    /// A parameter file that has `values` as its starts.
+    pub fn render(self, parameters: &[Parameter], values: &Values) -> String {
+        let restarted = |(parameter, &value): (&Parameter, &f64)| Parameter {
+            start: if parameter.kind == Kind::Real { value } else { value.round() } + 0.0,
+            ..parameter.clone()
+        };
+        let parameters: Vec<_> = parameters.iter().zip(values.iter()).map(restarted).collect();
+        match self {
+            Self::Toml => own_toml::render(&parameters),
+            Self::Fishtest | Self::OpenBench => table::render(&parameters, self),
+            Self::WeatherFactory => weather_factory::render(&parameters),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ParameterFile {
+    pub format: Format,
+    pub requests: Vec<Request>,
+}
+
+/// Reads a parameter file of any format, which is told by its content.
+pub fn read(path: &Path) -> Result<ParameterFile> {
+    parse(&text::read(path, MAX_FILE_BYTES)?).with_context(|| format!("in {}", path.display()))
+}
+
+fn parse(text: &str) -> Result<ParameterFile> {
+    let file = if text.trim_start().starts_with('{') {
+        ParameterFile { format: Format::WeatherFactory, requests: weather_factory::parse(text)? }
+    } else if own_toml::is_recognised(text) {
+        ParameterFile { format: Format::Toml, requests: own_toml::parse(text)? }
+    } else {
+        table::parse(text)?
+    };
+    ensure!(
+        !file.requests.is_empty(),
+        "no parameters were found: give [[param]] tables, or rows of name,start,min,max,c_end,r_end"
+    );
+    check_list(&file.requests)?;
+    Ok(file)
+}
+
+/// Refuses too many requests, or a name that is given twice. Like UCI, it ignores case.
+pub fn check_list(requests: &[Request]) -> Result<()> {
+    let count = requests.len();
+    ensure!(count <= MAX_PARAMETERS, "{count} parameters are over the limit of {MAX_PARAMETERS}: tune them in groups");
+    let mut names = HashSet::new();
+    for Request { name, .. } in requests {
+        ensure!(names.insert(name.to_lowercase()), "the parameter `{name}` is given twice: remove one");
+    }
+    Ok(())
+}
+
+/// The gains for a format that must have them: the parameter's own, or else the customary ones.
+fn gains_of(parameter: &Parameter) -> SpsaGains {
+    parameter.gains.unwrap_or(SpsaGains { c_end: (parameter.max - parameter.min) / 20.0, r_end: CUSTOMARY_R_END })
+}

@@ -1,0 +1,44 @@
+//! Highlander's own format: the `[[param]]` tables of a TOML file.
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Request;
+use crate::tuner::{Kind, Parameter, SpsaGains};
+
+pub fn is_recognised(text: &str) -> bool {
+    text.lines().map(str::trim_start).any(|line| {
+        let after_key = line.trim_start_matches(['[', ' ', '"']).strip_prefix("param");
+        line.starts_with("[[") || after_key.is_some_and(|rest| rest.trim_start().starts_with(['=', ']']))
+    })
+}
+
+pub fn parse(text: &str) -> Result<Vec<Request>> {
+    /// Other keys are passed over, so that a whole run's configuration serves too.
+    #[derive(Deserialize)]
+    struct File {
+        #[serde(default)]
+        param: Vec<Request>,
+    }
+    Ok(toml::from_str::<File>(text)?.param)
+}
+
+pub fn render(parameters: &[Parameter]) -> String {
+    parameters.iter().map(render_one).collect::<Vec<_>>().join("\n")
+}
+
+fn render_one(parameter: &Parameter) -> String {
+    let literal = |value: f64| match parameter.kind {
+        Kind::Real => toml::Value::Float(value).to_string(),
+        Kind::Integer | Kind::Switch => parameter.format(value),
+    };
+    let name = toml::Value::from(parameter.name.as_str());
+    let mut table = format!("[[param]]\nname = {name}\nstart = {}\n", literal(parameter.start));
+    if parameter.kind != Kind::Switch {
+        table += &format!("min = {}\nmax = {}\n", literal(parameter.min), literal(parameter.max));
+    }
+    if let Some(SpsaGains { c_end, r_end }) = parameter.gains {
+        table += &format!("c_end = {c_end}\nr_end = {r_end}\n");
+    }
+    table
+}

@@ -1,0 +1,179 @@
+//! One parameter as the user gives it, before it meets an engine's declarations.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, bail, ensure};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::CUSTOMARY_R_END;
+use crate::text::excerpt;
+use crate::tuner::{Kind, SpsaGains};
+
+/// The largest size of any number. Up to here, whole numbers are exact and the squares of ranges are finite.
+pub const MAX_MAGNITUDE: f64 = 1e15;
+
+/// What is `None` is left to the engine's declaration. What is given is finite and in order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// May hold `*`.
+    pub name: String,
+    pub kind: Option<Kind>,
+    pub start: Option<f64>,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub gains: Option<SpsaGains>,
+}
+
+impl Request {
+    /// A request whose kind follows from how its start, minimum and maximum are written.
+    fn from_literals(name: &str, literals: [Option<Literal>; 3], gains: Option<SpsaGains>) -> Result<Self> {
+        let has = |kind| literals.iter().flatten().any(|literal| literal.kind == kind);
+        let kind = [Kind::Switch, Kind::Real, Kind::Integer].into_iter().find(|&kind| has(kind));
+        let [start, min, max] = literals.map(|literal| literal.map(|literal| literal.value));
+        let request = Self { name: name.trim().to_owned(), kind, start, min, max, gains }.checked()?;
+        let is_mixed = has(Kind::Switch) && (has(Kind::Real) || has(Kind::Integer));
+        ensure!(!is_mixed, "`{name}` mixes true or false with numbers: a switch needs no range");
+        Ok(request)
+    }
+
+    /// A request from an SPSA file, which states the kind apart from the numbers.
+    pub(super) fn from_spsa(name: &str, kind: Kind, [start, min, max]: [f64; 3], gains: SpsaGains) -> Result<Self> {
+        let (name, gains) = (name.trim().to_owned(), Some(gains));
+        let mut request =
+            Self { name, kind: Some(kind), start: Some(start), min: Some(min), max: Some(max), gains }.checked()?;
+        if kind == Kind::Integer {
+            ensure!(
+                min.fract() == 0.0 && max.fract() == 0.0,
+                "`{}` is an integer, but its range is {min} to {max}: round the bounds, or make it a `float` in \
+                 OpenBench's format or a real in TOML",
+                request.name
+            );
+            // Those tuners report fractional results, which users paste back as starts.
+            request.start = Some(start.round());
+        }
+        Ok(request)
+    }
+
+    fn checked(self) -> Result<Self> {
+        let name = excerpt(&self.name);
+        ensure!(!name.is_empty(), "a parameter has no name");
+        ensure!(!self.name.contains(char::is_control), "the name `{name}` holds a control character: remove it");
+        let gains = self.gains.into_iter().flat_map(|gains| [gains.c_end, gains.r_end]);
+        for number in [self.start, self.min, self.max].into_iter().flatten().chain(gains) {
+            ensure!(number.abs() <= MAX_MAGNITUDE, "`{name}` has {number:e}: give a number within ±{MAX_MAGNITUDE:e}");
+        }
+        match (self.start, self.min, self.max) {
+            (_, Some(min), Some(max)) if min >= max => {
+                bail!("`{name}` has the range {min} to {max}: the minimum must be below the maximum")
+            }
+            (Some(start), Some(min), _) if start < min => {
+                bail!("`{name}` starts at {start}, below its minimum of {min}: move the start or widen the range")
+            }
+            (Some(start), _, Some(max)) if start > max => {
+                bail!("`{name}` starts at {start}, above its maximum of {max}: move the start or widen the range")
+            }
+            _ => {}
+        }
+        if let Some(SpsaGains { c_end, r_end }) = self.gains {
+            ensure!(c_end > 0.0, "`{name}` has a step (c_end) of {c_end}: it must be above 0");
+            ensure!(r_end >= 0.0, "`{name}` has an r_end of {r_end}: it must not be negative");
+        }
+        Ok(self)
+    }
+}
+
+/// `NAME[=START[:MIN:MAX]]`, in which any value may be left empty.
+impl FromStr for Request {
+    type Err = anyhow::Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (name, values) = text.split_once('=').unwrap_or((text, ""));
+        let [start, min, max] = match values.splitn(4, ':').collect::<Vec<_>>()[..] {
+            [start] => [start, "", ""],
+            [start, min, max] => [start, min, max],
+            _ => bail!("`{}` is not NAME, NAME=START or NAME=START:MIN:MAX (START may be empty)", excerpt(text)),
+        };
+        Self::from_literals(name, [Literal::parse(start)?, Literal::parse(min)?, Literal::parse(max)?], None)
+    }
+}
+
+/// A value, and the kind that its spelling shows.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+struct Literal {
+    kind: Kind,
+    value: f64,
+}
+
+impl Literal {
+    fn parse(text: &str) -> Result<Option<Self>> {
+        let (kind, value) = match text.trim().to_ascii_lowercase().as_str() {
+            "" => return Ok(None),
+            "true" => (Kind::Switch, 1.0),
+            "false" => (Kind::Switch, 0.0),
+            number => match number.parse::<f64>() {
+                Ok(value) if value.is_finite() && number.contains(['.', 'e']) => (Kind::Real, value),
+                Ok(value) if value.is_finite() => (Kind::Integer, value),
+                _ => bail!("`{}` is not a value: write it like 100, 0.75, 1e-3 or true", excerpt(text)),
+            },
+        };
+        Ok(Some(Self { kind, value }))
+    }
+}
+
+impl TryFrom<toml::Value> for Literal {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        match value {
+            toml::Value::Integer(value) => Ok(Self { kind: Kind::Integer, value: value as f64 }),
+            toml::Value::Float(value) => Ok(Self { kind: Kind::Real, value }),
+            toml::Value::Boolean(value) => Ok(Self { kind: Kind::Switch, value: f64::from(value) }),
+            other => Err(format!("{} is not a value: write a number, true or false, without quotes", other.type_str())),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    name: String,
+    start: Option<Literal>,
+    min: Option<Literal>,
+    max: Option<Literal>,
+    c_end: Option<f64>,
+    r_end: Option<f64>,
+}
+
+/// A `[[param]]` table, or a string in the flag's form.
+impl<'de> Deserialize<'de> for Request {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(TableOrString)
+    }
+}
+
+struct TableOrString;
+
+impl<'de> Visitor<'de> for TableOrString {
+    type Value = Request;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("a [[param]] table, or a string such as \"NAME=START:MIN:MAX\"")
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<Request, E> {
+        text.parse().map_err(E::custom)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Request, A::Error> {
+        let Table { name, start, min, max, c_end, r_end } = Table::deserialize(MapAccessDeserializer::new(map))?;
+        if c_end.is_none() && r_end.is_some() {
+            return Err(A::Error::custom("r_end has no meaning without c_end: give both"));
+        }
+        let gains = c_end.map(|c_end| SpsaGains { c_end, r_end: r_end.unwrap_or(CUSTOMARY_R_END) });
+        Request::from_literals(&name, [start, min, max], gains).map_err(A::Error::custom)
+    }
+}

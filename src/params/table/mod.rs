@@ -1,0 +1,113 @@
+//! fishtest's six columns and OpenBench's seven, also after a trip through a spreadsheet.
+
+mod number;
+mod rows;
+
+use anyhow::{Context, Result, bail};
+
+use super::{Format, ParameterFile, Request, gains_of};
+use crate::text::excerpt;
+use crate::tuner::{Kind, Parameter, SpsaGains};
+use number::Notation;
+use rows::Row;
+
+/// The columns in OpenBench's order, each with the headings that it may have. fishtest lacks the type.
+const COLUMNS: [&[&str]; 7] = [
+    &["name", "parameter", "param", "option"],
+    &["type", "kind", "intfloat"],
+    &["start", "value", "default", "initial"],
+    &["min", "minimum", "minvalue"],
+    &["max", "maximum", "maxvalue"],
+    &["cend", "c", "step"],
+    &["rend", "r", "lr", "learningrate"],
+];
+const TYPE_COLUMN: usize = 1;
+
+pub fn parse(text: &str) -> Result<ParameterFile> {
+    let (rows, delimiter) = rows::split(text)?;
+    let rows = body(rows);
+    let notation = Notation::of(rows.iter().flat_map(|row| row.cells.iter().skip(1)), delimiter);
+    let request = |row: &Row| request(&row.cells, notation).with_context(|| format!("line {}", row.line));
+    let requests = rows.iter().map(request).collect::<Result<_>>()?;
+    let is_typed = rows.iter().any(|row| row.cells.len() == COLUMNS.len());
+    Ok(ParameterFile { format: if is_typed { Format::OpenBench } else { Format::Fishtest }, requests })
+}
+
+/// The rows without titles and headers, their cells in the usual order even if a header gives another.
+fn body(rows: Vec<Row>) -> Vec<Row> {
+    let (mut body, mut order) = (Vec::new(), None);
+    for mut row in rows {
+        if let Some(columns) = header(&row.cells) {
+            order = Some(columns);
+        } else if !body.is_empty() || !is_title(&row.cells) {
+            if let Some(order) = &order {
+                row.cells = order.iter().map(|&column| row.cells.get(column).cloned().unwrap_or_default()).collect();
+            }
+            body.push(row);
+        }
+    }
+    body
+}
+
+/// Where each column stands, if the cells name them all.
+fn header(cells: &[String]) -> Option<Vec<usize>> {
+    let place = |headings: &[&str]| {
+        cells.iter().position(|cell| {
+            let letters = || cell.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| letter.to_ascii_lowercase());
+            headings.iter().any(|heading| letters().eq(heading.bytes()))
+        })
+    };
+    let places = COLUMNS.iter().enumerate().map(|(column, headings)| (column, place(headings)));
+    places.filter(|&found| found != (TYPE_COLUMN, None)).map(|(_, place)| place).collect()
+}
+
+/// Anything like a parameter, however mistyped, is no title: it must be refused and not dropped.
+fn is_title(cells: &[String]) -> bool {
+    let words = cells.iter().flat_map(|cell| cell.split([' ', '\t', ',', ';']));
+    let has_value = cells.get(1).is_some_and(|cell| number::is_numeric(cell) || kind(cell).is_some());
+    !has_value && words.filter(|word| number::is_numeric(word)).count() < 3
+}
+
+fn kind(cell: &str) -> Option<Kind> {
+    match cell.trim_matches('"').to_ascii_lowercase().as_str() {
+        "int" => Some(Kind::Integer),
+        "float" => Some(Kind::Real),
+        _ => None,
+    }
+}
+
+fn request(cells: &[String], notation: Notation) -> Result<Request> {
+    let stated_kind = cells.get(TYPE_COLUMN).and_then(|cell| kind(cell));
+    let (name, kind, numbers) = match (cells, stated_kind) {
+        ([name, _, numbers @ ..], Some(kind)) if numbers.len() == 5 => (name, kind, numbers),
+        ([name, numbers @ ..], None) if numbers.len() == 5 => (name, Kind::Integer, numbers),
+        ([_, stated, _, _, _, _, _], None) if !number::is_numeric(stated) => {
+            bail!("the type `{}` is unknown: write int or float", excerpt(stated))
+        }
+        _ => bail!(
+            "`{}` is neither name,start,min,max,c_end,r_end nor name,int|float,start,min,max,c_end,r_end: {}",
+            excerpt(&cells.join(",")),
+            if cells.len() > 6 { "remove extra columns and write 0.5, not 0,5" } else { "fill in every column" }
+        ),
+    };
+    let number = |index: usize, column: &str| {
+        notation.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
+    };
+    let values = [number(0, "start")?, number(1, "min")?, number(2, "max")?];
+    Request::from_spsa(name, kind, values, SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? })
+}
+
+pub fn render(parameters: &[Parameter], format: Format) -> String {
+    let row = |parameter: &Parameter| {
+        let Parameter { name, kind, start, min, max, .. } = parameter;
+        let SpsaGains { c_end, r_end } = gains_of(parameter);
+        let name = if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
+        if format == Format::OpenBench {
+            let kind = if *kind == Kind::Real { "float" } else { "int" };
+            format!("{name}, {kind}, {start}, {min}, {max}, {c_end}, {r_end}\n")
+        } else {
+            format!("{name},{start},{min},{max},{c_end},{r_end}\n")
+        }
+    };
+    parameters.iter().map(row).collect()
+}

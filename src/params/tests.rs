@@ -1,0 +1,206 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::*;
+
+const FORMATS: [Format; 4] = [Format::Toml, Format::Fishtest, Format::OpenBench, Format::WeatherFactory];
+
+fn flag(text: &str) -> Request {
+    text.parse().unwrap()
+}
+
+fn with_gains(text: &str, c_end: f64) -> Request {
+    Request { gains: Some(SpsaGains { c_end, r_end: 0.002 }), ..flag(text) }
+}
+
+fn refusal(text: &str) -> String {
+    format!("{:#}", parse(text).unwrap_err())
+}
+
+#[test]
+fn a_flag_gives_what_it_spells_and_no_more() {
+    for (text, name, kind, numbers) in [
+        ("Eval: King *", "Eval: King *", None, [None; 3]),
+        ("King Safety = -5", "King Safety", Some(Kind::Integer), [Some(-5.0), None, None]),
+        ("X=:0:400", "X", Some(Kind::Integer), [None, Some(0.0), Some(400.0)]),
+        ("X=1:0:2.0", "X", Some(Kind::Real), [Some(1.0), Some(0.0), Some(2.0)]),
+        ("W[1][2]=1E-3::", "W[1][2]", Some(Kind::Real), [Some(0.001), None, None]),
+        ("X=true", "X", Some(Kind::Switch), [Some(1.0), None, None]),
+    ] {
+        let request = flag(text);
+        assert_eq!((&*request.name, request.kind, [request.start, request.min, request.max]), (name, kind, numbers));
+    }
+}
+
+#[test]
+fn a_bad_flag_is_refused_with_its_cause() {
+    for (text, cause) in [
+        ("=1", "no name"),
+        ("X\nquit", "control character"),
+        ("X=0:400", "NAME=START:MIN:MAX"),
+        ("X=nan", "`nan` is not a value"),
+        ("X=1:0:inf", "`inf` is not a value"),
+        ("X=0,5", "`0,5` is not a value"),
+        ("X=1e300", "within ±1e15"),
+        ("X=5:6:7", "below its minimum of 6"),
+        ("X=5::4", "above its maximum of 4"),
+        ("X=:3:3", "minimum must be below"),
+        ("X=true:0:5", "mixes"),
+    ] {
+        let message = text.parse::<Request>().unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn toml_takes_tables_and_strings_from_a_whole_configuration() {
+    let text = "games = 10\n[[engine]]\ncmd = 'x'\n[[param]]\nname = 'A'\nstart = 1\nmax = 2.5\nc_end = 1\n\
+                [[param]]\nname = 'B'\nstart = false";
+    assert_eq!(parse(text).unwrap().requests, [with_gains("A=1::2.5", 1.0), flag("B=false")]);
+    assert_eq!(parse("param = ['A=1', { name = 'B' }]").unwrap().requests, [flag("A=1"), flag("B")]);
+}
+
+#[test]
+fn fishtest_and_weather_factory_parameters_are_integers() {
+    let json = r#"{"Razor": {"value": 300.4, "min_value": 100.0, "max_value": 500, "step": 20}}"#;
+    for (text, format) in [("Razor,300.0,100,500.0,20,0.002", Format::Fishtest), (json, Format::WeatherFactory)] {
+        let requests = vec![with_gains("Razor=300:100:500", 20.0)];
+        assert_eq!(parse(text).unwrap(), ParameterFile { format, requests });
+    }
+}
+
+#[test]
+fn tables_read_the_same_however_they_were_saved() {
+    let requests = vec![with_gains("Roi sûr=300:-100:1500", 20.0), with_gains("Lmr=0.75:0.25:1.125", 0.06)];
+    for text in [
+        "Roi sûr, int, 300, -100, 1500, 20, 0.002\nLmr, float, 0.75, 0.25, 1.125, 0.06, 0.002",
+        "sep=;\nTune 7;;\n\nNom;Genre;Début\nRoi sûr;int;300;-100;1.500;20;0,002;;\n;;;\nLmr;float;0,75;0,25;1,125;0,06;2E-03",
+        "\tRoi sûr \tINT\t300\t−100\t1\u{a0}500\t20\t.002\n# a note\n\tLmr\tfloat\t0.75\t0.25\t1.125\t0.06\t0.002",
+        "\"Roi sûr\",\"int\",300,-100,\"1,500\",20,0.002\nLmr, \"float\", \"0.75\",0.25,1.125,0.06,0.002",
+        "Name,Min,Max,Value,Type,Notes,C_end,R_end\nRoi sûr,-100,1500,300,int,,20,0.002\nLmr,0.25,1.125,0.75,float,x,0.06,0.002",
+    ] {
+        assert_eq!(parse(text).unwrap(), ParameterFile { format: Format::OpenBench, requests: requests.clone() });
+    }
+}
+
+#[test]
+fn a_bad_file_is_refused_with_line_value_and_fix() {
+    for (text, expected) in [
+        ("A;1.500;0;2000;20;1", "line 1: the start of `A`: `1.500` could be 1.5 or 1500: write"),
+        ("\nA,1,0,2,1,0.002\n\n\nB,1,0,x,1,0.002", "line 5: the max of `B`: `x` is not a number"),
+        ("A,300,100,500,20,0,002", "write 0.5, not 0,5"),
+        ("A,300\nB,1,0,2,1,0.002", "line 1: `A,300` is neither"),
+        ("A 1 0 2 1 0.002\nB,1,0,2,1,0.002", "line 1: `A 1 0 2 1 0.002` is neither"),
+        ("A,double,1,0,2,1,0.002", "write int or float"),
+        ("A,0.75,0.25,1.5,0.06,0.002", "`A` is an integer, but its range is 0.25 to 1.5"),
+        ("A,9,0,2,1,0.002", "line 1: `A` starts at 9, above"),
+        ("A,1,0,2,0,0.002", "must be above 0"),
+        ("A,1,0,2,1,0.002\na,1,0,2,1,0.002", "`a` is given twice"),
+        ("[[param]]\nname = 'A'\nminimum = 1", "unknown field `minimum`"),
+        ("[[param]]\nname = 'A'\nstart = nan", "has NaN"),
+        ("[[param]]\nname = 'A'\nstart = '1'", "without quotes"),
+        ("[[params]]\nname = 'A'", "no parameters were found"),
+        (r#"{"a": 1.0}"#, "min_value, max_value and step at line 1"),
+        ("", "no parameters were found"),
+    ] {
+        assert!(refusal(text).contains(expected), "{}", refusal(text));
+    }
+    let entry = r#""A": {"value": 1, "min_value": 0, "max_value": 2, "step": 1}"#;
+    assert!(refusal(&format!("{{{entry}, {entry}}}")).contains("given twice"));
+}
+
+#[test]
+fn the_limit_on_parameters_is_exact() {
+    let rows = |count| (0..count).map(|index| format!("W[{index}][7],1,0,2,1,0.002\n")).collect::<String>();
+    assert_eq!(parse(&rows(MAX_PARAMETERS)).unwrap().requests.len(), MAX_PARAMETERS);
+    assert!(refusal(&rows(MAX_PARAMETERS + 1)).contains("limit of 4096"));
+}
+
+#[test]
+fn a_file_from_windows_is_read_and_errors_name_it() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, b"D\xe9fense;1;0;2;0,5;0,002\r\n").unwrap();
+    assert_eq!(read(file.path()).unwrap().requests, [with_gains("Défense=1:0:2", 0.5)]);
+    std::fs::write(&file, "A,1").unwrap();
+    assert!(read(file.path()).unwrap_err().to_string().contains(file.path().to_str().unwrap()));
+}
+
+#[test]
+fn results_are_written_as_each_tool_writes_its_own() {
+    let razor = [Parameter { name: "R".into(), kind: Kind::Integer, start: 3.0, min: 1.0, max: 41.0, gains: None }];
+    let expected = [
+        "[[param]]\nname = \"R\"\nstart = 8\nmin = 1\nmax = 41\n",
+        "R,8,1,41,2,0.002\n",
+        "R, int, 8, 1, 41, 2, 0.002\n",
+        "{\n    \"R\": {\"value\": 8, \"min_value\": 1, \"max_value\": 41, \"step\": 2}\n}\n",
+    ];
+    assert_eq!(FORMATS.map(|format| format.render(&razor, &Values(vec![7.6]))), expected);
+}
+
+/// Parameters of the kinds that `format` can hold, each with a tuned value.
+fn tuned(format: Format) -> impl Strategy<Value = Vec<(Parameter, f64)>> {
+    let kinds = match format {
+        Format::Toml => vec![Kind::Integer, Kind::Real, Kind::Switch],
+        Format::OpenBench => vec![Kind::Integer, Kind::Real],
+        Format::Fishtest | Format::WeatherFactory => vec![Kind::Integer],
+    };
+    let one = ("[A-Zé][a-z ,;:=\"'\\\\\\[\\]]{0,8}", prop::sample::select(kinds), -5000..5000, 1..5000, 0.0..=1.0);
+    prop::collection::vec(one, 1..5).prop_map(|drawn| {
+        let build = |(index, (name, kind, low, width, share)): (usize, (String, Kind, i32, i32, f64))| {
+            let (min, max) = match kind {
+                Kind::Integer => (f64::from(low), f64::from(low + width)),
+                Kind::Real => (f64::from(low) / 1000.0, f64::from(low + width) / 1000.0),
+                Kind::Switch => (0.0, 1.0),
+            };
+            let gains = Some(SpsaGains { c_end: f64::from(width) / 8.0, r_end: CUSTOMARY_R_END });
+            let parameter = Parameter { name: format!("{name}{index}"), kind, start: min, min, max, gains };
+            (parameter, (min + share * (max - min)).min(max))
+        };
+        drawn.into_iter().enumerate().map(build).collect()
+    })
+}
+
+fn any_tuned() -> impl Strategy<Value = (Format, (Vec<Parameter>, Vec<f64>))> {
+    prop::sample::select(&FORMATS)
+        .prop_flat_map(|format| (Just(format), tuned(format).prop_map(|all| all.into_iter().unzip())))
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+    #[test]
+    fn a_result_reads_back_with_the_tuned_values_as_starts((format, (parameters, values)) in any_tuned()) {
+        let expected = parameters.iter().zip(&values).map(|(parameter, &value)| Request {
+            name: parameter.name.clone(),
+            kind: Some(parameter.kind),
+            start: Some(if parameter.kind == Kind::Real { value } else { value.round() }),
+            min: (parameter.kind != Kind::Switch).then_some(parameter.min),
+            max: (parameter.kind != Kind::Switch).then_some(parameter.max),
+            gains: parameter.gains,
+        });
+        let expected = ParameterFile { format, requests: expected.collect() };
+        prop_assert_eq!(parse(&format.render(&parameters, &Values(values))).unwrap(), expected);
+    }
+
+    #[test]
+    fn a_damaged_file_is_refused_or_sound(
+        (format, (parameters, values)) in any_tuned(),
+        place: prop::sample::Index,
+        inserted in "([-,;.\t\n \"{}=e0-9#é−]|nan|.){0,3}",
+    ) {
+        let mut text: Vec<char> = format.render(&parameters, &Values(values)).chars().collect();
+        let place = place.index(text.len());
+        text.splice(place..=place, inserted.chars());
+        parse(&String::from_iter(text)).iter().flat_map(|file| &file.requests).for_each(assert_sound);
+    }
+
+    #[test]
+    fn any_flag_is_refused_or_sound(text in "(X=|[=:.e0-9 -]|true|inf|nan|.){0,10}") {
+        text.parse().iter().for_each(assert_sound);
+    }
+}
+
+fn assert_sound(request: &Request) {
+    let numbers: Vec<f64> = [request.min, request.start, request.max].into_iter().flatten().collect();
+    assert!(!request.name.is_empty() && numbers.is_sorted() && numbers.iter().all(|number| number.is_finite()));
+}

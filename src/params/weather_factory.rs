@@ -1,0 +1,55 @@
+//! weather-factory's `config.json`: an object of integer parameters by name.
+
+use std::fmt;
+
+use anyhow::{Context, Result};
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+
+use super::{CUSTOMARY_R_END, Request, gains_of};
+use crate::tuner::{Kind, Parameter, SpsaGains};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with value, min_value, max_value and step")]
+struct Entry {
+    value: f64,
+    min_value: f64,
+    max_value: f64,
+    step: f64,
+}
+
+/// Visits the entries one by one, since a map would silently keep only the last of two with one name.
+struct Entries;
+
+impl<'de> Visitor<'de> for Entries {
+    type Value = Vec<Request>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("an object of parameters")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Request>, A::Error> {
+        let mut requests = Vec::new();
+        while let Some((name, Entry { value, min_value, max_value, step })) = map.next_entry::<String, _>()? {
+            let gains = SpsaGains { c_end: step, r_end: CUSTOMARY_R_END };
+            let request = Request::from_spsa(&name, Kind::Integer, [value, min_value, max_value], gains);
+            requests.push(request.map_err(A::Error::custom)?);
+        }
+        Ok(requests)
+    }
+}
+
+pub fn parse(text: &str) -> Result<Vec<Request>> {
+    let mut json = serde_json::Deserializer::from_str(text);
+    let requests = json.deserialize_map(Entries).and_then(|requests| json.end().map(|()| requests));
+    requests.context("read as weather-factory's config.json")
+}
+
+pub fn render(parameters: &[Parameter]) -> String {
+    let entry = |parameter: &Parameter| {
+        let Parameter { start, min, max, .. } = parameter;
+        let (name, step) = (serde_json::Value::from(parameter.name.as_str()), gains_of(parameter).c_end);
+        format!(r#"    {name}: {{"value": {start}, "min_value": {min}, "max_value": {max}, "step": {step}}}"#)
+    };
+    format!("{{\n{}\n}}\n", parameters.iter().map(entry).collect::<Vec<_>>().join(",\n"))
+}
