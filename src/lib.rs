@@ -9,6 +9,7 @@ pub mod book;
 pub mod engines;
 pub mod learn;
 pub mod params;
+pub mod simulation;
 pub mod stats;
 pub mod text;
 pub mod tuner;

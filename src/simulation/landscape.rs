@@ -1,0 +1,266 @@
+//! Families of random engines. `docs/tuner-benchmark.md` describes each.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+
+use super::Engine;
+use super::terrain::{Axis, Shape, Terrain, dot};
+use crate::tuner::{Kind, Parameter, Values};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Landscape {
+    pub name: &'static str,
+    pub parameters: usize,
+    /// The Elo that the start loses before `finish` has had its say.
+    loss: f64,
+    /// Changes a draft before its weights are scaled to that loss,
+    shape: fn(&mut Draft),
+    /// and after.
+    finish: fn(&mut Draft),
+}
+
+impl Landscape {
+    pub const ALL: [Self; 20] = [
+        Self::plain("rough", 8, 150.0),
+        Self::plain("typical", 16, 50.0),
+        Self::plain("many", 64, 60.0),
+        Self { shape: Draft::rotate, ..Self::plain("correlated", 16, 50.0) },
+        Self { finish: |draft| draft.bring_optimum_within(2.0), ..Self::plain("tuned", 16, 50.0) },
+        Self { shape: Draft::settle_on_decoy, finish: Draft::add_higher_peak, ..Self::plain("two_peaks", 8, 10.0) },
+        Self { shape: Draft::start_at_zero, ..Self::plain("zero", 6, 400.0) },
+        Self { shape: Draft::widen_and_blind, ..Self::plain("wide", 16, 50.0) },
+        Self { shape: Draft::start_at_zero, finish: Draft::widen, ..Self::plain("zero_wide", 6, 400.0) },
+        Self { shape: Draft::move_optimum_clear, ..Self::plain("single", 1, 20.0) },
+        Self { shape: Draft::coarsen, ..Self::plain("coarse", 12, 60.0) },
+        Self { shape: Draft::distort, ..Self::plain("odd_shapes", 16, 50.0) },
+        Self { finish: Draft::hide_needles, ..Self::plain("needle", 32, 100.0) },
+        Self { finish: |draft| draft.scale_offsets(0.0), ..Self::plain("optimal", 16, 50.0) },
+        Self { shape: Draft::dig_valleys, ..Self::plain("valley", 8, 60.0) },
+        Self::plain("huge", 200, 100.0),
+        Self { finish: |draft| draft.engine.opening_bias = Some(100.0..=300.0), ..Self::plain("biased", 16, 50.0) },
+        Self { shape: Draft::make_real, ..Self::plain("real", 16, 50.0) },
+        Self { finish: Draft::add_crashes, ..Self::plain("crashing", 16, 50.0) },
+        Self { shape: Draft::act_by_ratio, ..Self::plain("ratios", 16, 15.0) },
+    ];
+
+    const fn plain(name: &'static str, parameters: usize, loss: f64) -> Self {
+        Self { name, parameters, loss, shape: |_| {}, finish: |_| {} }
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|landscape| landscape.name == name)
+    }
+
+    pub fn engine(&self, seed: u64) -> Engine {
+        let key = self.name.bytes().fold(seed, |key, byte| key.wrapping_mul(257).wrapping_add(byte.into()));
+        let rng = Xoshiro256PlusPlus::seed_from_u64(key);
+        let mut draft = Draft::new(self.parameters, rng);
+        (self.shape)(&mut draft);
+        draft.solve(self.loss, Draft::scale_weights);
+        (self.finish)(&mut draft);
+        for (axis, parameter) in draft.engine.terrain.axes.iter_mut().zip(&draft.engine.parameters) {
+            axis.optimum = nearest(parameter, axis.optimum);
+        }
+        draft.engine
+    }
+}
+
+fn nearest(parameter: &Parameter, value: f64) -> f64 {
+    if parameter.kind == Kind::Real { value } else { value.round() }
+}
+
+/// An engine under construction.
+#[derive(Clone)]
+struct Draft {
+    engine: Engine,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Draft {
+    /// Integers that start at their scale and range from 0 to twice that. The last quarter have no effect.
+    fn new(count: usize, mut rng: Xoshiro256PlusPlus) -> Self {
+        let draw = |index: usize| {
+            let scale = (20.0 * 25f64.powf(rng.random())).round();
+            let offset = (0.35 * rng.sample::<f64, _>(StandardNormal)).clamp(-0.8, 0.8);
+            let weight = if index < count - count / 4 { 100f64.powf(rng.random()) } else { 0.0 };
+            let (name, skew) = (format!("P{index}"), rng.random_range(-0.35..0.35));
+            (
+                Parameter { name, kind: Kind::Integer, start: scale, min: 0.0, max: 2.0 * scale, gains: None },
+                Axis { optimum: scale * (1.0 + offset), scale, weight, skew, shape: Shape::Bowl },
+            )
+        };
+        let (parameters, axes) = (0..count).map(draw).unzip();
+        let (terrain, draw_rate) = (Terrain { axes, rotation: Vec::new() }, rng.random_range(0.35..0.6));
+        let engine =
+            Engine { parameters, terrain, decoy: None, draw_rate, opening_bias: None, safe_ranges: Vec::new() };
+        Self { engine, rng }
+    }
+
+    fn each(&mut self, mut change: impl FnMut(usize, &mut Parameter, &mut Axis, &mut Xoshiro256PlusPlus)) {
+        for (index, (parameter, axis)) in
+            self.engine.parameters.iter_mut().zip(&mut self.engine.terrain.axes).enumerate()
+        {
+            change(index, parameter, axis, &mut self.rng);
+        }
+    }
+
+    /// Applies `scale` with the factor, found by bisection, at which the start loses `loss` Elo.
+    fn solve(&mut self, loss: f64, scale: fn(&mut Self, f64)) {
+        let (mut low, mut high) = (-15f64, 15f64);
+        for _ in 0..30 {
+            let (middle, mut trial) = ((low + high) / 2.0, self.clone());
+            scale(&mut trial, middle.exp());
+            trial.each(|_, parameter, axis, _| axis.optimum = nearest(parameter, axis.optimum));
+            let too_weak = trial.engine.loss(&Values::start(&self.engine.parameters)) > loss;
+            *if too_weak { &mut high } else { &mut low } = middle;
+        }
+        scale(self, high.exp());
+    }
+
+    fn scale_weights(&mut self, factor: f64) {
+        self.each(|_, _, axis, _| axis.weight *= factor);
+    }
+
+    fn scale_offsets(&mut self, factor: f64) {
+        self.each(|_, parameter, axis, _| axis.optimum = parameter.start + factor * (axis.optimum - parameter.start));
+    }
+
+    fn bring_optimum_within(&mut self, loss: f64) {
+        self.solve(loss, Self::scale_offsets);
+    }
+
+    /// Gives the first two parameters this weight, and optima this many scales above or below their starts.
+    fn misplace_two(&mut self, weight: f64, offset: f64) {
+        self.each(|index, parameter, axis, rng| {
+            if index < 2 {
+                (axis.weight, axis.optimum) = (weight, parameter.start + either_sign(rng) * offset * axis.scale);
+            }
+        });
+    }
+
+    fn hide_needles(&mut self) {
+        self.bring_optimum_within(2.0);
+        self.misplace_two(45.0, 0.5);
+    }
+
+    fn settle_on_decoy(&mut self) {
+        self.scale_offsets(0.4);
+        self.misplace_two(0.0, 0.0);
+    }
+
+    fn add_higher_peak(&mut self) {
+        self.misplace_two(300.0, 0.0);
+        self.each(|_, _, axis, _| axis.optimum = axis.optimum.round());
+        self.engine.decoy = Some((self.engine.terrain.clone(), 30.0));
+        self.misplace_two(300.0, 0.85);
+    }
+
+    fn rotate(&mut self) {
+        let live = self.engine.terrain.axes.iter().filter(|axis| axis.weight > 0.0).count();
+        let Terrain { axes, rotation } = &mut self.engine.terrain;
+        for (index, axis) in axes[..live].iter_mut().enumerate() {
+            axis.weight = 30f64.powf(index as f64 / (live - 1) as f64);
+            let mut row: Vec<f64> = (0..live).map(|_| self.rng.sample(StandardNormal)).collect();
+            for earlier in rotation.iter() {
+                let overlap = dot(earlier, &row);
+                row.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= overlap * earlier);
+            }
+            let length = dot(&row, &row).sqrt();
+            rotation.push(row.iter().map(|entry| entry / length).collect());
+        }
+    }
+
+    /// Three couples of parameters whose difference matters thirty times more than their sum.
+    fn dig_valleys(&mut self) {
+        let Terrain { axes, rotation } = &mut self.engine.terrain;
+        for first in [0, 2, 4] {
+            let weight = 10f64.powf(self.rng.random());
+            (axes[first].weight, axes[first + 1].weight) = (30.0 * weight, weight);
+            for sign in [-1.0, 1.0] {
+                let mut row = vec![0.0; 6];
+                (row[first], row[first + 1]) = (FRAC_1_SQRT_2, sign * FRAC_1_SQRT_2);
+                rotation.push(row);
+            }
+        }
+    }
+
+    fn start_at_zero(&mut self) {
+        *self = Self::new(self.rng.random_range(3..=6), self.rng.clone());
+        self.each(|_, parameter, axis, rng| {
+            axis.scale = (50.0 * 18f64.powf(rng.random())).round();
+            (parameter.start, parameter.max, axis.optimum) = (0.0, 1500.0, axis.scale);
+        });
+    }
+
+    fn widen(&mut self) {
+        self.each(|_, parameter, _, _| (parameter.min, parameter.max) = (-10_000.0, 10_000.0));
+    }
+
+    fn widen_and_blind(&mut self) {
+        self.widen();
+        self.each(|index, parameter, axis, _| {
+            if index % 4 == 0 {
+                (parameter.start, axis.optimum) = (0.0, axis.optimum - parameter.start);
+            }
+        });
+    }
+
+    fn move_optimum_clear(&mut self) {
+        self.each(|_, _, axis, rng| axis.optimum = axis.scale * (1.0 + either_sign(rng) * rng.random_range(0.2..0.6)));
+    }
+
+    fn coarsen(&mut self) {
+        self.each(|index, parameter, axis, rng| {
+            parameter.max = rng.random_range(1..8).into();
+            parameter.start = (parameter.max * rng.random::<f64>()).round();
+            (axis.scale, axis.optimum) = (parameter.max / 2.0, (parameter.max * rng.random::<f64>()).round());
+            if index == 0 && axis.optimum == parameter.start {
+                axis.optimum = (parameter.start - 1.0).abs();
+            }
+        });
+    }
+
+    fn distort(&mut self) {
+        self.each(|index, _, axis, _| axis.shape = [Shape::Wall, Shape::Kink, Shape::Plateau, Shape::Dip][index % 4]);
+    }
+
+    fn make_real(&mut self) {
+        self.each(|_, parameter, axis, rng| {
+            let unit = 10f64.powi(rng.random_range(-8..=4));
+            (parameter.kind, parameter.start, parameter.max) =
+                (Kind::Real, parameter.start * unit, parameter.max * unit);
+            (axis.scale, axis.optimum) = (axis.scale * unit, axis.optimum * unit);
+        });
+    }
+
+    /// Every fourth parameter crashes the engine some way beyond both its start and its optimum, on one side.
+    fn add_crashes(&mut self) {
+        let mut safe_ranges = Vec::new();
+        self.each(|index, parameter, axis, rng| {
+            if index % 4 == 0 {
+                let margin = axis.scale * rng.random_range(0.1..0.5);
+                let (low, high) =
+                    (parameter.start.min(axis.optimum) - margin, parameter.start.max(axis.optimum) + margin);
+                safe_ranges.push((index, if rng.random() { low..=parameter.max } else { parameter.min..=high }));
+            }
+        });
+        self.engine.safe_ranges = safe_ranges;
+    }
+
+    /// Like the margins of a search: fairly well set, acting by ratio, in ranges of no particular shape.
+    fn act_by_ratio(&mut self) {
+        self.each(|_, parameter, axis, rng| {
+            axis.shape = Shape::Ratio;
+            axis.optimum = axis.scale * (0.6 * (axis.optimum / axis.scale - 1.0)).exp();
+            parameter.min = (axis.scale * rng.random_range(-0.5..0.5f64).max(0.0)).round();
+            parameter.max = (axis.scale * 1.7 * 4f64.powf(rng.random())).round();
+        });
+    }
+}
+
+fn either_sign(rng: &mut Xoshiro256PlusPlus) -> f64 {
+    if rng.random() { 1.0 } else { -1.0 }
+}

@@ -1,0 +1,10 @@
+//! Simulated engines whose true strength is known, on which the tuners are tested and compared.
+
+mod arena;
+mod engine;
+mod landscape;
+mod terrain;
+
+pub use arena::{Arena, tune};
+pub use engine::Engine;
+pub use landscape::Landscape;

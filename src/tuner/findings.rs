@@ -1,0 +1,70 @@
+//! What a tuner tells its user. Every Elo figure here is a model's estimate: only a match measures a gain.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Parameter, Values};
+
+/// The state of a tune when a generation has ended.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Generation {
+    /// Counted from 1.
+    pub number: u64,
+    /// The pairs counted since the run began.
+    pub pairs: u64,
+    pub restarts: u32,
+    /// The answer so far.
+    pub champion: Values,
+    /// See [`ParameterFindings::uncertainty`].
+    pub uncertainty: Vec<Option<f64>>,
+    pub remaining_elo: Option<f64>,
+}
+
+/// The answer so far and what is known about it; `None` wherever the method cannot know.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Findings {
+    pub best: Values,
+    pub generations: u64,
+    pub restarts: u32,
+    /// The Elo thought to be left near this peak.
+    pub remaining_elo: Option<f64>,
+    /// The probability that the start was already well tuned.
+    pub already_tuned: Option<f64>,
+    pub parameters: Vec<ParameterFindings>,
+}
+
+/// Distances are in the parameter's own units.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ParameterFindings {
+    /// The standard deviation of the best value; `None` also while the games leave it undetermined.
+    pub uncertainty: Option<f64>,
+    /// The Elo expected from this parameter's change.
+    pub gain: Option<f64>,
+    /// Where the estimated Elo curve is highest, which may lie outside the range.
+    pub peak: Option<f64>,
+    /// The distance from the peak that costs 1 Elo.
+    pub sensitivity: Option<f64>,
+    pub mutation_size: Option<f64>,
+    /// The best value is the minimum or the maximum of a range that has values between them.
+    pub at_bound: bool,
+    /// The games have shown no effect of this parameter.
+    pub no_effect: Option<bool>,
+}
+
+impl Findings {
+    /// The findings of a method that knows its best values and no more.
+    pub(super) fn of(best: Values, parameters: &[Parameter]) -> Self {
+        let parameters = parameters.iter().zip(best.iter()).map(|(parameter, &value)| ParameterFindings {
+            at_bound: !parameter.has_two_values() && (value <= parameter.min || value >= parameter.max),
+            ..ParameterFindings::default()
+        });
+        let parameters = parameters.collect();
+        Self { best, generations: 0, restarts: 0, remaining_elo: None, already_tuned: None, parameters }
+    }
+}
+
+impl ParameterFindings {
+    /// The estimated Elo curve: the strength at `value`, relative to the peak.
+    pub fn elo_at(&self, value: f64) -> Option<f64> {
+        Some(-((value - self.peak?) / self.sensitivity?).powi(2))
+    }
+}

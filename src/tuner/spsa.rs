@@ -1,0 +1,149 @@
+//! Simultaneous perturbation stochastic approximation, on the schedules of fishtest and OpenBench.
+//!
+//! Every pair gets fresh signs and is applied as soon as it is counted.
+
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+
+use super::machine::Strategy;
+use super::proposal::Purpose;
+use super::run::Run;
+use super::{Findings, Parameter, Proposal, SpsaGains, Values};
+
+/// SPSA has no generations of its own; it reports its progress this many times in a run.
+const REPORTS: u64 = 40;
+const FEWEST_PAIRS_PER_REPORT: u64 = 8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SpsaSchedule {
+    /// A pair is an iteration, and each side rounds its integers on its own.
+    Fishtest,
+    /// Several pairs are an iteration, integers are perturbed by at least a half, and both sides round alike.
+    #[default]
+    OpenBench,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SpsaSettings {
+    pub schedule: SpsaSchedule,
+    /// The exponent with which the steps decay.
+    pub alpha: f64,
+    /// The exponent with which the perturbations decay.
+    pub gamma: f64,
+    /// The stability constant A, as a share of all iterations.
+    pub a_ratio: f64,
+    /// On OpenBench's schedule only.
+    pub pairs_per_iteration: u64,
+}
+
+impl Default for SpsaSettings {
+    fn default() -> Self {
+        Self { schedule: SpsaSchedule::default(), alpha: 0.602, gamma: 0.101, a_ratio: 0.1, pairs_per_iteration: 8 }
+    }
+}
+
+impl SpsaSettings {
+    /// The schedule when `finished` pairs of `budget` have been counted.
+    fn iteration(&self, finished: u64, budget: u64) -> Iteration {
+        let open_bench = self.schedule == SpsaSchedule::OpenBench;
+        let pairs_each = if open_bench { self.pairs_per_iteration.max(1) as f64 } else { 1.0 };
+        let planned = (budget as f64 / pairs_each).max(1.0);
+        let current = 1.0 + finished as f64 / pairs_each;
+        let stability = if open_bench { self.a_ratio * planned } else { (self.a_ratio * planned).trunc() };
+        Iteration {
+            widening: (planned / current).powf(self.gamma),
+            haste: ((stability + planned) / (stability + current)).powf(self.alpha),
+            least_whole_perturbation: if open_bench { 0.5 } else { 0.0 },
+        }
+    }
+}
+
+/// How far an iteration's gains lie above the final ones.
+struct Iteration {
+    widening: f64,
+    haste: f64,
+    least_whole_perturbation: f64,
+}
+
+impl Iteration {
+    /// c_k
+    fn perturbation(&self, parameter: &Parameter) -> f64 {
+        let least = if parameter.is_whole() { self.least_whole_perturbation } else { 0.0 };
+        (gains(parameter).c_end * self.widening).clamp(least.max(f64::MIN_POSITIVE), f64::MAX)
+    }
+
+    /// R_k · c_k: the move for each game won.
+    fn step(&self, parameter: &Parameter) -> f64 {
+        let SpsaGains { c_end, r_end } = gains(parameter);
+        (r_end * self.haste * c_end * (c_end / self.perturbation(parameter))).min(f64::MAX)
+    }
+}
+
+fn gains(parameter: &Parameter) -> SpsaGains {
+    parameter.gains.unwrap_or(SpsaGains { c_end: parameter.span() / 20.0, r_end: 0.002 })
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Spsa {
+    settings: SpsaSettings,
+    theta: Vec<f64>,
+    /// The pairs counted at the last report.
+    reported: u64,
+}
+
+impl Spsa {
+    pub fn new(run: &Run, settings: SpsaSettings) -> Self {
+        Self { settings, theta: Values::start(&run.parameters).0, reported: 0 }
+    }
+}
+
+impl Strategy for Spsa {
+    fn propose(&self, run: &Run) -> Option<Proposal> {
+        let mut rng = run.proposal_rng();
+        let iteration = self.settings.iteration(run.counted, run.budget);
+        let (mut first, mut second, mut signs) = (Values::default(), Values::default(), String::new());
+        for (parameter, &theta) in run.parameters.iter().zip(&self.theta) {
+            let (sign, direction) = if rng.random() { ('+', 1.0) } else { ('-', -1.0) };
+            let perturbation = iteration.perturbation(parameter);
+            let dither: f64 = rng.random();
+            let second_dither = if self.settings.schedule == SpsaSchedule::Fishtest { rng.random() } else { dither };
+            let side = |direction: f64, dither: f64| {
+                let value = parameter.clamp(theta + direction * perturbation);
+                parameter.snap(if parameter.is_whole() { (value + dither).floor() } else { value }, perturbation / 10.0)
+            };
+            first.0.push(side(direction, dither));
+            second.0.push(side(-direction, second_dither));
+            signs.push(sign);
+        }
+        Some(Proposal { first, second, purpose: Purpose::Perturbation { finished: run.counted, signs } })
+    }
+
+    fn count(&mut self, run: &Run, proposal: &Proposal, score: f64) -> bool {
+        if let Purpose::Perturbation { finished, signs } = &proposal.purpose {
+            let iteration = self.settings.iteration(*finished, run.budget);
+            for ((theta, parameter), sign) in self.theta.iter_mut().zip(&run.parameters).zip(signs.bytes()) {
+                let net_wins = if sign == b'+' { 2.0 * score } else { -2.0 * score };
+                *theta = parameter.clamp(*theta + iteration.step(parameter) * net_wins);
+            }
+        }
+        let due = run.counted - self.reported >= (run.budget / REPORTS).max(FEWEST_PAIRS_PER_REPORT);
+        if due {
+            self.reported = run.counted;
+        }
+        due
+    }
+
+    fn findings(&self, run: &Run) -> Findings {
+        let best = run.parameters.iter().zip(&self.theta).map(|(parameter, &theta)| {
+            if theta == parameter.start { theta } else { parameter.snap(theta, gains(parameter).c_end / 10.0) }
+        });
+        let mut findings = Findings::of(Values(best.collect()), &run.parameters);
+        let iteration = self.settings.iteration(run.counted, run.budget);
+        for (found, parameter) in findings.parameters.iter_mut().zip(&run.parameters) {
+            found.mutation_size = Some(iteration.perturbation(parameter));
+        }
+        findings
+    }
+}
