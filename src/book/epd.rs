@@ -3,9 +3,9 @@
 use std::iter;
 use std::num::NonZeroU32;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, PositionError, Setup};
+use shakmaty::{CastlingMode, Chess, Setup};
 
 use super::opening::{Opening, Parsed};
 use crate::text::excerpt;
@@ -31,13 +31,15 @@ impl<'a> Line<'a> {
         let [board, _, castling, en_passant] = fields;
         ensure!(is_board(board), "not a FEN or EPD position");
         ensure!(!en_passant.is_empty(), "a position needs a board, a side, castling rights and an en passant square");
+        // Word processors turn a lone hyphen into a dash.
+        let fields = fields.map(|field| if matches!(field, "–" | "—") { "-" } else { field });
         let mut setup = Fen::from_ascii(fields.join(" ").as_bytes())?.into_setup();
         ensure!(setup.pockets.is_none() && setup.promoted.is_empty(), "the position belongs to a chess variant");
 
         let (halfmoves, fullmoves) = take_counters(&mut rest)?;
         setup.halfmoves = halfmoves;
         setup.fullmoves = NonZeroU32::new(fullmoves).unwrap_or(NonZeroU32::MIN);
-        let names_castling_files = castling.contains(|right| !"KQkq-".contains(right));
+        let names_castling_files = castling.contains(|right| matches!(right, 'A'..='H' | 'a'..='h'));
         Ok(Self { position: legal_position(setup)?, rest: rest.trim(), names_castling_files })
     }
 
@@ -120,12 +122,8 @@ fn opcode<'a>(mut rest: &'a str, name: &str) -> Option<&'a str> {
 fn legal_position(setup: Setup) -> Result<Chess> {
     let mode = CastlingMode::detect(&setup);
     // An en passant square that no double step explains allows no capture, so nothing is lost with it.
-    let position = setup.clone().position(mode).or_else(|error: PositionError<Chess>| match setup.ep_square {
-        Some(_) => Setup { ep_square: None, ..setup }.position(mode).map_err(|error| error.to_string()),
-        None => Err(error.to_string()),
-    });
-    match position {
+    match setup.clone().position(mode) {
         Ok(position) => Ok(position),
-        Err(reason) => bail!(reason),
+        Err(_) => Ok(Setup { ep_square: None, ..setup }.position(mode)?),
     }
 }

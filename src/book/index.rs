@@ -40,22 +40,18 @@ impl Contents {
 
     pub fn index(&self) -> Result<Vec<Entry>> {
         let entries = match self.format {
-            Format::Epd => self.number(lines(&self.text).filter(|line| epd::has_content(&self.text[line.clone()]))),
-            Format::Pgn => self.number(pgn::games(&self.text)),
+            Format::Epd => {
+                collect((1..).zip(lines(&self.text)).filter(|(_, span)| epd::has_content(&self.text[span.clone()])))
+            }
+            Format::Pgn => collect(pgn::games(&self.text).scan((1, 0), |(line, counted), span| {
+                *line += memchr_iter(b'\n', &self.text.as_bytes()[*counted..span.start]).count();
+                *counted = span.start;
+                Some((*line, span))
+            })),
         };
         ensure!(!entries.is_empty(), "the book {} holds no openings: give it EPD or FEN lines, or PGN", self.file);
         ensure!(entries.len() <= MAX_OPENINGS, "the book {} has over {MAX_OPENINGS} openings: split it", self.file);
         Ok(entries)
-    }
-
-    fn number(&self, spans: impl Iterator<Item = Range<usize>>) -> Vec<Entry> {
-        let (mut line, mut counted) = (1, 0);
-        let entry = |span: Range<usize>| {
-            line += memchr_iter(b'\n', &self.text.as_bytes()[counted..span.start]).count() as u32;
-            counted = span.start;
-            Entry { start: span.start as u32, end: span.end as u32, line }
-        };
-        spans.take(MAX_OPENINGS + 1).map(entry).collect()
     }
 
     fn text_of(&self, entry: Entry) -> &str {
@@ -85,6 +81,13 @@ impl Contents {
             _ => "mend it or choose another EPD, FEN or PGN file",
         }
     }
+}
+
+/// Takes line numbers and spans, and stops once they are too many.
+fn collect(openings: impl Iterator<Item = (usize, Range<usize>)>) -> Vec<Entry> {
+    let entries =
+        openings.map(|(line, span)| Entry { start: span.start as u32, end: span.end as u32, line: line as u32 });
+    entries.take(MAX_OPENINGS + 1).collect()
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {

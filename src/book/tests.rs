@@ -46,7 +46,7 @@ fn untidy_epd_keeps_position_and_counters() {
         assert_eq!(book.draw(0).unwrap().opening.fen(false), format!("{PAWN} 3 15"), "{rest}");
         assert_eq!((book.len(), book.warnings()), (1, &[][..]));
     }
-    for line in [PAWN, &format!("\"{PAWN} bm a4; id \"\"x\"\";\""), "4k3/8/8/8/8/8/P7/4K3 w - e6"] {
+    for line in [PAWN, &format!("\"{PAWN} bm a4; id \"\"x\"\";\""), "4k3/8/8/8/8/8/P7/4K3 w – e6"] {
         assert_eq!(open("a.epd", line).unwrap().draw(0).unwrap().opening.fen(false), format!("{PAWN} 0 1"));
     }
 }

@@ -72,7 +72,7 @@ pub fn read(path: &Path) -> Result<ParameterFile> {
 }
 
 fn parse(text: &str) -> Result<ParameterFile> {
-    let file = if text.trim_start().starts_with('{') {
+    let file = if weather_factory::is_recognised(text) {
         ParameterFile { format: Format::WeatherFactory, requests: weather_factory::parse(text)? }
     } else if own_toml::is_recognised(text) {
         ParameterFile { format: Format::Toml, requests: own_toml::parse(text)? }

@@ -33,7 +33,7 @@ impl Request {
         let has = |kind| literals.iter().flatten().any(|literal| literal.kind == kind);
         let kind = [Kind::Switch, Kind::Real, Kind::Integer].into_iter().find(|&kind| has(kind));
         let [start, min, max] = literals.map(|literal| literal.map(|literal| literal.value));
-        let request = Self { name: name.trim().to_owned(), kind, start, min, max, gains }.checked()?;
+        let request = Self { name: tidy(name), kind, start, min, max, gains }.checked()?;
         let is_mixed = has(Kind::Switch) && (has(Kind::Real) || has(Kind::Integer));
         ensure!(!is_mixed, "`{name}` mixes true or false with numbers: a switch needs no range");
         Ok(request)
@@ -41,7 +41,7 @@ impl Request {
 
     /// A request from an SPSA file, which states the kind apart from the numbers.
     pub(super) fn from_spsa(name: &str, kind: Kind, [start, min, max]: [f64; 3], gains: SpsaGains) -> Result<Self> {
-        let (name, gains) = (name.trim().to_owned(), Some(gains));
+        let (name, gains) = (tidy(name), Some(gains));
         let mut request =
             Self { name, kind: Some(kind), start: Some(start), min: Some(min), max: Some(max), gains }.checked()?;
         if kind == Kind::Integer {
@@ -83,6 +83,11 @@ impl Request {
         }
         Ok(self)
     }
+}
+
+/// Names pasted from a web page bring no-break spaces, which look like the engine's own and would not match.
+fn tidy(name: &str) -> String {
+    name.trim().replace('\u{a0}', " ")
 }
 
 /// `NAME[=START[:MIN:MAX]]`, in which any value may be left empty.

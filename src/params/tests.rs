@@ -21,7 +21,7 @@ fn refusal(text: &str) -> String {
 fn a_flag_gives_what_it_spells_and_no_more() {
     for (text, name, kind, numbers) in [
         ("Eval: King *", "Eval: King *", None, [None; 3]),
-        ("King Safety = -5", "King Safety", Some(Kind::Integer), [Some(-5.0), None, None]),
+        ("King\u{a0}Safety = -5", "King Safety", Some(Kind::Integer), [Some(-5.0), None, None]),
         ("X=:0:400", "X", Some(Kind::Integer), [None, Some(0.0), Some(400.0)]),
         ("X=1:0:2.0", "X", Some(Kind::Real), [Some(1.0), Some(0.0), Some(2.0)]),
         ("W[1][2]=1E-3::", "W[1][2]", Some(Kind::Real), [Some(0.001), None, None]),
@@ -101,6 +101,8 @@ fn a_bad_file_is_refused_with_line_value_and_fix() {
         ("[[param]]\nname = 'A'\nstart = '1'", "without quotes"),
         ("[[params]]\nname = 'A'", "no parameters were found"),
         (r#"{"a": 1.0}"#, "min_value, max_value and step at line 1"),
+        ("// note\n{}", "config.json: expected value at line 1"),
+        ("A,1,,2,1,0.002", "the min of `A`: the cell is empty"),
         ("", "no parameters were found"),
     ] {
         assert!(refusal(text).contains(expected), "{}", refusal(text));

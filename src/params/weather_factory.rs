@@ -39,6 +39,10 @@ impl<'de> Visitor<'de> for Entries {
     }
 }
 
+pub fn is_recognised(text: &str) -> bool {
+    text.lines().any(|line| line.trim_start().starts_with('{'))
+}
+
 pub fn parse(text: &str) -> Result<Vec<Request>> {
     let mut json = serde_json::Deserializer::from_str(text);
     let requests = json.deserialize_map(Entries).and_then(|requests| json.end().map(|()| requests));

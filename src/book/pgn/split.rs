@@ -6,19 +6,21 @@ use std::ops::Range;
 use super::tokens::{Token, Tokens};
 
 pub fn games(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut tokens = Tokens::new(text).peekable();
+    let mut tokens = Tokens::new(text);
+    let mut first = tokens.find(|(token, _)| *token != Token::LineEnd);
     iter::from_fn(move || {
-        let start = loop {
-            match tokens.peek()? {
-                (Token::LineEnd, _) => tokens.next(),
-                (_, span) => break span.start,
-            };
-        };
-        let (mut game, mut end) = (Game::default(), start);
-        while let Some((_, span)) = tokens.next_if(|(token, span)| game.takes(*token, &text[span.clone()])) {
-            end = span.end;
+        let (token, mut whole) = first.take()?;
+        let mut game = Game::default();
+        game.add(token, &text[whole.clone()]);
+        for (token, span) in &mut tokens {
+            if game.ends_before(token, &text[span.start..]) {
+                first = Some((token, span));
+                break;
+            }
+            whole.end = span.end;
+            game.add(token, &text[span]);
         }
-        Some(start..end)
+        Some(whole)
     })
 }
 
@@ -35,13 +37,10 @@ struct Game<'a> {
 }
 
 impl<'a> Game<'a> {
-    /// Takes the token in, unless it begins the next game. The first token is always taken.
-    fn takes(&mut self, token: Token, text: &'a str) -> bool {
-        if self.ends_before(token, text) {
-            return false;
-        }
+    #[inline]
+    fn add(&mut self, token: Token, text: &'a str) {
         match token {
-            Token::Tag => _ = self.first_tag.get_or_insert_with(|| tag_name(text)),
+            Token::Tag => _ = self.first_tag.get_or_insert_with(|| tag_opening(text)),
             Token::FirstMoveNumber | Token::MoveNumber => self.has_numbers = true,
             Token::Word | Token::UnclosedComment => self.has_moves = true,
             Token::Result => self.has_result = self.depth == 0,
@@ -50,13 +49,14 @@ impl<'a> Game<'a> {
             Token::LineEnd => {}
         }
         self.line_ends = if token == Token::LineEnd { self.line_ends + 1 } else { 0 };
-        true
     }
 
+    #[inline]
     fn ends_before(&self, token: Token, text: &str) -> bool {
         match token {
+            Token::LineEnd => false,
             _ if self.has_result => true,
-            Token::Tag => self.has_moves || self.has_numbers || self.first_tag.is_some_and(|tag| tag == tag_name(text)),
+            Token::Tag => self.has_moves || self.has_numbers || self.first_tag.is_some_and(|tag| text.starts_with(tag)),
             Token::FirstMoveNumber => self.has_moves && self.depth == 0,
             // Without tags a game ends at a blank line, and without move numbers too, at the end of its line.
             Token::Word if self.has_moves && self.first_tag.is_none() && self.depth == 0 => {
@@ -67,6 +67,7 @@ impl<'a> Game<'a> {
     }
 }
 
-fn tag_name(tag: &str) -> &str {
-    &tag[..tag.bytes().position(|byte| byte == b'"').unwrap_or(tag.len())]
+/// The tag up to its value, such as `[Event "`. Met again, it begins another game.
+fn tag_opening(tag: &str) -> &str {
+    tag.split_inclusive('"').next().unwrap_or(tag)
 }

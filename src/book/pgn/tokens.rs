@@ -38,6 +38,7 @@ impl<'a> Tokens<'a> {
 impl Iterator for Tokens<'_> {
     type Item = (Token, Range<usize>);
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
         loop {
             let start = self.place;
@@ -88,16 +89,14 @@ fn tag_length(text: &[u8]) -> usize {
     memchr2_iter(b']', b'\n', text).find(ends).map_or(text.len(), |end| end + usize::from(text[end] == b']'))
 }
 
+#[inline]
 fn word(text: &[u8]) -> (Option<Token>, usize) {
-    let mut length = 1;
-    while !matches!(
-        &text[length..],
-        [] | [..=b' ' | b'.' | b',' | b';' | b'{' | b'(' | b')' | b'*' | b'$', ..]
-            | [0xc2, 0xa0, ..]
-            | [0xe2, 0x80, 0xa6, ..]
-    ) {
-        length += 1;
-    }
+    let ends_at = |place: usize| match text[place] {
+        b'0'..=b'9' | b'A'..=b'z' => false,
+        ..=b' ' | b'.' | b',' | b';' | b'{' | b'(' | b')' | b'*' | b'$' => true,
+        _ => matches!(text[place..], [0xc2, 0xa0, ..] | [0xe2, 0x80, 0xa6, ..]),
+    };
+    let length = (1..text.len()).find(|&place| ends_at(place)).unwrap_or(text.len());
     let (word, after) = text.split_at(length);
     let token = match word {
         [b'A'..=b'z', ..] => Token::Word,

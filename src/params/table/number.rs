@@ -29,6 +29,7 @@ impl Notation {
 
     pub fn parse(self, cell: &str) -> Result<f64> {
         match (read(cell, '.'), read(cell, ','), self.decimal_mark) {
+            _ if cell.is_empty() => bail!("the cell is empty: fill it in"),
             (Some(number), _, Some('.')) | (_, Some(number), Some(',')) => Ok(number),
             (Some(one), Some(other), _) if one != other => {
                 bail!("`{}` could be {one} or {other}: write it as the one that you mean", excerpt(cell))

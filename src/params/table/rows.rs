@@ -48,7 +48,7 @@ fn row(record: &StringRecord, text: &str, delimiter: u8) -> Option<Row> {
     let cells = record.iter().map(|cell| cell.trim_matches(|edge: char| edge.is_whitespace() || edge == '\u{feff}'));
     let mut cells: Vec<_> = cells.filter(|cell| delimiter != b' ' || !cell.is_empty()).map(str::to_owned).collect();
     cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-    if cells[0].starts_with('#') || cells[0].starts_with("//") {
+    if ["#", "//", "```"].iter().any(|comment| cells[0].starts_with(comment)) {
         return None;
     }
     // A record's position lies before the blank lines that the reader skipped to reach it.
