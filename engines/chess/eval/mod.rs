@@ -15,7 +15,7 @@ use shakmaty::{Chess, Color, Position, Role, Square};
 pub use file::WeightsError;
 pub use taper::Taper;
 pub use terms::{Declaration, Term};
-pub use weights::{FEATURES, Phase, Scalar, Weights};
+pub use weights::{FEATURES, Phase, Scalar, Weights, table};
 
 /// Receives the features of a position.
 pub trait Tally {
@@ -87,7 +87,7 @@ impl<T: Tally> Side<'_, T> {
     fn add_square(&mut self, role: Role, square: Square, king: Square) {
         let mirror = if king.file() < shakmaty::File::E { 7 } else { 0 };
         let index = square as usize ^ mirror ^ self.color.fold_wb(56, 0);
-        self.tally.add(weights::table(role).start + index, self.color.fold_wb(1, -1));
+        self.tally.add(table(role).start + index, self.color.fold_wb(1, -1));
     }
 }
 

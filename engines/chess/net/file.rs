@@ -22,6 +22,9 @@ pub enum NetError {
 impl Net {
     /// `builtin`, or the path of a file.
     pub fn load(source: &str) -> Result<Self, NetError> {
+        if source == "builtin" {
+            return Self::from_bytes(include_bytes!("builtin.net"));
+        }
         let mut bytes = Vec::new();
         File::open(source)?.take(SIZE as u64 + 1).read_to_end(&mut bytes)?;
         Self::from_bytes(&bytes)

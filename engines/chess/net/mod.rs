@@ -12,14 +12,14 @@ pub use file::NetError;
 use simd::Kernel;
 
 pub const INPUTS: usize = 2 * 6 * 64;
-pub const HIDDEN: usize = 128;
+pub const HIDDEN: usize = 64;
 /// The integer that stands for 1 in the hidden layer, and in the output weights.
 pub const HIDDEN_ONE: i32 = 255;
 pub const OUTPUT_ONE: i32 = 64;
 /// The largest output weight whose product with an activation fits 16 bits.
 pub const OUTPUT_LIMIT: i16 = 127;
 /// Centipawns in one unit of the output.
-pub const OUTPUT_SCALE: i32 = 400;
+pub const OUTPUT_SCALE: i32 = 250;
 
 pub type Row = [i16; HIDDEN];
 

@@ -1,0 +1,214 @@
+//! Labelled positions, streamed from EPD files, PGN files and the folders of runs.
+
+mod comment;
+mod epd;
+mod pgn;
+
+use std::io::BufRead;
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use shakmaty::{Chess, Position};
+
+use super::sigmoid;
+use crate::engines::chess::net::OUTPUT_SCALE;
+use crate::text;
+
+/// The third and fourth of every twenty games, counted from 1. The positions of a game give each other away, and so
+/// do those of a pair.
+fn is_held_out(game: u64) -> bool {
+    matches!(game % 20, 3 | 4)
+}
+
+pub struct Source {
+    pub paths: Vec<PathBuf>,
+    /// From 0, which learns the games' results, to 1, which learns an engine's scores.
+    pub score_weight: f32,
+    /// Reading stops after this many positions.
+    pub limit: Option<u64>,
+}
+
+pub struct Example<'a> {
+    pub position: &'a Chess,
+    /// The points that White is expected to make, from 0 to 1.
+    pub target: f32,
+    pub held_out: bool,
+}
+
+/// What reading found.
+#[derive(Debug, Default)]
+pub struct Inventory {
+    pub training: u64,
+    pub held_out: u64,
+    pub games: u64,
+    /// The lines and games that could not be read, and the first of them with its fault.
+    pub faulty: u64,
+    pub first_fault: Option<String>,
+}
+
+/// What a file says of a position, for White.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Labels {
+    points: Option<f32>,
+    centipawns: Option<f32>,
+}
+
+impl Source {
+    pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<Inventory> {
+        let files: Vec<PathBuf> = self.paths.iter().map(|path| locate(path)).collect::<Result<_>>()?;
+        let mut sink = Sink { source: self, visit: &mut visit, inventory: Inventory::default(), in_game: false };
+        for path in &files {
+            let mut reader = text::open(path)?;
+            let name = path.display().to_string();
+            sink.start_game();
+            let read = if is_pgn(path, &mut reader)? { pgn::read } else { epd::read };
+            if read(&mut reader, &name, &mut sink)?.is_break() {
+                break;
+            }
+        }
+        self.check(sink.inventory)
+    }
+
+    fn check(&self, inventory: Inventory) -> Result<Inventory> {
+        if inventory.games == 0 {
+            let fault = inventory.first_fault.map(|fault| format!(" (first fault: {fault})")).unwrap_or_default();
+            let (label, advice) = match self.score_weight {
+                0.0 => ("a game's result", "`--score-weight 1` learns from scores instead"),
+                1.0 => ("a score", "`--score-weight 0` learns from results instead"),
+                _ => ("both a result and a score", "`--score-weight` 0 or 1 needs only one of them"),
+            };
+            bail!("found no quiet position with {label}{fault}: give labelled EPD, PGN or a run's folder; {advice}");
+        }
+        ensure!(inventory.held_out > 0, "the positions are of too few games to hold some out: give at least three");
+        Ok(inventory)
+    }
+
+    fn target(&self, labels: Labels) -> Option<f32> {
+        let share = |weight: f32, label: Option<f32>| if weight == 0.0 { Some(0.0) } else { Some(weight * label?) };
+        let expected = labels.centipawns.map(|centipawns| sigmoid(centipawns / OUTPUT_SCALE as f32));
+        Some(share(1.0 - self.score_weight, labels.points)? + share(self.score_weight, expected)?)
+    }
+}
+
+fn locate(path: &Path) -> Result<PathBuf> {
+    let file = if path.is_dir() { path.join("games.pgn") } else { path.to_owned() };
+    ensure!(!path.is_dir() || file.exists(), "{} has no games.pgn: give a run's folder or a file", path.display());
+    file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+    Ok(file)
+}
+
+fn is_pgn(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
+    Ok(text::extension(path).as_deref() == Some("pgn") || reader.fill_buf()?.trim_ascii_start().starts_with(b"["))
+}
+
+/// Where the readers of both formats put what they find.
+struct Sink<'a> {
+    source: &'a Source,
+    visit: &'a mut dyn FnMut(Example) -> Result<()>,
+    inventory: Inventory,
+    /// Whether the current game has given a position yet.
+    in_game: bool,
+}
+
+impl Sink<'_> {
+    fn start_game(&mut self) {
+        self.in_game = false;
+    }
+
+    fn accepts(&self, labels: Labels) -> bool {
+        self.source.target(labels).is_some()
+    }
+
+    /// Breaks when no more positions are wanted.
+    fn add(&mut self, position: &Chess, labels: Labels) -> Result<ControlFlow<()>> {
+        let inventory = &mut self.inventory;
+        if let Some(target) = self.source.target(labels).filter(|_| !position.is_check()) {
+            inventory.games += u64::from(!self.in_game);
+            self.in_game = true;
+            let held_out = is_held_out(inventory.games);
+            *if held_out { &mut inventory.held_out } else { &mut inventory.training } += 1;
+            (self.visit)(Example { position, target, held_out })?;
+        }
+        let full = self.source.limit.is_some_and(|limit| inventory.training + inventory.held_out >= limit);
+        Ok(if full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn skip(&mut self, fault: impl FnOnce() -> String) {
+        self.inventory.faulty += 1;
+        self.inventory.first_fault.get_or_insert_with(fault);
+    }
+}
+
+/// White's points in any of the usual spellings.
+fn parse_points(text: &str) -> Option<f32> {
+    match text {
+        "1-0" => Some(1.0),
+        "0-1" => Some(0.0),
+        "1/2-1/2" | "1/2" | "½-½" => Some(0.5),
+        number => number.parse().ok().filter(|points| (0.0..=1.0).contains(points)),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::EnPassantMode;
+    use shakmaty::fen::Epd;
+
+    use super::*;
+
+    /// Each position as EPD, with its target and whether it is held out.
+    fn read(text: &str, score_weight: f32) -> (Vec<(String, f32, bool)>, Inventory) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let mut found = Vec::new();
+        let inventory = Source { paths: vec![file.path().into()], score_weight, limit: None }.read(|example| {
+            let epd = Epd::from_position(example.position, EnPassantMode::Legal).to_string();
+            found.push((epd, example.target, example.held_out));
+            Ok(())
+        });
+        (found, inventory.unwrap())
+    }
+
+    #[test]
+    fn scores_belong_to_the_right_position_and_side() {
+        let padding = "x".repeat(250);
+        let pgn = format!(
+            "[Result \"1-0\"]\n\n1. e4 {{book}} e5 {{-2.50/9 0.204s}} 2. Nf3 {{+M5/9 0.1s}} 1-0\n\n\
+             [Result \"0-1\"]\n\n1. d4 {{{padding} [%eval\n-2.5]}} (1. c4 {{[%eval 9]}}) d5 0-1\n\n\
+             [Result \"0-1\"]\n\n1. c4 c5 0-1\n\n\
+             [Result \"*\"]\n\n1. c4 {{0.00/1}} *\n"
+        );
+        let (found, _) = read(&pgn, 1.0);
+        assert_eq!(
+            found,
+            [
+                ("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -".into(), sigmoid(1.0), false),
+                ("rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -".into(), sigmoid(-1.0), false),
+                ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -".into(), 0.5, true),
+            ]
+        );
+    }
+
+    #[test]
+    fn only_quiet_positions_of_soundly_ended_games_are_taken() {
+        let pgn = "[Result \"1-0\"]\n\n1. e4 {book} d5 2. exd5 a6 3. Bb5+ c6 1-0\n\n\
+                   [Result \"0-1\"]\n[Termination \"time forfeit\"]\n\n1. c4 c5 0-1\n\n\
+                   [Result \"0-1\"]\n\n1. a3 Ke5 0-1\n\n\
+                   [Result \"1/2-1/2\"]\n\n1. h3 1/2-1/2\n\n\
+                   1. h4 0-1\n";
+        let (found, inventory) = read(pgn, 0.0);
+        // After 1. e4 and after 2... a6; 2. exd5 is a capture, after it the pawn hangs, and 3. Bb5 is check.
+        assert_eq!(found.iter().map(|example| example.1).collect::<Vec<_>>(), [1.0, 1.0, 0.5, 0.0]);
+        assert!(inventory.first_fault.unwrap().contains("game 3: Ke5"));
+    }
+
+    #[test]
+    fn the_lines_of_one_game_are_held_out_together() {
+        let epd = "7k/8/8/8/8/8/PP6/K7 w - - [1.0]\n7k/8/8/8/8/8/P7/K7 b - - [1.0]\nnonsense\n\
+                   7k/8/8/8/8/8/PPP5/K7 w - - [1.0]\n7k/8/8/8/8/8/P7/K7 w - - [0.5]\n";
+        let (found, inventory) = read(epd, 0.0);
+        assert_eq!(found.iter().map(|example| example.2).collect::<Vec<_>>(), [false, false, false, true]);
+        assert_eq!((inventory.games, inventory.faulty), (3, 1));
+    }
+}

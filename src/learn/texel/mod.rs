@@ -1,0 +1,219 @@
+//! Texel tuning: logistic regression of the games' outcomes on the features of the hand-crafted evaluation.
+
+mod features;
+mod prior;
+
+use anyhow::Result;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use shakmaty::Role;
+
+use super::adam::Adam;
+use super::examples::{Inventory, Source};
+use super::{Epoch, sigmoid};
+use crate::engines::chess::eval::{FEATURES, Term, Weights, table};
+use features::{Matrix, Row, Values};
+use prior::Prior;
+
+/// Centipawns a step.
+const PEAK_RATE: f32 = 2.0;
+const STEPS_PER_EPOCH: usize = 128;
+/// The rows that one thread sums at a time.
+const CHUNK: usize = 512;
+
+pub struct Problem {
+    pub inventory: Inventory,
+    training: Matrix,
+    held_out: Matrix,
+    /// The number of independent positions that the training set is worth.
+    evidence: f32,
+}
+
+pub struct Fit {
+    pub weights: Weights,
+    /// The centipawns that multiply the odds of winning by e.
+    pub scale: f64,
+    /// Mean cross-entropies on the held-out positions, with the starting weights and with the fitted ones.
+    pub loss_before: f64,
+    pub loss_after: f64,
+}
+
+impl Problem {
+    pub fn read(source: &Source) -> Result<Self> {
+        let (mut training, mut held_out) = (Matrix::default(), Matrix::default());
+        let inventory = source.read(|example| {
+            if example.held_out { &mut held_out } else { &mut training }.push(example.position, example.target);
+            Ok(())
+        })?;
+        // The positions of a game share one result, and say no more of it than one position would.
+        let positions_per_game = (inventory.training + inventory.held_out) as f32 / inventory.games as f32;
+        let redundancy = (positions_per_game * (1.0 - source.score_weight).powi(2)).max(1.0);
+        Ok(Self { evidence: inventory.training as f32 / redundancy, inventory, training, held_out })
+    }
+
+    /// Fits the scale to `start` and keeps it, so that the weights stay in the units of `start`.
+    pub fn fit(&self, start: &Weights, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Fit {
+        let origin = to_values(start);
+        let slope = fit_slope(&self.training, &origin);
+        let mut values = origin.clone();
+        let mut rows: Vec<&Row> = self.training.rows.iter().collect();
+        let batch_size = rows.len().div_ceil(STEPS_PER_EPOCH);
+        let steps = u64::from(epochs) * rows.len().div_ceil(batch_size) as u64;
+        let mut adam = Adam::new(2 * FEATURES, PEAK_RATE, steps);
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let occurrences = self.training.occurrences();
+        let prior = Prior::new(&origin, &occurrences, self.evidence);
+        for number in 1..=epochs {
+            rows.shuffle(&mut random);
+            let mut total_loss = 0.0;
+            for batch in rows.chunks(batch_size) {
+                let (loss, mut gradient) = loss_and_gradient(&self.training, batch, &values, slope);
+                total_loss += loss * batch.len() as f64;
+                prior.add_gradient(&values, &mut gradient);
+                adam.descend(values.as_flattened_mut(), gradient.as_flattened());
+                keep_in_range(&mut values);
+            }
+            centre_tables(&mut values, &occurrences);
+            keep_in_range(&mut values);
+            let held_out_loss = mean_loss(&self.held_out, &values, slope);
+            report(Epoch { number, training_loss: total_loss / rows.len() as f64, held_out_loss });
+        }
+        let weights = Weights(std::array::from_fn(|feature| values[feature].map(|value| value.round() as i32)));
+        let [loss_before, loss_after] =
+            [start, &weights].map(|each| mean_loss(&self.held_out, &to_values(each), slope));
+        Fit { weights, scale: 1.0 / f64::from(slope), loss_before, loss_after }
+    }
+}
+
+fn to_values(weights: &Weights) -> Vec<[f32; 2]> {
+    weights.0.iter().map(|pair| pair.map(|weight| weight as f32)).collect()
+}
+
+fn cross_entropy(logit: f32, target: f32) -> f64 {
+    f64::from(logit.max(0.0) + (-logit.abs()).exp().ln_1p() - target * logit)
+}
+
+fn mean_loss(matrix: &Matrix, values: &Values, slope: f32) -> f64 {
+    let loss = |row: &Row| cross_entropy(slope * matrix.evaluate(row, values), row.target);
+    let sums: Vec<f64> = matrix.rows.par_chunks(CHUNK).map(|chunk| chunk.iter().map(loss).sum()).collect();
+    sums.iter().sum::<f64>() / matrix.rows.len() as f64
+}
+
+/// Both are means over the batch.
+fn loss_and_gradient(matrix: &Matrix, batch: &[&Row], values: &Values, slope: f32) -> (f64, Vec<[f32; 2]>) {
+    let sum_chunk = |chunk: &[&Row]| {
+        let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
+        for row in chunk {
+            let logit = slope * matrix.evaluate(row, values);
+            loss += cross_entropy(logit, row.target) / batch.len() as f64;
+            matrix.add_gradient(row, slope * (sigmoid(logit) - row.target) / batch.len() as f32, &mut gradient);
+        }
+        (loss, gradient)
+    };
+    let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
+    for (chunk_loss, part) in batch.par_chunks(CHUNK).map(sum_chunk).collect::<Vec<_>>() {
+        loss += chunk_loss;
+        gradient.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, slope)| *sum += slope);
+    }
+    (loss, gradient)
+}
+
+/// The logits per centipawn with the least loss. The loss is convex in it, so its derivative is bisected.
+fn fit_slope(matrix: &Matrix, values: &Values) -> f32 {
+    let points: Vec<(f32, f32)> =
+        matrix.rows.par_iter().map(|row| (matrix.evaluate(row, values), row.target)).collect();
+    let (mut low, mut high) = (1.0 / 2000.0, 1.0 / 20.0f32);
+    for _ in 0..14 {
+        let slope = (low * high).sqrt();
+        let derivative: f64 =
+            points.iter().map(|(eval, target)| f64::from(eval * (sigmoid(slope * eval) - target))).sum();
+        if derivative < 0.0 { low = slope } else { high = slope }
+    }
+    low
+}
+
+fn keep_in_range(values: &mut Values) {
+    for (feature, pair) in values.iter_mut().enumerate() {
+        let range = Weights::range(feature);
+        *pair = pair.map(|value| value.clamp(*range.start() as f32, *range.end() as f32));
+    }
+}
+
+/// Moves each table's mean into the value of its piece, which changes no evaluation and keeps that value meaningful.
+fn centre_tables(values: &mut Values, occurrences: &[f32]) {
+    let materials = [Term::Pawn, Term::Knight, Term::Bishop, Term::Rook, Term::Queen].map(Some);
+    for (role, material) in Role::ALL.into_iter().zip(materials.into_iter().chain([None])) {
+        let seen = || table(role).filter(|&square| occurrences[square] > 0.0);
+        let total = seen().map(|square| occurrences[square]).sum::<f32>().max(1.0);
+        for phase in [0, 1] {
+            let mean = seen().map(|square| occurrences[square] * values[square][phase]).sum::<f32>() / total;
+            seen().for_each(|square| values[square][phase] -= mean);
+            if let Some(material) = material {
+                values[material as usize][phase] += mean;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::seq::IndexedRandom;
+    use shakmaty::{Chess, Position};
+
+    use super::*;
+    use crate::engines::chess::eval::evaluate;
+
+    /// Random play, labelled with exactly what `truth` predicts at a scale of 300.
+    fn labelled_by(truth: &Weights, seed: u64, games: usize) -> Matrix {
+        let (mut matrix, mut random) = (Matrix::default(), ChaCha8Rng::seed_from_u64(seed));
+        for _ in 0..games {
+            let mut position = Chess::new();
+            for ply in 0..120 {
+                let Some(&played) = position.legal_moves().choose(&mut random) else { break };
+                position.play_unchecked(played);
+                if ply % 7 == 0 {
+                    let for_white = evaluate(&position, truth) * position.turn().fold_wb(1, -1);
+                    matrix.push(&position, sigmoid(for_white as f32 / 300.0));
+                }
+            }
+        }
+        matrix
+    }
+
+    #[test]
+    fn rows_evaluate_as_the_engine_does_and_give_back_the_scale() {
+        let (matrix, values) = (labelled_by(&Weights::shipped(), 1, 10), to_values(&Weights::shipped()));
+        assert!(
+            matrix.rows.iter().all(|row| (sigmoid(matrix.evaluate(row, &values) / 300.0) - row.target).abs() < 0.001)
+        );
+        assert!((1.0 / fit_slope(&matrix, &values) - 300.0).abs() < 2.0);
+    }
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let (matrix, values) = (labelled_by(&Weights::shipped(), 2, 4), to_values(&Weights::naive()));
+        let (_, gradient) = loss_and_gradient(&matrix, &matrix.rows.iter().collect::<Vec<_>>(), &values, 0.004);
+        for index in (0..2 * FEATURES).step_by(7) {
+            let loss_at = |shift: f32| {
+                let mut shifted = values.clone();
+                shifted.as_flattened_mut()[index] += shift;
+                mean_loss(&matrix, &shifted, 0.004)
+            };
+            let (numeric, analytic) = ((loss_at(1.0) - loss_at(-1.0)) / 2.0, f64::from(gradient.as_flattened()[index]));
+            assert!((numeric - analytic).abs() < 2e-8 + 0.01 * analytic.abs(), "{index}: {numeric} {analytic}");
+        }
+    }
+
+    #[test]
+    fn a_planted_weight_is_found() {
+        let mut truth = Weights::naive();
+        truth.0[Term::RookOpenFile as usize] = [80, 80];
+        let (training, held_out) = (labelled_by(&truth, 3, 150), labelled_by(&truth, 4, 10));
+        let problem = Problem { inventory: Inventory::default(), training, held_out, evidence: 1e5 };
+        let fit = problem.fit(&Weights::naive(), 8, 0, |_| {});
+        assert!(fit.loss_after < fit.loss_before);
+        assert!((fit.weights.0[Term::RookOpenFile as usize][0] - 80).abs() < 20, "{:?}", fit.weights);
+    }
+}

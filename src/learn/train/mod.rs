@@ -1,0 +1,117 @@
+//! Supervised training of the engine's net.
+
+mod model;
+mod spool;
+
+use std::collections::BTreeMap;
+use std::io;
+
+use anyhow::{Context, Result, ensure};
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rayon::prelude::*;
+use shakmaty::{Color, Position};
+
+use super::adam::Adam;
+use super::examples::{Inventory, Source};
+use super::{Epoch, sigmoid};
+use crate::engines::chess::exchange;
+use crate::engines::chess::net::{Net, OUTPUT_SCALE};
+use model::Model;
+use spool::{Record, Spool};
+
+const PEAK_RATE: f32 = 0.003;
+/// Batches grow with the data up to this size, so that a small set still gets enough steps.
+const MAX_BATCH: u64 = 4096;
+const MIN_STEPS_PER_EPOCH: u64 = 64;
+/// The inputs' own rows shrink by this times the rate in an epoch: the less data, the more at each step.
+const DECAY_PER_EPOCH: f32 = 400.0;
+
+const SPOOL_ADVICE: &str = "cannot keep the positions in a temporary file: set TMPDIR to a folder with room";
+
+pub struct Problem {
+    pub inventory: Inventory,
+    training: Spool,
+    held_out: Spool,
+}
+
+/// Errors are mean squared errors of the expected points, on the held-out positions.
+pub struct Fit {
+    pub net: Net,
+    /// Of the net as the engine computes it.
+    pub error: f64,
+    /// Of counting material, at the scale that suits it best.
+    pub material_error: f64,
+}
+
+impl Problem {
+    pub fn read(source: &Source) -> Result<Self> {
+        let (mut training, mut held_out) = (Spool::new().context(SPOOL_ADVICE)?, Spool::new().context(SPOOL_ADVICE)?);
+        let inventory = source.read(|example| {
+            ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
+            let spool = if example.held_out { &mut held_out } else { &mut training };
+            spool.push(Record::new(example.position, example.target)).context(SPOOL_ADVICE)
+        })?;
+        Ok(Self { inventory, training, held_out })
+    }
+
+    pub fn fit(&mut self, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Result<Fit> {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let mut model = Model::random(&mut random);
+        let records = self.training.records;
+        let batch_size = records.div_ceil(MIN_STEPS_PER_EPOCH).clamp(64, MAX_BATCH);
+        let steps_per_epoch = records.div_ceil(batch_size);
+        let decay = DECAY_PER_EPOCH / steps_per_epoch.max(MIN_STEPS_PER_EPOCH) as f32;
+        let mut adam = Adam::new(model.rows.as_flattened().len(), PEAK_RATE, u64::from(epochs) * steps_per_epoch);
+        let mut held_out_loss = f64::NAN;
+        for number in 1..=epochs {
+            let mut training_loss = 0.0;
+            let learn = |portion: &[Record]| {
+                for batch in portion.chunks(batch_size as usize) {
+                    let (loss, gradient) = model.loss_and_gradient(batch);
+                    training_loss += loss * batch.len() as f64 / records as f64;
+                    adam.descend(model.rows.as_flattened_mut(), gradient.as_flattened());
+                    model.restrain(decay * adam.rate());
+                }
+            };
+            self.training.shuffled(&mut random, learn).context(SPOOL_ADVICE)?;
+            held_out_loss = self.net_error(&model.quantised(), &mut random).context(SPOOL_ADVICE)?;
+            report(Epoch { number, training_loss, held_out_loss });
+        }
+        let material_error = self.material_error(&mut random).context(SPOOL_ADVICE)?;
+        Ok(Fit { net: model.quantised(), error: held_out_loss, material_error })
+    }
+
+    fn net_error(&mut self, net: &Net, random: &mut ChaCha8Rng) -> io::Result<f64> {
+        let squared_error = |record: &Record| {
+            let centipawns = net.evaluate(&net.accumulate(&record.board()), Color::White);
+            f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2)
+        };
+        let mut sum = 0.0;
+        self.held_out.shuffled(random, |records| {
+            sum += records.par_iter().map(squared_error).collect::<Vec<_>>().iter().sum::<f64>()
+        })?;
+        Ok(sum / self.held_out.records as f64)
+    }
+
+    fn material_error(&mut self, random: &mut ChaCha8Rng) -> io::Result<f64> {
+        // For each balance: the sums of the targets' zeroth, first and second powers.
+        let mut moments = BTreeMap::<i32, [f64; 3]>::new();
+        self.held_out.shuffled(random, |records| {
+            for record in records {
+                let balance =
+                    record.pieces().map(|(_, piece)| piece.color.fold_wb(1, -1) * exchange::value(piece.role)).sum();
+                let sums = moments.entry(balance).or_default();
+                (0..).zip(sums).for_each(|(power, sum)| *sum += f64::from(record.target()).powi(power));
+            }
+        })?;
+        let error_at = |scale: i32| -> f64 {
+            let squared_errors = moments.iter().map(|(&balance, [count, sum, squares])| {
+                let prediction = f64::from(sigmoid(balance as f32 / scale as f32));
+                count * prediction * prediction - 2.0 * prediction * sum + squares
+            });
+            squared_errors.sum::<f64>() / self.held_out.records as f64
+        };
+        Ok((50..2000).step_by(5).map(error_at).fold(f64::INFINITY, f64::min))
+    }
+}

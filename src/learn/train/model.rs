@@ -1,0 +1,194 @@
+//! The engine's net in floating point, with its gradient.
+//!
+//! An input's row is learned as a sum: a row of its own, and rows that it shares with the same piece anywhere, on the
+//! same rank, and on the same file. What one square teaches thus reaches the others, which small data sets need.
+
+use std::ops::Range;
+
+use rand::{Rng, RngExt};
+use rayon::prelude::*;
+use shakmaty::Color;
+
+use super::super::sigmoid;
+use super::spool::Record;
+use crate::engines::chess::net::{self, HIDDEN, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
+
+type Row = [f32; HIDDEN];
+
+/// The rows of the net itself: the inputs', then these. The output's bias is the first value of its row.
+const HIDDEN_BIAS: usize = INPUTS;
+const OUTPUT_WEIGHTS: Range<usize> = INPUTS + 1..INPUTS + 3;
+const OUTPUT_BIAS: usize = INPUTS + 3;
+const NET_ROWS: usize = INPUTS + 4;
+/// For each of the twelve pieces: one for the whole board, eight for ranks, four for files from the edge.
+const SHARED_PER_PIECE: usize = 13;
+const ROWS: usize = NET_ROWS + 12 * SHARED_PER_PIECE;
+/// Four rows for each of 32 men, and the bias, then cannot overflow the engine's 16-bit sums.
+const INPUT_LIMIT: f32 = 0.99;
+/// The records that one thread sums at a time.
+const CHUNK: usize = 512;
+
+fn shared_rows(input: usize) -> [usize; 3] {
+    let (first, rank, file) = (NET_ROWS + input / 64 * SHARED_PER_PIECE, input / 8 % 8, input % 8);
+    [first, first + 1 + rank, first + 9 + file.min(7 - file)]
+}
+
+pub struct Model {
+    pub rows: Vec<Row>,
+}
+
+impl Model {
+    pub fn random(random: &mut impl Rng) -> Self {
+        let mut rows = vec![[0.0; HIDDEN]; ROWS];
+        let mut noise = |size: f32| -> Row { std::array::from_fn(|_| random.random_range(-size..size)) };
+        (NET_ROWS..ROWS).for_each(|row| rows[row] = noise(0.03));
+        rows[HIDDEN_BIAS] = [0.3; HIDDEN];
+        // Opposite weights for the two views start the net out calling a symmetrical position even.
+        rows[OUTPUT_WEIGHTS.start] = noise(0.2);
+        rows[OUTPUT_WEIGHTS.start + 1] = rows[OUTPUT_WEIGHTS.start].map(|weight| -weight);
+        Self { rows }
+    }
+
+    /// The mean squared error of the expected points, and its gradient. Every other record is seen in a mirror,
+    /// which is as good a position and keeps the net from learning squares by heart.
+    pub fn loss_and_gradient(&self, batch: &[Record]) -> (f64, Vec<Row>) {
+        let net = self.summed();
+        let sum_chunk = |chunk: &[Record]| {
+            let mut gradient = vec![[0.0; HIDDEN]; ROWS];
+            let weight = 1.0 / batch.len() as f32;
+            let losses = chunk.iter().zip([0, 7].into_iter().cycle());
+            let loss: f64 =
+                losses.map(|(record, mirror)| backpropagate(&net, record, mirror, weight, &mut gradient)).sum();
+            (loss, gradient)
+        };
+        let parts: Vec<(f64, Vec<Row>)> = batch.par_chunks(CHUNK).map(sum_chunk).collect();
+        let merged = parts.into_iter().reduce(|(loss, mut gradient), (more_loss, more)| {
+            gradient.iter_mut().zip(&more[..NET_ROWS]).for_each(|(sum, row)| add(sum, row));
+            (loss + more_loss, gradient)
+        });
+        let (loss, mut gradient) = merged.expect("a batch is not empty");
+        let (own, shared) = gradient.split_at_mut(NET_ROWS);
+        for (input, row) in own[..INPUTS].iter().enumerate() {
+            shared_rows(input).into_iter().for_each(|index| add(&mut shared[index - NET_ROWS], row));
+        }
+        (loss, gradient)
+    }
+
+    /// Shrinks the inputs' own rows by the fraction `decay`, and keeps every value within what the engine can hold.
+    pub fn restrain(&mut self, decay: f32) {
+        for (index, row) in self.rows.iter_mut().enumerate() {
+            let is_output = OUTPUT_WEIGHTS.contains(&index) || index == OUTPUT_BIAS;
+            let limit = if is_output { f32::from(OUTPUT_LIMIT) / OUTPUT_ONE as f32 } else { INPUT_LIMIT };
+            let kept = if index < INPUTS { 1.0 - decay } else { 1.0 };
+            row.iter_mut().for_each(|value| *value = (*value * kept).max(-limit).min(limit));
+        }
+    }
+
+    pub fn quantised(&self) -> Net {
+        let net = self.summed();
+        let round = |row: &Row, one: i32| row.map(|value| (value * one as f32).round() as i16);
+        Net {
+            input_weights: net[..INPUTS].iter().map(|row| round(row, HIDDEN_ONE)).collect(),
+            hidden_bias: round(&net[HIDDEN_BIAS], HIDDEN_ONE),
+            output_weights: [0, 1].map(|view| round(&net[OUTPUT_WEIGHTS.start + view], OUTPUT_ONE)),
+            output_bias: round(&net[OUTPUT_BIAS], HIDDEN_ONE * OUTPUT_ONE)[0],
+        }
+    }
+
+    fn summed(&self) -> Vec<Row> {
+        let mut net = self.rows[..NET_ROWS].to_vec();
+        for (input, row) in net[..INPUTS].iter_mut().enumerate() {
+            shared_rows(input).into_iter().for_each(|index| add(row, &self.rows[index]));
+        }
+        net
+    }
+}
+
+fn add(sum: &mut Row, row: &Row) {
+    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
+}
+
+/// Adds `weight` times the gradient of one record's squared error, and returns as much of that error.
+fn backpropagate(net: &[Row], record: &Record, mirror: usize, weight: f32, gradient: &mut [Row]) -> f64 {
+    let (mut buffer, mut men) = ([[0; 2]; 32], 0);
+    for (square, piece) in record.pieces() {
+        buffer[men] = Color::ALL.map(|view| net::input(view, piece, square) ^ mirror);
+        men += 1;
+    }
+    let inputs = &buffer[..men];
+    let hidden = [0, 1].map(|view| {
+        let mut sums = net[HIDDEN_BIAS];
+        inputs.iter().for_each(|input| add(&mut sums, &net[input[view]]));
+        sums.iter_mut().for_each(|sum| *sum = sum.clamp(0.0, 1.0));
+        sums
+    });
+    let output_weights = &net[OUTPUT_WEIGHTS];
+    let term = |view: usize, unit: usize| hidden[view][unit] * hidden[view][unit] * output_weights[view][unit];
+    let terms: Row = std::array::from_fn(|unit| term(0, unit) + term(1, unit));
+    let prediction = sigmoid(net[OUTPUT_BIAS][0] + terms.iter().sum::<f32>());
+
+    let error = prediction - record.target();
+    let slope = weight * 2.0 * error * prediction * (1.0 - prediction);
+    gradient[OUTPUT_BIAS][0] += slope;
+    for (view, hidden) in hidden.iter().enumerate() {
+        add(
+            &mut gradient[OUTPUT_WEIGHTS.start + view],
+            &std::array::from_fn(|unit| slope * hidden[unit] * hidden[unit]),
+        );
+        let slopes: Row = std::array::from_fn(|unit| {
+            let unclipped = if hidden[unit] < 1.0 { hidden[unit] } else { 0.0 };
+            2.0 * slope * output_weights[view][unit] * unclipped
+        });
+        add(&mut gradient[HIDDEN_BIAS], &slopes);
+        inputs.iter().for_each(|input| add(&mut gradient[input[view]], &slopes));
+    }
+    f64::from(weight * error * error)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use rand::rngs::ChaCha8Rng;
+
+    use super::*;
+    use crate::book::epd::Line;
+
+    fn model_and_batch() -> (Model, [Record; 2]) {
+        let mut random = ChaCha8Rng::seed_from_u64(5);
+        let mut model = Model::random(&mut random);
+        // Wide enough to clip some units at each end.
+        model.rows[HIDDEN_BIAS] = std::array::from_fn(|_| random.random_range(-0.4..1.4));
+        let record = |fen, target| Record::new(&Line::parse(fen).unwrap().position, target);
+        (model, [record("r3k3/pp6/8/8/8/8/1P3Q2/4K2N b - -", 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.3)])
+    }
+
+    #[test]
+    fn the_gradient_matches_finite_differences() {
+        let (mut model, batch) = model_and_batch();
+        let (_, gradient) = model.loss_and_gradient(&batch);
+        let touched = (0..ROWS).filter(|&row| row == 0 || gradient[row] != [0.0; HIDDEN]);
+        let mut steep = 0;
+        for row in touched.filter(|row| row % 3 == 0 || (HIDDEN_BIAS..NET_ROWS).contains(row)) {
+            let unit = if row == OUTPUT_BIAS { 0 } else { row % HIDDEN };
+            let original = model.rows[row][unit];
+            let [above, below] = [1e-3, -1e-3].map(|shift| {
+                model.rows[row][unit] = original + shift;
+                model.loss_and_gradient(&batch).0
+            });
+            model.rows[row][unit] = original;
+            let (numeric, analytic) = ((above - below) / 2e-3, f64::from(gradient[row][unit]));
+            assert!((numeric - analytic).abs() < 5e-5 + 0.01 * analytic.abs(), "row {row}: {numeric} {analytic}");
+            steep += usize::from(analytic.abs() > 1e-3);
+        }
+        assert!(steep >= 10, "only {steep} slopes stand out from the tolerance");
+    }
+
+    #[test]
+    fn the_engine_computes_what_was_trained() {
+        let (model, [record, _]) = model_and_batch();
+        let net = model.quantised();
+        let centipawns = net.evaluate(&net.accumulate(&record.board()), Color::White);
+        let error = (sigmoid(centipawns as f32 / net::OUTPUT_SCALE as f32) - record.target()).abs();
+        assert!((f64::from(error) - model.loss_and_gradient(&[record]).0.sqrt()).abs() < 0.01);
+    }
+}
