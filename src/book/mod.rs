@@ -25,7 +25,7 @@ pub const MAX_BOOK_BYTES: u64 = 512 << 20;
 /// The most lines or games that a book may hold.
 pub const MAX_OPENINGS: usize = 10_000_000;
 
-const BUNDLED: &str = include_str!("../../openings/default.epd");
+pub const BUNDLED: &str = include_str!("../../openings/default.epd");
 
 /// How many lines a draw tries before it falls back on one that the sample has shown to be usable.
 const ATTEMPTS: usize = 8;

@@ -43,7 +43,7 @@ impl Default for Source {
 }
 
 impl Source {
-    pub(super) fn name(&self) -> String {
+    pub fn name(&self) -> String {
         match &self.path {
             Some(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),
             None => "default.epd".to_owned(),

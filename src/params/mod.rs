@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 use crate::tuner::{Kind, Parameter, SpsaGains, Values};
-pub use request::Request;
+pub use request::{MAX_MAGNITUDE, Request};
 
 pub const MAX_PARAMETERS: usize = 4_096;
 pub const MAX_FILE_BYTES: u64 = 4 << 20;

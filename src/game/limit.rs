@@ -1,0 +1,70 @@
+//! What bounds an engine's search.
+
+use std::fmt;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::time_control::{Seconds, TimeControl};
+
+/// All the parts that are set hold together; only a clock and a time per move exclude each other.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limit {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tc: Option<TimeControl>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub movetime: Option<Seconds>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+}
+
+impl Limit {
+    pub fn is_timed(&self) -> bool {
+        self.tc.is_some() || self.movetime.is_some()
+    }
+
+    /// The same limit with all its times multiplied, for time odds or for a machine of another speed.
+    pub fn scaled(mut self, factor: f64) -> Self {
+        if let Some(control) = &mut self.tc {
+            (control.base, control.increment) = (control.base.scaled(factor), control.increment.scaled(factor));
+        }
+        self.movetime = self.movetime.map(|time| time.scaled(factor));
+        self
+    }
+
+    /// An engine that is told a time per move aims at it, and so always overshoots a little.
+    pub fn default_margin(&self) -> Duration {
+        Duration::from_millis(if self.movetime.is_some() { 250 } else { 0 })
+    }
+
+    /// Far longer than any sound engine needs for a search by nodes or depth.
+    pub fn default_watchdog(&self) -> Duration {
+        const BASE_SECONDS: u64 = 20;
+        let by_nodes = self.nodes.map(|nodes| BASE_SECONDS + nodes / 10_000);
+        let by_depth = self.depth.map(|depth| BASE_SECONDS << (depth.saturating_sub(8) / 2).min(16));
+        Duration::from_secs(by_nodes.into_iter().chain(by_depth).min().unwrap_or(u32::MAX.into()))
+    }
+
+    /// The value of PGN's `TimeControl` tag.
+    pub fn pgn_tag(&self) -> String {
+        match (self.tc, self.movetime) {
+            (Some(control), _) => control.to_string(),
+            (_, Some(time)) => format!("{time}/move"),
+            _ => "-".to_owned(),
+        }
+    }
+}
+
+impl fmt::Display for Limit {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let parts = [
+            self.tc.map(|control| control.to_string()),
+            self.movetime.map(|time| format!("{time} s a move")),
+            self.nodes.map(|nodes| format!("{nodes} nodes")),
+            self.depth.map(|depth| format!("depth {depth}")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,171 @@
+//! The rules of chess: which moves are legal, and when a game is over.
+
+use shakmaty::fen::Fen;
+use shakmaty::uci::UciMove;
+use shakmaty::zobrist::Zobrist64;
+use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
+
+use super::record::{Ending, Termination};
+
+pub struct Referee {
+    position: Chess,
+    mode: CastlingMode,
+    /// The hash of every position so far, the current one last.
+    history: Vec<u64>,
+    /// The `position` command for the game so far.
+    command: Vec<u8>,
+}
+
+impl Referee {
+    pub fn new(start: Chess, mode: CastlingMode) -> Self {
+        let mut command = b"position ".to_vec();
+        if start == Chess::default() && start.fullmoves().get() == 1 && start.halfmoves() == 0 {
+            command.extend_from_slice(b"startpos");
+        } else {
+            command.extend_from_slice(b"fen ");
+            Fen::from_position(&start, EnPassantMode::Legal).append_ascii_to(&mut command);
+        }
+        Self { history: vec![hash(&start)], position: start, mode, command }
+    }
+
+    pub fn position(&self) -> &Chess {
+        &self.position
+    }
+
+    pub fn fen(&self) -> String {
+        Fen::from_position(&self.position, EnPassantMode::Legal).to_string()
+    }
+
+    pub fn position_command(&self) -> &[u8] {
+        &self.command
+    }
+
+    pub fn plies(&self) -> usize {
+        self.history.len() - 1
+    }
+
+    /// Plays a move that is known to be legal, and returns it in this game's notation.
+    pub fn play(&mut self, legal: Move) -> UciMove {
+        let written = legal.to_uci(self.mode);
+        self.command.extend_from_slice(if self.plies() == 0 { b" moves " } else { b" " });
+        written.append_ascii_to(&mut self.command);
+        self.position.play_unchecked(legal);
+        self.history.push(hash(&self.position));
+        written
+    }
+
+    /// The move that an engine means, if it is legal. Castling is king-takes-rook in Chess960, and only there.
+    pub fn check(&self, proposed: UciMove) -> Option<Move> {
+        proposed.to_move(&self.position).ok().filter(|legal| legal.to_uci(self.mode) == proposed)
+    }
+
+    /// Mate comes before every draw, and the draws that end a game at once before the two that a player claims.
+    pub fn ending(&self) -> Option<Ending> {
+        let can_move = !self.position.legal_moves().is_empty();
+        if !can_move && self.position.is_check() {
+            return Some(Ending::loss(self.position.turn(), Termination::Checkmate));
+        }
+        let draw = if self.position.is_insufficient_material() {
+            Termination::InsufficientMaterial
+        } else if !can_move {
+            Termination::Stalemate
+        } else if self.position.halfmoves() >= 100 {
+            Termination::FiftyMoves
+        } else if self.occurrences() >= 3 {
+            Termination::Repetition
+        } else {
+            return None;
+        };
+        Some(Ending::draw(draw))
+    }
+
+    /// A fallen flag loses only if the opponent could still mate.
+    pub fn flag_fall(&self, flagged: Color) -> Ending {
+        if self.position.has_insufficient_material(!flagged) {
+            Ending::draw(Termination::TimeForfeit)
+        } else {
+            Ending::loss(flagged, Termination::TimeForfeit)
+        }
+    }
+
+    fn occurrences(&self) -> usize {
+        let reversible = self.history.iter().rev().take(self.position.halfmoves() as usize + 1);
+        reversible.step_by(2).filter(|&hash| Some(hash) == self.history.last()).count()
+    }
+
+    /// A hash of all the positions in their order.
+    pub fn course(&self) -> u64 {
+        self.history.iter().fold(0, |course: u64, hash| course.rotate_left(7).wrapping_mul(31) ^ hash)
+    }
+}
+
+/// An en-passant square makes a position different only if the capture is legal.
+fn hash(position: &Chess) -> u64 {
+    position.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::record::GameResult;
+    use super::*;
+
+    fn referee(fen: &str, mode: CastlingMode, moves: &str) -> Referee {
+        let mut referee = Referee::new(fen.parse::<Fen>().unwrap().into_position(mode).unwrap(), mode);
+        for text in moves.split_whitespace() {
+            assert_eq!(referee.ending(), None, "before {text}");
+            referee.play(referee.check(text.parse().unwrap()).unwrap());
+        }
+        referee
+    }
+
+    fn ending(fen: &str, moves: &str) -> Option<Termination> {
+        referee(fen, CastlingMode::Standard, moves).ending().map(|ending| ending.termination)
+    }
+
+    #[test]
+    fn mate_and_stalemate_come_before_the_fifty_move_rule() {
+        let fen = "7k/8/6K1/8/8/8/8/5Q2 w - - 99 80";
+        assert_eq!(ending(fen, "f1f8"), Some(Termination::Checkmate));
+        assert_eq!(ending(fen, "f1f7"), Some(Termination::Stalemate));
+        assert_eq!(ending(fen, "f1f2"), Some(Termination::FiftyMoves));
+    }
+
+    #[test]
+    fn only_material_that_cannot_mate_is_dead() {
+        assert_eq!(ending("4k3/8/8/8/8/8/3r4/2B1K3 w - - 0 1", "c1d2"), Some(Termination::InsufficientMaterial));
+        assert_eq!(ending("4kb2/8/8/8/8/8/8/2B1K3 w - - 0 1", ""), Some(Termination::InsufficientMaterial));
+        assert_eq!(ending("2b1k3/8/8/8/8/8/8/2B1K3 w - - 0 1", ""), None);
+        assert_eq!(ending("4k3/8/8/8/8/8/8/1N2K1N1 w - - 0 1", ""), None);
+    }
+
+    #[test]
+    fn repetition_minds_castling_and_only_legal_en_passant() {
+        let shuffle = "e8d8 e1d1 d8e8 d1e1 e8d8 e1d1 d8e8 d1e1";
+        let after_push = |fen| ending(fen, &format!("a2a4 {shuffle}"));
+        assert_eq!(after_push("4k3/8/8/8/8/8/P7/4K3 w - - 0 1"), Some(Termination::Repetition));
+        assert_eq!(after_push("4k3/8/8/8/1p6/8/P7/4K3 w - - 0 1"), None);
+        assert_eq!(after_push("4k3/8/8/8/8/8/P7/4K2R w K - 0 1"), None);
+    }
+
+    #[test]
+    fn a_flag_loses_only_against_mating_material() {
+        let result = |fen| referee(fen, CastlingMode::Standard, "").flag_fall(Color::White).result;
+        assert_eq!(result("4k3/8/8/8/8/8/8/3QK3 w - - 0 1"), GameResult::Draw);
+        assert_eq!(result("1n2k3/8/8/8/8/8/P7/4K3 w - - 0 1"), GameResult::BlackWins);
+    }
+
+    #[test]
+    fn castling_is_king_takes_rook_in_chess960_alone() {
+        let castles =
+            |fen, mode, text: &str| referee(fen, mode, "").check(text.parse().unwrap()).map(|legal| legal.is_castle());
+        let (standard, chess960) = (CastlingMode::Standard, CastlingMode::Chess960);
+        assert_eq!(castles("4k3/8/8/8/8/8/8/6KR w H - 0 1", chess960, "g1h1"), Some(true));
+        assert_eq!(castles("4k3/8/8/8/8/8/8/5K1R w H - 0 1", chess960, "f1g1"), Some(false));
+        assert_eq!(castles("4k3/8/8/8/8/8/8/5K1R w H - 0 1", chess960, "f1h1"), Some(true));
+        assert_eq!(castles("4k3/8/8/8/8/8/8/RK5r w A - 0 1", chess960, "b1a1"), None);
+        assert_eq!(castles("4k3/8/8/8/8/8/8/rRK5 w B - 0 1", chess960, "c1b1"), None);
+        assert_eq!(castles("4k3/8/8/8/8/8/8/4K2R w K - 0 1", standard, "e1g1"), Some(true));
+        assert_eq!(castles("4k3/8/8/8/8/8/8/4K2R w K - 0 1", standard, "e1h1"), None);
+        assert_eq!(castles("4k3/8/8/8/8/8/8/4K2R w K - 0 1", chess960, "e1g1"), None);
+    }
+}

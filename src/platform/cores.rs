@@ -1,0 +1,78 @@
+//! How many cores we may use, and which table gets which.
+
+use std::collections::BTreeMap;
+use std::{fs, io, thread};
+
+use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+/// Allows for the affinity mask and for cgroup limits.
+pub fn usable_cores() -> usize {
+    thread::available_parallelism().map_or(1, usize::from)
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CoreSet(Vec<usize>);
+
+impl CoreSet {
+    /// Pins the calling thread, and so every process that it starts later.
+    pub fn pin(&self) -> io::Result<()> {
+        let mut set = CpuSet::new();
+        self.0.iter().for_each(|&cpu| set.set(cpu));
+        Ok(sched_setaffinity(None, &set)?)
+    }
+}
+
+/// `threads` logical CPUs for each of `tables` tables, or `None` if there are not enough.
+pub fn assign_cores(tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
+    let allowed = sched_getaffinity(None).ok()?;
+    let mut cores = BTreeMap::<usize, Vec<usize>>::new();
+    for cpu in (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)) {
+        cores.entry(first_sibling(cpu).unwrap_or(cpu)).or_default().push(cpu);
+    }
+    share_out(&cores.into_values().collect::<Vec<_>>(), tables, threads)
+}
+
+/// The lowest-numbered hyper-thread of the same physical core.
+fn first_sibling(cpu: usize) -> Option<usize> {
+    let list = fs::read_to_string(format!("/sys/devices/system/cpu/cpu{cpu}/topology/thread_siblings_list")).ok()?;
+    list.trim().split([',', '-']).next()?.parse().ok()
+}
+
+/// Every thread gets a physical core to itself if that is possible. Otherwise an engine with several threads shares
+/// cores with itself and not with another game, and one-thread tables double up only as far as they must.
+fn share_out(cores: &[Vec<usize>], tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
+    let order: Vec<usize> = if threads > 1 && tables.saturating_mul(threads) > cores.len() {
+        cores.concat()
+    } else {
+        let siblings = cores.iter().map(Vec::len).max()?;
+        (0..siblings).flat_map(|rank| cores.iter().filter_map(move |core| core.get(rank).copied())).collect()
+    };
+    let sets: Vec<_> = order.chunks_exact(threads.max(1)).take(tables).map(|cpus| CoreSet(cpus.to_vec())).collect();
+    (sets.len() == tables).then_some(sets)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shared(tables: usize, threads: usize) -> Option<Vec<Vec<usize>>> {
+        let cores = [vec![0, 1], vec![2, 3], vec![4, 5], vec![6, 7]];
+        Some(share_out(&cores, tables, threads)?.into_iter().map(|set| set.0).collect())
+    }
+
+    #[test]
+    fn hyper_threads_are_used_last() {
+        assert_eq!(shared(5, 1).unwrap(), [[0], [2], [4], [6], [1]]);
+        assert_eq!(shared(2, 2).unwrap(), [[0, 2], [4, 6]]);
+    }
+
+    #[test]
+    fn an_engine_shares_a_core_with_itself_before_another_game() {
+        assert_eq!(shared(3, 2).unwrap(), [[0, 1], [2, 3], [4, 5]]);
+    }
+
+    #[test]
+    fn no_cpu_is_given_out_twice() {
+        assert_eq!(shared(3, 3), None);
+    }
+}

@@ -1,0 +1,14 @@
+//! Everything that depends on the operating system. Linux is tested; a port replaces this module alone.
+
+mod child;
+mod cores;
+mod descriptors;
+pub mod keeper;
+mod programs;
+mod signals;
+
+pub use child::{Child, Exit, Ready};
+pub use cores::{CoreSet, assign_cores, usable_cores};
+pub use descriptors::reserve_descriptors;
+pub use programs::{find_program, own_program};
+pub use signals::{StopSignals, survive_file_size_limit};

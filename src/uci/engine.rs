@@ -1,0 +1,205 @@
+//! A running engine, and the few things that we ask of it.
+
+use std::io;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+use indexmap::IndexMap;
+use shakmaty::uci::UciMove;
+
+use super::connection::{Connection, Failure, Wiring};
+use super::info::Info;
+use super::lines::{backwards, words};
+use super::options::{Identity, Setting};
+use super::transcript::{Evidence, Transcript};
+use crate::platform::Exit;
+
+/// How long an engine has to end by itself after `quit`.
+const QUIT_GRACE: Duration = Duration::from_millis(250);
+/// A process closes its pipes a moment before its exit status can be had.
+const EXIT_GRACE: Duration = Duration::from_millis(200);
+/// The most output of one search that is kept on request.
+const OUTPUT_KEPT: usize = 64 * 1024;
+
+/// Dropping it sends `quit`, waits a moment, and kills what is left.
+pub struct Engine {
+    connection: Connection,
+    transcript: Transcript,
+    /// What this process has been told, so that only changes need sending.
+    settings: IndexMap<String, Option<String>>,
+    is_searching: bool,
+    quit_by: Option<Instant>,
+}
+
+pub struct Reply {
+    /// The word after `bestmove`, as text if it is not a move.
+    pub best_move: Result<UciMove, String>,
+    pub info: Option<Info>,
+    /// The engine sent `info` lines that mention a score, but none could be read.
+    pub has_garbled_score: bool,
+    pub elapsed: Duration,
+}
+
+impl Engine {
+    /// Starts the process and greets it. [`Engine::identify`] must follow.
+    pub fn spawn(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
+        let mut engine = Self {
+            connection: Connection::open(command, name, wiring)?,
+            transcript: Transcript::default(),
+            settings: IndexMap::new(),
+            is_searching: false,
+            quit_by: None,
+        };
+        engine.connection.outgoing.extend_from_slice(b"uci\n");
+        // A failure shows again in the exchange that follows.
+        let _ = engine.connection.push();
+        Ok(engine)
+    }
+
+    pub fn identify(&mut self, patience: Duration) -> Result<Identity, Failure> {
+        let mut identity = Identity::default();
+        self.connection.exchange(b"uciok", patience, |block| {
+            String::from_utf8_lossy(block).lines().for_each(|line| identity.read(line));
+        })?;
+        Ok(identity)
+    }
+
+    pub fn has(&self, setting: &Setting) -> bool {
+        self.settings.get(&setting.name) == Some(&setting.value)
+    }
+
+    /// Sends a line that is not checked and not remembered.
+    pub fn queue(&mut self, command: &str) {
+        self.connection.outgoing.extend(command.bytes().chain([b'\n']));
+    }
+
+    /// Sends the settings that changed, presses the buttons and announces a game. [`Engine::await_ready`] must follow.
+    pub fn begin_game<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>) {
+        const NEW_GAME: &[u8] = b"ucinewgame\nisready\n";
+        for setting in settings {
+            if setting.value.is_none() || !self.has(setting) {
+                self.connection.outgoing.extend_from_slice(setting.command().as_bytes());
+                self.settings.insert(setting.name.clone(), setting.value.clone());
+            }
+        }
+        self.connection.outgoing.extend_from_slice(NEW_GAME);
+        self.transcript.clear();
+        self.transcript.sent(NEW_GAME);
+        // A failure shows again in the exchange that follows.
+        let _ = self.connection.push();
+    }
+
+    /// Whatever the engine still had to say about its last game is dropped here.
+    pub fn await_ready(&mut self, patience: Duration) -> Result<(), Failure> {
+        self.connection.exchange(b"readyok", patience, |block| self.transcript.received(block)).map(drop)
+    }
+
+    /// One write and one reply. Neither command ends in a newline. `output`, if given, receives the reply's lines.
+    pub fn search(
+        &mut self,
+        position: &[u8],
+        go: &[u8],
+        patience: Duration,
+        output: Option<&mut Vec<u8>>,
+    ) -> Result<Reply, Failure> {
+        self.connection.discard_unasked();
+        for part in [position, b"\n", go, b"\n"] {
+            self.connection.outgoing.extend_from_slice(part);
+        }
+        self.transcript.sent_position(position);
+        self.transcript.sent(go);
+        self.await_move(patience, output)
+    }
+
+    /// Ends a search whose reply did not come.
+    pub fn stop(&mut self, patience: Duration) -> Result<Reply, Failure> {
+        self.connection.abandon();
+        self.queue("stop");
+        self.transcript.sent(b"stop");
+        self.await_move(patience, None)
+    }
+
+    fn await_move(&mut self, patience: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, Failure> {
+        let (mut best_move, mut info, mut mentions_score) = (Err(String::new()), None, false);
+        self.is_searching = true;
+        let elapsed = self.connection.exchange(b"bestmove", patience, |block| {
+            info = Info::choose(info, block);
+            mentions_score |= info.is_none() && backwards(block).any(announces_score);
+            best_move = read_best_move(backwards(block).next().unwrap_or_default());
+            self.transcript.received(block);
+            if let Some(output) = &mut output {
+                if output.len() + block.len() > OUTPUT_KEPT {
+                    output.clear();
+                }
+                output.extend_from_slice(block);
+            }
+        })?;
+        self.is_searching = false;
+        Ok(Reply { best_move, info, has_garbled_score: mentions_score && info.is_none(), elapsed })
+    }
+
+    /// How an engine that is [`Failure::Gone`] ended, unless it only closed its pipes.
+    pub fn exit(&self) -> Option<Exit> {
+        self.connection.child.exit_by(Instant::now() + EXIT_GRACE)
+    }
+
+    /// What went wrong while we waited for the word `awaited`, as the end of a sentence about the engine.
+    pub fn explain(&self, failure: Failure, awaited: &str, patience: Duration) -> String {
+        match failure {
+            Failure::Gone => self.exit().map_or_else(|| "closed its pipes".to_owned(), |exit| exit.to_string()),
+            Failure::Silent => format!("sent no `{awaited}` within {:.1} s", patience.as_secs_f64()),
+            Failure::Interrupted => "was interrupted".to_owned(),
+        }
+    }
+
+    pub fn evidence(&mut self) -> Evidence {
+        let settings = self.settings.iter().map(|(name, value)| Setting { name: name.clone(), value: value.clone() });
+        let setup: String = ["uci\n".to_owned()].into_iter().chain(settings.map(|it| it.command())).collect();
+        Evidence {
+            stderr: self.connection.child.stderr_end(),
+            exit: self.connection.child.exit().map(|exit| exit.to_string()),
+            ..self.transcript.evidence(&setup, self.connection.lines.held())
+        }
+    }
+
+    /// Asks the engine to end, without waiting, so that several can use the same moment of grace.
+    pub fn dismiss(&mut self) {
+        if self.quit_by.is_some() {
+            return;
+        }
+        self.connection.abandon();
+        self.queue(if self.is_searching { "stop\nquit" } else { "quit" });
+        self.connection.announce();
+        // An engine that cannot be told is killed all the same.
+        let _ = self.connection.push();
+        self.connection.child.close_stdin();
+        self.quit_by = Some(Instant::now() + QUIT_GRACE);
+    }
+
+    /// Ends an engine that has shown that it does not listen.
+    pub fn kill(mut self) {
+        self.quit_by = Some(Instant::now());
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        self.dismiss();
+        if let Some(deadline) = self.quit_by {
+            self.connection.child.exit_by(deadline);
+        }
+    }
+}
+
+fn announces_score(line: &[u8]) -> bool {
+    let mut words = words(line).take_while(|&word| word != b"string");
+    words.next() == Some(b"info") && words.any(|word| word == b"score")
+}
+
+fn read_best_move(line: &[u8]) -> Result<UciMove, String> {
+    let word = words(line).nth(1).unwrap_or_default();
+    // Some engines write the piece of a promotion in upper case, which is harmless.
+    let promotion = <[u8; 5]>::try_from(word).map(|[a, b, c, d, piece]| [a, b, c, d, piece.to_ascii_lowercase()]);
+    UciMove::from_ascii(promotion.as_ref().map_or(word, |word| word))
+        .map_err(|_| format!("{:.40}", String::from_utf8_lossy(word)))
+}

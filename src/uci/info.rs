@@ -1,0 +1,116 @@
+//! Finding a search's score among its `info` lines.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::lines::{backwards, words};
+
+/// From the side of the engine that reported it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Score {
+    #[serde(rename = "cp")]
+    Centipawns(i64),
+    /// In moves; positive for the side that mates.
+    #[serde(rename = "mate")]
+    Mate(i64),
+}
+
+/// As in a PGN comment: pawns, or plies to mate.
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match *self {
+            Self::Centipawns(0) => f.write_str("0.00"),
+            Self::Centipawns(value) => {
+                let (sign, size) = (if value > 0 { '+' } else { '-' }, value.unsigned_abs());
+                write!(f, "{sign}{}.{:02}", size / 100, size % 100)
+            }
+            Self::Mate(moves @ 1..) => write!(f, "+M{}", moves.unsigned_abs() * 2 - 1),
+            Self::Mate(moves) => write!(f, "-M{}", moves.unsigned_abs().saturating_mul(2)),
+        }
+    }
+}
+
+/// An `info` line of the main variation that has a score. A number that it lacks is zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Info {
+    pub score: Score,
+    pub is_bound: bool,
+    pub depth: u64,
+    pub seldepth: u64,
+    pub nodes: u64,
+}
+
+impl Info {
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        let mut words = words(line).peekable();
+        words.next().filter(|&word| word == b"info")?;
+        let (mut score, mut is_bound, mut depth, mut seldepth, mut nodes) = (None, false, 0, 0, 0);
+        while let Some(word) = words.next() {
+            // A missing number must not swallow the next keyword, so it is only peeked at.
+            let mut number = || words.peek().and_then(|word| str::from_utf8(word).ok()?.parse::<i64>().ok());
+            let mut count = || number().map_or(0, |number| number.max(0).unsigned_abs());
+            match word {
+                b"string" => break,
+                b"multipv" if count() > 1 => return None,
+                b"depth" => depth = count(),
+                b"seldepth" => seldepth = count(),
+                b"nodes" => nodes = count(),
+                b"cp" => score = number().map(Score::Centipawns),
+                b"mate" => score = number().map(Score::Mate),
+                b"lowerbound" | b"upperbound" => is_bound = true,
+                _ => {}
+            }
+        }
+        Some(Self { score: score?, is_bound, depth, seldepth, nodes })
+    }
+
+    /// The line that counts, given the best one before `block`: the last exact score, or else the last bound.
+    pub fn choose(earlier: Option<Self>, block: &[u8]) -> Option<Self> {
+        let mut last_bound = None;
+        for info in backwards(block).filter_map(Self::parse) {
+            if !info.is_bound {
+                return Some(info);
+            }
+            last_bound = last_bound.or(Some(info));
+        }
+        earlier.filter(|info| !info.is_bound).or(last_bound).or(earlier)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(block: &str) -> Option<(Score, u64)> {
+        Info::choose(None, block.as_bytes()).map(|info| (info.score, info.depth))
+    }
+
+    #[test]
+    fn the_last_exact_score_of_the_main_line_counts() {
+        let block = "info depth 3 score cp 1\ninfo multipv 1 depth 4 score cp -12 pv e2e4\n\
+                     info depth 4 multipv 2 score cp -90\ninfo depth 5 score cp 40 lowerbound\n\
+                     info string depth 9 score cp 900\ninfo hashfull 0\nbestmove e2e4\n";
+        assert_eq!(chosen(block), Some((Score::Centipawns(-12), 4)));
+    }
+
+    #[test]
+    fn a_bound_is_better_than_nothing() {
+        let block = "info depth 1 score cp 5 upperbound\ninfo\tdepth 2  score mate -3 lowerbound\r\n";
+        assert_eq!(chosen(block), Some((Score::Mate(-3), 2)));
+    }
+
+    #[test]
+    fn missing_numbers_give_no_score_and_hide_nothing() {
+        assert_eq!(chosen("info depth 1 seldepth score cp nodes nps 99999999999\n"), None);
+        let info = Info::parse(b"info \xff seldepth score cp 7 nodes 99999999999").unwrap();
+        assert_eq!((info.score, info.nodes), (Score::Centipawns(7), 99_999_999_999));
+    }
+
+    #[test]
+    fn scores_print_in_pawns_and_plies() {
+        let scores =
+            [Score::Centipawns(30), Score::Centipawns(-5), Score::Centipawns(0), Score::Mate(3), Score::Mate(-3)];
+        assert_eq!(scores.map(|score| score.to_string()), ["+0.30", "-0.05", "0.00", "+M5", "-M6"]);
+    }
+}
