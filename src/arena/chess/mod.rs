@@ -1,0 +1,73 @@
+//! Chess between UCI engines on this machine.
+
+mod launches;
+mod moves;
+mod table;
+
+use std::collections::HashSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::{Context, Result};
+use launches::Launches;
+use table::{ChessTable, ENGINES_KEPT};
+
+use super::{Event, Events, Pool};
+use crate::book::Book;
+use crate::game::Tablebases;
+use crate::plan::{ChessSetup, Plan};
+use crate::platform::{CoreSet, assign_cores, reserve_descriptors, usable_cores};
+use crate::tuner::Parameter;
+use crate::uci::{Tap, Wiring};
+
+/// What the tables share. None of it is locked during a game.
+struct Hall {
+    setup: ChessSetup,
+    parameters: Vec<Parameter>,
+    book: Book,
+    tablebases: Option<Tablebases>,
+    launches: Launches,
+    events: Events,
+    warned: Mutex<HashSet<String>>,
+}
+
+impl Hall {
+    fn warn_once(&self, warning: String) {
+        if self.warned.lock().unwrap_or_else(PoisonError::into_inner).insert(warning.clone()) {
+            let _ = self.events.send(Event::Warning(warning));
+        }
+    }
+}
+
+pub fn open_book(setup: &ChessSetup, seed: u64) -> Result<Book> {
+    setup.book.as_ref().map_or_else(|| Ok(Book::start_position()), |source| Book::open(source, seed))
+}
+
+/// Sets up the tables. Each starts its engines when it gets its first game.
+pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, tap: Option<Tap>, events: &Events) -> Result<Pool> {
+    let tables = plan.tables();
+    let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
+    let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
+    reserve_descriptors(tables, 3 * idle_engines * tables + tablebases.as_ref().map_or(0, |it| it.files))?;
+    let cores = if plan.affinity { cores_for(tables, plan.threads_per_game())? } else { Vec::new() };
+    let hall = Arc::new(Hall {
+        setup: setup.clone(),
+        parameters: plan.parameters().to_vec(),
+        book,
+        tablebases,
+        launches: Launches::new(usable_cores()),
+        events: events.clone(),
+        warned: Mutex::default(),
+    });
+    Pool::start(tables, cores, events, move |table, interrupt| {
+        ChessTable::new(hall.clone(), Wiring { interrupt, tap: tap.clone(), table })
+    })
+}
+
+fn cores_for(tables: usize, threads: usize) -> Result<Vec<CoreSet>> {
+    assign_cores(tables, threads).with_context(|| {
+        format!(
+            "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \
+             as there are too few; lower the concurrency or do without affinity"
+        )
+    })
+}

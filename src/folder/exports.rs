@@ -1,0 +1,56 @@
+//! The files that grow by a game at a time, and how far they are known to be complete.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::writer::Batch;
+use crate::report::{self, GAMES_FILE, PGN_FILE, PlayedGame};
+
+pub const EXPORTED_FILE: &str = "exported.json";
+
+/// The first `games` games fill so many bytes of each file. Resuming cuts the files there and appends.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Exported {
+    pub games: u64,
+    pub pgn_bytes: u64,
+    pub csv_bytes: u64,
+}
+
+impl Exported {
+    /// `None` unless the files hold at least what it says.
+    pub fn read(folder: &Path) -> Option<Self> {
+        let exported: Self = serde_json::from_slice(&fs::read(folder.join(EXPORTED_FILE)).ok()?).ok()?;
+        let holds = |name, bytes| fs::metadata(folder.join(name)).is_ok_and(|file| file.len() >= bytes);
+        (holds(PGN_FILE, exported.pgn_bytes) && holds(GAMES_FILE, exported.csv_bytes)).then_some(exported)
+    }
+}
+
+pub struct Exports(Exported);
+
+impl Exports {
+    pub fn continuing(mut exported: Exported, batch: &mut Batch) -> Result<Self> {
+        if exported.csv_bytes == 0 {
+            report::write_games_header(&mut batch.csv)?;
+            exported.csv_bytes = batch.csv.len() as u64;
+        }
+        Ok(Self(exported))
+    }
+
+    pub fn add(&mut self, game: &PlayedGame, batch: &mut Batch) -> Result<()> {
+        let (pgn_before, csv_before) = (batch.pgn.len(), batch.csv.len());
+        report::write_pgn(game, &mut batch.pgn)?;
+        report::write_game_row(&game.row(), &mut batch.csv)?;
+        batch.files.extend(report::fault_files(game));
+        self.0.games += 1;
+        self.0.pgn_bytes += (batch.pgn.len() - pgn_before) as u64;
+        self.0.csv_bytes += (batch.csv.len() - csv_before) as u64;
+        Ok(())
+    }
+
+    pub fn exported(&self) -> Exported {
+        self.0
+    }
+}

@@ -1,0 +1,35 @@
+//! One writer for each run. The lock is the kernel's, so it ends with its process, however that ends.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+
+use crate::journal::RECORDS_FILE;
+
+/// A killed writer takes a moment to let go, and a reader holds the lock for an instant to test it.
+const ATTEMPTS: usize = 20;
+const PAUSE: Duration = Duration::from_millis(25);
+
+pub fn open_locked(journal: &Path, create: bool) -> Result<File> {
+    let file = File::options().append(true).create(create).open(journal);
+    let file = file.with_context(|| format!("cannot write {}", journal.display()))?;
+    for _ in 0..ATTEMPTS {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
+            Err(TryLockError::Error(error)) => {
+                return Err(error).with_context(|| format!("cannot lock {}; use a local disk", journal.display()));
+            }
+        }
+    }
+    bail!("{} is in use by another Highlander process; wait for that to end, or stop it", journal.display())
+}
+
+/// Whether a process is playing this run just now.
+pub fn is_in_use(folder: &Path) -> bool {
+    File::open(folder.join(RECORDS_FILE))
+        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+}

@@ -1,0 +1,49 @@
+//! What a run is to find out.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::Seconds;
+use crate::params::Format;
+use crate::stats::Sprt;
+use crate::tuner::{Method, Parameter};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Goal {
+    Tournament(TournamentPlan),
+    Tune(TunePlan),
+}
+
+/// A match, or with `tests` a sequential test.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct TournamentPlan {
+    /// For each pairing and stage. A test needs no limit.
+    pub games: Option<u64>,
+    /// In a gauntlet, only the first so many players meet everyone.
+    pub gauntlet_seeds: Option<usize>,
+    /// One for each stage. A stage is played only if the one before it passed.
+    pub tests: Vec<Sprt>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TunePlan {
+    pub parameters: Vec<Parameter>,
+    pub method: Method,
+    /// The whole budget. At least one of this and `time` is set.
+    pub games: Option<u64>,
+    pub time: Option<Seconds>,
+    /// The games kept for the verification; by default a tenth.
+    pub verify: Option<u64>,
+    /// How many different openings there are, so that the verification can have its own.
+    pub openings: u64,
+    /// The form in which the parameters were given, and are written back.
+    pub format: Format,
+}
+
+impl TunePlan {
+    /// Tuning and verification alternate, since a finished tune can be extended.
+    pub fn is_verification(stage: usize) -> bool {
+        stage % 2 == 1
+    }
+}

@@ -1,0 +1,62 @@
+//! What people and their tools read of a run. Everything here is a pure function of the ledger or of one game.
+
+mod faults;
+mod pgn;
+mod played;
+mod summary;
+mod tables;
+pub mod text;
+
+use anyhow::Result;
+pub use faults::fault_files;
+pub use pgn::{Movetext, write_pgn};
+pub use played::PlayedGame;
+pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
+pub use tables::{GameRow, write_game_row, write_games_header};
+
+use crate::ledger::Ledger;
+use crate::params::Format;
+
+pub const PGN_FILE: &str = "games.pgn";
+pub const GAMES_FILE: &str = "games.csv";
+const SUMMARY_FILE: &str = "summary.json";
+const STANDINGS_FILE: &str = "standings.csv";
+const GENERATIONS_FILE: &str = "generations.csv";
+/// Those among the refreshed files that a folder could hold for another reason.
+pub const REFRESHED_FILES: [&str; 4] = [SUMMARY_FILE, STANDINGS_FILE, GENERATIONS_FILE, "best.toml"];
+
+pub struct NamedFile {
+    /// Relative to the run's folder.
+    pub name: String,
+    pub content: Vec<u8>,
+}
+
+impl NamedFile {
+    fn new(name: &str, content: impl Into<Vec<u8>>) -> Self {
+        Self { name: name.to_owned(), content: content.into() }
+    }
+}
+
+/// The files that do not grow with the games, and are written anew every few seconds.
+pub fn refreshed_files(ledger: &Ledger) -> Result<Vec<NamedFile>> {
+    let summary = Summary::of(ledger);
+    let mut files = vec![NamedFile::new(STANDINGS_FILE, tables::standings(&summary.stage.engines)?)];
+    if let (Some(tune), Some(tuned)) = (ledger.plan.tune(), &summary.tune) {
+        files.push(NamedFile::new(GENERATIONS_FILE, tables::generations(&tune.parameters, &ledger.generations)?));
+        let formats = [Format::Toml].into_iter().chain((tune.format != Format::Toml).then_some(tune.format));
+        files.extend(
+            formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
+        );
+    }
+    // Last, so that whoever sees a run finish here finds the other files final.
+    files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
+    Ok(files)
+}
+
+/// A command line that a shell reads back as these words.
+pub fn shell_command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+    let is_plain =
+        |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "_-+=.,:/@%".contains(it));
+    let quoted = |word: &'a str| if is_plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() };
+    words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
+}

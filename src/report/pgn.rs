@@ -1,0 +1,184 @@
+//! A game as PGN, in the form that fastchess writes, since the field's scripts read that.
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result};
+use jiff::Timestamp;
+use shakmaty::fen::Fen;
+use shakmaty::san::SanPlus;
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess, Color, Position, PositionError};
+
+use super::PlayedGame;
+use crate::game::{GameResult, Ply, Side, Termination};
+use crate::plan::ChessSetup;
+
+const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+const LINE_LENGTH: usize = 80;
+
+/// Appends the game, if it is one of chess.
+pub fn write_pgn(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
+    let Some(setup) = played.plan.chess() else { return Ok(()) };
+    let (game, sheet) = (played.game, played.sheet);
+    let mut text = Movetext::after(&played.pgn_tags(setup), &sheet.fen, setup.castling_mode(), out)?;
+    let mut comment = String::new();
+    let book = sheet.book.iter().map(|&played| (played, None));
+    for ((played_move, ply), number) in book.chain(sheet.plies.iter().map(|ply| (ply.played, Some(ply)))).zip(1..) {
+        comment.clear();
+        match ply {
+            Some(ply) => ply.write_comment(&mut comment),
+            None => comment.push_str("book"),
+        }
+        if number == game.plies {
+            write!(comment, ", {}", played.closing_comment())?;
+        }
+        text.add_move(played_move, &comment)?;
+    }
+    if game.plies == 0 {
+        text.add_comment(&played.closing_comment());
+    }
+    text.end(game.result);
+    Ok(())
+}
+
+impl Ply {
+    /// `+0.30/9 0.204s`, without the score and the depth if the engine gave none.
+    pub fn write_comment(&self, out: &mut String) {
+        if let Some(score) = self.score {
+            let _ = write!(out, "{score}/{} ", self.depth);
+        }
+        let millis = self.elapsed.as_millis() as u64;
+        let _ = write!(out, "{}.{:03}s", millis / 1000, millis % 1000);
+    }
+}
+
+impl PlayedGame<'_> {
+    pub fn pgn_tags(&self, setup: &ChessSetup) -> Vec<(&'static str, String)> {
+        let time = |millis: i64| Timestamp::from_millisecond(millis).unwrap_or_default();
+        let (start, end) =
+            (time(self.sheet.started), time(self.sheet.started.saturating_add_unsigned(self.sheet.millis)));
+        let [white, black] = [Side::White, Side::Black].map(|side| setup.engine(self.player(side)));
+        let controls = [Side::White, Side::Black].map(|side| setup.limit(self.player(side), self.pair.stage).pgn_tag());
+        let is_set_up = setup.chess960 || self.sheet.fen != STANDARD_START;
+        let seconds = self.sheet.millis / 1000;
+        let tags = [
+            ("Event", Some(format!("Highlander {}", self.plan.kind()))),
+            ("Site", Some(self.game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
+            ("Date", Some(start.strftime("%Y.%m.%d").to_string())),
+            ("Round", Some(self.pair.place.pair.to_string())),
+            ("White", Some(self.name(Side::White).to_owned())),
+            ("Black", Some(self.name(Side::Black).to_owned())),
+            ("Result", Some(self.game.result.to_string())),
+            ("EngineWhiteName", white.id_name.clone()),
+            ("EngineWhiteAuthor", white.id_author.clone()),
+            ("EngineBlackName", black.id_name.clone()),
+            ("EngineBlackAuthor", black.id_author.clone()),
+            ("SetUp", is_set_up.then(|| "1".to_owned())),
+            ("FEN", is_set_up.then(|| self.sheet.fen.clone())),
+            ("Variant", setup.chess960.then(|| "Chess960".to_owned())),
+            ("GameDuration", Some(format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))),
+            ("GameStartTime", Some(start.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
+            ("GameEndTime", Some(end.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
+            ("PlyCount", Some(self.game.plies.to_string())),
+            ("Termination", Some(termination_tag(self.game.termination).to_owned())),
+            ("TimeControl", (controls[0] == controls[1]).then(|| controls[0].clone())),
+            ("WhiteTimeControl", (controls[0] != controls[1]).then(|| controls[0].clone())),
+            ("BlackTimeControl", (controls[0] != controls[1]).then(|| controls[1].clone())),
+        ];
+        tags.into_iter().filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?))).collect()
+    }
+
+    /// An illegal move appears only here, since no parser would take it as a move.
+    pub fn closing_comment(&self) -> String {
+        match (&self.game.fault, self.game.termination) {
+            (Some(fault), Termination::IllegalMove) => format!("{}: {}", self.game.reason(), fault.detail),
+            _ => self.game.reason(),
+        }
+    }
+}
+
+fn termination_tag(termination: Termination) -> &'static str {
+    match termination {
+        Termination::Adjudication | Termination::Tablebase | Termination::MaxMoves => "adjudication",
+        Termination::TimeForfeit => "time forfeit",
+        Termination::IllegalMove => "illegal move",
+        Termination::Crash | Termination::Stall => "abandoned",
+        _ => "normal",
+    }
+}
+
+/// Writes moves with their numbers and comments, in lines that break only between them.
+pub struct Movetext<'a> {
+    out: &'a mut Vec<u8>,
+    position: Chess,
+    line_start: usize,
+    has_moves: bool,
+}
+
+impl<'a> Movetext<'a> {
+    /// Writes the tags and the one blank line after them.
+    pub fn after(tags: &[(&str, String)], fen: &str, mode: CastlingMode, out: &'a mut Vec<u8>) -> Result<Self> {
+        for (name, value) in tags {
+            let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+            out.extend_from_slice(format!("[{name} \"{value}\"]\n").as_bytes());
+        }
+        out.push(b'\n');
+        let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
+        let position =
+            position.or_else(PositionError::ignore_impossible_check).context("a score sheet has a bad FEN")?;
+        Ok(Self { line_start: out.len(), out, position, has_moves: false })
+    }
+
+    /// An empty comment is left out.
+    pub fn add_move(&mut self, played: UciMove, comment: &str) -> Result<()> {
+        let legal = played.to_move(&self.position).context("a score sheet has an illegal move")?;
+        self.add_unit(|text| {
+            let is_white = text.position.turn() == Color::White;
+            if is_white || !text.has_moves {
+                let dots = if is_white { ". " } else { "... " };
+                let _ = std::io::Write::write_fmt(text.out, format_args!("{}{dots}", text.position.fullmoves()));
+            }
+            SanPlus::from_move_and_play_unchecked(&mut text.position, legal).append_ascii_to(text.out);
+            if !comment.is_empty() {
+                text.out.push(b' ');
+                text.write_comment(comment);
+            }
+        });
+        self.has_moves = true;
+        Ok(())
+    }
+
+    pub fn add_comment(&mut self, comment: &str) {
+        self.add_unit(|text| text.write_comment(comment));
+    }
+
+    pub fn end(mut self, result: GameResult) {
+        self.add_unit(|text| text.out.extend_from_slice(result.to_string().as_bytes()));
+        self.out.extend_from_slice(b"\n\n");
+    }
+
+    /// PGN has no way to escape a brace in a comment.
+    fn write_comment(&mut self, comment: &str) {
+        self.out.push(b'{');
+        self.out.extend(comment.bytes().map(|byte| match byte {
+            b'{' => b'(',
+            b'}' => b')',
+            ..b' ' => b' ',
+            other => other,
+        }));
+        self.out.push(b'}');
+    }
+
+    fn add_unit(&mut self, write: impl FnOnce(&mut Self)) {
+        let separator = self.out.len();
+        let continues_line = separator > self.line_start;
+        if continues_line {
+            self.out.push(b' ');
+        }
+        write(self);
+        if continues_line && self.out.len() - self.line_start > LINE_LENGTH {
+            self.out[separator] = b'\n';
+            self.line_start = separator + 1;
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! Results in words and aligned columns, for the terminal.
+
+mod columns;
+mod tournament;
+mod tune;
+
+pub use columns::columns;
+pub use tournament::{cautions, head_to_head, ranking, stage, verdict};
+pub use tune::verdict as tune_verdict;
+
+use super::Summary;
+use crate::ledger::Ledger;
+
+/// All that is printed when a run ends.
+pub fn results(ledger: &Ledger, summary: &Summary) -> String {
+    match &summary.tune {
+        Some(tuned) => tune::results(ledger.plan.parameters(), summary, tuned),
+        None => tournament::results(ledger, summary),
+    }
+}
+
+/// `45s`, `12m 05s`, `3h 20m` or `2d 4h`.
+pub fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        seconds @ ..60 => format!("{seconds}s"),
+        seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
+        seconds @ ..172_800 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
+        seconds => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}
+
+/// A number rounded to three significant digits, for figures that are only estimates.
+pub fn rough(value: f64) -> String {
+    format!("{value:.2e}").parse::<f64>().unwrap_or(value).to_string()
+}

@@ -1,0 +1,217 @@
+//! Handing out pairs, counting their results in scheduled order, and recording both.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{self, MissedTickBehavior};
+
+use super::pace::Pace;
+use super::{Observer, hash_inputs};
+use crate::arena::{Arena, Event, Played, Task};
+use crate::folder::Folder;
+use crate::journal::{Extent, FileHash, GameRecord, Record, Session, Status};
+use crate::ledger::Ledger;
+use crate::platform::{StopSignals, survive_file_size_limit};
+
+/// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.
+const TICK: Duration = Duration::from_millis(200);
+const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
+
+pub struct Run<'a> {
+    pub ledger: Ledger,
+    /// Without one, nothing is stored.
+    pub folder: Option<Folder>,
+    pub observer: &'a mut dyn Observer,
+    /// The size of the book, until we have warned that it wraps round.
+    pub openings: Option<u64>,
+}
+
+struct Runner<'r, 'a> {
+    run: &'r mut Run<'a>,
+    arena: Box<dyn Arena>,
+    began: Instant,
+    elapsed_before: f64,
+    elapsed_recorded: Instant,
+    pace: Pace,
+}
+
+impl Run<'_> {
+    /// Adds a fact to the journal and to the ledger.
+    pub fn record(&mut self, record: Record) -> Result<()> {
+        if let Some(folder) = &mut self.folder {
+            folder.append(&record)?;
+        }
+        self.ledger.apply(record).map(drop)
+    }
+
+    pub fn warn(&mut self, warning: String) -> Result<()> {
+        self.observer.warn(&warning);
+        self.record(Record::Warning(warning))
+    }
+
+    /// Plays until the contest is over, a signal arrives or the run fails. The ledger's status says which.
+    pub async fn play(mut self, arena: Box<dyn Arena>, mut events: mpsc::UnboundedReceiver<Event>) -> Ledger {
+        let (began, elapsed_before) = (Instant::now(), self.ledger.elapsed);
+        let pace = Pace::new(&self.ledger);
+        let mut runner = Runner { run: &mut self, arena, began, elapsed_before, elapsed_recorded: began, pace };
+        let outcome = runner.play(&mut events).await;
+        let elapsed = runner.elapsed();
+        // The engines end while the last records are written.
+        runner.arena.cancel();
+        let Runner { arena, .. } = runner;
+        if let Err(error) = self.conclude(outcome, elapsed) {
+            (self.ledger.status, self.ledger.failure) = (Status::Failed, Some(format!("{error:#}")));
+        }
+        drop(arena);
+        self.ledger
+    }
+
+    fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<()> {
+        self.record(Record::Elapsed(elapsed))?;
+        self.record(match outcome {
+            Ok(status) => Record::End { status, reason: None },
+            Err(error) => Record::End { status: Status::Failed, reason: Some(format!("{error:#}")) },
+        })?;
+        self.folder.take().map_or(Ok(()), |folder| folder.close(&self.ledger))
+    }
+}
+
+impl Runner<'_, '_> {
+    async fn play(&mut self, events: &mut mpsc::UnboundedReceiver<Event>) -> Result<Status> {
+        let mut signals = StopSignals::listen().context("cannot listen for signals")?;
+        survive_file_size_limit()?;
+        self.begin()?;
+        let mut hashes = self.hash_in_background();
+        let mut ticks = time::interval(TICK);
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        while !self.run.ledger.contest.is_finished() {
+            tokio::select! {
+                biased;
+                () = signals.next() => return Ok(Status::Interrupted),
+                _ = ticks.tick() => {
+                    if let Some(Ok(found)) = hashes.as_mut().map(oneshot::Receiver::try_recv) {
+                        hashes = None;
+                        self.run.record(Record::Hashes(found))?;
+                    }
+                    self.tick()?;
+                }
+                event = events.recv() => self.handle(event.context("the arena has closed")?)?,
+            }
+        }
+        if let Some(hashes) = hashes {
+            self.run.record(Record::Hashes(hashes.await?))?;
+        }
+        Ok(Status::Finished)
+    }
+
+    fn begin(&mut self) -> Result<()> {
+        let (version, tables) = (env!("CARGO_PKG_VERSION").to_owned(), self.arena.tables());
+        self.run.record(Record::Session(Session { started: jiff::Timestamp::now().as_second(), version, tables }))?;
+        for in_flight in self.run.ledger.in_flight() {
+            self.arena.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
+        }
+        self.follow_arena()?;
+        self.advance()
+    }
+
+    /// Large engines take a while to hash, and no game should wait for that.
+    fn hash_in_background(&self) -> Option<oneshot::Receiver<Vec<FileHash>>> {
+        (self.run.folder.is_some() && self.run.ledger.hashes.is_empty()).then(|| {
+            let (plan, (sender, receiver)) = (self.run.ledger.plan.clone(), oneshot::channel());
+            std::thread::spawn(move || sender.send(hash_inputs(&plan)));
+            receiver
+        })
+    }
+
+    fn handle(&mut self, event: Event) -> Result<()> {
+        let Run { ledger, observer, .. } = &mut *self.run;
+        match event {
+            Event::Started(task) if ledger.awaits(&task.pair, task.leg) => observer.started(ledger, &task),
+            Event::Finished(task, played) if ledger.awaits(&task.pair, task.leg) => {
+                observer.finished(ledger, &task, &played)?;
+                self.store(&task, *played)?;
+                self.advance()
+            }
+            Event::Started(_) | Event::Finished(..) => Ok(()),
+            Event::Warning(warning) => self.run.warn(warning),
+            Event::Failed(error) => Err(error),
+        }
+    }
+
+    fn store(&mut self, task: &Task, Played { game, sheet }: Played) -> Result<()> {
+        let sheet = self.run.folder.as_mut().map_or(Ok(Extent::default()), |folder| folder.append_sheet(sheet))?;
+        self.run.record(Record::Game(GameRecord { pair: task.pair.place.pair, leg: task.leg, game, sheet }))
+    }
+
+    /// Hands out all it may after each single pair that is counted, so that what a tuner knows when it proposes a pair
+    /// does not depend on how the games happened to finish.
+    fn advance(&mut self) -> Result<()> {
+        loop {
+            while let Some(pair) = self.run.ledger.next_pair().map(Arc::new) {
+                self.run.record(Record::Pair(pair.clone()))?;
+                self.arena.submit(&pair, &pair.legs().collect::<Vec<_>>());
+            }
+            let Run { ledger, folder, observer, .. } = &mut *self.run;
+            let Some((counted, record)) = ledger.count_next() else { return Ok(()) };
+            if let Some(folder) = folder {
+                folder.append(&record)?;
+                folder.export(ledger, &counted)?;
+            }
+            observer.counted(ledger, &counted)?;
+            if ledger.contest.stage() != counted.pair.stage {
+                self.arena.cancel();
+            }
+            if let Some(player) = ledger.contest.broken_player().filter(|_| !ledger.contest.is_finished()) {
+                let misdeed = counted.games.iter().rev().find_map(|record| record.game.misdeed()).unwrap_or_default();
+                bail!(breakdown(ledger, player, &misdeed));
+            }
+            self.warn_of_wrapping(counted.pair.opening)?;
+        }
+    }
+
+    fn warn_of_wrapping(&mut self, opening: u64) -> Result<()> {
+        let has_wrapped = |&mut openings: &mut u64| match self.run.ledger.contest.tuning() {
+            Some(tuning) => tuning.has_reused_openings(),
+            None => opening >= openings,
+        };
+        let Some(openings) = self.run.openings.take_if(has_wrapped) else { return Ok(()) };
+        self.run.warn(format!(
+            "the book's {openings} openings are used up, so it wraps round; deterministic engines will repeat games"
+        ))
+    }
+
+    fn tick(&mut self) -> Result<()> {
+        self.run.ledger.elapsed = self.elapsed();
+        if self.elapsed_recorded.elapsed() >= ELAPSED_RECORDED_EVERY {
+            self.elapsed_recorded = Instant::now();
+            self.run.record(Record::Elapsed(self.run.ledger.elapsed))?;
+        }
+        if let Some(games) = self.pace.new_budget(&self.run.ledger) {
+            self.run.record(Record::Pace(games))?;
+        }
+        self.follow_arena()?;
+        self.advance()?;
+        self.run.observer.tick(&self.run.ledger);
+        self.run.folder.as_mut().map_or(Ok(()), |folder| folder.commit(&self.run.ledger))
+    }
+
+    fn follow_arena(&mut self) -> Result<()> {
+        let window = self.run.ledger.plan.window(self.arena.tables());
+        if window == self.run.ledger.window { Ok(()) } else { self.run.record(Record::Window(window)) }
+    }
+
+    fn elapsed(&self) -> f64 {
+        self.elapsed_before + self.began.elapsed().as_secs_f64()
+    }
+}
+
+fn breakdown(ledger: &Ledger, player: usize, misdeed: &str) -> anyhow::Error {
+    let games = ledger.plan.fault_limit.unwrap_or_default();
+    let what = match ledger.plan.tune() {
+        Some(_) => format!("{games} games in a row ended in a fault, and the start values fault too"),
+        None => format!("`{}` faulted in {games} games in a row", ledger.plan.players(0)[player]),
+    };
+    anyhow!("{what} (in the last it {misdeed}); the evidence is in the run's `faults` folder")
+}
