@@ -4,12 +4,27 @@
 //! stable API and may change in any release. `docs/architecture.md` is the map.
 #![doc(hidden)]
 
+pub mod arena;
 pub mod book;
+pub mod cli;
+pub mod contest;
 #[path = "../engines/mod.rs"]
 pub mod engines;
+pub mod folder;
+pub mod game;
+pub mod journal;
 pub mod learn;
+pub mod ledger;
 pub mod params;
+pub mod plan;
+pub mod platform;
+pub mod preflight;
+pub mod probe;
+pub mod report;
+pub mod run;
 pub mod simulation;
 pub mod stats;
+pub mod terminal;
 pub mod text;
 pub mod tuner;
+pub mod uci;

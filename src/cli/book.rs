@@ -1,0 +1,80 @@
+//! `book`.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+
+use super::Exit;
+use super::config::Invocation;
+use super::flags::{EngineFlags, LimitFlags, draw_seed};
+use super::launch::start_keeper;
+use crate::game::Limit;
+use crate::preflight::EngineEntry;
+use crate::probe::BookRecipe;
+use crate::terminal;
+
+const DEFAULT_NODES: u64 = 5000;
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander book --positions 5000 --out book.epd
+  highlander book stockfish --depth 12 --plies 10 --min-score 80 --max-score 160 --out unbalanced.epd")]
+#[command(mut_arg("tc", |arg| arg.hide(true)), mut_arg("nodes", |arg| arg.help("Nodes for each position [default: 5000]")))]
+pub struct Args {
+    /// How many different positions to make
+    #[arg(long, value_name = "N", alias = "count", default_value_t = 5000, value_parser = value_parser!(u32).range(1..=10_000_000))]
+    positions: u32,
+    /// Random plies from the start position
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = value_parser!(u32).range(1..=200))]
+    plies: u32,
+    /// Keep positions that the engine scores at least this far from level
+    #[arg(long, value_name = "CP", default_value_t = 0)]
+    min_score: u32,
+    /// Keep positions that the engine scores at most this far from level
+    #[arg(long, value_name = "CP", default_value_t = 100)]
+    max_score: u32,
+    /// Fixes the positions [default: drawn and printed]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// A new EPD file [default: stdout]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    limits: LimitFlags,
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    ensure!(
+        invocation.engines.len() <= 1,
+        "one engine scores the positions, but {} were named",
+        invocation.engines.len()
+    );
+    ensure!(args.min_score <= args.max_score, "--min-score is above --max-score, so no position would be kept");
+    if let Some(path) = &args.out {
+        ensure!(!path.exists(), "{} exists already; remove it or choose another --out", path.display());
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
+        ensure!(folder.is_none(), "the folder of {} does not exist", path.display());
+    }
+    let _keeper = start_keeper()?;
+    let engine = invocation.engines.first().cloned().unwrap_or_else(EngineEntry::builtin);
+    let limit =
+        engine.limit.or(args.limits.limit()?).unwrap_or(Limit { nodes: Some(DEFAULT_NODES), ..Limit::default() });
+    let seed = args.seed.unwrap_or_else(draw_seed);
+    let recipe = BookRecipe { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };
+    let spec = engine.meet()?;
+    terminal::note(&format!("Making {} positions, scored by {} at {limit}; seed {seed}", args.positions, spec.name));
+    let lines = recipe.make(&spec, args.positions as usize)?.join("\n") + "\n";
+    match &args.out {
+        Some(path) => File::create_new(path)
+            .and_then(|mut file| file.write_all(lines.as_bytes()))
+            .with_context(|| format!("cannot write {}", path.display()))?,
+        None => terminal::print(&lines),
+    }
+    Ok(Exit::Done)
+}

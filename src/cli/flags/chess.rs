@@ -1,0 +1,139 @@
+//! The flags that say how chess is played, and their way through the pre-flight.
+
+use std::path::{self, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::value_parser;
+
+use super::values::{Switch, parse_draw, parse_duration, parse_millis, parse_option, parse_resign};
+use super::{EngineFlags, LimitFlags};
+use crate::book::{Book, Order, Source};
+use crate::game::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
+use crate::params::Request;
+use crate::plan::ChessSetup;
+use crate::preflight::{EngineEntry, Inspection, make_names_unique};
+use crate::tuner::Parameter;
+
+const MOST_ENGINES: usize = 256;
+
+#[derive(clap::Args)]
+pub struct ChessFlags {
+    #[command(flatten)]
+    engines: EngineFlags,
+    /// A UCI option for every engine
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
+    option: Vec<(String, String)>,
+    /// Brief probes of the engines before the first game
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    preflight: Switch,
+    #[command(flatten)]
+    pub limits: LimitFlags,
+    /// How far an engine may overrun its time [default: 0, or 250 with --movetime]
+    #[arg(long, value_name = "MS", aliases = ["margin", "time-margin"], value_parser = parse_millis)]
+    timemargin: Option<Seconds>,
+    /// The wait for a search by nodes or depth [default: 20s, and more for large limits]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    watchdog: Option<Seconds>,
+    /// The wait for `uciok` and for `readyok`
+    #[arg(long, value_name = "TIME", default_value = "60s", value_parser = parse_duration)]
+    startup_timeout: Seconds,
+    /// EPD, FEN or PGN, plain or in .zip, .gz or .zst [default: the bundled book]
+    #[arg(long, value_name = "FILE", help_heading = "Openings")]
+    book: Option<PathBuf>,
+    /// The order in which the book is played
+    #[arg(long, default_value = "random", help_heading = "Openings")]
+    order: Order,
+    /// Play only so many plies of each line of a PGN book
+    #[arg(long, value_name = "N", help_heading = "Openings")]
+    book_plies: Option<usize>,
+    /// Play Chess960 even if the book does not show that it needs it
+    #[arg(long, help_heading = "Openings")]
+    chess960: bool,
+    /// An engine resigns after MOVES moves in a row at or below -CP
+    #[arg(long, value_name = "MOVES:CP", value_parser = parse_resign, help_heading = "Adjudication")]
+    resign: Option<ResignRule>,
+    /// Its opponent must agree
+    #[arg(long, requires = "resign", help_heading = "Adjudication")]
+    resign_two_sided: bool,
+    /// A draw after MOVES moves in a row by both within CP of zero, once FROM_MOVE moves are complete
+    #[arg(long, value_name = "FROM_MOVE:MOVES:CP", value_parser = parse_draw, help_heading = "Adjudication")]
+    draw: Option<DrawRule>,
+    /// A draw after so many moves by each engine
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = "Adjudication")]
+    max_moves: Option<u32>,
+    /// A folder of Syzygy tables; the WDL files suffice
+    #[arg(long, value_name = "DIR", help_heading = "Adjudication")]
+    syzygy: Vec<PathBuf>,
+}
+
+/// All is checked, and no game is played yet.
+pub struct Prepared {
+    pub setup: ChessSetup,
+    pub book: Book,
+    pub parameters: Vec<Parameter>,
+    pub warnings: Vec<String>,
+}
+
+impl ChessFlags {
+    /// `requests` are the parameters of a tune.
+    pub fn prepare(
+        &self,
+        engines: &[EngineEntry],
+        limits: Vec<Limit>,
+        requests: Option<&[Request]>,
+        seed: u64,
+    ) -> Result<Prepared> {
+        ensure!(
+            engines.len() <= MOST_ENGINES,
+            "{} engines are more than the {MOST_ENGINES} that one run takes",
+            engines.len()
+        );
+        let mut source = Source {
+            path: self.book.as_ref().map(path::absolute).transpose()?,
+            order: self.order,
+            plies: self.book_plies,
+            chess960: self.chess960,
+            ..Source::default()
+        };
+        let book = Book::open(&source, seed)?;
+        source.chess960 = book.needs_chess960();
+        let mut setup = ChessSetup {
+            limits,
+            chess960: source.chess960,
+            book: Some(source),
+            adjudication: self.adjudication()?,
+            startup_timeout: self.startup_timeout,
+            watchdog: self.watchdog,
+            ..ChessSetup::default()
+        };
+        let inspection = Inspection { setup: &setup, book: &book, requests, probes: self.preflight.is_on() };
+        let (mut parameters, mut warnings) = (Vec::new(), book.warnings().to_vec());
+        for inspected in inspection.of_all(&self.entries(engines))? {
+            setup.engines.push(inspected.spec);
+            parameters.extend(inspected.parameters);
+            warnings.extend(inspected.warnings);
+        }
+        Ok(Prepared { setup, book, parameters, warnings })
+    }
+
+    /// The engines, with what the flags say of them all.
+    fn entries(&self, engines: &[EngineEntry]) -> Vec<EngineEntry> {
+        let mut entries = engines.to_vec();
+        for entry in &mut entries {
+            entry.options.splice(0..0, self.option.iter().cloned());
+            entry.margin = entry.margin.or(self.timemargin);
+        }
+        make_names_unique(&mut entries);
+        entries
+    }
+
+    fn adjudication(&self) -> Result<Adjudication> {
+        let folders = self.syzygy.iter().map(path::absolute).collect::<Result<Vec<_>, _>>()?;
+        Ok(Adjudication {
+            resign: self.resign.map(|rule| ResignRule { two_sided: self.resign_two_sided, ..rule }),
+            draw: self.draw,
+            max_moves: self.max_moves,
+            tablebase: (!folders.is_empty()).then(|| TablebaseRule { folders, ..TablebaseRule::default() }),
+        })
+    }
+}

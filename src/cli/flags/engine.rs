@@ -1,0 +1,137 @@
+//! Engines as they are named on the command line and in a configuration file.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::{ArgMatches, ValueEnum};
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Value;
+
+use super::limit::LimitFlags;
+use super::values::{parse_millis, scalar_text};
+use crate::preflight::{EngineEntry, RestartChoice};
+use crate::text::did_you_mean;
+
+const KEYS: [&str; 11] =
+    ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart"];
+
+/// These are read from the matches, which alone know how the two forms were mixed.
+#[derive(clap::Args)]
+pub struct EngineFlags {
+    /// A path, a name on PATH, or `builtin`
+    #[arg(value_name = "ENGINE", value_hint = clap::ValueHint::CommandName)]
+    engines: Vec<String>,
+    /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE restart=auto|on|off,
+    /// and for this engine alone tc= nodes= depth= movetime= timemargin=MS odds=FACTOR
+    #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
+    engine: Vec<String>,
+}
+
+/// The engines of a command line in the order given, or none if the command takes none.
+pub fn engines_from_flags(matches: &ArgMatches) -> Result<Vec<EngineEntry>> {
+    let mut placed = Vec::new();
+    if let Ok(Some(commands)) = matches.try_get_many::<String>("engines") {
+        placed
+            .extend(matches.indices_of("engines").into_iter().flatten().zip(commands.map(|cmd| EngineEntry::of(cmd))));
+    }
+    if let Ok(Some(occurrences)) = matches.try_get_occurrences::<String>("engine") {
+        let mut places = matches.indices_of("engine").into_iter().flatten();
+        for words in occurrences {
+            let mut draft = Draft::default();
+            for (word, place) in words.zip(places.by_ref()) {
+                match word.split_once('=') {
+                    Some((key, value)) => draft.set(key, value).with_context(|| format!("in `--engine {word}`"))?,
+                    None if draft.entry.cmd.is_empty() => draft.entry.cmd.clone_from(word),
+                    None => placed.push((place, EngineEntry::of(word))),
+                }
+                draft.place.get_or_insert(place);
+            }
+            placed.push((draft.place.unwrap_or_default(), draft.finish()?));
+        }
+    }
+    placed.sort_by_key(|(place, _)| *place);
+    Ok(placed.into_iter().map(|(_, entry)| entry).collect())
+}
+
+#[derive(Default)]
+struct Draft {
+    entry: EngineEntry,
+    limits: LimitFlags,
+    place: Option<usize>,
+}
+
+impl Draft {
+    fn set(&mut self, key: &str, value: &str) -> Result<()> {
+        let entry = &mut self.entry;
+        match key {
+            "cmd" => entry.cmd = value.to_owned(),
+            "name" => entry.name = Some(value.to_owned()),
+            "args" => entry.args.extend(shlex::split(value).context("a quote in `args` is not closed")?),
+            "dir" => entry.dir = Some(PathBuf::from(value)),
+            "timemargin" => entry.margin = Some(parse_millis(value)?),
+            "odds" => {
+                let factor = value.trim().parse().ok().filter(|factor| (0.001..=1000.0).contains(factor));
+                entry.odds = Some(factor.context("`odds` takes a factor on the engine's time from 0.001 to 1000")?);
+            }
+            "restart" => {
+                let value = match value {
+                    "true" => "on",
+                    "false" => "off",
+                    other => other,
+                };
+                entry.restart = RestartChoice::from_str(value, true).ok().context("`restart` takes auto, on or off")?;
+            }
+            _ if self.limits.set(key, value)? => {}
+            _ => match (key.strip_prefix("option."), did_you_mean(key, KEYS)) {
+                (Some(name), _) => entry.options.push((name.to_owned(), value.to_owned())),
+                (_, Some(near)) => bail!("`{key}` is not a key of an engine; did you mean `{near}`?"),
+                _ => bail!("`{key}` is not a key of an engine; these are {} and option.NAME", KEYS.join(", ")),
+            },
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Result<EngineEntry> {
+        ensure!(!self.entry.cmd.is_empty(), "an engine has no `cmd`; give its path, its name on PATH, or `builtin`");
+        Ok(EngineEntry { limit: self.limits.limit()?, ..self.entry })
+    }
+}
+
+/// An `[[engine]]` table, or just a command.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "write each engine as an [[engine]] table")]
+pub enum EngineTable {
+    Command(String),
+    Keys(IndexMap<String, Value>),
+}
+
+impl EngineTable {
+    pub fn into_entry(self, folder: &Path) -> Result<EngineEntry> {
+        let mut draft = Draft::default();
+        match self {
+            Self::Command(cmd) => draft.entry.cmd = cmd,
+            Self::Keys(keys) => {
+                for (key, value) in &keys {
+                    draft.set_from_toml(key, value).with_context(|| format!("in an engine's `{key}`"))?;
+                }
+            }
+        }
+        Ok(EngineEntry { base: folder.to_owned(), ..draft.finish()? })
+    }
+}
+
+impl Draft {
+    fn set_from_toml(&mut self, key: &str, value: &Value) -> Result<()> {
+        match (key, value) {
+            ("options" | "option", Value::Table(options)) => {
+                options.iter().try_for_each(|(name, value)| self.set(&format!("option.{name}"), &scalar_text(value)?))
+            }
+            ("args", Value::Array(args)) => {
+                self.entry.args = args.iter().map(scalar_text).collect::<Result<_>>()?;
+                Ok(())
+            }
+            _ => self.set(key, &scalar_text(value)?),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! Search limits, as flags and as `key=value` words.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::game::{Limit, Seconds, TimeControl};
+
+#[derive(clap::Args, Clone, Debug, Default, serde::Deserialize)]
+#[command(next_help_heading = "Search limits")]
+pub struct LimitFlags {
+    /// Time control in seconds, [MOVES/][MINUTES:]SECONDS[+INCREMENT] [default: 10+0.1, unless another limit is given]
+    #[arg(long, allow_hyphen_values = true, value_parser = checked_time_control)]
+    pub tc: Option<String>,
+    /// Nodes for each move
+    #[arg(long, value_name = "N")]
+    pub nodes: Option<u64>,
+    /// Depth of each search
+    #[arg(long, value_name = "N")]
+    pub depth: Option<u32>,
+    /// Milliseconds for each move
+    #[arg(long, value_name = "MS")]
+    pub movetime: Option<u32>,
+}
+
+fn checked_time_control(text: &str) -> Result<String> {
+    TimeControl::parse_optional(text).map(|_| text.to_owned())
+}
+
+impl LimitFlags {
+    /// Takes a `key=value` word, and says whether its key was that of a limit.
+    pub fn set(&mut self, key: &str, value: &str) -> Result<bool> {
+        let whole = || format!("`{key}` takes a whole number, not `{value}`");
+        match key {
+            "tc" => self.tc = Some(checked_time_control(value)?),
+            "nodes" => self.nodes = Some(value.trim().parse().ok().with_context(whole)?),
+            "depth" => self.depth = Some(value.trim().parse().ok().with_context(whole)?),
+            "movetime" => self.movetime = Some(value.trim().parse().ok().with_context(whole)?),
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// `None` if no limit was given.
+    pub fn limit(&self) -> Result<Option<Limit>> {
+        let tc = self.tc.as_deref().map(TimeControl::parse_optional).transpose()?.flatten();
+        let movetime = self.movetime.map(|millis| Seconds(Duration::from_millis(millis.into())));
+        let limit = Limit { tc, movetime, nodes: self.nodes, depth: self.depth };
+        ensure!(tc.is_none() || movetime.is_none(), "`tc` and `movetime` exclude each other; give one of them");
+        let counts = [self.nodes, self.depth.map(u64::from), self.movetime.map(u64::from)];
+        ensure!(!counts.contains(&Some(0)), "`nodes`, `depth` and `movetime` must be at least 1");
+        if limit == Limit::default() && self.tc.is_some() {
+            bail!("an infinite time control needs a limit on nodes or depth");
+        }
+        Ok((limit != Limit::default()).then_some(limit))
+    }
+
+    pub fn limit_or_default(&self) -> Result<Limit> {
+        self.limit()?.map_or_else(|| parse_limit("10+0.1"), Ok)
+    }
+}
+
+/// A time control, or words such as `nodes=5000 depth=9`.
+pub fn parse_limit(text: &str) -> Result<Limit> {
+    let mut flags = LimitFlags::default();
+    for word in text.split_whitespace() {
+        let (key, value) = word.split_once('=').unwrap_or(("tc", word));
+        ensure!(flags.set(key, value)?, "`{key}` is not a limit; write tc=, nodes=, depth= or movetime=");
+    }
+    flags.limit()?.context("write a time control such as 60+0.6, or a limit such as nodes=5000")
+}

@@ -1,0 +1,157 @@
+//! From a plan to an exit status: what every command that plays has in common.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::runtime::{self, Runtime};
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+
+use super::Exit;
+use super::flags::{OutputFlags, RunFlags, draw_seed};
+use crate::arena::{self, Arena, Event};
+use crate::book::Book;
+use crate::contest::Contest;
+use crate::folder::{Folder, Locked, resume_command};
+use crate::journal::{FORMAT, Header, Record, Status};
+use crate::ledger::Ledger;
+use crate::plan::{Plan, Subject};
+use crate::platform::keeper::{self, Keeper};
+use crate::platform::usable_cores;
+use crate::report::{Summary, text};
+use crate::run::{Run, open_traffic_log};
+use crate::stats::Verdict;
+use crate::terminal::{self, Progress};
+
+/// A run that is being prepared. From here on, no process that we start outlives us.
+pub struct NewRun<'a> {
+    pub seed: u64,
+    flags: &'a RunFlags,
+    _keeper: Keeper,
+}
+
+impl<'a> NewRun<'a> {
+    pub fn begin(flags: &'a RunFlags) -> Result<Self> {
+        flags.out.as_deref().map(Folder::check_vacant).transpose()?;
+        Ok(Self { seed: flags.seed.unwrap_or_else(draw_seed), flags, _keeper: start_keeper()? })
+    }
+
+    /// `book` saves opening the plan's book again.
+    pub fn play(&self, plan: Plan, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
+        let venue = Venue::open(&plan, book, &self.flags.output)?;
+        warnings.extend(crowding(&plan));
+        let path = self.flags.out.clone().map_or_else(|| new_folder(plan.kind()), Ok)?;
+        let header = Header { format: FORMAT, window: plan.window(venue.arena.tables()), plan: Arc::new(plan) };
+        let folder = Folder::create(&path, &header)?;
+        venue.play(Ledger::new(&header), folder, &path, &self.flags.output, |run| {
+            warnings.into_iter().try_for_each(|warning| run.warn(warning))
+        })
+    }
+}
+
+pub fn start_keeper() -> Result<Keeper> {
+    keeper::start().context("cannot start the process that cleans up after a kill")
+}
+
+fn crowding(plan: &Plan) -> Option<String> {
+    let (threads, cores) = (plan.tables() * plan.threads_per_game(), usable_cores());
+    let is_timed = plan.chess().is_some_and(|it| (0..it.engines.len()).any(|player| it.limit(player, 0).is_timed()));
+    (threads > cores && is_timed).then(|| {
+        format!("the engines will run {threads} threads on {cores} cores, which distorts timed games; lower --concurrency or `Threads`")
+    })
+}
+
+/// Creating the folder claims its name, even against a run that starts in the same second.
+fn new_folder(kind: &str) -> Result<PathBuf> {
+    let stem = format!("results/{kind}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+    let advice = "cannot create a folder under results/; name another place with --out";
+    std::fs::create_dir_all("results").context(advice)?;
+    for number in 1.. {
+        let path = PathBuf::from(if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+        match std::fs::create_dir(&path) {
+            Err(error) if error.kind() == std::io::ErrorKind::AlreadyExists => {}
+            created => return created.map(|()| path).context(advice),
+        }
+    }
+    unreachable!("some number is free")
+}
+
+/// An arena that is ready to play.
+pub struct Venue {
+    arena: Box<dyn Arena>,
+    events: UnboundedReceiver<Event>,
+    runtime: Runtime,
+    /// After so many, openings repeat.
+    openings: Option<u64>,
+}
+
+impl Venue {
+    pub fn open(plan: &Plan, book: Option<Book>, output: &OutputFlags) -> Result<Self> {
+        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let (sender, events) = mpsc::unbounded_channel();
+        let tap = output.log.as_deref().map(open_traffic_log).transpose()?;
+        let (arena, openings): (Box<dyn Arena>, _) = match &plan.subject {
+            Subject::Chess(setup) => {
+                let book = book.map_or_else(|| arena::chess::open_book(setup, plan.seed), Ok)?;
+                let openings = book.len() as u64;
+                (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings))
+            }
+        };
+        Ok(Self { arena, events, runtime, openings })
+    }
+
+    /// Plays the run and prints its results. `prologue` records what must precede the first game.
+    pub fn play(
+        self,
+        ledger: Ledger,
+        folder: Folder,
+        path: &Path,
+        output: &OutputFlags,
+        prologue: impl FnOnce(&mut Run) -> Result<()>,
+    ) -> Result<Exit> {
+        let mut progress = Progress::new(&ledger, output.quiet);
+        let mut run = Run { ledger, folder: Some(folder), observer: &mut progress, openings: self.openings };
+        prologue(&mut run)?;
+        if !output.quiet {
+            terminal::note(&terminal::introduction(&run.ledger, self.arena.tables(), path));
+        }
+        let ledger = self.runtime.block_on(run.play(self.arena, self.events));
+        drop(progress);
+        conclude(&ledger, path, output)
+    }
+}
+
+/// Completes the files of a run that has no game left to play, and prints its results. Its engines need not exist.
+pub fn finish(locked: Locked, path: &Path, output: &OutputFlags) -> Result<Exit> {
+    let (mut folder, mut ledger) = locked.reopen()?;
+    if ledger.status != Status::Finished {
+        let end = Record::End { status: Status::Finished, reason: None };
+        folder.append(&end)?;
+        ledger.apply(end)?;
+    }
+    folder.close(&ledger)?;
+    conclude(&ledger, path, output)
+}
+
+fn conclude(ledger: &Ledger, path: &Path, output: &OutputFlags) -> Result<Exit> {
+    let summary = Summary::of(ledger);
+    terminal::print(&if output.json { summary.to_json()? } else { text::results(ledger, &summary) });
+    if let Some(failure) = &ledger.failure {
+        terminal::error(failure);
+    }
+    if ledger.status != Status::Finished {
+        terminal::note(&format!("Stopped after {} games. To go on: {}", ledger.games, resume_command(path)));
+    } else if !output.quiet {
+        terminal::note(&format!("The games and the report are in {}", path.display()));
+    }
+    Ok(match (ledger.status, &ledger.contest) {
+        (Status::Failed, _) => Exit::Failed,
+        (Status::Interrupted | Status::Running, _) => Exit::Interrupted,
+        (Status::Finished, Contest::Tournament(tournament)) => match tournament.outcome() {
+            Some(Verdict::H0) => Exit::H0,
+            Some(Verdict::Undecided) => Exit::Undecided,
+            Some(Verdict::H1) | None => Exit::Done,
+        },
+        (Status::Finished, Contest::Tuning(_)) => Exit::Done,
+    })
+}

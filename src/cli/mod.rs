@@ -1,0 +1,107 @@
+//! The command line: each command parses and checks its input, makes a plan, and runs it.
+
+mod book;
+mod config;
+mod flags;
+mod launch;
+mod resume;
+mod stats;
+mod tournament;
+mod tune;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{FromArgMatches, Parser, Subcommand};
+use config::Invocation;
+
+use crate::engines;
+use crate::platform::keeper;
+use crate::terminal;
+
+const EXAMPLES: &str = "\
+Examples:
+  highlander tune                                   tune the bundled engine; needs nothing else
+  highlander tune ./myengine --param FutilityMargin --tc 5+0.05 --games 20000
+  highlander sprt ./patch ./base --preset gainer    exit 0 when the patch passes
+  highlander match ./a ./b ./c --games 200          a round-robin";
+
+/// Makes game engines stronger by playing games
+#[derive(Parser)]
+#[command(name = "highlander", version, before_help = EXAMPLES, arg_required_else_help = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Tune an engine's numeric options by play
+    Tune(Box<tune::Args>),
+    /// Play two engines against each other, or more in a round-robin or a gauntlet
+    Match(Box<tournament::MatchArgs>),
+    /// Test whether one engine is stronger than another, with as few games as that takes
+    Sprt(Box<tournament::SprtArgs>),
+    /// Continue a stopped or killed run, or extend a finished one
+    Resume(resume::Args),
+    /// Compute Elo and the LLR from counts
+    Stats(stats::Args),
+    /// Generate an opening book
+    Book(book::Args),
+    /// Be the bundled UCI engine on stdin and stdout
+    Engine {
+        /// A command to run in place of the UCI loop, such as `bench`
+        #[arg(trailing_var_arg = true)]
+        words: Vec<String>,
+    },
+}
+
+/// The exit statuses that scripts rely on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// For a test: H1 was accepted.
+    Done = 0,
+    Failed = 1,
+    /// Nothing was played. Every error that a command returns is of this kind.
+    BadInput = 2,
+    H0 = 3,
+    Undecided = 4,
+    Interrupted = 130,
+}
+
+pub fn main() -> ExitCode {
+    let words: Vec<OsString> = env::args_os().collect();
+    // These two are started many times in a run, so they do without the parser.
+    match words.iter().skip(1).map(|word| word.to_str()).collect::<Vec<_>>().as_slice() {
+        [Some("engine")] => return engines::chess::run(&[]),
+        [Some(keeper::SUBCOMMAND), Some(mark)] => {
+            keeper::serve(mark);
+            return ExitCode::SUCCESS;
+        }
+        _ => {}
+    }
+    run(words).unwrap_or_else(|error| {
+        if let Some(usage) = error.downcast_ref::<clap::Error>() {
+            let _ = usage.print();
+            return ExitCode::from(usage.exit_code() as u8);
+        }
+        terminal::error(&format!("{error:#}"));
+        ExitCode::from(Exit::BadInput as u8)
+    })
+}
+
+fn run(words: Vec<OsString>) -> Result<ExitCode> {
+    let invocation = Invocation::parse::<Cli>(words)?;
+    let exit = match Cli::from_arg_matches(&invocation.matches)?.command {
+        Command::Tune(args) => tune::run(*args, &invocation),
+        Command::Match(args) => tournament::run_match(*args, &invocation),
+        Command::Sprt(args) => tournament::run_sprt(*args, &invocation),
+        Command::Resume(args) => resume::run(args),
+        Command::Stats(args) => stats::run(args),
+        Command::Book(args) => book::run(args, &invocation),
+        Command::Engine { words } => return Ok(engines::chess::run(&words)),
+    };
+    Ok(ExitCode::from(exit? as u8))
+}

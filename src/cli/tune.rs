@@ -1,0 +1,181 @@
+//! `tune`.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
+use clap::value_parser;
+
+use super::config::Invocation;
+use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, Switch, parse_duration, parse_limit};
+use super::{Exit, launch};
+use crate::game::{Limit, Seconds};
+use crate::params::{self, Format, Request};
+use crate::plan::{Goal, Subject, TunePlan};
+use crate::preflight::EngineEntry;
+use crate::terminal;
+use crate::tuner::{ClassicSettings, Kind, Method, Parameter, SpsaSchedule, SpsaSettings};
+
+const DEFAULT_GAMES: u64 = 10_000;
+const BUILTIN_WEIGHTS: &str = "Eval*";
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander tune                                   watch the bundled engine learn what its pieces are worth
+  highlander tune ./myengine                        list what can be tuned
+  highlander tune ./myengine --param FutilityMargin --param \"King Safety\" --tc 5+0.05 --games 20000
+  highlander tune ./myengine --param 'Lmr*' --nodes 20000 --time 8h
+  highlander tune ./myengine --params spsa.csv --method spsa")]
+pub struct Args {
+    /// What to tune; what is left out comes from the engine's declaration. NAME may hold `*`
+    #[arg(long, value_name = "NAME[=START[:MIN:MAX]]")]
+    param: Vec<Request>,
+    /// Parameters from our TOML, or from an OpenBench, fishtest or weather-factory SPSA file
+    #[arg(long, value_name = "FILE")]
+    params: Option<PathBuf>,
+    /// The whole budget, never exceeded [default: 10000, unless --time is given]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    games: Option<u64>,
+    /// A budget of time, such as 20m or 8h
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time: Option<Seconds>,
+    /// Games of the budget that are kept for a match of the result against the start [default: a tenth]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MOST_GAMES))]
+    verify: Option<u64>,
+    /// Play that match at another time control, or at a limit such as nodes=25000
+    #[arg(long, value_name = "TC", value_parser = parse_limit)]
+    verify_tc: Option<Limit>,
+    #[command(flatten)]
+    chess: ChessFlags,
+    #[command(flatten)]
+    method: MethodFlags,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The method")]
+struct MethodFlags {
+    /// The tuner
+    #[arg(long, default_value = "highlander")]
+    method: MethodName,
+    /// Whether a converged tune looks for a higher peak
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    restarts: Switch,
+    /// classic: the offspring of each generation [default: 24, or fewer for a small budget]
+    #[arg(long, value_name = "N", alias = "lambda", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    offspring: Option<usize>,
+    /// classic: whether a generation's winner must pass an SPRT against the champion [default: on]
+    #[arg(long, value_name = "on|off", hide_possible_values = true)]
+    gate: Option<Switch>,
+    /// spsa: whose schedule [default: fishtest for a file of theirs, else openbench]
+    #[arg(long, value_name = "NAME")]
+    schedule: Option<ScheduleName>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum MethodName {
+    Highlander,
+    Classic,
+    Spsa,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ScheduleName {
+    Fishtest,
+    Openbench,
+}
+
+impl MethodFlags {
+    fn method(&self, format: Format) -> Result<Method> {
+        let has_classic_flags = self.offspring.is_some() || self.gate.is_some();
+        ensure!(
+            !has_classic_flags || self.method == MethodName::Classic,
+            "--offspring and --gate need --method classic"
+        );
+        ensure!(self.schedule.is_none() || self.method == MethodName::Spsa, "--schedule needs --method spsa");
+        let restarts = self.restarts.is_on();
+        Ok(match self.method {
+            MethodName::Highlander => Method::Highlander { restarts },
+            MethodName::Classic => {
+                let default = ClassicSettings::default();
+                let (offspring, gate) = (self.offspring.unwrap_or(default.offspring), self.gate != Some(Switch::Off));
+                Method::Classic(ClassicSettings { offspring, gate, restarts })
+            }
+            MethodName::Spsa => {
+                let schedule = match (self.schedule, format) {
+                    (Some(ScheduleName::Fishtest), _) | (None, Format::Fishtest) => SpsaSchedule::Fishtest,
+                    _ => SpsaSchedule::OpenBench,
+                };
+                Method::Spsa(SpsaSettings { schedule, ..SpsaSettings::default() })
+            }
+        })
+    }
+}
+
+pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    let engines = if invocation.engines.is_empty() { &[EngineEntry::builtin()][..] } else { &invocation.engines };
+    ensure!(
+        engines.len() == 1,
+        "a tune takes one engine, but got {}; each parameter needs its own --param",
+        engines.len()
+    );
+    let (mut requests, format) = args.requests(invocation)?;
+    if requests.is_empty() && engines[0].is_builtin() {
+        requests.push(BUILTIN_WEIGHTS.parse()?);
+    }
+    let mut goal = args.goal(format)?;
+    let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;
+    let engine = EngineEntry { limit: None, ..engines[0].clone() };
+
+    let launch = launch::NewRun::begin(&args.run)?;
+    let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
+    let Prepared { setup, book, parameters, warnings } =
+        args.chess.prepare(&[engine], limits, Some(&requests), launch.seed)?;
+    if invocation.is_demo && !args.run.output.quiet {
+        terminal::note(
+            "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\
+             To tune your own engine: highlander tune ./myengine",
+        );
+    }
+    goal.format = format_that_holds(&parameters, format);
+    (goal.parameters, goal.openings) = (parameters, book.len() as u64);
+    launch.play(
+        args.run.plan(&invocation.words, launch.seed, Goal::Tune(goal), Subject::Chess(setup)),
+        Some(book),
+        warnings,
+    )
+}
+
+impl Args {
+    /// A flag overrides the file's entry of the same name.
+    fn requests(&self, invocation: &Invocation) -> Result<(Vec<Request>, Format)> {
+        let file = self.params.as_deref().map(params::read).transpose()?;
+        let (mut requests, format) = file.map_or_else(Default::default, |file| (file.requests, file.format));
+        let named: Vec<_> = invocation.parameters.iter().chain(&self.param).cloned().collect();
+        requests.retain(|request| named.iter().all(|other| !other.name.eq_ignore_ascii_case(&request.name)));
+        requests.extend(named);
+        params::check_list(&requests)?;
+        Ok((requests, format))
+    }
+
+    /// The plan but for its parameters and openings.
+    fn goal(&self, format: Format) -> Result<TunePlan> {
+        let games = self.games.or(self.time.is_none().then_some(DEFAULT_GAMES));
+        if let (Some(games), Some(verify)) = (games, self.verify) {
+            ensure!(
+                verify / 2 < games / 2,
+                "--verify {verify} leaves none of the {games} games for tuning; raise --games"
+            );
+        }
+        let (method, time, verify) = (self.method.method(format)?, self.time, self.verify);
+        Ok(TunePlan { parameters: Vec::new(), method, games, time, verify, openings: 0, format })
+    }
+}
+
+/// A fishtest file has only integers; the nearest format that has reals is OpenBench's.
+fn format_that_holds(parameters: &[Parameter], given: Format) -> Format {
+    let has_reals = parameters.iter().any(|parameter| parameter.kind == Kind::Real);
+    if has_reals && given == Format::Fishtest { Format::OpenBench } else { given }
+}

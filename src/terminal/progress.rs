@@ -1,0 +1,100 @@
+//! Progress while a run plays: one live line on a terminal, and ever sparser plain lines elsewhere.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::status::status_line;
+use crate::contest::Contest;
+use crate::ledger::{Counted, Ledger};
+use crate::report::{StageSummary, text};
+use crate::run::Observer;
+
+const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// An engine that faults often would drown all else. The summary still counts every fault.
+const FAULTS_SHOWN: usize = 5;
+
+pub struct Progress {
+    live_line: Option<ProgressBar>,
+    is_quiet: bool,
+    began: Instant,
+    games_before: u64,
+    next_plain_line: Duration,
+    faults: usize,
+}
+
+impl Progress {
+    pub fn new(ledger: &Ledger, is_quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+        Self {
+            live_line: (!is_quiet && super::is_interactive()).then(|| ProgressBar::no_length().with_style(style)),
+            is_quiet,
+            began: Instant::now(),
+            games_before: ledger.games,
+            next_plain_line: FIRST_LINE_AFTER,
+            faults: 0,
+        }
+    }
+
+    fn above_the_line(&self, write: impl FnOnce()) {
+        match &self.live_line {
+            Some(line) => line.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn report_faults(&mut self, ledger: &Ledger, Counted { pair, games }: &Counted) {
+        for record in games {
+            let (Some(fault), Some(misdeed)) = (&record.game.fault, record.game.misdeed()) else { continue };
+            self.faults += 1;
+            if self.faults <= FAULTS_SHOWN {
+                let (name, game) = (
+                    ledger.plan.players(pair.stage)[pair.player(record.leg, fault.side)],
+                    pair.game_number(record.leg),
+                );
+                let more = if self.faults == FAULTS_SHOWN { "; further faults are only counted" } else { "" };
+                self.warn(&format!("game {game}: {name} {misdeed} (see faults/game-{game}.txt){more}"));
+            }
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn counted(&mut self, ledger: &Ledger, counted: &Counted) -> Result<()> {
+        self.report_faults(ledger, counted);
+        let stage = counted.pair.stage;
+        if !self.is_quiet && ledger.contest.stage() != stage && !ledger.contest.is_finished() {
+            let news = match ledger.contest {
+                Contest::Tuning(_) => "Tuning is done. Verifying the result against the start.".to_owned(),
+                Contest::Tournament(_) => {
+                    format!("Stage {}: {}", stage + 1, text::verdict(&StageSummary::of_stage(ledger, stage)))
+                }
+            };
+            self.above_the_line(|| super::note(&news));
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, ledger: &Ledger) {
+        let elapsed = self.began.elapsed();
+        let line = || status_line(ledger, (ledger.games - self.games_before) as f64 / elapsed.as_secs_f64());
+        if let Some(live_line) = &self.live_line {
+            live_line.set_message(line());
+        } else if !self.is_quiet && elapsed >= self.next_plain_line {
+            super::note(&line());
+            self.next_plain_line = elapsed + elapsed.min(LONGEST_PAUSE);
+        }
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.above_the_line(|| super::warning(warning));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.live_line.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

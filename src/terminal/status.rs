@@ -1,0 +1,79 @@
+//! The words for a run that is starting or under way.
+
+use std::path::Path;
+
+use crate::contest::Tuning;
+use crate::ledger::Ledger;
+use crate::plan::Goal;
+use crate::report::text::{duration, ranking, rough};
+use crate::report::{StageSummary, Summary};
+use crate::tuner::Values;
+
+pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
+    let plan = &ledger.plan;
+    let limit = Summary::of(ledger).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
+    let what = match &plan.goal {
+        Goal::Tune(tune) => {
+            let engine = plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
+            let budget = match tune.time.filter(|_| !ledger.is_extended) {
+                Some(time) => duration(time.0.as_secs_f64()),
+                None => format!("{} games", ledger.contest.budget().unwrap_or_default()),
+            };
+            format!("Tuning {} parameter(s){engine}{limit}, within {budget}", tune.parameters.len())
+        }
+        Goal::Tournament(tournament) => {
+            let players = plan.players(0).join(" vs ");
+            match tournament.tests.get(ledger.contest.stage()) {
+                Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length()),
+                None => format!("Playing {players}{limit}"),
+            }
+        }
+    };
+    let resumed = if ledger.games > 0 { format!(", resumed after {} games", ledger.games) } else { String::new() };
+    format!("{what}\n{tables} at once, seed {}, in {}{resumed}", plan.seed, folder.display())
+}
+
+/// The most telling parts come first, since a narrow terminal cuts the line short.
+pub fn status_line(ledger: &Ledger, games_per_second: f64) -> String {
+    let stage = StageSummary::of_stage(ledger, ledger.stages.len() - 1);
+    let test = stage.head_to_head.as_ref().and_then(|duel| Some((duel.sprt?, duel.counts)));
+    let mut parts = vec![match ledger.contest.games_left().filter(|_| test.is_none()) {
+        Some(left) => format!("{}/{} games", ledger.games, ledger.games.saturating_add(left)),
+        None => format!("{} games", ledger.games),
+    }];
+    parts.push(format!("{} games/s", rough(games_per_second)));
+    let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
+    if let Some(left) = expected.into_iter().chain(ledger.contest.games_left()).min().filter(|_| games_per_second > 0.0)
+    {
+        parts.push(format!(
+            "{}{} left",
+            if test.is_some() { "about " } else { "" },
+            duration(left as f64 / games_per_second)
+        ));
+    }
+    parts.extend(test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
+    parts.push(match (ledger.contest.tuning().filter(|tuning| !Tuning::is_verifying(tuning)), &stage.head_to_head) {
+        (Some(_), _) => champion(ledger),
+        (None, _) if ledger.contest.stage() >= ledger.stages.len() => "next stage".to_owned(),
+        (None, Some(duel)) => format!("Elo {}", duel.estimate.elo_text()),
+        (None, None) => {
+            let leader = &stage.engines[ranking(&stage.engines)[0]];
+            format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())
+        }
+    });
+    parts.join(" | ")
+}
+
+fn champion(ledger: &Ledger) -> String {
+    const SHOWN: usize = 8;
+    let parameters = ledger.plan.parameters();
+    let start = Values::start(parameters);
+    let values = ledger.generations.last().map_or(&start, |generation| &generation.champion);
+    let shown = parameters
+        .iter()
+        .zip(values.iter())
+        .take(SHOWN)
+        .map(|(it, &value)| format!(" {}={}", it.name, it.format(value)));
+    let more = if parameters.len() > SHOWN { " ..." } else { "" };
+    format!("generation {}:{}{more}", ledger.generations.len() + 1, shown.collect::<String>())
+}

@@ -1,0 +1,1 @@
+//! The product, tested through its command line.
