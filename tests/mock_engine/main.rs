@@ -1,1 +1,131 @@
-fn main() {}
+//! A scripted UCI engine that the tests run as a real subprocess. `script.rs` lists its `key=value` arguments.
+//!
+//! It is deterministic: its move depends only on the position, its `seed` and its options.
+
+mod faults;
+mod player;
+mod script;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{self, BufRead, Write};
+use std::thread;
+
+use player::Game;
+use script::Script;
+
+struct Mock {
+    script: Script,
+    game: Game,
+    /// What it was told, and what it plays with.
+    options: HashMap<String, String>,
+    applied: Option<HashMap<String, String>>,
+    /// In this game.
+    searches: usize,
+    has_been_ready: bool,
+}
+
+fn main() {
+    let script = Script::from_arguments();
+    let mut log = script.text("log").map(|path| File::options().create(true).append(true).open(path).unwrap());
+    faults::at_start(&script);
+    let mut mock = Mock {
+        script,
+        game: Game::default(),
+        options: HashMap::new(),
+        applied: None,
+        searches: 0,
+        has_been_ready: false,
+    };
+    for line in io::stdin().lock().lines().map_while(Result::ok) {
+        if let Some(log) = &mut log {
+            log.write_all(format!("{line}\n").as_bytes()).unwrap();
+        }
+        if line == "quit" && !mock.script.is_set("immortal") {
+            return;
+        }
+        mock.obey(&line);
+    }
+    if mock.script.is_set("immortal") {
+        faults::hang();
+    }
+}
+
+pub fn say(bytes: impl AsRef<[u8]>) {
+    let mut stdout = io::stdout().lock();
+    let _ = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
+}
+
+impl Mock {
+    fn obey(&mut self, line: &str) {
+        let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
+        match command {
+            "uci" => self.introduce(),
+            "isready" => {
+                if !std::mem::replace(&mut self.has_been_ready, true) {
+                    thread::sleep(self.script.millis("readyok-delay"));
+                }
+                faults::when_asked_if_ready(&self.script);
+                say("readyok\n");
+            }
+            "setoption" => {
+                let setting = rest.trim_start_matches("name ");
+                let (name, value) = setting.split_once(" value ").unwrap_or((setting, ""));
+                self.options.insert(name.to_owned(), value.to_owned());
+                if self.script.is_set("echo") {
+                    say(format!("info string {name} is now {value}, and here is some padding to fill the pipe\n"));
+                }
+            }
+            "ucinewgame" => {
+                self.searches = 0;
+                if self.applied.is_none() || !self.script.is_set("stale") {
+                    self.applied = Some(self.options.clone());
+                }
+            }
+            "position" => self.game.follow(rest, self.options.get("UCI_Chess960").is_some_and(|it| it == "true")),
+            "go" => self.search(),
+            _ => {}
+        }
+    }
+
+    fn introduce(&self) {
+        thread::sleep(self.script.millis("uciok-delay"));
+        let mut text = String::from(
+            "A banner\nid name Mock\nid author The tests\n\
+             option name Hash type spin default 16 min 1 max 1024\n\
+             option name Threads type spin default 1 min 1 max 64\n\
+             option name P type spin default 0 min -100 max 100\n\
+             option name Inert type spin default 5 min 0 max 10\n\
+             option name Flag type check default false\n\
+             option name Real type string default 0.5\n\
+             option name Net File type string default\n\
+             option name Clear Hash type button\n",
+        );
+        if !self.script.is_set("no-chess960") {
+            text += "option name UCI_Chess960 type check default false\n";
+        }
+        for index in 0..self.script.number("weights").unwrap_or(0) {
+            text += &format!("option name W[{}][{}] type spin default 0 min -50 max 50\n", index / 64, index % 64);
+        }
+        say(text + "uciok\n");
+    }
+
+    fn search(&mut self) {
+        self.searches += 1;
+        let option = |name: &str| self.applied.as_ref().and_then(|applied| applied.get(name)).map(String::as_str);
+        let p: i64 = option("P").and_then(|value| value.parse().ok()).unwrap_or(0);
+        let best = self.script.cycled("moves", self.searches).map(str::to_owned).unwrap_or_else(|| {
+            let skill = self.script.number("best-p").map(|best| 100 - (p - best).abs());
+            self.game.choose(self.script.seed(), skill.or(self.script.number("skill")).unwrap_or(100))
+        });
+        thread::sleep(self.script.nth_millis("delays", self.searches));
+        if faults::is_due(&self.script, self.searches, p) {
+            return faults::commit(&self.script, &best);
+        }
+        let score =
+            self.script.text("score").map_or_else(|| format!("cp {}", self.game.material()), |it| it.replace(':', " "));
+        let nodes = 1000 + p + i64::from(option("Flag") == Some("true")) + self.script.noise();
+        let info = format!("info depth 3 seldepth 5 score {score} nodes {nodes} pv {best}\n");
+        say(info.repeat(self.script.number("infos").unwrap_or(1) as usize) + &format!("bestmove {best}\n"));
+    }
+}

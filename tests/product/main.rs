@@ -1,1 +1,6 @@
-//! The product, tested through its command line.
+//! The product, tested through its command line with real subprocesses.
+
+#[allow(dead_code)]
+mod harness;
+
+mod matches;

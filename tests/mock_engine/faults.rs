@@ -1,0 +1,106 @@
+//! The ways in which the mock misbehaves.
+
+use std::io::{self, Write};
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{self, Command, Stdio};
+use std::time::Duration;
+use std::{env, thread};
+
+use crate::say;
+use crate::script::Script;
+
+const MEGABYTE: usize = 1 << 20;
+
+pub fn at_start(script: &Script) {
+    match script.text("fault") {
+        Some("exit-at-start") => process::exit(9),
+        Some("hang-at-start") => hang(),
+        _ => {}
+    }
+}
+
+pub fn when_asked_if_ready(script: &Script) {
+    match script.text("fault") {
+        Some("exit-on-isready") => process::exit(8),
+        Some("hang-on-isready") => hang(),
+        _ => {}
+    }
+}
+
+pub fn is_due(script: &Script, search: usize, p: i64) -> bool {
+    script.is_set("fault")
+        && script.number("at").is_none_or(|at| at == search as i64)
+        && script.number("above-p").is_none_or(|limit| p > limit)
+        && script.text("while").is_none_or(|path| Path::new(path).exists())
+}
+
+pub fn hang() -> ! {
+    loop {
+        thread::sleep(Duration::from_secs(3600));
+    }
+}
+
+/// Answers a `go` whose proper answer is `best`.
+pub fn commit(script: &Script, best: &str) {
+    let answer = format!("bestmove {best}\n");
+    match script.text("fault").unwrap() {
+        "exit" => {
+            eprintln!("the mock's last words");
+            process::exit(7)
+        }
+        "abort" => process::abort(),
+        "hang" => hang(),
+        "deaf" => {}
+        "illegal" => say("bestmove e2e5\n"),
+        "null" => say("bestmove 0000\n"),
+        "none" => say("bestmove (none)\n"),
+        "missing" => say("bestmove\n"),
+        "brace" => say("bestmove }{\"\n"),
+        "close-stdout" => drop(copy_of_self().stdout(Stdio::null()).exec()),
+        "orphan-holds-pipes" => {
+            copy_of_self().spawn().map(drop).unwrap();
+            process::exit(7)
+        }
+        "endless-line" => flood(&[b'x'; 4096], usize::MAX, &mut io::stdout()),
+        "endless-lines" => flood(&b"info string flood\n".repeat(256), usize::MAX, &mut io::stdout()),
+        "endless-stderr" => flood(&b"flood\n".repeat(1024), usize::MAX, &mut io::stderr()),
+        harmless => commit_harmless(harmless, &answer, best),
+    }
+}
+
+fn commit_harmless(kind: &str, answer: &str, best: &str) {
+    match kind {
+        "long-line" => flood(&[b'x'; 4096], 4 * MEGABYTE, &mut io::stdout()),
+        "stdout-flood" => flood(&b"info depth 1 score cp 0 pv\n".repeat(256), 2 * MEGABYTE, &mut io::stdout()),
+        "stderr-flood" => flood(&b"flood\n".repeat(1024), 8 * MEGABYTE, &mut io::stderr()),
+        "not-utf8" => say(b"info string \xff\xfe\x00\x80\n\xc3\x28\n"),
+        "garbled-info" => say("info depth 1 seldepth score cp nodes nps 99999999999\n"),
+        "daemon" => copy_of_self().process_group(0).stdout(Stdio::null()).spawn().map(drop).unwrap(),
+        "odd-space" => return say(format!("\r\n \tbestmove\t {best}  \tponder  a1a1 \r\n")),
+        "two-answers" => return say(format!("{answer}bestmove a1a1\n")),
+        "split-write" => {
+            say(&answer[..11]);
+            thread::sleep(Duration::from_millis(5));
+            return say(&answer[11..]);
+        }
+        unknown => panic!("the mock knows no fault `{unknown}`"),
+    }
+    say(answer);
+}
+
+/// It only hangs, and has our arguments, by which a test finds it.
+fn copy_of_self() -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.args(env::args().skip(1)).arg("fault=hang-at-start");
+    command
+}
+
+fn flood(chunk: &[u8], bytes: usize, stream: &mut impl Write) {
+    for _ in 0..bytes / chunk.len() {
+        if stream.write_all(chunk).is_err() {
+            hang();
+        }
+    }
+    let _ = stream.write_all(b"\n");
+}

@@ -1,0 +1,66 @@
+//! The mock's arguments.
+//!
+//! | Argument | Meaning |
+//! |---|---|
+//! | `seed=N` | Varies its moves. |
+//! | `skill=PERCENT` | How often it plays its greedy best move and not a random one; 100 by default. |
+//! | `best-p=N` | Its skill is 100 less the distance of the option `P` from this. |
+//! | `moves=A,B` | Its moves in each game, over and over. |
+//! | `score=cp:0`, `score=mate:-5` | Its score, in place of the material balance. |
+//! | `infos=N` | `info` lines for each move. |
+//! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
+//! | `uciok-delay=MS`, `readyok-delay=MS` | A slow start. |
+//! | `weights=N`, `no-chess960` | More options, or fewer. |
+//! | `echo` | Answers each `setoption`. |
+//! | `stale` | Keeps the options of its first game. |
+//! | `noisy` | Is not deterministic. |
+//! | `immortal` | Ignores `quit` and the end of its input. |
+//! | `log=FILE` | Appends all that it reads. |
+//! | `fault=KIND` | See `faults.rs`. `at=N` keeps it to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+pub struct Script(HashMap<String, String>);
+
+impl Script {
+    pub fn from_arguments() -> Self {
+        let split =
+            |word: String| word.split_once('=').map_or((word.clone(), String::new()), |(k, v)| (k.into(), v.into()));
+        Self(std::env::args().skip(1).map(split).collect())
+    }
+
+    pub fn is_set(&self, key: &str) -> bool {
+        self.0.contains_key(key)
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.0.get(key).map(String::as_str)
+    }
+
+    pub fn number(&self, key: &str) -> Option<i64> {
+        self.text(key).map(|text| text.parse().unwrap())
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.number("seed").unwrap_or(0) as u64
+    }
+
+    pub fn noise(&self) -> i64 {
+        if self.is_set("noisy") { std::process::id().into() } else { 0 }
+    }
+
+    pub fn millis(&self, key: &str) -> Duration {
+        self.nth_millis(key, 1)
+    }
+
+    /// `nth` counts from 1.
+    pub fn nth_millis(&self, key: &str, nth: usize) -> Duration {
+        let millis = self.text(key).and_then(|list| list.split(',').take(nth).last());
+        Duration::from_millis(millis.map_or(0, |millis| millis.parse().unwrap()))
+    }
+
+    pub fn cycled(&self, key: &str, nth: usize) -> Option<&str> {
+        self.text(key)?.split(',').cycle().nth(nth - 1)
+    }
+}

@@ -1,0 +1,186 @@
+//! Runs the real binary in a scratch folder, and reads what it leaves there.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const HIGHLANDER: &str = env!("CARGO_BIN_EXE_highlander");
+
+/// Ends the mock's games soon, with a result that follows its skill.
+pub const SHORT_GAMES: &str = "--nodes 1 --resign 2:500 --max-moves 30";
+
+pub struct Sandbox(TempDir);
+
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Dropping it kills the process.
+pub struct Running(Option<Child>);
+
+pub type Row = HashMap<String, String>;
+
+impl Sandbox {
+    /// The folder holds the mock engine as `./mock`.
+    pub fn new() -> Self {
+        let sandbox = Self(TempDir::new().unwrap());
+        let mock = Path::new(HIGHLANDER).with_file_name("examples").join("mock-engine");
+        assert!(mock.exists(), "the mock engine is not built: run `cargo build --examples`, or plain `cargo test`");
+        std::os::unix::fs::symlink(mock, sandbox.path("mock")).unwrap();
+        sandbox
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}")))
+            .into_owned()
+    }
+
+    pub fn json(&self, name: &str) -> Value {
+        serde_json::from_str(&self.read(name)).unwrap()
+    }
+
+    pub fn csv(&self, name: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+    }
+
+    pub fn column(&self, name: &str, column: &str) -> Vec<String> {
+        self.csv(name).into_iter().map(|row| row[column].clone()).collect()
+    }
+
+    /// `arguments` are split as a shell would.
+    pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+    }
+
+    pub fn start(&self, arguments: &str) -> Running {
+        Running::of(&mut self.command(HIGHLANDER, arguments))
+    }
+
+    pub fn run(&self, arguments: &str) -> Finished {
+        self.start(arguments).wait()
+    }
+
+    /// Runs a command that must succeed, and returns its JSON summary.
+    #[track_caller]
+    pub fn summary(&self, arguments: &str) -> Value {
+        self.run(&format!("{arguments} --json")).exits(0).json()
+    }
+
+    /// The command lines of the live processes that were started from this folder.
+    pub fn processes(&self) -> Vec<String> {
+        let is_ours =
+            |process: &PathBuf| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(self.0.path()));
+        let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_ours);
+        processes.filter_map(|process| fs::read_to_string(process.join("cmdline")).ok()).collect()
+    }
+
+    /// How many games the journal of a run holds, counted or not.
+    pub fn journalled_games(&self, run: &str) -> usize {
+        let journal = fs::read_to_string(self.path(run).join("journal.jsonl")).unwrap_or_default();
+        journal.lines().filter(|line| line.contains(r#",{"game":"#)).count()
+    }
+}
+
+impl Running {
+    pub fn of(command: &mut Command) -> Self {
+        Self(Some(command.spawn().unwrap()))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.0.as_ref().unwrap().id()
+    }
+
+    pub fn has_ended(&mut self) -> bool {
+        self.0.as_mut().unwrap().try_wait().unwrap().is_some()
+    }
+
+    pub fn signal(&self, signal: Signal) {
+        let _ = kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal);
+    }
+
+    pub fn wait(mut self) -> Finished {
+        let Output { status, stdout, stderr } = self.0.take().unwrap().wait_with_output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Finished { code: status.code(), stdout: text(stdout), stderr: text(stderr) }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        if let Some(child) = &mut self.0 {
+            let _ = child.kill().and_then(|()| child.wait());
+        }
+    }
+}
+
+impl Finished {
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "`{text}` is not in stderr:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.stdout.contains(text), "`{text}` is not in stdout:\n{}", self.stdout);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+/// The `--engine` flag for the mock with these arguments.
+pub fn mock(name: &str, arguments: &str) -> String {
+    format!("--engine cmd=./mock name={name} 'args={arguments}'")
+}
+
+/// The deadline only ends a test that would hang; it measures nothing.
+#[track_caller]
+pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// A file of the public data beside the checkout, or `None` with a notice that the test is skipped.
+pub fn public_data(name: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
+    path.canonicalize().inspect_err(|_| eprintln!("skipped: the public data `{name}` is absent")).ok()
+}
+
+/// An installed program, or `None` with a notice that the test is skipped.
+pub fn installed(program: &str) -> Option<PathBuf> {
+    let found = highlander::platform::find_program(program, Path::new("/usr/sbin"));
+    found.inspect_err(|_| eprintln!("skipped: `{program}` is not installed")).ok()
+}
