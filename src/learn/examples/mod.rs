@@ -174,7 +174,7 @@ mod tests {
     fn scores_belong_to_the_right_position_and_side() {
         let padding = "x".repeat(250);
         let pgn = format!(
-            "[Result \"1-0\"]\n\n1. e4 {{book}} e5 {{-2.50/9 0.204s}} 2. Nf3 {{+M5/9 0.1s}} 1-0\n\n\
+            "[Result \"1-0\"]\n\n1. e4 {{book}} e5 {{-2.50/9 0.204s}} 2. Nf3 {{+7.50/9 0.1s}} a6 {{-M5/9 0.1s}} 1-0\n\n\
              [Result \"0-1\"]\n\n1. d4 {{{padding} [%eval\n-2.5]}} (1. c4 {{[%eval 9]}}) d5 0-1\n\n\
              [Result \"0-1\"]\n\n1. c4 c5 0-1\n\n\
              [Result \"*\"]\n\n1. c4 {{0.00/1}} *\n"
@@ -184,6 +184,7 @@ mod tests {
             found,
             [
                 ("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -".into(), sigmoid(1.0), false),
+                ("rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq -".into(), sigmoid(2.0), false),
                 ("rnbqkbnr/pppppppp/8/8/3P4/8/PPP1PPPP/RNBQKBNR b KQkq -".into(), sigmoid(-1.0), false),
                 ("rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq -".into(), 0.5, true),
             ]

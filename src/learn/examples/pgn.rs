@@ -76,6 +76,10 @@ impl Game {
                 san.to_move(&position).map_err(|_| anyhow!("{san} is not legal at move {}", position.fullmoves()))?;
             let centipawns = match (previous, remark) {
                 (Some(Remark::After(for_white)), _) => Some(for_white),
+                // A search flatters the side that runs it, so the opponent's view of the same line is averaged in.
+                (Some(Remark::Before(for_opponent)), Some(Remark::Before(for_mover))) => {
+                    Some(position.turn().fold_wb(0.5, -0.5) * (for_mover - for_opponent))
+                }
                 (_, Some(Remark::Before(for_mover))) => Some(position.turn().fold_wb(for_mover, -for_mover)),
                 _ => None,
             };
