@@ -4,9 +4,12 @@ mod book;
 mod config;
 mod flags;
 mod launch;
+mod learning;
 mod resume;
 mod stats;
+mod texel;
 mod tournament;
+mod train;
 mod tune;
 
 use std::env;
@@ -50,6 +53,10 @@ enum Command {
     Stats(stats::Args),
     /// Generate an opening book
     Book(book::Args),
+    /// Fit the bundled engine's evaluation weights to labelled positions
+    Texel(texel::Args),
+    /// Train the bundled engine's net on scored positions
+    Train(train::Args),
     /// Be the bundled UCI engine on stdin and stdout
     Engine {
         /// A command to run in place of the UCI loop, such as `bench`
@@ -101,6 +108,8 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Resume(args) => resume::run(args),
         Command::Stats(args) => stats::run(args),
         Command::Book(args) => book::run(args, &invocation),
+        Command::Texel(args) => texel::run(args),
+        Command::Train(args) => train::run(args),
         Command::Engine { words } => return Ok(engines::chess::run(&words)),
     };
     Ok(ExitCode::from(exit? as u8))

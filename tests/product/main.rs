@@ -4,3 +4,7 @@
 mod harness;
 
 mod matches;
+//! The product, tested through its command line.
+
+mod engine;
+mod learn;

@@ -1,4 +1,4 @@
-//! The weights file: TOML whose `param` list is what `tune --params` reads and what a tune's `best.toml` holds,
+//! The weights file: TOML whose `[[param]]` tables are what `tune --params` reads and what a tune's `best.toml` holds,
 //! and whose `tables` are the piece-square tables.
 
 use std::collections::BTreeMap;
@@ -78,12 +78,12 @@ impl Weights {
     }
 
     pub fn to_toml(&self) -> String {
-        let mut text = String::from("# Evaluation weights of Highlander's engine, in centipawns.\n\nparam = [\n");
+        let mut text = String::from("# Evaluation weights of Highlander's engine, in centipawns.\n");
         for scalar in Scalar::all() {
             let (start, min, max) = (self[scalar], scalar.declaration().min, scalar.declaration().max);
-            text += &format!("  {{ name = \"{scalar}\", start = {start}, min = {min}, max = {max} }},\n");
+            text += &format!("\n[[param]]\nname = \"{scalar}\"\nstart = {start}\nmin = {min}\nmax = {max}\n");
         }
-        text += "]\n\n# From a8 to h1, for a White whose king is on the files e to h.\n[tables]\n";
+        text += "\n# From a8 to h1, for a White whose king is on the files e to h.\n[tables]\n";
         for (name, role, phase) in tables() {
             text += &format!("{name} = [\n");
             for rank in self.0[table(role)].chunks(8) {

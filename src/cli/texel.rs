@@ -1,0 +1,52 @@
+//! `texel`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::Exit;
+use super::learning::{Job, LearningFlags, parse_fraction};
+use crate::engines::chess::eval::Weights;
+use crate::learn::texel::{Fit, Problem};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander texel quiet.epd --out weights.toml
+  highlander texel results/selfplay --score-weight 0.9 --start default --out weights.toml")]
+pub struct Args {
+    /// A new weights file
+    #[arg(long, value_name = "FILE", default_value = "weights.toml")]
+    out: PathBuf,
+    /// The weights to start from: `naive`, `default` or a file
+    #[arg(long, value_name = "WEIGHTS", default_value = "naive")]
+    start: String,
+    /// From 0, which fits the games' results, to 1, which fits an engine's scores
+    #[arg(long, value_name = "FRACTION", default_value_t = 0.0, value_parser = parse_fraction)]
+    score_weight: f32,
+    #[command(flatten)]
+    learning: LearningFlags,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let start = Weights::load(&args.start).with_context(|| format!("--start {}", args.start))?;
+    let mut job = Job::start(&args.learning, &args.out)?;
+    let problem = Problem::read(&job.source(args.score_weight))?;
+    job.note_read(&problem.inventory);
+    let Fit { weights, scale, loss_before, loss_after } =
+        problem.fit(&start, args.learning.epochs, args.learning.seed, |epoch| job.note_epoch(epoch));
+    if loss_after >= loss_before {
+        terminal::warning("the held-out loss did not fall: give more games, or scores with --score-weight");
+    }
+    let out = args.out.display();
+    let lines = format!(
+        "Scale: {scale:.0} centipawns a logit\n\
+         Held-out loss: {loss_before:.5} at the start, {loss_after:.5} fitted\n\
+         Wrote {out}. The engine plays with it given the option Weights={out}\n"
+    );
+    let figures = json!({ "scale": scale, "start_held_out_loss": loss_before, "held_out_loss": loss_after });
+    job.finish(weights.to_toml().as_bytes(), figures, &lines)?;
+    Ok(Exit::Done)
+}
