@@ -3,8 +3,6 @@
 #[allow(dead_code)]
 mod harness;
 
-mod matches;
-//! The product, tested through its command line.
-
 mod engine;
 mod learn;
+mod matches;
