@@ -96,6 +96,7 @@ impl Venue {
                 let openings = book.len() as u64;
                 (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings))
             }
+            Subject::Objective(_) | Subject::ConnectFour { .. } => anyhow::bail!("this release cannot play the run"),
         };
         Ok(Self { arena, events, runtime, openings })
     }

@@ -170,7 +170,7 @@ impl Args {
             );
         }
         let (method, time, verify) = (self.method.method(format)?, self.time, self.verify);
-        Ok(TunePlan { parameters: Vec::new(), method, games, time, verify, openings: 0, format })
+        Ok(TunePlan { parameters: Vec::new(), method, games, time, verify, openings: 0, format, reference: None })
     }
 }
 

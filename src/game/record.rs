@@ -60,6 +60,12 @@ pub enum Termination {
     IllegalMove,
     Crash,
     Stall,
+    FourInARow,
+    FullBoard,
+    /// An objective printed its value,
+    Evaluated,
+    /// or something else.
+    NoNumber,
 }
 
 /// These print as they are stored.
@@ -127,6 +133,7 @@ impl AddAssign for Usage {
     }
 }
 
+/// An evaluation of an objective is recorded as a drawn game that White plays alone.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Game {
     pub result: GameResult,
@@ -144,6 +151,9 @@ pub struct Game {
     /// The machine that played it, unless that was this one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub worker: Option<String>,
+    /// What an evaluation found. It is finite.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub value: Option<f64>,
 }
 
 impl Game {
@@ -171,6 +181,9 @@ impl Game {
             Termination::IllegalMove => format!("{culprit} makes an illegal move"),
             Termination::Crash => format!("{culprit} disconnects"),
             Termination::Stall => format!("{culprit}'s connection stalls"),
+            Termination::FourInARow => format!("{winner} connects four"),
+            Termination::FullBoard => "Draw by a full board".to_owned(),
+            Termination::Evaluated | Termination::NoNumber => self.termination.to_string(),
         }
     }
 

@@ -165,12 +165,13 @@ impl Ledger {
     }
 
     fn issue(&mut self, pair: Arc<Pair>) -> Result<()> {
-        let (players, parameters) = (self.stages[0].players.len(), self.plan.parameters().len());
+        let (players, parameters) = (self.plan.players(pair.stage).len(), self.plan.parameters().len());
         ensure!(pair.place == self.next_place() && pair.stage == self.contest.stage(), "the pair is out of turn");
         ensure!(pair.players.iter().all(|&player| player < players), "the pair names an unknown player");
         ensure!((0..2).all(|seat| pair.values(seat).map_or(0, |it| it.len()) == parameters), "the pair lacks values");
         self.contest.issue(&pair);
-        self.stages.resize_with(self.stages.len().max(pair.stage + 1), || Standings::new(players));
+        let begun = self.stages.len()..=pair.stage;
+        self.stages.extend(begun.map(|stage| Standings::new(self.plan.players(stage).len())));
         self.in_flight.push_back(InFlight { pair, games: [None, None] });
         Ok(())
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::game::Seconds;
 use crate::params::Format;
 use crate::stats::Sprt;
-use crate::tuner::{Method, Parameter};
+use crate::tuner::{Method, Parameter, Values};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -39,6 +39,15 @@ pub struct TunePlan {
     pub openings: u64,
     /// The form in which the parameters were given, and are written back.
     pub format: Format,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reference: Option<Reference>,
+}
+
+/// Well-known values, which the result meets in every second pair of the verification.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Reference {
+    pub name: String,
+    pub values: Values,
 }
 
 impl TunePlan {

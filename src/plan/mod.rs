@@ -4,9 +4,11 @@
 
 mod chess;
 mod goal;
+mod objective;
 
 pub use chess::{ChessSetup, EngineSpec, Program, Restart};
-pub use goal::{Goal, TournamentPlan, TunePlan};
+pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
+pub use objective::{Direction, ObjectiveSetup, are_same_value};
 use serde::{Deserialize, Serialize};
 
 use crate::platform::usable_cores;
@@ -37,13 +39,31 @@ pub struct Plan {
 #[serde(rename_all = "kebab-case")]
 pub enum Subject {
     Chess(ChessSetup),
+    /// The legs of a pair are two evaluations, one of each seat's values.
+    Objective(ObjectiveSetup),
+    ConnectFour {
+        depth: u32,
+    },
 }
 
 impl Plan {
     pub fn chess(&self) -> Option<&ChessSetup> {
         match &self.subject {
             Subject::Chess(setup) => Some(setup),
+            _ => None,
         }
+    }
+
+    pub fn objective(&self) -> Option<&ObjectiveSetup> {
+        match &self.subject {
+            Subject::Objective(setup) => Some(setup),
+            _ => None,
+        }
+    }
+
+    /// What a budget is counted in.
+    pub fn unit(&self) -> &'static str {
+        if self.objective().is_some() { "evaluation" } else { "game" }
     }
 
     pub fn tune(&self) -> Option<&TunePlan> {
@@ -69,7 +89,9 @@ impl Plan {
     /// The names of the players of a stage.
     pub fn players(&self, stage: usize) -> Vec<&str> {
         match &self.goal {
-            Goal::Tune(_) if TunePlan::is_verification(stage) => vec!["best", "start"],
+            Goal::Tune(tune) if TunePlan::is_verification(stage) => {
+                ["best", "start"].into_iter().chain(tune.reference.as_ref().map(|it| it.name.as_str())).collect()
+            }
             Goal::Tune(_) => vec!["candidate-a", "candidate-b"],
             Goal::Tournament(_) => self.chess().iter().flat_map(|it| &it.engines).map(|it| it.name.as_str()).collect(),
         }

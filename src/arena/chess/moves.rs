@@ -163,6 +163,7 @@ impl<'a> Board<'a> {
             usage: [self.usage.white, self.usage.black],
             fault,
             worker: None,
+            value: None,
         };
         Some(Played { game, sheet: Sheet { millis: self.began.elapsed().as_millis() as u64, evidence, ..self.sheet } })
     }
