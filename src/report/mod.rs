@@ -1,6 +1,7 @@
 //! What people and their tools read of a run. Everything here is a pure function of the ledger or of one game.
 
 mod faults;
+pub mod html;
 mod pgn;
 mod played;
 mod summary;
@@ -19,11 +20,14 @@ use crate::params::Format;
 
 pub const PGN_FILE: &str = "games.pgn";
 pub const GAMES_FILE: &str = "games.csv";
+pub const PAGE_FILE: &str = "report.html";
+const CROSSTABLE_FILE: &str = "crosstable.csv";
 const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
 /// Those among the refreshed files that a folder could hold for another reason.
-pub const REFRESHED_FILES: [&str; 4] = [SUMMARY_FILE, STANDINGS_FILE, GENERATIONS_FILE, "best.toml"];
+pub const REFRESHED_FILES: [&str; 6] =
+    [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, "best.toml"];
 
 pub struct NamedFile {
     /// Relative to the run's folder.
@@ -47,7 +51,10 @@ pub fn refreshed_files(ledger: &Ledger) -> Result<Vec<NamedFile>> {
         files.extend(
             formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
         );
+    } else if let Some(standings) = ledger.stages.last() {
+        files.push(NamedFile::new(CROSSTABLE_FILE, tables::crosstable(&summary.stage.engines, &standings.crosstable)?));
     }
+    files.push(NamedFile::new(PAGE_FILE, html::of_run(ledger, &summary)));
     // Last, so that whoever sees a run finish here finds the other files final.
     files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
     Ok(files)

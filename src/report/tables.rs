@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use super::EngineSummary;
 use crate::game::{GameResult, Termination};
+use crate::stats::Crosstable;
 use crate::tuner::{Generation, Parameter};
 
 /// A row of `games.csv`.
@@ -68,6 +69,20 @@ pub fn standings(engines: &[EngineSummary]) -> Result<Vec<u8>> {
             it.faults,
             depth,
         ))?;
+    }
+    drop(table);
+    Ok(out)
+}
+
+/// The points of each row's engine against each column's. A cell such as `3-2-1` would turn into a date.
+pub fn crosstable(engines: &[EngineSummary], results: &Crosstable) -> Result<Vec<u8>> {
+    let mut out = Vec::new();
+    let mut table = writer(&mut out);
+    let names: Vec<_> = engines.iter().map(|engine| as_text(&engine.name)).collect();
+    table.serialize(("name", &names))?;
+    for (player, name) in names.iter().enumerate() {
+        let games = (0..names.len()).map(|opponent| results.tally(player, opponent).games);
+        table.serialize((name, games.map(|it| (it.total() > 0).then(|| it.points())).collect::<Vec<_>>()))?;
     }
     drop(table);
     Ok(out)

@@ -5,8 +5,8 @@ mod tournament;
 mod tune;
 
 pub use columns::columns;
-pub use tournament::{cautions, head_to_head, ranking, stage, verdict};
-pub use tune::verdict as tune_verdict;
+pub use tournament::{cautions, depth, faults, head_to_head, ranking, score, stage, verdict};
+pub use tune::{assignments, values, verdict as tune_verdict};
 
 use super::Summary;
 use crate::ledger::Ledger;
@@ -17,6 +17,11 @@ pub fn results(ledger: &Ledger, summary: &Summary) -> String {
         Some(tuned) => tune::results(ledger.plan.parameters(), summary, tuned),
         None => tournament::results(ledger, summary),
     }
+}
+
+/// `1 game` or `2 games`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// `45s`, `12m 05s`, `3h 20m` or `2d 4h`.

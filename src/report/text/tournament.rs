@@ -111,12 +111,22 @@ pub fn ranking(engines: &[EngineSummary]) -> Vec<usize> {
     order
 }
 
-fn score(engine: &EngineSummary) -> Option<f64> {
+pub fn score(engine: &EngineSummary) -> Option<f64> {
     (engine.games > 0).then(|| (engine.wins as f64 + engine.draws as f64 / 2.0) / engine.games as f64)
 }
 
 fn score_text(engine: &EngineSummary) -> String {
     percent_text(score(engine))
+}
+
+pub fn depth(engine: &EngineSummary) -> String {
+    engine.mean_depth.map_or("n/a".to_owned(), |depth| format!("{depth:.1}"))
+}
+
+/// `0` or `2 time-forfeit, 1 crash`.
+pub fn faults(engine: &EngineSummary) -> String {
+    let kinds: Vec<_> = engine.faults_by_kind.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+    if kinds.is_empty() { "0".to_owned() } else { kinds.join(", ") }
 }
 
 fn standings(engines: &[EngineSummary], order: &[usize]) -> String {
@@ -125,9 +135,7 @@ fn standings(engines: &[EngineSummary], order: &[usize]) -> String {
     for (engine, rank) in order.iter().map(|&index| &engines[index]).zip(1..) {
         let mut row = vec![format!("{rank}"), engine.name.clone(), engine.rating.elo_text()];
         row.extend([engine.games, engine.wins, engine.draws, engine.losses].map(|count| count.to_string()));
-        row.extend([score_text(engine), engine.mean_depth.map_or("n/a".to_owned(), |depth| format!("{depth:.1}"))]);
-        let kinds: Vec<_> = engine.faults_by_kind.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        row.push(if kinds.is_empty() { "0".to_owned() } else { kinds.join(", ") });
+        row.extend([score_text(engine), depth(engine), faults(engine)]);
         rows.push(row);
     }
     columns("><", &rows)

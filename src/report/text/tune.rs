@@ -1,6 +1,9 @@
 //! The results of a tune. The only Elo that it claims is the verification's.
 
-use super::{cautions, columns, duration, rough};
+use indexmap::IndexMap;
+use serde_json::Value;
+
+use super::{cautions, columns, count, duration, rough};
 use crate::report::{Summary, TuneSummary};
 use crate::tuner::Parameter;
 
@@ -9,7 +12,8 @@ const FAULTY_VALUES_SHOWN: usize = 3;
 pub fn results(parameters: &[Parameter], summary: &Summary, tuned: &TuneSummary) -> String {
     let mut text = format!("{}\n\n{}\n", verdict(tuned), table(parameters, tuned));
     let (games, time) = (summary.stage.games, duration(summary.seconds));
-    text += &format!("{games} games in {time}, {} generations, {} restarts.\n", tuned.generations, tuned.restarts);
+    let (generations, restarts) = (count(tuned.generations, "generation"), count(tuned.restarts.into(), "restart"));
+    text += &format!("{games} games in {time}, {generations}, {restarts}.\n");
     if let Some(remaining) = tuned.remaining_elo {
         let advice = if remaining < 2.0 { "more games would add little" } else { "`resume --games N` extends the run" };
         text += &format!("By the tuner's estimate {} Elo remain near these values: {advice}.\n", rough(remaining));
@@ -23,12 +27,21 @@ pub fn results(parameters: &[Parameter], summary: &Summary, tuned: &TuneSummary)
             &format!("\n{faults} games ended in a fault; narrow the ranges to what the engine can play. The first:\n");
     }
     for faulty in tuned.faulty_values.iter().take(FAULTY_VALUES_SHOWN) {
-        let values: Vec<_> = faulty.values.iter().map(|(name, value)| format!("{name}={value}")).collect();
-        text += &format!("  game {}: it {} with {:.400}\n", faulty.game, faulty.fault, values.join(" "));
+        text += &format!("  game {}: it {} with {}\n", faulty.game, faulty.fault, assignments(&faulty.values));
     }
-    text += "\nThe values, ready to paste:\n";
-    let values = parameters.iter().zip(tuned.findings.best.iter());
-    text + &values.map(|(it, &value)| format!("{} = {}\n", it.name, it.format(value))).collect::<String>()
+    text + "\nThe values, ready to paste:\n" + &values(parameters, &tuned.findings.best)
+}
+
+/// A line of `NAME = VALUE` for each parameter.
+pub fn values(parameters: &[Parameter], values: &[f64]) -> String {
+    parameters.iter().zip(values).map(|(it, &value)| format!("{} = {}\n", it.name, it.format(value))).collect()
+}
+
+/// The first values as `NAME=VALUE`, on one line.
+pub fn assignments(values: &IndexMap<String, Value>) -> String {
+    const SHOWN: usize = 24;
+    let words = values.iter().take(SHOWN).map(|(name, value)| format!("{name}={value}"));
+    words.chain((values.len() > SHOWN).then(|| "...".to_owned())).collect::<Vec<_>>().join(" ")
 }
 
 /// The result in one sentence, which leads with a loss if there is one.

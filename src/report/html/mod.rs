@@ -1,0 +1,36 @@
+//! `report.html`: one page without scripts or links, which a running run rewrites every few seconds.
+//!
+//! Whatever could grow with the games, the engines or the parameters is sampled or cut, so the page stays cheap to make.
+
+mod axis;
+mod chart;
+mod course;
+mod page;
+mod parameter;
+mod provenance;
+mod tournament;
+mod tune;
+mod widgets;
+
+use super::{StageSummary, Summary};
+use crate::ledger::{Ledger, Standings};
+
+pub fn of_run(ledger: &Ledger, summary: &Summary) -> String {
+    let mut page = match &summary.tune {
+        Some(tuned) => tune::page(ledger, summary, tuned),
+        None => tournament::page_of_run(ledger, summary),
+    };
+    page.status = Some(summary.status);
+    page.notes.splice(0..0, summary.error.clone());
+    page.notes.extend(summary.warnings.iter().cloned());
+    page.sections.push(provenance::of_run(ledger));
+    page.render()
+}
+
+/// The page of games that were read from `files`.
+pub fn of_games(stage: &StageSummary, standings: &Standings, files: &[String], notes: &[String]) -> String {
+    let mut page = tournament::page(stage, standings);
+    page.notes.extend_from_slice(notes);
+    page.sections.push(provenance::of_files(files));
+    page.render()
+}

@@ -1,0 +1,34 @@
+//! Where a report's games came from, and what it takes to play them again.
+
+use jiff::Timestamp;
+use maud::{Markup, html};
+
+use super::widgets::{facts, plain, section};
+use crate::ledger::Ledger;
+use crate::report::shell_command;
+
+pub fn of_run(ledger: &Ledger) -> Markup {
+    let plan = &ledger.plan;
+    let mut rows = vec![("Seed".to_owned(), html! { code { "--seed " (plan.seed) } })];
+    if plan.tune().is_some() {
+        rows.push(("Window".to_owned(), html! { code { "--window " (ledger.window) } }));
+    }
+    rows.extend(ledger.sessions.first().map(|first| {
+        let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+        let resumed = if ledger.sessions.len() > 1 { ", and resumed since" } else { "" };
+        (
+            "Started".to_owned(),
+            plain(format!("{time} by Highlander {}, {} at once{resumed}", first.version, first.tables)),
+        )
+    }));
+    rows.extend(ledger.hashes.iter().map(|hash| {
+        let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());
+        (hash.name.clone(), html! { (path) br; code.muted { "sha256 " (hash.sha256) } })
+    }));
+    let command = shell_command(plan.command.iter().map(String::as_str));
+    section("To repeat this run", html! { pre { (command) } (facts(rows)) })
+}
+
+pub fn of_files(files: &[String]) -> Markup {
+    section("Read from", html! { pre { (files.join("\n")) } })
+}

@@ -1,0 +1,187 @@
+//! The page of a match or a test.
+
+use maud::{Markup, html};
+
+use super::axis::Axis;
+use super::course::{elo_chart, llr_chart};
+use super::page::{Figure, Page, Tone};
+use super::widgets::{error_bar, half_section, histogram, plain, section, table};
+use crate::game::Termination;
+use crate::ledger::{Ledger, Standings};
+use crate::report::text::{self, count, duration, rough};
+use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
+use crate::stats::{Counts, Crosstable, Verdict, decimal_text, percent_text};
+
+/// The crosstable grows with the square of the engines.
+const MOST_CROSSED: usize = 16;
+
+/// The last stage leads, and the earlier ones of a staged test follow.
+pub fn page_of_run(ledger: &Ledger, summary: &Summary) -> Page {
+    let last = ledger.stages.len() - 1;
+    let mut page = page(summary.stages.last().unwrap_or(&summary.stage), &ledger.stages[last]);
+    page.figures.push(time_figure(summary));
+    if !summary.stages.is_empty() {
+        page.title += &format!(", stage {}", last + 1);
+    }
+    for (index, stage) in summary.stages.iter().enumerate().take(last).rev() {
+        page.sections
+            .push(html! { h2.divider { "Stage " (index + 1) (at_limit(stage)) small { (text::verdict(stage)) } } });
+        page.sections.extend(sections(stage, &ledger.stages[index]));
+    }
+    page
+}
+
+pub fn page(stage: &StageSummary, standings: &Standings) -> Page {
+    let test = stage.head_to_head.as_ref().and_then(|duel| duel.sprt);
+    let title = match (stage.engines.as_slice(), test) {
+        ([new, base], Some(_)) => format!("Test of {} against {}", new.name, base.name),
+        ([first, second], None) => format!("Match of {} against {}", first.name, second.name),
+        (engines, _) => format!("Tournament of {}", count(engines.len() as u64, "engine")),
+    };
+    let mut page = Page {
+        title: title + &at_limit(stage),
+        headline: text::verdict(stage),
+        figures: figures(stage),
+        notes: text::cautions(stage),
+        sections: sections(stage, standings),
+        ..Page::default()
+    };
+    if let Some(test) = test {
+        page.announce(&text::verdict(stage));
+        page.tone = match test.status.verdict {
+            Verdict::H1 => Tone::Good,
+            Verdict::H0 => Tone::Bad,
+            Verdict::Undecided => Tone::Neutral,
+        };
+    }
+    page
+}
+
+pub fn at_limit(stage: &StageSummary) -> String {
+    stage.limit.as_ref().map(|limit| format!(" at {limit}")).unwrap_or_default()
+}
+
+pub fn time_figure(summary: &Summary) -> Figure {
+    let pace =
+        (summary.seconds > 0.0).then(|| format!("{} games/s", rough(summary.stage.games as f64 / summary.seconds)));
+    Figure::new("Time", duration(summary.seconds), pace.unwrap_or_default())
+}
+
+fn figures(stage: &StageSummary) -> Vec<Figure> {
+    let (Some(duel), Some(first)) = (&stage.head_to_head, stage.engines.first()) else {
+        let draws = stage.engines.iter().map(|engine| engine.draws).sum::<u64>() as f64 / 2.0;
+        let leader = text::ranking(&stage.engines).first().map(|&leader| &stage.engines[leader]);
+        let drawn = format!("{} drawn", percent_text(Some(draws / stage.games as f64)));
+        let lead = leader.map(|it| Figure::new("Leader's Elo", it.rating.elo_text(), "against the average"));
+        return lead.into_iter().chain([Figure::new("Games", stage.games, drawn)]).collect();
+    };
+    let estimate = &duel.estimate;
+    let odds = match duel.sprt.map(|sprt| sprt.status) {
+        Some(status) => {
+            let [llr, lower, upper] = [status.llr, status.lower, status.upper].map(|it| decimal_text(Some(it)));
+            Figure::new("LLR", llr, format!("bounds {lower} and {upper}"))
+        }
+        None => Figure::new("LOS", estimate.los_text(), "likelihood of superiority"),
+    };
+    let results = format!("+{} ={} −{}", first.wins, first.draws, first.losses);
+    let elo = Figure::new("Elo", estimate.elo_text(), format!("nElo {}", estimate.nelo_text()));
+    vec![elo, odds, Figure::new("Games", stage.games, results)]
+}
+
+fn sections(stage: &StageSummary, standings: &Standings) -> Vec<Markup> {
+    let order = text::ranking(&stage.engines);
+    let mut sections = Vec::new();
+    if let (Some(duel), Some(first)) = (&stage.head_to_head, stage.engines.first()) {
+        sections.extend(duel.sprt.map(|it| half_section("Log-likelihood ratio", llr_chart(standings, &it.test))));
+        let elo = elo_chart(standings, "By games played, with its 95% interval");
+        let card = if duel.sprt.is_some() { half_section } else { section };
+        sections.extend(elo.map(|chart| card(&format!("Elo of {}", first.name), chart)));
+    }
+    sections.push(section("Standings", ranking_table(&stage.engines, &order)));
+    sections.push(match &stage.head_to_head {
+        Some(duel) => half_section(&format!("Results of {}", stage.engines[0].name), results(duel)),
+        None => section("Crosstable", crosstable(&stage.engines, &order, &standings.crosstable)),
+    });
+    sections.extend(play(stage, &order));
+    sections
+}
+
+fn ranking_table(engines: &[EngineSummary], order: &[usize]) -> Markup {
+    let reach = |it: &EngineSummary| [-1.0, 1.0].map(|side| it.elo.unwrap_or(0.0) + side * it.elo_error.unwrap_or(0.0));
+    let axis = Axis::over(engines.iter().flat_map(reach).chain([0.0])).padded();
+    let rows = order.iter().map(|&index| &engines[index]).zip(1..).map(|(engine, rank)| {
+        let interval = engine.elo.map(|elo| error_bar(axis, elo, engine.elo_error)).unwrap_or_default();
+        let mut row = vec![ranked_name(rank, engine), plain(engine.rating.elo_text()), interval];
+        row.push(plain(percent_text(text::score(engine))));
+        row.extend([engine.games, engine.wins, engine.draws, engine.losses].map(plain));
+        row
+    });
+    table(&["Engine", "Elo", "", "Score", "Games", "Wins", "Draws", "Losses"], rows)
+}
+
+fn ranked_name(rank: usize, engine: &EngineSummary) -> Markup {
+    html! { span.rank { (rank) } " " (engine.name) }
+}
+
+fn crosstable(engines: &[EngineSummary], order: &[usize], results: &Crosstable) -> Markup {
+    let shown = &order[..order.len().min(MOST_CROSSED)];
+    let cell = |player, opponent| {
+        let games = results.tally(player, opponent).games;
+        let score = games.points() / games.total() as f64;
+        let tone = if score >= 0.5 { Tone::Good } else { Tone::Bad };
+        html! {
+            @if games.total() > 0 {
+                span class={ "heat " (tone.class()) } style=(format!("--heat:{:.0}%", 70.0 * (score - 0.5).abs())) {
+                    (format!("{:.1}%", 100.0 * score))
+                    small { "+" (games.wins) " =" (games.draws) " −" (games.losses) }
+                }
+            }
+        }
+    };
+    let ranks: Vec<_> = (1..=shown.len()).map(|rank| rank.to_string()).collect();
+    let header: Vec<_> = ["Score against"].into_iter().chain(ranks.iter().map(String::as_str)).collect();
+    let rows = shown.iter().zip(1..).map(|(&player, rank)| {
+        let cells = shown.iter().map(|&opponent| cell(player, opponent));
+        [ranked_name(rank, &engines[player])].into_iter().chain(cells).collect()
+    });
+    html! {
+        div.crosstable { (table(&header, rows)) }
+        @if shown.len() < order.len() { p.muted { "The first " (shown.len()) "; crosstable.csv has them all." } }
+    }
+}
+
+/// The five pair counts or, for games that were not paired, the three outcomes.
+pub fn results(duel: &HeadToHead) -> Markup {
+    const PAIRS: [&str; 5] = ["Lost both", "Loss and draw", "Level", "Win and draw", "Won both"];
+    const PAIR_CLASSES: [&str; 5] = ["bad", "bad pale", "neutral", "good pale", "good"];
+    match duel.counts {
+        Counts::Pairs(pairs) => {
+            let bars: Vec<_> = (0..5).rev().map(|it| (PAIRS[it].to_owned(), pairs[it], PAIR_CLASSES[it])).collect();
+            html! { (histogram(&bars)) p.muted { "Pairs of games, from worst to best: " (format!("{pairs:?}")) } }
+        }
+        Counts::Games(games) => {
+            let bars = [("Won", games.wins, "good"), ("Drawn", games.draws, "neutral"), ("Lost", games.losses, "bad")];
+            histogram(&bars.map(|(label, count, class)| (label.to_owned(), count, class)))
+        }
+    }
+}
+
+/// How the games ended, and what each engine made of its searches.
+pub fn play(stage: &StageSummary, order: &[usize]) -> [Markup; 2] {
+    let is_fault = |kind: &Termination| stage.engines.iter().any(|engine| engine.faults_by_kind.contains_key(kind));
+    let bar = |(kind, &games): (&Termination, &u64)| {
+        (kind.to_string().replace('-', " "), games, if is_fault(kind) { "bad" } else { "" })
+    };
+    let mut endings: Vec<_> = stage.endings.iter().map(bar).collect();
+    endings.sort_by_key(|&(_, games, _)| std::cmp::Reverse(games));
+    let rows = order.iter().map(|&index| &stage.engines[index]).map(|engine| {
+        let time = engine.mean_move_seconds.map_or("n/a".to_owned(), |it| format!("{} ms", rough(1000.0 * it)));
+        let faults = html! { span.fault[engine.faults > 0] { (text::faults(engine)) } };
+        vec![plain(&engine.name), plain(text::depth(engine)), plain(time), faults]
+    });
+    let card = if stage.head_to_head.is_some() { section } else { half_section };
+    [
+        half_section("Endings", html! { div.endings { (histogram(&endings)) } }),
+        card("Searches and faults", table(&["Engine", "Mean depth", "Time a move", "Faults"], rows)),
+    ]
+}
