@@ -99,8 +99,13 @@ pub fn main() -> ExitCode {
     })
 }
 
+/// Reads a command line, and the configuration file that it names, without acting on them.
+pub fn parse(words: Vec<OsString>) -> Result<Invocation> {
+    Invocation::parse::<Cli>(words)
+}
+
 fn run(words: Vec<OsString>) -> Result<ExitCode> {
-    let invocation = Invocation::parse::<Cli>(words)?;
+    let invocation = parse(words)?;
     let exit = match Cli::from_arg_matches(&invocation.matches)?.command {
         Command::Tune(args) => tune::run(*args, &invocation),
         Command::Match(args) => tournament::run_match(*args, &invocation),

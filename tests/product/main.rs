@@ -3,6 +3,15 @@
 #[allow(dead_code)]
 mod harness;
 
+mod configuration;
 mod engine;
+mod faults;
+mod games;
 mod learn;
 mod matches;
+mod parsers;
+mod referee;
+mod refusals;
+mod resuming;
+mod sequential;
+mod tuning;

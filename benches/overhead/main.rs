@@ -1,0 +1,74 @@
+//! What the manager itself costs. `docs/performance.md` has the method and the figures.
+//!
+//! `cargo bench --bench overhead -- [CASE...] [--fastchess PATH] [--c-chess-cli PATH]`
+
+mod engine;
+mod floor;
+mod managers;
+mod scale;
+mod speed;
+mod workspace;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+use workspace::Workspace;
+
+#[derive(Parser)]
+struct Arguments {
+    /// [default: all]
+    cases: Vec<Case>,
+    #[arg(long)]
+    fastchess: Option<PathBuf>,
+    #[arg(long)]
+    c_chess_cli: Option<PathBuf>,
+    /// Another build to measure in place of this one
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_highlander"))]
+    highlander: PathBuf,
+    /// Interleaved runs of each contender
+    #[arg(long, default_value_t = 5)]
+    rounds: usize,
+    /// Passed by cargo
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Case {
+    /// An engine that answers at once, with its eleven lines in one write
+    Instant,
+    /// The same with a write for each line
+    InstantByLine,
+    /// Stockfish at 200 nodes
+    Stockfish,
+    /// Who gets the CPU time in a tune of the bundled engine
+    Tune,
+    /// 256 tables of an engine that sleeps 10 ms a move
+    Tables,
+    /// The start with a large book
+    Books,
+    /// 30,000 games against 300,000
+    Scale,
+}
+
+fn main() -> Result<()> {
+    if let Some(manner) = engine::Manner::from_environment() {
+        return engine::serve(manner);
+    }
+    let arguments = Arguments::parse();
+    let workspace = Workspace::new(&arguments.highlander)?;
+    let rivals = managers::Rivals::new(arguments.fastchess.as_deref(), arguments.c_chess_cli.as_deref())?;
+    for case in if arguments.cases.is_empty() { Case::value_variants() } else { &arguments.cases } {
+        match case {
+            Case::Instant => speed::instant(&workspace, &rivals, engine::Manner::OneWrite, arguments.rounds),
+            Case::InstantByLine => speed::instant(&workspace, &rivals, engine::Manner::ByLine, arguments.rounds),
+            Case::Stockfish => speed::stockfish(&workspace, &rivals, arguments.rounds),
+            Case::Tune => scale::tune(&workspace),
+            Case::Tables => scale::tables(&workspace),
+            Case::Books => scale::books(&workspace),
+            Case::Scale => scale::games(&workspace),
+        }?;
+    }
+    Ok(())
+}

@@ -1,0 +1,88 @@
+//! A scratch folder, and what a command that runs in it uses.
+
+use std::fs::{self, File};
+use std::path::{self, Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use rustix::process::{Pid, WaitId, WaitIdOptions, waitid};
+use tempfile::TempDir;
+
+pub const BOOK: &str = "book.epd";
+/// The unit of the times in /proc.
+const TICKS_PER_SECOND: f64 = 100.0;
+
+pub struct Workspace {
+    folder: TempDir,
+    pub highlander: PathBuf,
+}
+
+pub struct Usage {
+    pub seconds: f64,
+    pub own_cpu_seconds: f64,
+    pub children_cpu_seconds: f64,
+    pub peak_megabytes: f64,
+}
+
+impl Workspace {
+    pub fn new(highlander: &Path) -> Result<Self> {
+        Ok(Self { folder: TempDir::new()?, highlander: path::absolute(highlander)? })
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Leaves only the book.
+    pub fn clear(&self) -> Result<()> {
+        fs::remove_dir_all(self.folder.path())?;
+        fs::create_dir(self.folder.path())?;
+        Ok(fs::write(self.path(BOOK), highlander::book::BUNDLED)?)
+    }
+
+    pub fn command(&self, program: &Path, arguments: &str) -> Result<Command> {
+        let mut command = Command::new(program);
+        command.args(shlex::split(arguments).context("a quote is not closed")?).current_dir(self.folder.path());
+        // A pipe that stays open, since some managers stop at the end of their input.
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(self.path("stderr"))?);
+        Ok(command)
+    }
+
+    pub fn measure(&self, command: &mut Command) -> Result<Usage> {
+        let began = Instant::now();
+        let mut child = command.spawn()?;
+        let (pid, process) = (Pid::from_child(&child), PathBuf::from(format!("/proc/{}", child.id())));
+        let status = process.join("status");
+        let memory = thread::spawn(move || {
+            let samples = std::iter::repeat_with(|| peak_megabytes(&status)).map_while(|peak| peak);
+            samples.inspect(|_| thread::sleep(Duration::from_millis(50))).fold(0.0, f64::max)
+        });
+        // It is left unreaped for a moment, so that its times can still be read.
+        waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)?;
+        let (seconds, stat) = (began.elapsed().as_secs_f64(), fs::read_to_string(process.join("stat"))?);
+        ensure!(child.wait()?.success(), "{command:?} failed: {}", fs::read_to_string(self.path("stderr"))?);
+        let fields = stat.rsplit_once(')').context("/proc has another format")?.1.split_whitespace();
+        let ticks: Vec<f64> = fields.skip(11).take(4).map(str::parse).collect::<Result<_, _>>()?;
+        Ok(Usage {
+            seconds,
+            own_cpu_seconds: (ticks[0] + ticks[1]) / TICKS_PER_SECOND,
+            children_cpu_seconds: (ticks[2] + ticks[3]) / TICKS_PER_SECOND,
+            peak_megabytes: memory.join().expect("reading a file does not panic"),
+        })
+    }
+}
+
+/// `None` once the process has ended.
+fn peak_megabytes(status: &Path) -> Option<f64> {
+    let status = fs::read_to_string(status).ok()?;
+    let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;
+    Some(kilobytes.parse::<f64>().ok()? * 1024.0 / 1e6)
+}
+
+pub fn quantile(values: &[f64], share: f64) -> f64 {
+    let mut sorted = values.to_vec();
+    sorted.sort_by(f64::total_cmp);
+    sorted[((sorted.len() - 1) as f64 * share).round() as usize]
+}

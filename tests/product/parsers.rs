@@ -1,0 +1,102 @@
+//! No input makes a parser panic. Books, parameter files and the drop-in command line have such tests beside them.
+
+use std::ffi::OsString;
+
+use highlander::game::TimeControl;
+use highlander::journal::Encoder;
+use highlander::ledger::replay;
+use highlander::report::refreshed_files;
+use highlander::uci::{Identity, Info};
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::{RngSeed, TestRunner};
+use serde_json::Value;
+
+use crate::harness::{SHORT_GAMES, Sandbox};
+
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    })
+}
+
+/// Words of a grammar, mixed with extreme numbers and with anything at all.
+fn words(grammar: &'static str) -> impl Strategy<Value = Vec<String>> {
+    const NUMBERS: &str =
+        "0 1 -1 0.5 1e999 nan 4294967296 9223372036854775807 -9223372036854775808 99999999999999999999";
+    let of = |list: &'static str| select(list.split(' ').collect::<Vec<_>>()).prop_map(String::from);
+    proptest::collection::vec(prop_oneof![6 => of(grammar), 3 => of(NUMBERS), 1 => "\\PC{0,6}"], 0..14)
+}
+
+#[test]
+fn uci_lines() {
+    let grammar = "info depth score cp mate multipv string nodes lowerbound name type spin combo check button default min max var";
+    let check = |words: Vec<String>| {
+        let line = words.join(" ");
+        let shown = Info::parse(format!("info score {line}").as_bytes()).map(|info| info.score.to_string());
+        prop_assert!(shown.is_none_or(|score| score.starts_with(['+', '-', '0'])));
+        let mut identity = Identity::default();
+        ["option name ", "option name X type spin ", "option name Y type string ", "id "]
+            .iter()
+            .for_each(|it| identity.read(&format!("{it}{line}")));
+        for setting in identity.options.iter().filter_map(|option| option.setting(&line).ok()) {
+            prop_assert_eq!(setting.command().lines().count(), 1);
+        }
+        Ok(())
+    };
+    runner(2000).run(&words(grammar), check).unwrap();
+}
+
+#[test]
+fn time_controls_read_back_as_they_print() {
+    let check = |words: Vec<String>| {
+        for length in 0..=words.len() {
+            if let Ok(control) = words[..length].concat().parse::<TimeControl>() {
+                prop_assert_eq!(control.to_string().parse::<TimeControl>().ok(), Some(control));
+            }
+        }
+        Ok(())
+    };
+    runner(2000).run(&words("/ + : . s inf 40 001"), check).unwrap();
+}
+
+#[test]
+fn native_command_lines() {
+    let grammar = "--engine cmd=x nodes= tc=1/ args=' option.= odds=0 restart=on --tc --games --param P=1:2 --option --resign 3:1:2 \
+        --bounds , --stages @ --time 8h --verify-tc --pairs --wdl --seed --window -- =";
+    let check = |(command, words): (&str, Vec<String>)| {
+        let words = ["highlander", command].into_iter().chain(words.iter().map(String::as_str));
+        let error = highlander::cli::parse(words.map(OsString::from).collect()).err();
+        prop_assert!(error.is_none_or(|error| !error.to_string().is_empty()));
+        Ok(())
+    };
+    runner(500)
+        .run(&(select(&["tune", "match", "sprt", "stats", "resume", "book"][..]), words(grammar)), check)
+        .unwrap();
+}
+
+/// Checksums catch accidents. Here they are made anew, so that nonsense gets as far as it can.
+#[test]
+fn journals_whose_records_are_out_of_order() {
+    let sandbox = Sandbox::new();
+    sandbox.summary(&format!("tune ./mock --param P {SHORT_GAMES} --games 60 --seed 1 --preflight off --out run"));
+    let journal = sandbox.read("run/journal.jsonl");
+    let records: Vec<Value> =
+        journal.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()[1].take()).collect();
+    let check = |(from, to, is_copied, cut): (Index, Index, bool, Index)| {
+        let (mut records, mut encoder, mut bytes) = (records.clone(), Encoder::default(), Vec::new());
+        let moved = if is_copied { from.get(&records).clone() } else { records.remove(from.index(records.len())) };
+        records.insert(to.index(records.len()), moved);
+        records.iter().for_each(|record| encoder.append(record, &mut bytes).unwrap());
+        sandbox.write("odd/journal.jsonl", &bytes[..bytes.len() - cut.index(200)]);
+        match replay(&sandbox.path("odd"), |_, _| Ok(())) {
+            Ok(replayed) => prop_assert!(replayed.ledger.games <= 60 && refreshed_files(&replayed.ledger).is_ok()),
+            Err(error) => prop_assert!(error.to_string().contains("is damaged at line"), "{}", error),
+        }
+        Ok(())
+    };
+    runner(100).run(&any::<(Index, Index, bool, Index)>(), check).unwrap();
+}
