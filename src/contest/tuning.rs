@@ -190,10 +190,12 @@ impl Tuning {
         }
     }
 
-    /// Takes the games that the time allows as the budget. A verification under way can only be cut short.
+    /// Takes the games that the time allows as the budget. A verification under way can only be cut short, and one of
+    /// a size that the user fixed is played in full.
     pub fn follow_pace(&mut self, games: u64) {
         if self.verified.is_none() {
-            self.share_out(games / 2);
+            let least = (self.issued + 1).min(self.tuning_end) + self.fixed_verification.unwrap_or(0);
+            self.share_out((games / 2).max(least));
         } else if self.fixed_verification.is_none() {
             self.budget = games / 2;
             self.verification_end = self.verification_end.min(self.budget.max(self.issued));

@@ -101,6 +101,9 @@ impl Child {
         Ok(ready)
     }
 
+    /// Kept out of line, so that its buffer is not on the stack of every move.
+    #[cold]
+    #[inline(never)]
     fn drain_stderr(&mut self) {
         let Some(stderr) = &mut self.stderr else { return };
         let mut chunk = [0; 64 * 1024];

@@ -10,11 +10,12 @@ pub struct Pace {
     stage: usize,
     games: u64,
     seconds: f64,
+    budget: Option<u64>,
 }
 
 impl Pace {
     pub fn new(ledger: &Ledger) -> Self {
-        Self { stage: ledger.contest.stage(), games: ledger.games, seconds: ledger.elapsed }
+        Self { stage: ledger.contest.stage(), games: ledger.games, seconds: ledger.elapsed, budget: None }
     }
 
     /// The games that fit into the time, if that differs enough from the budget to be worth a record.
@@ -30,6 +31,7 @@ impl Pace {
         }
         let games_left = (games as f64 / seconds * seconds_left) as u64;
         let budget = ledger.games.saturating_add(games_left).min(tune.games.unwrap_or(u64::MAX)) / 2 * 2;
-        (budget.abs_diff(ledger.contest.budget()?) > games_left / 50).then_some(budget)
+        let is_news = budget.abs_diff(self.budget.or(ledger.contest.budget())?) > games_left / 50;
+        is_news.then(|| *self.budget.insert(budget))
     }
 }

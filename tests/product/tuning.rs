@@ -14,9 +14,9 @@ fn tune(arguments: &str, flags: &str) -> String {
 fn every_method_climbs_towards_the_peak_within_its_budget() {
     for method in ["highlander", "classic --offspring 4", "spsa"] {
         let sandbox = Sandbox::new();
-        sandbox.write("spsa.csv", "P, int, -30, -100, 100, 25, 0.03\n");
-        let summary = sandbox.summary(&tune("best-p=60", &format!("--params spsa.csv --games 500 --method {method}")));
-        assert!(summary["best"]["P"].as_i64().unwrap() > -10 && summary["start"]["P"] == -30, "{method}: {summary}");
+        sandbox.write("spsa.csv", "P, int, -70, -100, 100, 25, 0.03\n");
+        let summary = sandbox.summary(&tune("best-p=20", &format!("--params spsa.csv --games 500 --method {method}")));
+        assert!(summary["best"]["P"].as_i64().unwrap() > -50 && summary["start"]["P"] == -70, "{method}: {summary}");
         assert_eq!((&summary["games"], &summary["verification"]["games"]), (&json!(500), &json!(50)), "{method}");
         assert!(summary["verification"]["elo"].as_f64().unwrap() > 0.0, "{method}: {summary}");
         assert!(sandbox.read("run/best.openbench.csv").starts_with(&format!("P, int, {}, ", summary["best"]["P"])));
