@@ -12,6 +12,7 @@ pub mod contest;
 pub mod engines;
 pub mod folder;
 pub mod game;
+pub mod import;
 pub mod journal;
 pub mod learn;
 pub mod ledger;

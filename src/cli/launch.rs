@@ -62,7 +62,7 @@ fn crowding(plan: &Plan) -> Option<String> {
 }
 
 /// Creating the folder claims its name, even against a run that starts in the same second.
-fn new_folder(kind: &str) -> Result<PathBuf> {
+pub fn new_folder(kind: &str) -> Result<PathBuf> {
     let stem = format!("results/{kind}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
     let advice = "cannot create a folder under results/; name another place with --out";
     std::fs::create_dir_all("results").context(advice)?;

@@ -5,6 +5,8 @@ mod config;
 mod flags;
 mod launch;
 mod learning;
+mod manual;
+mod report;
 mod resume;
 mod stats;
 mod texel;
@@ -17,7 +19,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use config::Invocation;
 
 use crate::engines;
@@ -49,6 +51,8 @@ enum Command {
     Sprt(Box<tournament::SprtArgs>),
     /// Continue a stopped or killed run, or extend a finished one
     Resume(resume::Args),
+    /// Make standings, CSV files and a web page from a run, or from any manager's PGN files
+    Report(report::Args),
     /// Compute Elo and the LLR from counts
     Stats(stats::Args),
     /// Generate an opening book
@@ -57,7 +61,12 @@ enum Command {
     Texel(texel::Args),
     /// Train the bundled engine's net on scored positions
     Train(train::Args),
+    /// Print a shell's completions for these commands
+    Completions(manual::CompletionsArgs),
+    /// Print the manual page
+    Man(manual::ManArgs),
     /// Be the bundled UCI engine on stdin and stdout
+    #[command(before_help = "Examples:\n  highlander engine\n  highlander engine bench")]
     Engine {
         /// A command to run in place of the UCI loop, such as `bench`
         #[arg(trailing_var_arg = true)]
@@ -111,6 +120,9 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Match(args) => tournament::run_match(*args, &invocation),
         Command::Sprt(args) => tournament::run_sprt(*args, &invocation),
         Command::Resume(args) => resume::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Completions(args) => Ok(manual::completions(&args, Cli::command())),
+        Command::Man(_) => manual::man(Cli::command()),
         Command::Stats(args) => stats::run(args),
         Command::Book(args) => book::run(args, &invocation),
         Command::Texel(args) => texel::run(args),

@@ -1,5 +1,6 @@
 //! A run's folder while it is being written: the journal, and the files that derive from it.
 
+mod derived;
 mod exports;
 mod lock;
 mod writer;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
+pub use derived::{ReportFolder, observe, refresh};
 use exports::{Exported, Exports};
 pub use lock::is_in_use;
 pub use writer::replace_file;

@@ -100,7 +100,7 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     })
 }
 
-fn unwritable(path: &Path, error: io::Error) -> Error {
+pub fn unwritable(path: &Path, error: io::Error) -> Error {
     let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge);
     anyhow!("cannot write {}: {error}{}", path.display(), if is_full { "; make room on the disk" } else { "" })
 }

@@ -47,6 +47,11 @@ impl Standings {
         }
     }
 
+    pub fn add_player(&mut self) {
+        self.crosstable.add_player();
+        self.players.push(PlayerStats::default());
+    }
+
     /// The first player's results against the second.
     pub fn head_to_head(&self) -> Tally {
         self.crosstable.tally(0, 1)

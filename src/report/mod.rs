@@ -1,7 +1,8 @@
 //! What people and their tools read of a run. Everything here is a pure function of the ledger or of one game.
 
+mod collection;
 mod faults;
-pub mod html;
+mod html;
 mod pgn;
 mod played;
 mod summary;
@@ -9,6 +10,7 @@ mod tables;
 pub mod text;
 
 use anyhow::Result;
+pub use collection::Collection;
 pub use faults::fault_files;
 pub use pgn::{Movetext, write_pgn};
 pub use played::PlayedGame;

@@ -14,6 +14,12 @@ impl Crosstable {
         Self { rows: vec![vec![Tally::default(); players]; players] }
     }
 
+    pub fn add_player(&mut self) {
+        let players = self.rows.len() + 1;
+        self.rows.push(Vec::new());
+        self.rows.iter_mut().for_each(|row| row.resize(players, Tally::default()));
+    }
+
     pub fn players(&self) -> usize {
         self.rows.len()
     }

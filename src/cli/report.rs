@@ -1,0 +1,100 @@
+//! `report`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use super::launch::new_folder;
+use crate::folder::{self, ReportFolder, is_in_use, resume_command};
+use crate::import::import;
+use crate::journal::{self, Status};
+use crate::report::{PAGE_FILE, PGN_FILE, Summary, text};
+use crate::terminal;
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander report results/sprt-20261225-101500           where a run stands, even while it plays
+  highlander report games.pgn more.pgn.zst --out report    from fastchess or cutechess-cli")]
+pub struct Args {
+    /// A run's folder; or PGN files and runs, whose games are pooled
+    #[arg(required = true, value_name = "RUN_OR_PGN")]
+    sources: Vec<PathBuf>,
+    /// Where the files go [default: the run's own folder, or a new one under results/]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Print the summary as JSON, and nothing else, on stdout
+    #[arg(long)]
+    json: bool,
+    /// Print only the results, warnings and errors
+    #[arg(long, short)]
+    quiet: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let folder = match args.sources.as_slice() {
+        [run] if run.is_dir() => of_run(run, &args)?,
+        _ => of_games(&args)?,
+    };
+    if !args.quiet {
+        terminal::note(&format!("Report: {}", folder.join(PAGE_FILE).display()));
+    }
+    Ok(Exit::Done)
+}
+
+/// Returns the folder that holds the report.
+fn of_run(run: &Path, args: &Args) -> Result<PathBuf> {
+    journal::Reader::open(run)?;
+    let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
+    let ledger = match out {
+        Some(out) => ReportFolder::open(out, true)?.rebuild(run)?,
+        None if is_in_use(run) => folder::observe(run, |_, _| Ok(()))?,
+        None => folder::refresh(run).or_else(|error| {
+            let ledger = folder::observe(run, |_, _| Ok(()))?;
+            terminal::warning(&format!("the run's files stay as they were: {error:#}; --out writes them elsewhere"));
+            anyhow::Ok(ledger)
+        })?,
+    };
+    let summary = Summary::of(&ledger);
+    terminal::print(&if args.json { summary.to_json()? } else { text::results(&ledger, &summary) });
+    match ledger.status {
+        _ if args.quiet => {}
+        Status::Finished => {}
+        Status::Running => terminal::note("The run is still playing."),
+        Status::Interrupted | Status::Failed => {
+            let reason = ledger.failure.as_ref().map(|failure| format!(": {failure}")).unwrap_or_default();
+            terminal::note(&format!("The run has stopped{reason}. To go on: {}", resume_command(run)));
+        }
+    }
+    Ok(out.unwrap_or(run).to_owned())
+}
+
+fn of_games(args: &Args) -> Result<PathBuf> {
+    let pgn_of = |source: &PathBuf| if source.is_dir() { source.join(PGN_FILE) } else { source.clone() };
+    let files: Vec<_> = args.sources.iter().map(pgn_of).collect();
+    for (index, file) in files.iter().enumerate() {
+        fs::metadata(file)
+            .with_context(|| format!("cannot read {}; name a PGN file or a run's folder", file.display()))?;
+        let is_repeated = files[..index].iter().any(|earlier| is_same_file(earlier, file));
+        ensure!(!is_repeated, "{} is named twice, which would count its games twice", file.display());
+    }
+    let is_new = args.out.as_ref().is_none_or(|out| !out.exists());
+    let out = args.out.clone().map_or_else(|| new_folder("report"), Ok)?;
+    let written = ReportFolder::open(&out, false).and_then(|mut folder| {
+        let games = import(&files, |row| folder.add_game(row))?;
+        folder.finish(&games.files()?).map(|()| games)
+    });
+    if written.is_err() && is_new {
+        let _ = fs::remove_dir(&out);
+    }
+    let games = written?;
+    games.warnings.iter().for_each(|warning| terminal::warning(warning));
+    terminal::print(&if args.json { games.to_json()? } else { games.to_text() });
+    Ok(out)
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
