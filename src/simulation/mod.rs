@@ -4,6 +4,8 @@ mod arena;
 mod engine;
 mod landscape;
 mod terrain;
+#[cfg(test)]
+mod tests;
 
 pub use arena::{Arena, tune};
 pub use engine::Engine;

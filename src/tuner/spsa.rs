@@ -147,3 +147,53 @@ impl Strategy for Spsa {
         findings
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::tuner::tests::parameter;
+    use crate::tuner::{Kind, Method, Tuner};
+
+    fn tuner(schedule: SpsaSchedule, kind: Kind, c_end: f64) -> Tuner {
+        let gains = Some(SpsaGains { c_end, r_end: 0.002 });
+        let parameters = vec![Parameter { gains, ..parameter(kind, 300.0, 100.0, 500.0) }];
+        Tuner::new(&Method::Spsa(SpsaSettings { schedule, ..SpsaSettings::default() }), parameters, 1, 1005, 1)
+    }
+
+    /// The expected values are the published formulas, evaluated apart from this code.
+    #[test]
+    fn the_schedules_give_the_published_gains() {
+        let parameter = parameter(Kind::Integer, 300.0, 100.0, 500.0);
+        for (schedule, finished, perturbation, step) in [
+            (SpsaSchedule::Fishtest, 0, 40.2021026, 0.084012487),
+            (SpsaSchedule::Fishtest, 500, 21.4568101, 0.053795567),
+            (SpsaSchedule::OpenBench, 0, 32.5864221, 0.099299479),
+            (SpsaSchedule::OpenBench, 500, 21.4267614, 0.053484871),
+        ] {
+            let iteration = SpsaSettings { schedule, ..SpsaSettings::default() }.iteration(finished, 1005);
+            assert!((iteration.perturbation(&parameter) - perturbation).abs() < 1e-6);
+            assert!((iteration.step(&parameter) - step).abs() < 1e-8);
+        }
+    }
+
+    #[test]
+    fn two_wins_move_the_value_two_steps_towards_the_winner() {
+        let mut tuner = tuner(SpsaSchedule::Fishtest, Kind::Real, 20.0);
+        let pair = tuner.propose().unwrap();
+        tuner.issue(&pair);
+        tuner.count(&pair, 1.0);
+        let moved = (tuner.findings().best[0] - 300.0) * (pair.first[0] - pair.second[0]).signum();
+        assert!((moved - 0.17).abs() < 1e-9, "{moved}");
+    }
+
+    #[test]
+    fn only_open_bench_always_parts_integers_with_a_small_perturbation() {
+        let distances = |schedule| {
+            let mut tuner = tuner(schedule, Kind::Integer, 0.1);
+            let pairs = std::iter::from_fn(|| tuner.propose().inspect(|pair| tuner.issue(pair)));
+            pairs.map(|pair| (pair.first[0] - pair.second[0]).abs()).collect::<Vec<_>>()
+        };
+        assert!(distances(SpsaSchedule::OpenBench).iter().all(|&distance| distance == 1.0));
+        assert!([0.0, 1.0, 2.0].iter().all(|distance| distances(SpsaSchedule::Fishtest).contains(distance)));
+    }
+}

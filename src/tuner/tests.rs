@@ -22,7 +22,7 @@ fn methods() -> [Method; 5] {
     ]
 }
 
-fn awkward_parameters() -> Vec<Parameter> {
+pub(super) fn awkward_parameters() -> Vec<Parameter> {
     vec![
         parameter(Kind::Switch, 1.0, 0.0, 1.0),
         parameter(Kind::Integer, 0.0, 0.0, 2.0),
@@ -114,7 +114,7 @@ fn endless_gains_or_ties_overflow_nothing() {
 fn a_tuner_restored_at_every_generation_ends_exactly_as_one_left_running() {
     let engine = Landscape::named("two_peaks").unwrap().engine(1);
     for method in methods() {
-        let budget = if method == Method::default() { 8000 } else { 1000 };
+        let budget = if method == Method::default() { 9000 } else { 1000 };
         let mut steady = Tuner::new(&method, engine.parameters.clone(), 1, budget, 8);
         let mut restored = steady.clone();
         tune(&engine, &mut steady, 8, 1);

@@ -6,6 +6,8 @@
 mod gate;
 mod offspring;
 mod round_robin;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 

@@ -26,9 +26,12 @@ pub(super) enum Verdict {
 }
 
 impl Audit {
-    pub fn if_suspect(index: usize, brood: &Brood) -> Option<Self> {
-        let suspect =
-            !brood.void && brood.pairs >= PAIRS && brood.squared_scores < SUSPECT_VARIANCE * brood.pairs as f64;
+    /// `cleared` is the last brood to pass an audit. An engine that just draws a lot is not audited again until its
+    /// twins tie far more often than that brood's did.
+    pub fn if_suspect(broods: &[Brood], index: usize, cleared: Option<usize>) -> Option<Self> {
+        let brood = &broods[index];
+        let limit = cleared.map_or(SUSPECT_VARIANCE, |cleared| broods[cleared].mean_squared_score() / 2.0);
+        let suspect = !brood.void && brood.pairs >= PAIRS && brood.mean_squared_score() <= limit;
         suspect.then_some(Self { brood: index, issued: 0, counted: 0, score: 0.0 })
     }
 

@@ -7,8 +7,8 @@ use super::gene::Gene;
 use crate::tuner::{Parameter, Proposal, Values};
 
 /// How far a chord reaches on its long and on its short side, in mutations.
-const LONG_REACH: f64 = 1.26;
-const SHORT_REACH: f64 = 0.63;
+const LONG_REACH: f64 = 1.165;
+const SHORT_REACH: f64 = 0.725;
 
 /// Two values of a parameter that twins are given, one each.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -96,6 +96,10 @@ impl Brood {
         }
         self.pairs += 1;
         self.squared_scores += score * score;
+    }
+
+    pub fn mean_squared_score(&self) -> f64 {
+        self.squared_scores / self.pairs.max(1) as f64
     }
 
     /// The variance of a pair's score, drawn towards the usual 0.3 while there are few pairs.

@@ -3,10 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::mutation;
+use super::prior::PRIOR;
 use crate::tuner::{Parameter, ParameterFindings, Values};
-
-/// "No effect seen" is reported from this probability of having none; the prior gives it 0.1.
-const NO_EFFECT_PROBABILITY: f64 = 0.15;
 
 /// Values and distances are in the parameter's own units.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +80,7 @@ impl Gene {
         findings.peak = in_units(self.curve.peak()).map(|way| self.centre + way).filter(|peak| peak.is_finite());
         findings.sensitivity = in_units(self.curve.curvature.sqrt().recip());
         findings.mutation_size = Some(self.mutation);
-        findings.no_effect = Some(self.curve.inert >= NO_EFFECT_PROBABILITY);
+        // The games have not made an effect any likelier than it was before them.
+        findings.no_effect = Some(self.curve.inert >= PRIOR.assumptions.inert);
     }
 }

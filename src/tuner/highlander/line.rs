@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::audit::{self, Audit, Verdict};
 use super::brood::Brood;
 use super::gene::Gene;
+use super::prior::PRIOR;
 use super::{mutation, posterior, succession};
 use crate::tuner::proposal::Purpose;
 use crate::tuner::run::Run;
@@ -25,6 +26,9 @@ pub(super) struct Line {
     /// The pairs of twins that had come back at the last crowning.
     crowned_at: u64,
     audit: Option<Audit>,
+    /// The last brood to pass an audit.
+    #[serde(default)]
+    cleared: Option<usize>,
     pub remaining_elo: Option<f64>,
     already_tuned: Option<f64>,
 }
@@ -32,7 +36,7 @@ pub(super) struct Line {
 impl Line {
     pub fn new(run: &Run, genes: Vec<Gene>) -> Self {
         let broods = vec![Brood::new(&run.parameters, &genes, &mut run.decision_rng())];
-        Self { genes, broods, crowned_at: 0, audit: None, remaining_elo: None, already_tuned: None }
+        Self { genes, broods, crowned_at: 0, audit: None, cleared: None, remaining_elo: None, already_tuned: None }
     }
 
     /// The pairs of twins that have come back.
@@ -88,7 +92,9 @@ impl Line {
     fn count_audit(&mut self, score: f64) -> Option<Verdict> {
         let verdict = self.audit.as_mut()?.count(score)?;
         let audited = self.audit.take()?.brood;
-        if verdict == Verdict::Broken {
+        if verdict == Verdict::Sound {
+            self.cleared = Some(audited);
+        } else {
             for (gene, mutation) in self.genes.iter_mut().zip(&self.broods[audited].mutations) {
                 gene.ceiling = Some(RETREAT * mutation);
             }
@@ -104,9 +110,9 @@ impl Line {
         self.crowned_at = self.pairs();
         let tested = self.broods.iter().rposition(|brood| brood.pairs >= TESTED_PAIRS).unwrap_or(0);
         if self.audit.is_none() {
-            self.audit = Audit::if_suspect(tested, &self.broods[tested]);
+            self.audit = Audit::if_suspect(&self.broods, tested, self.cleared);
         }
-        self.already_tuned = Some(posterior::refit(parameters, &mut self.genes, &self.broods));
+        self.already_tuned = Some(posterior::refit(&PRIOR, parameters, &mut self.genes, &self.broods));
         succession::crown_heir(parameters, &mut self.genes, &self.broods[tested]);
         mutation::resize(parameters, &mut self.genes, &self.broods[tested], self.crowned_at);
         let remaining = self.genes.iter().zip(parameters).map(|(gene, parameter)| gene.remaining_elo(parameter));

@@ -15,6 +15,8 @@ mod posterior;
 mod prior;
 mod rival;
 mod succession;
+#[cfg(test)]
+mod tests;
 
 use serde::{Deserialize, Serialize};
 
@@ -28,7 +30,7 @@ use super::{Findings, Proposal, Values};
 /// A line has converged when it thinks that less Elo than this is left,
 const CONVERGED_ELO: f64 = 2.0;
 /// and has played this many times as long as a rival would.
-const CONVERGED_TRIALS: u64 = 10;
+const CONVERGED_TRIALS: u64 = 15;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Highlander {

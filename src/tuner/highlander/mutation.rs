@@ -30,14 +30,15 @@ pub(super) fn resize(parameters: &[Parameter], genes: &mut [Gene], tested: &Broo
     }
 }
 
-/// In sizes.
+/// In sizes. Noise costs Elo in proportion to `1 / (pairs · curvature · mutation²)` and skew to `curvature · mutation⁴`,
+/// whence the cube root. A parameter that shows no effect is widened until it would show one.
 fn ideal(parameter: &Parameter, gene: &Gene, pairs: u64) -> f64 {
     let visibility = (pairs.max(1) as f64).sqrt() * gene.curve.curvature;
     if parameter.is_blind() {
         return (120.0 / visibility).sqrt();
     }
     let wide_enough_to_show = (30.0 / visibility).sqrt();
-    let noise_against_skew = (40.0 / visibility).cbrt().min(0.45);
+    let noise_against_skew = (30.0 / visibility).cbrt().min(0.6);
     wide_enough_to_show.max(noise_against_skew)
 }
 
@@ -47,5 +48,5 @@ fn greatest(parameter: &Parameter, gene: &Gene) -> f64 {
     } else {
         1e6 * parameter.size()
     };
-    (0.3 * parameter.span()).min(plausible).min(gene.ceiling.unwrap_or(f64::MAX))
+    (parameter.span() / 3.0).min(plausible).min(gene.ceiling.unwrap_or(f64::MAX))
 }

@@ -6,34 +6,32 @@
 use super::brood::Brood;
 use super::evidence::{self, CURVATURE, ELO, Evidence, SKEW, SLOPE};
 use super::gene::{Curve, Gene};
-use super::prior::{CELLS, Cell, GRID, INERT, KINDS, Weights};
+use super::prior::{Assumptions, CELLS, Cell, GRID, Prior, Weights};
 use crate::tuner::Parameter;
 
-/// The prior standard deviation of the skew, as a share of the curvature.
-const SKEW_SHARE: f64 = 0.7;
 const LEAST_CURVATURE: f64 = 0.001;
 /// No cell is ruled out entirely, so that no sum of likelihoods is zero.
 const LEAST_LOG_LIKELIHOOD: f64 = -200.0;
+/// Kinds of engine that are less likely than this are not worth the time to sum over.
+const NEGLIGIBLE_BELIEF: f64 = 1e-7;
 
 /// Refits every gene's curve to the broods, and returns the probability that the anchor was already tuned.
-pub(super) fn refit(parameters: &[Parameter], genes: &mut [Gene], broods: &[Brood]) -> f64 {
+pub(super) fn refit(prior: &Prior, parameters: &[Parameter], genes: &mut [Gene], broods: &[Brood]) -> f64 {
     let fit = |(index, (parameter, gene)): (usize, (&Parameter, &Gene))| {
-        Fit::new(
-            parameter,
-            &evidence::gather(broods, index, parameter, gene),
-            parameter.offset(gene.anchor, gene.centre),
-        )
+        let evidence = evidence::gather(broods, index, parameter, gene);
+        Fit::new(prior, parameter, &evidence, parameter.offset(gene.anchor, gene.centre))
     };
     let fits: Vec<Fit> = parameters.iter().zip(genes.iter()).enumerate().map(fit).collect();
-    let belief = belief_in_kinds(&fits);
+    let belief = belief_in_kinds(prior, &fits);
     for ((gene, parameter), fit) in genes.iter_mut().zip(parameters).zip(&fits) {
-        gene.curve = fit.expected_curve(parameter, &belief);
+        gene.curve = fit.expected_curve(prior, parameter, &belief);
     }
-    KINDS.iter().zip(belief).filter(|(kind, _)| kind.is_tuned).map(|(_, belief)| belief).sum()
+    prior.kinds.iter().zip(belief).filter(|(kind, _)| kind.is_tuned).map(|(_, belief)| belief).sum()
 }
 
-fn belief_in_kinds(fits: &[Fit]) -> Vec<f64> {
-    let logs: Vec<f64> = (0..KINDS.len()).map(|kind| fits.iter().map(|fit| fit.by_kind[kind].ln()).sum()).collect();
+fn belief_in_kinds(prior: &Prior, fits: &[Fit]) -> Vec<f64> {
+    let log_likelihood = |kind: usize| fits.iter().map(|fit| fit.by_kind[kind].ln()).sum();
+    let logs: Vec<f64> = (0..prior.kinds.len()).map(log_likelihood).collect();
     let top = logs.iter().copied().fold(f64::MIN, f64::max);
     let total: f64 = logs.iter().map(|log| (log - top).exp()).sum();
     logs.iter().map(|log| (log - top).exp() / total).collect()
@@ -50,12 +48,12 @@ struct CellFit {
 
 impl CellFit {
     /// `anchor` is its offset from the champion, in sizes.
-    fn new(Cell { curvature, loss }: Cell, sums: &Evidence, anchor: f64) -> Self {
+    fn new(Cell { curvature, loss }: Cell, skew_share: f64, sums: &Evidence, anchor: f64) -> Self {
         // What the curvature leaves unexplained, as each of the other terms sees it.
         let residual = |term: usize| sums[term][ELO] - curvature * sums[term][CURVATURE];
         let curvature_fit = curvature * (sums[CURVATURE][ELO] - curvature * sums[CURVATURE][CURVATURE] / 2.0);
 
-        let skew_prior = (SKEW_SHARE * curvature).powi(2);
+        let skew_prior = (skew_share * curvature).powi(2);
         let skew_narrowing = 1.0 + sums[SKEW][SKEW] * skew_prior;
         let skew_variance = skew_prior / skew_narrowing;
         let skew_fit = skew_variance * residual(SKEW).powi(2) / 2.0;
@@ -84,26 +82,31 @@ struct Fit {
 }
 
 impl Fit {
-    fn new(parameter: &Parameter, evidence: &Evidence, anchor: f64) -> Self {
-        let cells: Vec<CellFit> = GRID.iter().map(|&cell| CellFit::new(cell, evidence, anchor)).collect();
+    fn new(prior: &Prior, parameter: &Parameter, evidence: &Evidence, anchor: f64) -> Self {
+        let Assumptions { inert, skew, .. } = prior.assumptions;
+        let cells: Vec<CellFit> = GRID.iter().map(|&cell| CellFit::new(cell, skew, evidence, anchor)).collect();
         let top = cells.iter().map(|cell| cell.log_likelihood).fold(0.0, f64::max);
-        let likelihood = |cell: &CellFit| (1.0 - INERT) * (cell.log_likelihood - top).max(LEAST_LOG_LIKELIHOOD).exp();
+        let likelihood = |cell: &CellFit| (1.0 - inert) * (cell.log_likelihood - top).max(LEAST_LOG_LIKELIHOOD).exp();
         let likelihoods: Vec<f64> = cells.iter().map(likelihood).collect();
-        let under =
-            |prior: &Weights| prior.iter().zip(&likelihoods).map(|(prior, likelihood)| prior * likelihood).sum::<f64>();
-        let by_kind = KINDS.iter().map(|kind| INERT * (-top).exp() + under(kind.weights(parameter))).collect();
+        let under = |weights: &Weights| {
+            weights.iter().zip(&likelihoods).map(|(weight, likelihood)| weight * likelihood).sum::<f64>()
+        };
+        let by_kind = prior.kinds.iter().map(|kind| inert * (-top).exp() + under(kind.weights(parameter))).collect();
         Self { cells, likelihoods, by_kind }
     }
 
-    fn expected_curve(&self, parameter: &Parameter, belief: &[f64]) -> Curve {
-        let mut priors = [0.0; CELLS];
-        for ((kind, belief), fit) in KINDS.iter().zip(belief).zip(&self.by_kind) {
+    fn expected_curve(&self, prior: &Prior, parameter: &Parameter, belief: &[f64]) -> Curve {
+        let mut mixture = [0.0; CELLS];
+        for ((kind, belief), fit) in prior.kinds.iter().zip(belief).zip(&self.by_kind) {
+            if *belief < NEGLIGIBLE_BELIEF {
+                continue;
+            }
             let share = belief / fit;
-            priors.iter_mut().zip(kind.weights(parameter)).for_each(|(prior, weight)| *prior += share * weight);
+            mixture.iter_mut().zip(kind.weights(parameter)).for_each(|(sum, weight)| *sum += share * weight);
         }
         let (mut live, mut slope, mut squared_slope, mut curvature) = (0.0, 0.0, 0.0, 0.0);
         for (index, (fit, cell)) in self.cells.iter().zip(GRID.iter()).enumerate() {
-            let probability = priors[index] * self.likelihoods[index];
+            let probability = mixture[index] * self.likelihoods[index];
             live += probability;
             slope += probability * fit.slope;
             squared_slope += probability * (fit.slope * fit.slope + fit.slope_variance);

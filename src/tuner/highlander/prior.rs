@@ -7,16 +7,57 @@ use std::sync::LazyLock;
 
 use crate::tuner::Parameter;
 
-/// The probability that a parameter has no effect at all.
-pub(super) const INERT: f64 = 0.1;
-
-pub(super) const CURVATURES: usize = 28;
-pub(super) const LOSSES: usize = 10;
+const CURVATURES: usize = 28;
+const LOSSES: usize = 10;
 pub(super) const CELLS: usize = CURVATURES * LOSSES;
 
-const TYPICAL_CURVATURES: [f64; 5] = [6.0, 20.0, 60.0, 200.0, 600.0];
-const TYPICAL_DISTANCES: [f64; 5] = [0.02, 0.05, 0.12, 0.3, 0.75];
-const TUNED_DISTANCE: f64 = 0.05;
+/// An engine whose parameters typically start this many sizes from their optima, or fewer, is already tuned.
+const TUNED_DISTANCE: f64 = 0.06;
+
+pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| {
+    Prior::new(Assumptions {
+        typical_curvatures: &[1.0, 3.0, 8.0, 25.0, 70.0, 200.0, 600.0],
+        typical_distances: &[0.02, 0.034, 0.056, 0.095, 0.16, 0.27, 0.45, 0.75],
+        distance_spread: 0.3,
+        badly_set: 0.03,
+        misleading: 0.02,
+        inert: 0.2,
+        skew: 0.95,
+    })
+});
+
+pub(super) struct Assumptions {
+    /// There is a kind of engine for each typical curvature with each typical distance, all equally likely.
+    pub typical_curvatures: &'static [f64],
+    pub typical_distances: &'static [f64],
+    /// The standard deviation of the logarithm of the distance, within one engine.
+    pub distance_spread: f64,
+    /// The probability that a parameter is far from its optimum, whatever the others are.
+    pub badly_set: f64,
+    /// The probability that a start misleads about the scale.
+    pub misleading: f64,
+    /// The probability that a parameter has no effect at all.
+    pub inert: f64,
+    /// The standard deviation of the skew, as a share of the curvature.
+    pub skew: f64,
+}
+
+pub(super) struct Prior {
+    pub assumptions: Assumptions,
+    pub kinds: Vec<EngineKind>,
+}
+
+impl Prior {
+    pub fn new(assumptions: Assumptions) -> Self {
+        let mut kinds = Vec::new();
+        for &curvature in assumptions.typical_curvatures {
+            for &distance in assumptions.typical_distances {
+                kinds.push(EngineKind::new(curvature, distance, &assumptions));
+            }
+        }
+        Self { assumptions, kinds }
+    }
+}
 
 /// One hypothesis about a parameter.
 #[derive(Clone, Copy)]
@@ -34,17 +75,11 @@ impl Cell {
     }
 }
 
-/// Runs of `LOSSES` cells share a curvature.
 pub(super) static GRID: LazyLock<[Cell; CELLS]> = LazyLock::new(|| {
     std::array::from_fn(|cell| Cell {
         curvature: 2f64.powi((cell / LOSSES) as i32 - 4),
         loss: 4f64.powi((cell % LOSSES) as i32 - 4),
     })
-});
-
-pub(super) static KINDS: LazyLock<Vec<EngineKind>> = LazyLock::new(|| {
-    let with_curvature = |curvature| TYPICAL_DISTANCES.map(|distance| EngineKind::new(curvature, distance));
-    TYPICAL_CURVATURES.into_iter().flat_map(with_curvature).collect()
 });
 
 pub(super) type Weights = [f64; CELLS];
@@ -57,13 +92,15 @@ pub(super) struct EngineKind {
 }
 
 impl EngineKind {
-    fn new(curvature: f64, distance: f64) -> Self {
+    fn new(curvature: f64, distance: f64, assumptions: &Assumptions) -> Self {
+        let &Assumptions { distance_spread, badly_set, misleading, .. } = assumptions;
         let usual_curvature = |cell: Cell| bell(cell.curvature, curvature, 1.5);
-        let usual = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), distance, 0.5));
-        let badly_set = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), 0.4, 1.0));
-        // A start can mislead about the scale, so every parameter is a little blind.
+        let usual = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), distance, distance_spread));
+        let far_off = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), 0.4, 1.0));
         let blind = normalised(|cell| bell(cell.loss, curvature * distance * distance, 2.0));
-        let known_scale = std::array::from_fn(|cell| 0.89 * usual[cell] + 0.08 * badly_set[cell] + 0.03 * blind[cell]);
+        let known_scale = std::array::from_fn(|cell| {
+            (1.0 - badly_set - misleading) * usual[cell] + badly_set * far_off[cell] + misleading * blind[cell]
+        });
         Self { is_tuned: distance <= TUNED_DISTANCE, known_scale, blind }
     }
 

@@ -5,7 +5,7 @@ use super::gene::Gene;
 use crate::tuner::Parameter;
 
 /// The least useful changes are left out of the answer while together they are worth no more Elo than this.
-const FUTILE_ELO: f64 = 0.1;
+const FUTILE_ELO: f64 = 0.02;
 
 /// Moves the champion to the best expected values within one mutation of the ground that `tested` has covered.
 pub(super) fn crown_heir(parameters: &[Parameter], genes: &mut [Gene], tested: &Brood) {
