@@ -57,8 +57,8 @@ pub fn wins_at_least(position: &Chess, played: Move, threshold: i32) -> bool {
 mod tests {
     use shakmaty::uci::UciMove;
 
-    use super::super::board::Node;
     use super::*;
+    use crate::engines::chess::board::Node;
 
     #[test]
     fn exchanges_are_worth_what_counting_by_hand_gives() {

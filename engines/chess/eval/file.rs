@@ -2,13 +2,18 @@
 //! and whose `tables` are the piece-square tables.
 
 use std::collections::BTreeMap;
-use std::{fs, io};
+use std::fs;
+use std::io::{self, Read};
+use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 use shakmaty::Role;
 
 use super::weights::table;
 use super::{Phase, Scalar, Weights};
+
+/// Far more than any weights file has, so that a wrong path costs no memory.
+const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]
 pub enum WeightsError {
@@ -50,7 +55,10 @@ impl Weights {
         match source {
             "default" | "" => Ok(Self::shipped()),
             "naive" => Ok(Self::naive()),
-            path => Self::shipped().overlaid(&fs::read_to_string(path).map_err(WeightsError::Unreadable)?),
+            path => {
+                let text = fs::File::open(path).and_then(|file| io::read_to_string(file.take(MAX_FILE_BYTES)));
+                Self::shipped().overlaid(&text.map_err(WeightsError::Unreadable)?)
+            }
         }
     }
 
@@ -96,7 +104,7 @@ impl Weights {
     }
 }
 
-fn checked(name: &str, value: i32, range: std::ops::RangeInclusive<i32>) -> Result<i32, WeightsError> {
+fn checked(name: &str, value: i32, range: RangeInclusive<i32>) -> Result<i32, WeightsError> {
     let (min, max) = (*range.start(), *range.end());
     if range.contains(&value) {
         Ok(value)

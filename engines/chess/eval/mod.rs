@@ -10,7 +10,7 @@ mod taper;
 mod terms;
 mod weights;
 
-use shakmaty::{Chess, Color, Position, Role, Square};
+use shakmaty::{Bitboard, Chess, Color, File, Position, Role, Square};
 
 pub use file::WeightsError;
 pub use taper::Taper;
@@ -76,7 +76,7 @@ impl<T: Tally> Side<'_, T> {
     }
 
     #[inline]
-    fn add_each(&mut self, term: Term, squares: shakmaty::Bitboard) {
+    fn add_each(&mut self, term: Term, squares: Bitboard) {
         if squares.any() {
             self.add(term, squares.count() as i32);
         }
@@ -85,7 +85,7 @@ impl<T: Tally> Side<'_, T> {
     /// Counts a piece on its square, seen from its own side with its own king on the right half of the board.
     #[inline]
     fn add_square(&mut self, role: Role, square: Square, king: Square) {
-        let mirror = if king.file() < shakmaty::File::E { 7 } else { 0 };
+        let mirror = if king.file() < File::E { 7 } else { 0 };
         let index = square as usize ^ mirror ^ self.color.fold_wb(56, 0);
         self.tally.add(table(role).start + index, self.color.fold_wb(1, -1));
     }
@@ -95,8 +95,8 @@ impl<T: Tally> Side<'_, T> {
 mod tests {
     use shakmaty::{CastlingMode, EnPassantMode};
 
-    use super::super::board::{Node, for_each_test_node};
     use super::*;
+    use crate::engines::chess::board::{Node, for_each_test_node};
 
     #[test]
     fn swapping_the_colours_changes_nothing() {

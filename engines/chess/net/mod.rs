@@ -78,13 +78,13 @@ impl Net {
 mod tests {
     use shakmaty::Position;
 
-    use super::super::board::for_each_test_node;
     use super::*;
+    use crate::engines::chess::board::{for_each_test_node, scramble};
 
     /// A net whose values cover the range that training allows.
     pub fn arbitrary_net() -> Net {
         let row = |seed: usize, limit: i16| -> Row {
-            let noise = |index| super::super::board::scramble(((seed * HIDDEN + index) as u64).pow(2) + 1);
+            let noise = |index| scramble(((seed * HIDDEN + index) as u64).pow(2) + 1);
             std::array::from_fn(|index| (noise(index) % (2 * limit as u64 + 1)) as i16 - limit)
         };
         Net {

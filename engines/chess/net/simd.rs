@@ -1,8 +1,8 @@
 //! The net's two inner loops, in AVX2 where the processor has it, and their scalar twins.
 #![allow(unsafe_code, reason = "SIMD instructions chosen at run time")]
 
-use super::super::board::Change;
 use super::{HIDDEN_ONE, Row};
+use crate::engines::chess::board::Change;
 
 /// Only [`Kernel::fastest`] makes one that uses AVX2, so holding it proves that the processor has the instructions.
 #[derive(Clone, Copy)]

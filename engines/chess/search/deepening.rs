@@ -2,11 +2,11 @@
 
 use shakmaty::Position;
 
-use super::super::board::Node;
 use super::negamax::{Expected, Request};
 use super::picker::{Picker, Quiets};
 use super::score::{self, DRAW, INFINITE, MATE, MAX_PLY, Window};
 use super::{Report, Search, Stopped, WATCH_FROM_NODES};
+use crate::engines::chess::board::Node;
 
 const MAX_DEPTH: i32 = MAX_PLY as i32 - 20;
 

@@ -4,12 +4,12 @@ use std::sync::LazyLock;
 
 use shakmaty::Position;
 
-use super::super::board::{Node, is_noisy};
 use super::history::HISTORY_LIMIT;
 use super::negamax::{Candidate, Expected, Request, Survey};
 use super::score::{self, Window};
 use super::table::Bound;
 use super::{Search, Stopped};
+use crate::engines::chess::board::{Node, is_noisy};
 
 /// A hundred times the natural logarithm.
 static LOGARITHM: LazyLock<[i32; 64]> =

@@ -2,10 +2,10 @@
 
 use shakmaty::{Move, Position};
 
-use super::super::board::Node;
-use super::super::eval::{self, Weights};
-use super::super::net::{Accumulator, Net};
 use super::score::{EVAL_LIMIT, MAX_PLY};
+use crate::engines::chess::board::Node;
+use crate::engines::chess::eval::{self, Weights};
+use crate::engines::chess::net::{Accumulator, Net};
 
 pub struct Evaluator {
     pub weights: Weights,

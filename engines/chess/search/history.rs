@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Color, Move, Position};
 
-use super::super::board::{PackedMove, is_noisy, scramble};
+use crate::engines::chess::board::{PackedMove, is_noisy, scramble};
 
 pub const HISTORY_LIMIT: i32 = 1 << 14;
 /// The largest change of a move's history at one node.

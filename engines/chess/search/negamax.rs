@@ -2,13 +2,13 @@
 
 use shakmaty::{Move, Position};
 
-use super::super::board::{Node, PackedMove, is_noisy};
 use super::depth::Singularity;
 use super::picker::{Picker, Quiets};
 use super::pruning::Verdict;
 use super::score::{self, DRAW, INFINITE, MAX_PLY, Window};
 use super::table::{Bound, Entry};
 use super::{Search, Stopped};
+use crate::engines::chess::board::{Node, PackedMove, is_noisy};
 
 /// What the parent expects of a node.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -2,10 +2,10 @@
 
 use shakmaty::{Move, Position, Role};
 
-use super::super::board::{Node, is_noisy};
-use super::super::exchange;
 use super::Search;
 use super::history::Context;
+use crate::engines::chess::board::{Node, is_noisy};
+use crate::engines::chess::exchange;
 
 const WINNING_NOISY: i32 = 2_000_000;
 const KILLER: i32 = 1_000_000;

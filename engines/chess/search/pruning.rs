@@ -1,10 +1,10 @@
 //! Forward pruning: the nodes and moves that are judged hopeless, or safely won, without a full search.
 
-use super::super::board::{Node, is_noisy};
-use super::super::exchange;
 use super::negamax::{Candidate, Request, Survey};
 use super::score::{self, EVAL_LIMIT, Window};
 use super::{Search, Stopped};
+use crate::engines::chess::board::{Node, is_noisy};
+use crate::engines::chess::exchange;
 
 pub enum Verdict {
     Search,

@@ -2,12 +2,12 @@
 
 use shakmaty::Position;
 
-use super::super::board::{Node, PackedMove, is_noisy};
-use super::super::exchange;
 use super::picker::{Picker, Quiets};
 use super::score::{self, DRAW, EVAL_LIMIT, MAX_PLY, Window};
 use super::table::{Bound, Entry};
 use super::{Search, Stopped};
+use crate::engines::chess::board::{Node, PackedMove, is_noisy};
+use crate::engines::chess::exchange;
 
 impl Search<'_> {
     pub(super) fn quiesce(&mut self, node: &Node, ply: usize, window: Window, principal: bool) -> Result<i32, Stopped> {

@@ -5,8 +5,8 @@
 
 use std::ops::Range;
 
-use super::super::board::{Census, Node, PackedMove};
 use super::score::Window;
+use crate::engines::chess::board::{Census, Node, PackedMove};
 
 const BUCKET: usize = 4;
 /// The depth that makes up for being one search older.

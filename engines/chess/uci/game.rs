@@ -3,7 +3,7 @@
 use shakmaty::Chess;
 use shakmaty::uci::UciMove;
 
-use super::super::board::Node;
+use crate::engines::chess::board::Node;
 
 pub struct Game {
     pub current: Node,

@@ -6,9 +6,9 @@ use std::time::Duration;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use super::super::search::{self, Clock, Limits, Report, Watcher};
 use super::input::Input;
 use super::{send, split_command};
+use crate::engines::chess::search::{self, Clock, Limits, Report, Watcher};
 
 /// This many commands during one search end it, which bounds their queue.
 const POSTPONED_LIMIT: usize = 4096;

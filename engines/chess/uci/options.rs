@@ -2,9 +2,9 @@
 
 use shakmaty::CastlingMode;
 
-use super::super::eval::{Scalar, Weights};
-use super::super::net::Net;
-use super::super::search::{Searcher, Settings, Table};
+use crate::engines::chess::eval::{Scalar, Weights};
+use crate::engines::chess::net::Net;
+use crate::engines::chess::search::{Searcher, Settings, Table};
 
 const HASH_LIMIT: i32 = 4096;
 

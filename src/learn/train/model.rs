@@ -9,9 +9,9 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 use shakmaty::Color;
 
-use super::super::sigmoid;
 use super::spool::Record;
 use crate::engines::chess::net::{self, HIDDEN, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
+use crate::learn::sigmoid;
 
 type Row = [f32; HIDDEN];
 
