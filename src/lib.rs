@@ -6,6 +6,7 @@
 
 pub mod arena;
 pub mod book;
+pub mod check;
 pub mod cli;
 pub mod contest;
 #[path = "../engines/mod.rs"]

@@ -18,7 +18,7 @@ use crate::ledger::Ledger;
 use crate::plan::{Plan, Subject};
 use crate::platform::keeper::{self, Keeper};
 use crate::platform::usable_cores;
-use crate::report::{Summary, text};
+use crate::report::{PAGE_FILE, Summary, text};
 use crate::run::{Run, open_traffic_log};
 use crate::stats::Verdict;
 use crate::terminal::{self, Progress};
@@ -56,8 +56,11 @@ pub fn start_keeper() -> Result<Keeper> {
 fn crowding(plan: &Plan) -> Option<String> {
     let (threads, cores) = (plan.tables() * plan.threads_per_game(), usable_cores());
     let is_timed = plan.chess().is_some_and(|it| (0..it.engines.len()).any(|player| it.limit(player, 0).is_timed()));
-    (threads > cores && is_timed).then(|| {
-        format!("the engines will run {threads} threads on {cores} cores, which distorts timed games; lower --concurrency or `Threads`")
+    let harm = if is_timed { "distorts timed games" } else { "slows their searches" };
+    (threads > cores && (is_timed || plan.threads_per_game() > cores)).then(|| {
+        format!(
+            "the engines will run {threads} threads on {cores} cores, which {harm}; lower --concurrency or `Threads`"
+        )
     })
 }
 
@@ -143,7 +146,7 @@ fn conclude(ledger: &Ledger, path: &Path, output: &OutputFlags) -> Result<Exit> 
     if ledger.status != Status::Finished {
         terminal::note(&format!("Stopped after {} games. To go on: {}", ledger.games, resume_command(path)));
     } else if !output.quiet {
-        terminal::note(&format!("The games and the report are in {}", path.display()));
+        terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
     Ok(match (ledger.status, &ledger.contest) {
         (Status::Failed, _) => Exit::Failed,

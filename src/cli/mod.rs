@@ -1,6 +1,7 @@
 //! The command line: each command parses and checks its input, makes a plan, and runs it.
 
 mod book;
+mod check;
 mod config;
 mod flags;
 mod launch;
@@ -55,6 +56,8 @@ enum Command {
     Report(report::Args),
     /// Compute Elo and the LLR from counts
     Stats(stats::Args),
+    /// Examine an engine: its protocol, its limits, and which of its options have an effect
+    Check(check::Args),
     /// Generate an opening book
     Book(book::Args),
     /// Fit the bundled engine's evaluation weights to labelled positions
@@ -124,6 +127,7 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Completions(args) => Ok(manual::completions(&args, Cli::command())),
         Command::Man(_) => manual::man(Cli::command()),
         Command::Stats(args) => stats::run(args),
+        Command::Check(args) => check::run(args, &invocation),
         Command::Book(args) => book::run(args, &invocation),
         Command::Texel(args) => texel::run(args),
         Command::Train(args) => train::run(args),

@@ -13,8 +13,8 @@ use crate::probe::Probe;
 use crate::uci::{Identity, Setting};
 
 const BUILTIN: &str = "builtin";
-const CHESS960_OPTION: &str = "UCI_Chess960";
-const THREAD_OPTIONS: [&str; 2] = ["Threads", "Number of Threads"];
+pub const CHESS960_OPTION: &str = "UCI_Chess960";
+pub const THREAD_OPTIONS: [&str; 2] = ["Threads", "Number of Threads"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EngineEntry {
@@ -130,6 +130,10 @@ impl EngineEntry {
 }
 
 impl EngineSpec {
+    pub fn uses_own_book(&self, identity: &Identity) -> bool {
+        self.value_of("OwnBook", identity).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
     /// What the option is set to, or else its default.
     pub fn value_of<'a>(&'a self, option: &str, identity: &'a Identity) -> Option<&'a str> {
         let declared = identity.option(option)?;

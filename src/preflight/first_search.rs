@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use anyhow::{Result, bail};
+use shakmaty::{CastlingMode, Chess};
 
 use crate::game::{Limit, Referee, Seconds, TimeControl};
 use crate::plan::EngineSpec;
-use crate::probe::{Probe, Searched};
+use crate::probe::Probe;
 
 const MOST_NODES: u64 = 20_000;
 const MOST_DEPTH: u32 = 4;
@@ -30,7 +31,7 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
     };
     let (name, searched) = (&spec.name, probe.search(position, short, PATIENCE, STOP_PATIENCE)?);
     if !searched.is_legal {
-        let answer = searched.best_move.map_or_else(|text| text, |best| best.to_string());
+        let answer = searched.answer();
         bail!(
             "engine `{name}` answered `bestmove {answer}`, which is not legal in {} (at {short}); \
              `highlander check` tells more, and --preflight off plays all the same",
@@ -38,27 +39,26 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
         );
     }
     let mut warnings = Vec::new();
-    if let Some(sign) = sign_of_ignored_limit(&searched, short) {
+    let ignored = if searched.ended_at_once(short) {
+        second_opinion(probe)
+    } else {
+        searched.sign_of_ignoring(short).zip(Some(short))
+    };
+    if let Some((sign, given)) = ignored {
         warnings.push(format!(
-            "`{name}` seems to ignore its limit: given {short}, {sign}; try another kind, such as --depth"
+            "`{name}` seems to ignore its limit: given {given}, {sign}; try another kind, such as --depth"
         ));
     }
-    if spec.value_of("OwnBook", &probe.identity) == Some("true") {
+    if spec.uses_own_book(&probe.identity) {
         warnings.push(format!("`{name}` may play from its own book; give it `option.OwnBook=false`"));
     }
     Ok(warnings)
 }
 
-fn sign_of_ignored_limit(searched: &Searched, limit: Limit) -> Option<String> {
-    if searched.was_stopped {
-        return Some("it searched until it was stopped".to_owned());
-    }
-    let info = searched.info?;
-    let is_only_nodes = limit == Limit { nodes: limit.nodes, ..Limit::default() };
-    let ignores_nodes = limit.nodes.is_some_and(|nodes| {
-        info.nodes > 10 * nodes + 5000
-            || is_only_nodes && info.depth == 1 && info.nodes > 0 && info.nodes < nodes / 5 && nodes >= 1000
-    });
-    let ignores_depth = limit.depth.is_some_and(|depth| info.depth > u64::from(depth) + 1);
-    (ignores_nodes || ignores_depth).then(|| format!("it searched {} nodes to depth {}", info.nodes, info.depth))
+/// A tiny limit or a forced move also ends a search at once, so this one has neither excuse.
+fn second_opinion(probe: &mut Probe) -> Option<(String, Limit)> {
+    let limit = Limit { nodes: Some(MOST_NODES), ..Limit::default() };
+    probe.new_game([]).ok()?;
+    let start = Referee::new(Chess::new(), CastlingMode::Standard);
+    probe.search(&start, limit, PATIENCE, STOP_PATIENCE).ok()?.sign_of_ignoring(limit).zip(Some(limit))
 }

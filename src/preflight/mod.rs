@@ -9,7 +9,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-pub use entry::{EngineEntry, RestartChoice, make_names_unique};
+pub use entry::{CHESS960_OPTION, EngineEntry, RestartChoice, THREAD_OPTIONS, make_names_unique};
 pub use parameters::{candidates, resolve_parameters};
 
 use crate::book::Book;

@@ -8,6 +8,7 @@ use shakmaty::{ByColor, Position};
 
 use crate::game::{Clock, Limit, Referee};
 use crate::plan::EngineSpec;
+use crate::platform::Exit;
 use crate::uci::{Engine, Failure, Identity, Info, Setting, Wiring};
 
 pub struct Probe {
@@ -33,12 +34,45 @@ impl Searched {
         let trace = |searched: &Self| searched.info.map(|info| (info.score, info.nodes));
         self.best_move == other.best_move && trace(self) == trace(other)
     }
+
+    /// The word after `bestmove`.
+    pub fn answer(&self) -> String {
+        self.best_move.as_ref().map_or_else(Clone::clone, ToString::to_string)
+    }
+
+    /// What shows that the search went by some other limit than this one, if anything does.
+    pub fn sign_of_ignoring(&self, limit: Limit) -> Option<String> {
+        if self.was_stopped {
+            let is_within = |info: Info| {
+                limit.nodes.is_none_or(|nodes| (1..=nodes).contains(&info.nodes))
+                    && limit.depth.is_none_or(|depth| info.depth < depth.into())
+            };
+            let is_only_slow = !limit.is_timed() && self.info.is_some_and(is_within);
+            return (!is_only_slow).then(|| "it searched until it was stopped".to_owned());
+        }
+        let info = self.info?;
+        let ignores_nodes = limit.nodes.is_some_and(|nodes| {
+            info.nodes > 10 * nodes + 5000 || self.ended_at_once(limit) && (1..nodes / 5).contains(&info.nodes)
+        });
+        let ignores_depth = limit.depth.is_some_and(|depth| info.depth > u64::from(depth) + 1);
+        (ignores_nodes || ignores_depth).then(|| format!("it searched {} nodes to depth {}", info.nodes, info.depth))
+    }
+
+    /// Whether a search with no limit but nodes ended after one iteration, as it does if the engine sees no limit in that.
+    pub fn ended_at_once(&self, limit: Limit) -> bool {
+        let is_only_nodes = limit.nodes.is_some() && limit == Limit { nodes: limit.nodes, ..Limit::default() };
+        is_only_nodes && !self.was_stopped && self.info.is_some_and(|info| info.depth == 1)
+    }
 }
 
 impl Probe {
     /// Starts the engine and reads its declarations. It has no settings yet.
     pub fn start(spec: &EngineSpec, startup_timeout: Duration) -> Result<Self> {
-        let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, Wiring::default()));
+        Self::start_wired(spec, startup_timeout, Wiring::default())
+    }
+
+    pub fn start_wired(spec: &EngineSpec, startup_timeout: Duration, wiring: Wiring) -> Result<Self> {
+        let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, wiring));
         let engine = engine.with_context(|| format!("cannot start engine `{}`", spec.name))?;
         let mut probe = Self { engine, identity: Identity::default(), name: spec.name.clone(), startup_timeout };
         probe.identity = probe.engine.identify(startup_timeout).map_err(|failure| {
@@ -66,19 +100,30 @@ impl Probe {
     ) -> Result<Searched> {
         let mut go = Vec::new();
         Clock::write_go(&ByColor::new_with(|_| Clock::new(limit, Duration::ZERO)), game.position().turn(), &mut go);
-        let first = self.engine.search(game.position_command(), &go, patience, None);
+        let searched = self.ask(game.position_command(), &go, patience, stop_patience)?;
+        Ok(Searched { is_legal: searched.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()), ..searched })
+    }
+
+    /// As [`Probe::search`], by any two commands. Without a game to judge it by, the move does not count as legal.
+    pub fn ask(&mut self, position: &[u8], go: &[u8], patience: Duration, stop_patience: Duration) -> Result<Searched> {
+        let first = self.engine.search(position, go, patience, None);
         let was_stopped = matches!(first, Err(Failure::Silent));
         let reply = if was_stopped { self.engine.stop(stop_patience) } else { first }.map_err(|failure| {
-            let occasion = format!("when it was sent `{}`", String::from_utf8_lossy(&go));
+            let occasion = format!("when it was sent `{}`", String::from_utf8_lossy(go));
             self.error(failure, "bestmove", patience + stop_patience, &occasion)
         })?;
         Ok(Searched {
-            is_legal: reply.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()),
+            is_legal: false,
             best_move: reply.best_move,
             info: reply.info,
             elapsed: reply.elapsed + if was_stopped { patience } else { Duration::ZERO },
             was_stopped,
         })
+    }
+
+    /// See [`Engine::end`].
+    pub fn end(self, commands: Option<&str>, patience: Duration) -> Option<Exit> {
+        self.engine.end(commands, patience)
     }
 
     /// Nothing of a probe is worth waiting for.

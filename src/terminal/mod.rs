@@ -11,7 +11,10 @@ pub use status::introduction;
 
 pub fn print(text: &str) {
     let mut stdout = io::stdout().lock();
-    let _ = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
+    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+        error(&format!("cannot write to stdout: {cause}"));
+    }
 }
 
 pub fn note(text: &str) {
@@ -19,21 +22,33 @@ pub fn note(text: &str) {
 }
 
 pub fn warning(text: &str) {
-    note(&format!("{} {text}", coloured("warning:", YELLOW)));
+    note(&format!("{} {text}", Colour::Yellow.paint("warning:", &io::stderr())));
 }
 
 pub fn error(text: &str) {
-    note(&format!("{} {text}", coloured("error:", RED)));
+    note(&format!("{} {text}", Colour::Red.paint("error:", &io::stderr())));
 }
 
-const RED: u8 = 31;
-const YELLOW: u8 = 33;
-
-fn is_interactive() -> bool {
-    io::stderr().is_terminal() && env::var_os("TERM").is_some_and(|kind| kind != "dumb")
+/// By its ANSI code.
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Red = 31,
+    Green = 32,
+    Yellow = 33,
+    Blue = 34,
 }
 
-fn coloured(text: &str, colour: u8) -> String {
-    let is_wanted = is_interactive() && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-    if is_wanted { format!("\x1b[1;{colour}m{text}\x1b[0m") } else { text.to_owned() }
+impl Colour {
+    pub fn for_stdout(self, text: &str) -> String {
+        self.paint(text, &io::stdout())
+    }
+
+    fn paint(self, text: &str, stream: &impl IsTerminal) -> String {
+        let is_wanted = is_interactive(stream) && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
+        if is_wanted { format!("\x1b[1;{}m{text}\x1b[0m", self as u8) } else { text.to_owned() }
+    }
+}
+
+fn is_interactive(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && env::var_os("TERM").is_some_and(|kind| kind != "dumb")
 }

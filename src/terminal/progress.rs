@@ -13,6 +13,8 @@ use crate::run::Observer;
 
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// The line of a large tournament needs its ratings, which must not take the runner's time.
+const PAUSE_PER_EFFORT: u32 = 50;
 /// An engine that faults often would drown all else. The summary still counts every fault.
 const FAULTS_SHOWN: usize = 5;
 
@@ -21,19 +23,20 @@ pub struct Progress {
     is_quiet: bool,
     began: Instant,
     games_before: u64,
-    next_plain_line: Duration,
+    next_line: Duration,
     faults: usize,
 }
 
 impl Progress {
     pub fn new(ledger: &Ledger, is_quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+        let is_live = !is_quiet && super::is_interactive(&std::io::stderr());
         Self {
-            live_line: (!is_quiet && super::is_interactive()).then(|| ProgressBar::no_length().with_style(style)),
+            live_line: is_live.then(|| ProgressBar::no_length().with_style(style)),
             is_quiet,
             began: Instant::now(),
             games_before: ledger.games,
-            next_plain_line: FIRST_LINE_AFTER,
+            next_line: if is_live { Duration::ZERO } else { FIRST_LINE_AFTER },
             faults: 0,
         }
     }
@@ -79,13 +82,21 @@ impl Observer for Progress {
 
     fn tick(&mut self, ledger: &Ledger) {
         let elapsed = self.began.elapsed();
-        let line = || status_line(ledger, (ledger.games - self.games_before) as f64 / elapsed.as_secs_f64());
-        if let Some(live_line) = &self.live_line {
-            live_line.set_message(line());
-        } else if !self.is_quiet && elapsed >= self.next_plain_line {
-            super::note(&line());
-            self.next_plain_line = elapsed + elapsed.min(LONGEST_PAUSE);
+        if self.is_quiet || elapsed < self.next_line {
+            return;
         }
+        let line = status_line(ledger, (ledger.games - self.games_before) as f64 / elapsed.as_secs_f64());
+        let pause = match &self.live_line {
+            Some(live_line) => {
+                live_line.set_message(line);
+                (self.began.elapsed() - elapsed) * PAUSE_PER_EFFORT
+            }
+            None => {
+                super::note(&line);
+                elapsed.min(LONGEST_PAUSE)
+            }
+        };
+        self.next_line = elapsed + pause;
     }
 
     fn warn(&mut self, warning: &str) {

@@ -5,9 +5,11 @@ use std::path::Path;
 use crate::contest::Tuning;
 use crate::ledger::Ledger;
 use crate::plan::Goal;
-use crate::report::text::{duration, ranking, rough};
+use crate::report::text::{count, duration, ranking, rough};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
+
+const NAMES_SHOWN: usize = 6;
 
 pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
     let plan = &ledger.plan;
@@ -19,10 +21,12 @@ pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
                 Some(time) => duration(time.0.as_secs_f64()),
                 None => format!("{} games", ledger.contest.budget().unwrap_or_default()),
             };
-            format!("Tuning {} parameter(s){engine}{limit}, within {budget}", tune.parameters.len())
+            format!("Tuning {}{engine}{limit}, within {budget}", count(tune.parameters.len() as u64, "parameter"))
         }
         Goal::Tournament(tournament) => {
-            let players = plan.players(0).join(" vs ");
+            let names = plan.players(0);
+            let players =
+                if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
             match tournament.tests.get(ledger.contest.stage()) {
                 Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length()),
                 None => format!("Playing {players}{limit}"),

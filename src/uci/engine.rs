@@ -176,6 +176,18 @@ impl Engine {
         self.quit_by = Some(Instant::now() + QUIT_GRACE);
     }
 
+    /// Sends the commands or, without any, closes its input, and sees whether that alone ends it.
+    pub fn end(mut self, commands: Option<&str>, patience: Duration) -> Option<Exit> {
+        match commands {
+            Some(commands) => self.queue(commands),
+            None => self.connection.child.close_stdin(),
+        }
+        let _ = self.connection.push();
+        let exit = self.connection.child.exit_by(Instant::now() + patience);
+        self.kill();
+        exit
+    }
+
     /// Ends an engine that has shown that it does not listen.
     pub fn kill(mut self) {
         self.quit_by = Some(Instant::now());

@@ -3,6 +3,7 @@
 #[allow(dead_code)]
 mod harness;
 
+mod check;
 mod configuration;
 mod engine;
 mod faults;
@@ -12,6 +13,8 @@ mod matches;
 mod parsers;
 mod referee;
 mod refusals;
+mod reports;
 mod resuming;
 mod sequential;
+mod terminal;
 mod tuning;
