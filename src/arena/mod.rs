@@ -1,11 +1,14 @@
 //! Where games are played. An arena takes tasks and reports events; it knows nothing of why they are played.
 
 pub mod chess;
+pub mod connect_four;
+pub mod objective;
 mod pool;
 
 use std::sync::Arc;
 
 pub use pool::{Pool, Table};
+use pool::{cores_for, is_shutting_down};
 use tokio::sync::mpsc;
 
 use crate::contest::Pair;

@@ -4,13 +4,18 @@ use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
 use super::{Arena, Event, Events, Played, Task};
 use crate::contest::Pair;
-use crate::platform::CoreSet;
+use crate::plan::Plan;
+use crate::platform::{CoreSet, Exit, assign_cores};
 use crate::uci::Interrupt;
+
+/// How long we wait for our own signal after a child got one.
+const SHUTDOWN_LAG: Duration = Duration::from_millis(500);
 
 /// Plays one game at a time. It lives and dies on its own thread, and so do the processes that it starts.
 pub trait Table {
@@ -127,4 +132,29 @@ impl Drop for Pool {
             let _ = thread.join();
         }
     }
+}
+
+/// The cores to which the tables are pinned, if the plan asks for that.
+pub(super) fn cores_for(plan: &Plan) -> Result<Vec<CoreSet>> {
+    if !plan.affinity {
+        return Ok(Vec::new());
+    }
+    let (tables, threads) = (plan.tables(), plan.threads_per_game());
+    assign_cores(tables, threads).with_context(|| {
+        format!(
+            "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \
+             as there are too few; lower the concurrency or do without affinity"
+        )
+    })
+}
+
+/// A process that was told to end along with us, by a shutdown or a batch system, has not failed.
+pub(super) fn is_shutting_down(exit: Option<Exit>, interrupt: &Interrupt) -> bool {
+    let deadline = Instant::now() + SHUTDOWN_LAG;
+    if exit.is_some_and(Exit::was_requested) {
+        while !interrupt.is_raised() && Instant::now() < deadline {
+            thread::sleep(SHUTDOWN_LAG / 50);
+        }
+    }
+    interrupt.is_raised()
 }

@@ -13,6 +13,7 @@ use toml::{Spanned, Value};
 use super::flags::{EngineTable, engines_from_flags, scalar_text};
 use crate::params::{MAX_FILE_BYTES, Request};
 use crate::preflight::EngineEntry;
+use crate::report::shell_command;
 use crate::text::{self, did_you_mean};
 
 const DEMO: &str = include_str!("../../configs/demo.toml");
@@ -31,6 +32,9 @@ pub struct Invocation {
     pub parameters: Vec<Request>,
     /// `tune` was given nothing to tune, and runs the demonstration.
     pub is_demo: bool,
+    /// The command line alone, and the configuration file's folder.
+    given: ArgMatches,
+    folder: PathBuf,
 }
 
 struct ConfigFile {
@@ -51,10 +55,13 @@ impl Invocation {
     pub fn parse<C: CommandFactory>(mut words: Vec<OsString>) -> Result<Self> {
         let mut command = C::command();
         let matches = command.try_get_matches_from_mut(&words)?;
-        let (name, given) = matches.subcommand().context("name a command")?;
-        let subcommand = command.find_subcommand(name).context("name a command")?;
+        let (mut subcommand, mut given, mut depth) = (&command, &matches, 0);
+        while let Some((name, inner)) = given.subcommand() {
+            (subcommand, given, depth) =
+                (subcommand.find_subcommand(name).context("name a command")?, inner, depth + 1);
+        }
         let engines = engines_from_flags(given)?;
-        let is_demo = name == "tune"
+        let is_demo = matches.subcommand_name() == Some("tune")
             && engines.is_empty()
             && !["config", "param", "params", "objective"].iter().any(|id| is_given(given, id));
         let file = match given.try_get_one::<PathBuf>("config") {
@@ -66,10 +73,19 @@ impl Invocation {
             }),
         };
         let typed = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        let mut invocation = Self { words: typed, matches: matches.clone(), engines, parameters: Vec::new(), is_demo };
+        let folder = file.as_ref().map(|file| file.folder.clone()).unwrap_or_default();
+        let mut invocation = Self {
+            words: typed,
+            matches: matches.clone(),
+            engines,
+            parameters: Vec::new(),
+            is_demo,
+            given: given.clone(),
+            folder,
+        };
         let Some(file) = file else { return Ok(invocation) };
 
-        words.splice(2..2, file.flags(subcommand, given)?);
+        words.splice(1 + depth..1 + depth, file.flags(subcommand, given)?);
         invocation.matches = C::command().try_get_matches_from(words)?;
         let tables: Tables = toml::from_str(&file.text).with_context(|| format!("in {}", file.name))?;
         if invocation.engines.is_empty() {
@@ -80,6 +96,11 @@ impl Invocation {
             invocation.parameters = tables.param;
         }
         Ok(invocation)
+    }
+
+    /// Where the relative paths in a flag's value start: at the configuration file, if that is what set it.
+    pub fn folder_of(&self, id: &str) -> &Path {
+        if is_given(&self.given, id) { Path::new("") } else { &self.folder }
     }
 }
 
@@ -135,7 +156,11 @@ impl ConfigFile {
                 .collect::<Result<_>>()?,
             Value::Array(items) => {
                 let texts = items.iter().map(scalar_text).collect::<Result<Vec<_>>>()?;
-                if matches!(arg.get_action(), ArgAction::Append) { texts } else { vec![texts.join(",")] }
+                match (arg.get_action(), arg.get_value_hint()) {
+                    (ArgAction::Append, _) => texts,
+                    (_, ValueHint::CommandString) => vec![shell_command(texts.iter().map(String::as_str))],
+                    _ => vec![texts.join(",")],
+                }
             }
             scalar => vec![scalar_text(scalar)?],
         };

@@ -99,7 +99,8 @@ impl Venue {
                 let openings = book.len() as u64;
                 (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings))
             }
-            Subject::Objective(_) | Subject::ConnectFour { .. } => anyhow::bail!("this release cannot play the run"),
+            Subject::Objective(setup) => (Box::new(arena::objective::open(plan, setup, &sender)?), None),
+            Subject::ConnectFour { depth } => (Box::new(arena::connect_four::open(plan, *depth, &sender)?), None),
         };
         Ok(Self { arena, events, runtime, openings })
     }
@@ -138,13 +139,13 @@ pub fn finish(locked: Locked, path: &Path, output: &OutputFlags) -> Result<Exit>
 }
 
 fn conclude(ledger: &Ledger, path: &Path, output: &OutputFlags) -> Result<Exit> {
-    let summary = Summary::of(ledger);
+    let (summary, unit) = (Summary::of(ledger), ledger.plan.unit());
     terminal::print(&if output.json { summary.to_json()? } else { text::results(ledger, &summary) });
     if let Some(failure) = &ledger.failure {
         terminal::error(failure);
     }
     if ledger.status != Status::Finished {
-        terminal::note(&format!("Stopped after {} games. To go on: {}", ledger.games, resume_command(path)));
+        terminal::note(&format!("Stopped after {} {unit}s. To go on: {}", ledger.games, resume_command(path)));
     } else if !output.quiet {
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }

@@ -3,6 +3,7 @@
 mod book;
 mod check;
 mod config;
+mod connect_four;
 mod flags;
 mod launch;
 mod learning;
@@ -44,7 +45,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Tune an engine's numeric options by play
+    /// Tune an engine's numeric options by play, or any command's arguments by its output
     Tune(Box<tune::Args>),
     /// Play two engines against each other, or more in a round-robin or a gauntlet
     Match(Box<tournament::MatchArgs>),
@@ -68,6 +69,9 @@ enum Command {
     Completions(manual::CompletionsArgs),
     /// Print the manual page
     Man(manual::ManArgs),
+    /// Tune a Connect Four player, and play against it
+    #[command(subcommand, before_help = "Examples:\n  highlander connect-four tune\n  highlander connect-four play")]
+    ConnectFour(connect_four::Command),
     /// Be the bundled UCI engine on stdin and stdout
     #[command(before_help = "Examples:\n  highlander engine\n  highlander engine bench")]
     Engine {
@@ -131,6 +135,7 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Book(args) => book::run(args, &invocation),
         Command::Texel(args) => texel::run(args),
         Command::Train(args) => train::run(args),
+        Command::ConnectFour(command) => connect_four::run(command, &invocation),
         Command::Engine { words } => return Ok(engines::chess::run(&words)),
     };
     Ok(ExitCode::from(exit? as u8))

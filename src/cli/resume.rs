@@ -24,8 +24,8 @@ Examples:
 pub struct Args {
     /// The run's folder
     run: PathBuf,
-    /// A higher budget, counted as the run's own --games was
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    /// A higher budget, counted as the run's own --games or --evaluations was
+    #[arg(long, visible_alias = "evaluations", value_name = "N", value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
     games: Option<u64>,
     /// Games at once [default: as before]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_TABLES as u64))]
@@ -67,7 +67,7 @@ fn higher_budget(ledger: &Ledger, games: u64) -> Result<Option<u64>> {
     }
     let Some(budget) = ledger.contest.budget() else { bail!("the test has no cap that --games could raise") };
     let budget = if ledger.plan.tune().is_some() { budget.max(ledger.games) } else { budget };
-    ensure!(games >= budget, "--games can only raise the budget, which is {budget}");
+    ensure!(games >= budget, "--{}s can only raise the budget, which is {budget}", ledger.plan.unit());
     Ok((games > budget).then_some(games))
 }
 

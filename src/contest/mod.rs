@@ -40,7 +40,7 @@ impl Contest {
     pub fn new(plan: &Plan, window: u64) -> Self {
         match &plan.goal {
             Goal::Tournament(goal) => Self::Tournament(Tournament::new(goal, plan.players(0).len(), plan.fault_limit)),
-            Goal::Tune(goal) => Self::Tuning(Box::new(Tuning::new(goal, plan.seed, window, plan.fault_limit))),
+            Goal::Tune(goal) => Self::Tuning(Box::new(Tuning::new(plan, goal, window))),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::{Milestone, Occasion, Pair, Place, Settings};
 use crate::game::Game;
-use crate::plan::TunePlan;
-use crate::tuner::{Findings, Tuner, Values};
+use crate::plan::{Direction, Plan, TunePlan};
+use crate::tuner::{Findings, Generation, Proposal, Tuner, Values};
 
 /// The budget of a tune by time, until its pace is known.
 const PROVISIONAL_GAMES: u64 = 10_000;
@@ -12,6 +12,11 @@ const PROVISIONAL_GAMES: u64 = 10_000;
 pub struct Tuning {
     tuner: Tuner,
     start: Values,
+    reference: Option<Values>,
+    /// Of an objective.
+    direction: Option<Direction>,
+    /// The first pairs, in which an objective's start was evaluated.
+    probes: u64,
     budget: u64,
     /// The verification's share of the budget, where the user has fixed it.
     fixed_verification: Option<u64>,
@@ -44,7 +49,7 @@ enum Control {
 }
 
 impl Tuning {
-    pub(super) fn new(plan: &TunePlan, seed: u64, window: u64, fault_limit: Option<u32>) -> Self {
+    pub(super) fn new(run: &Plan, plan: &TunePlan, window: u64) -> Self {
         let budget = plan.games.unwrap_or(PROVISIONAL_GAMES + plan.verify.unwrap_or(0)) / 2;
         let fixed_verification = plan.verify.map(|games| games / 2);
         let verification = fixed_verification.unwrap_or(budget / 10).min(budget);
@@ -52,8 +57,11 @@ impl Tuning {
         // A budget by time may turn out far larger than the provisional one.
         let wanted = if plan.games.is_some() { verification } else { fixed_verification.unwrap_or(openings / 10) };
         let mut tuning = Self {
-            tuner: Tuner::new(&plan.method, plan.parameters.clone(), seed, budget - verification, window),
+            tuner: Tuner::new(&plan.method, plan.parameters.clone(), run.seed, budget - verification, window),
             start: Values::start(&plan.parameters),
+            reference: plan.reference.as_ref().map(|reference| reference.values.clone()),
+            direction: run.objective().map(|setup| setup.direction),
+            probes: run.objective().map_or(0, |setup| setup.probes.len() as u64 / 2),
             budget,
             fixed_verification,
             openings,
@@ -67,7 +75,7 @@ impl Tuning {
             verified: None,
             control: Control::NotNeeded,
             faults_in_a_row: 0,
-            fault_limit,
+            fault_limit: run.fault_limit,
         };
         tuning.begin_verification_when_due();
         tuning
@@ -75,18 +83,21 @@ impl Tuning {
 
     pub(super) fn next(&self, place: Place) -> Option<Pair> {
         let in_tuning_part = self.issued % (self.openings - self.reserved_openings);
+        let is_control =
+            self.issued < self.probes || (self.control == Control::Due && self.issued + 1 < self.tuning_end);
+        let mut players = [0, 1];
         let (settings, opening) = match &self.verified {
             Some(_) if self.issued >= self.verification_end => return None,
             Some(best) => {
                 let from_the_end = self.openings - 1 - (self.issued - self.tuning_end) % self.openings;
-                (Settings::Fixed([best.clone(), self.start.clone()]), from_the_end)
+                let reference = self.reference.as_ref().filter(|_| (self.issued - self.tuning_end) % 2 == 1);
+                players[1] += usize::from(reference.is_some());
+                (Settings::Fixed([best.clone(), reference.unwrap_or(&self.start).clone()]), from_the_end)
             }
-            None if self.control == Control::Due && self.issued + 1 < self.tuning_end => {
-                (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part)
-            }
+            None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
             None => (Settings::Proposed(self.tuner.propose()?), in_tuning_part),
         };
-        Some(Pair { place, stage: self.stage, players: [0, 1], opening, is_single: false, settings: Some(settings) })
+        Some(Pair { place, stage: self.stage, players, opening, is_single: false, settings: Some(settings) })
     }
 
     pub(super) fn issue(&mut self, pair: &Pair) {
@@ -114,14 +125,22 @@ impl Tuning {
                 Some(Milestone::Generation { generation, tuner })
             }
             (Some(Settings::Proposed(proposal)), _) => {
-                let points: f64 = games.iter().enumerate().map(|(leg, game)| Pair::outcome(leg, game).points()).sum();
-                let generation = self.tuner.count(proposal, points - 1.0);
+                let generation = self.tell_tuner(proposal, games);
                 generation.map(|generation| Milestone::Generation { generation, tuner: Box::new(self.tuner.clone()) })
             }
             _ => None,
         };
         self.begin_verification_when_due();
         milestone
+    }
+
+    fn tell_tuner(&mut self, proposal: &Proposal, games: &[&Game]) -> Option<Generation> {
+        if let Some(direction) = self.direction {
+            let fitness = |leg: usize| Some(direction.fitness(games.get(leg)?.value?));
+            return self.tuner.count_fitness(proposal, [fitness(0), fitness(1)]);
+        }
+        let points: f64 = games.iter().enumerate().map(|(leg, game)| Pair::outcome(leg, game).points()).sum();
+        self.tuner.count(proposal, points - 1.0)
     }
 
     fn watch_faults(&mut self, pair: &Pair, games: &[&Game]) {
@@ -185,6 +204,8 @@ impl Tuning {
             self.share_out(budget);
             self.tuning_end = self.tuning_end.max(half_way);
             self.tell_tuner_its_budget();
+            // A tuner that has converged takes no more pairs.
+            self.begin_verification_when_due();
         } else if self.verified.is_none() {
             self.share_out(budget);
         }

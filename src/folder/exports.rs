@@ -7,7 +7,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use super::writer::Batch;
-use crate::report::{self, GAMES_FILE, PGN_FILE, PlayedGame};
+use crate::plan::Plan;
+use crate::report::{self, PlayedGame};
 
 pub const EXPORTED_FILE: &str = "exported.json";
 
@@ -21,19 +22,20 @@ pub struct Exported {
 
 impl Exported {
     /// `None` unless the files hold at least what it says.
-    pub fn read(folder: &Path) -> Option<Self> {
+    pub fn read(folder: &Path, plan: &Plan) -> Option<Self> {
         let exported: Self = serde_json::from_slice(&fs::read(folder.join(EXPORTED_FILE)).ok()?).ok()?;
         let holds = |name, bytes| fs::metadata(folder.join(name)).is_ok_and(|file| file.len() >= bytes);
-        (holds(PGN_FILE, exported.pgn_bytes) && holds(GAMES_FILE, exported.csv_bytes)).then_some(exported)
+        let holds_pgn = report::pgn_file(plan).is_none_or(|name| holds(name, exported.pgn_bytes));
+        (holds_pgn && holds(report::csv_file(plan), exported.csv_bytes)).then_some(exported)
     }
 }
 
 pub struct Exports(Exported);
 
 impl Exports {
-    pub fn continuing(mut exported: Exported, batch: &mut Batch) -> Result<Self> {
+    pub fn continuing(plan: &Plan, mut exported: Exported, batch: &mut Batch) -> Result<Self> {
         if exported.csv_bytes == 0 {
-            report::write_games_header(&mut batch.csv)?;
+            report::write_csv_header(plan, &mut batch.csv)?;
             exported.csv_bytes = batch.csv.len() as u64;
         }
         Ok(Self(exported))
@@ -41,8 +43,10 @@ impl Exports {
 
     pub fn add(&mut self, game: &PlayedGame, batch: &mut Batch) -> Result<()> {
         let (pgn_before, csv_before) = (batch.pgn.len(), batch.csv.len());
-        report::write_pgn(game, &mut batch.pgn)?;
-        report::write_game_row(&game.row(), &mut batch.csv)?;
+        if report::pgn_file(game.plan).is_some() {
+            report::write_pgn(game, &mut batch.pgn)?;
+        }
+        report::write_csv_row(game, &mut batch.csv)?;
         batch.files.extend(report::fault_files(game));
         self.0.games += 1;
         self.0.pgn_bytes += (batch.pgn.len() - pgn_before) as u64;

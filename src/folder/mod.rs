@@ -22,6 +22,7 @@ use writer::{Batch, Files, Writer};
 use crate::game::Sheet;
 use crate::journal::{self, Encoder, Extent, Header, RECORDS_FILE, Record, SHEETS_FILE, SheetReader};
 use crate::ledger::{Counted, Ledger, Replayed, replay};
+use crate::plan::Plan;
 use crate::report;
 
 /// How often the summary and the other small files are refreshed.
@@ -58,7 +59,9 @@ impl Folder {
                 resume_command(path)
             );
         }
-        let mut files = [SHEETS_FILE, report::PGN_FILE, report::GAMES_FILE].into_iter().chain(report::REFRESHED_FILES);
+        let mut files = [SHEETS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE]
+            .into_iter()
+            .chain(report::REFRESHED_FILES);
         match files.find(|name| path.join(name).exists()) {
             Some(name) => {
                 bail!("{} already holds a {name}, which a run would overwrite; choose another --out", path.display())
@@ -79,13 +82,20 @@ impl Folder {
         written
             .and_then(|()| fs::rename(&draft, path.join(RECORDS_FILE)))
             .with_context(|| format!("cannot write the journal in {}", path.display()))?;
-        Self::start(path, journal, encoder, 0, Exported::default())
+        Self::start(path, &header.plan, journal, encoder, 0, Exported::default())
     }
 
-    fn start(path: &Path, journal: File, encoder: Encoder, sheets_length: u64, exported: Exported) -> Result<Self> {
-        let writer = Writer::start(Files::open(path, journal, sheets_length, exported)?)?;
+    fn start(
+        path: &Path,
+        plan: &Plan,
+        journal: File,
+        encoder: Encoder,
+        sheets_length: u64,
+        exported: Exported,
+    ) -> Result<Self> {
+        let writer = Writer::start(Files::open(path, plan, journal, sheets_length, exported)?)?;
         let mut batch = Batch::default();
-        let exports = Exports::continuing(exported, &mut batch)?;
+        let exports = Exports::continuing(plan, exported, &mut batch)?;
         let waiting_sheets = HashMap::new();
         Ok(Self {
             path: path.to_owned(),
@@ -145,9 +155,9 @@ impl Folder {
 
 impl Locked {
     pub fn open(path: &Path) -> Result<Self> {
-        journal::Reader::open(path)?;
+        let (_, header) = journal::Reader::open(path)?;
         let journal = lock::open_locked(&path.join(RECORDS_FILE), false)?;
-        let (exported, mut unexported) = (Exported::read(path), Vec::new());
+        let (exported, mut unexported) = (Exported::read(path, &header.plan), Vec::new());
         let replayed = replay(path, |ledger, counted| {
             if exported.is_some_and(|exported| ledger.games > exported.games) {
                 unexported.push(counted);
@@ -174,7 +184,7 @@ impl Locked {
         let Replayed { ledger, records_length, sheets_length, encoder } = replayed;
         journal.set_len(records_length).with_context(|| format!("cannot write the journal in {}", path.display()))?;
         let exported = backlog.as_ref().map_or_else(Exported::default, |(exported, _)| *exported);
-        let mut folder = Folder::start(&path, journal, encoder, sheets_length, exported)?;
+        let mut folder = Folder::start(&path, &ledger.plan, journal, encoder, sheets_length, exported)?;
         match backlog {
             Some((_, unexported)) => unexported.iter().try_for_each(|counted| folder.export(&ledger, counted))?,
             None => drop(replay(&path, |ledger, counted| folder.export(ledger, &counted))?),

@@ -10,7 +10,8 @@ use anyhow::{Context, Error, Result, anyhow};
 
 use super::exports::{EXPORTED_FILE, Exported};
 use crate::journal::{RECORDS_FILE, SHEETS_FILE};
-use crate::report::{GAMES_FILE, NamedFile, PGN_FILE};
+use crate::plan::Plan;
+use crate::report::{NamedFile, csv_file, pgn_file};
 
 /// With a disk that is this many batches behind, the runner does wait, which bounds the memory.
 const BATCHES_QUEUED: usize = 8;
@@ -56,18 +57,18 @@ pub struct Files {
     folder: PathBuf,
     sheets: Growing,
     records: Growing,
-    pgn: Growing,
+    pgn: Option<Growing>,
     csv: Growing,
 }
 
 impl Files {
-    pub fn open(folder: &Path, journal: File, sheets_length: u64, exported: Exported) -> Result<Self> {
+    pub fn open(folder: &Path, plan: &Plan, journal: File, sheets_length: u64, exported: Exported) -> Result<Self> {
         let files = Self {
             folder: folder.to_owned(),
             sheets: Growing::cut_to(folder.join(SHEETS_FILE), sheets_length)?,
             records: Growing { file: journal, path: folder.join(RECORDS_FILE) },
-            pgn: Growing::cut_to(folder.join(PGN_FILE), exported.pgn_bytes)?,
-            csv: Growing::cut_to(folder.join(GAMES_FILE), exported.csv_bytes)?,
+            pgn: pgn_file(plan).map(|name| Growing::cut_to(folder.join(name), exported.pgn_bytes)).transpose()?,
+            csv: Growing::cut_to(folder.join(csv_file(plan)), exported.csv_bytes)?,
         };
         files.note_exported(exported)?;
         // Makes the new names durable. Not every file system can, and there it is not needed.
@@ -79,7 +80,7 @@ impl Files {
     fn write(&mut self, batch: Batch) -> Result<()> {
         self.sheets.append(&batch.sheets, !batch.sheets.is_empty())?;
         self.records.append(&batch.records, !batch.records.is_empty())?;
-        self.pgn.append(&batch.pgn, batch.exported.is_some())?;
+        self.pgn.iter_mut().try_for_each(|pgn| pgn.append(&batch.pgn, batch.exported.is_some()))?;
         self.csv.append(&batch.csv, batch.exported.is_some())?;
         batch.files.iter().try_for_each(|file| replace_file(&self.folder.join(&file.name), &file.content))?;
         batch.exported.map_or(Ok(()), |exported| self.note_exported(exported))

@@ -1,5 +1,6 @@
 //! What is known of a run. It changes only by the journal's records, so a replay arrives where the live run was.
 
+mod evaluations;
 mod replay;
 mod standings;
 
@@ -7,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+pub use evaluations::{Evaluations, Snapshot};
 pub use replay::{Replayed, replay};
 pub use standings::{PlayerStats, Standings};
 
@@ -28,6 +30,8 @@ pub struct Ledger {
     /// One for each stage that has begun.
     pub stages: Vec<Standings>,
     pub generations: Vec<Generation>,
+    /// Of an objective, whose evaluations are counted as games.
+    pub evaluations: Evaluations,
     pub faulty_values: Vec<FaultyValues>,
     pub sessions: Vec<Session>,
     pub hashes: Vec<FileHash>,
@@ -78,6 +82,7 @@ impl Ledger {
             games: 0,
             stages: vec![Standings::new(plan.players(0).len())],
             generations: Vec::new(),
+            evaluations: Evaluations::default(),
             faulty_values: Vec::new(),
             sessions: Vec::new(),
             hashes: Vec::new(),
@@ -190,10 +195,14 @@ impl Ledger {
         self.games += games.len() as u64;
         self.note_faulty_values(&pair, &games);
         let standings = &mut self.stages[pair.stage];
-        standings.add(&pair, &games);
+        match self.plan.objective() {
+            Some(setup) => self.evaluations.add(setup.direction, &pair, &games),
+            None => standings.add(&pair, &games),
+        }
         let milestone = self.contest.count(&pair, &games, occasion(standings));
         if let Some(Milestone::Generation { generation, .. }) = &milestone {
             self.generations.push(generation.clone());
+            self.evaluations.end_generation(self.games);
         }
         self.drop_void_pairs();
         Some((Counted { pair, games: records }, milestone))

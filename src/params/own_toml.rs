@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use super::Request;
-use crate::tuner::{Kind, Parameter, SpsaGains};
+use crate::tuner::{Kind, Parameter, SpsaGains, UNBOUNDED};
 
 pub fn is_recognised(text: &str) -> bool {
     text.lines().map(str::trim_start).any(|line| {
@@ -34,8 +34,10 @@ fn render_one(parameter: &Parameter) -> String {
     };
     let name = toml::Value::from(parameter.name.as_str());
     let mut table = format!("[[param]]\nname = {name}\nstart = {}\n", literal(parameter.start));
-    if parameter.kind != Kind::Switch {
-        table += &format!("min = {}\nmax = {}\n", literal(parameter.min), literal(parameter.max));
+    for (key, bound) in [("min", parameter.min), ("max", parameter.max)] {
+        if parameter.kind != Kind::Switch && bound.abs() != UNBOUNDED {
+            table += &format!("{key} = {}\n", literal(bound));
+        }
     }
     if let Some(SpsaGains { c_end, r_end }) = parameter.gains {
         table += &format!("c_end = {c_end}\nr_end = {r_end}\n");

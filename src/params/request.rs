@@ -10,10 +10,10 @@ use serde::{Deserialize, Deserializer};
 
 use super::CUSTOMARY_R_END;
 use crate::text::excerpt;
-use crate::tuner::{Kind, SpsaGains};
+use crate::tuner::{Kind, SpsaGains, UNBOUNDED};
 
 /// The largest size of any number. Up to here, whole numbers are exact and the squares of ranges are finite.
-pub const MAX_MAGNITUDE: f64 = 1e15;
+pub const MAX_MAGNITUDE: f64 = UNBOUNDED;
 
 /// What is `None` is left to the engine's declaration. What is given is finite and in order.
 #[derive(Clone, Debug, Default, PartialEq)]

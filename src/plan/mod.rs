@@ -12,7 +12,7 @@ pub use objective::{Direction, ObjectiveSetup, are_same_value};
 use serde::{Deserialize, Serialize};
 
 use crate::platform::usable_cores;
-use crate::tuner::Parameter;
+use crate::tuner::{Method, Parameter};
 
 /// The most games that are played at once on one machine.
 pub const MOST_TABLES: usize = 4096;
@@ -61,6 +61,11 @@ impl Plan {
         }
     }
 
+    /// Only the elitist method answers with the best values that it has evaluated.
+    pub fn is_elitist(&self) -> bool {
+        self.tune().is_some_and(|tune| matches!(tune.method, Method::Elitist(_)))
+    }
+
     /// What a budget is counted in.
     pub fn unit(&self) -> &'static str {
         if self.objective().is_some() { "evaluation" } else { "game" }
@@ -80,6 +85,7 @@ impl Plan {
     /// The command that makes a run of this kind.
     pub fn kind(&self) -> &'static str {
         match &self.goal {
+            Goal::Tune(_) if matches!(self.subject, Subject::ConnectFour { .. }) => "connect-four",
             Goal::Tune(_) => "tune",
             Goal::Tournament(tournament) if tournament.tests.is_empty() => "match",
             Goal::Tournament(_) => "sprt",
@@ -111,6 +117,11 @@ impl Plan {
     /// match or a test pays for one only with a little memory.
     pub fn window(&self, tables: usize) -> u64 {
         let tables = tables.max(2) as u64;
-        self.window.unwrap_or(if self.tune().is_some() { 4 * tables } else { 8 * tables + 64 })
+        self.window.unwrap_or(match self.tune() {
+            // It gains by every result at once. A pair is two tasks, so each table still has one waiting.
+            Some(_) if self.is_elitist() => tables,
+            Some(_) => 4 * tables,
+            None => 8 * tables + 64,
+        })
     }
 }

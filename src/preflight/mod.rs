@@ -2,6 +2,7 @@
 
 mod entry;
 mod first_search;
+mod objective;
 mod parameters;
 mod tuned_options;
 
@@ -10,6 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 pub use entry::{CHESS960_OPTION, EngineEntry, RestartChoice, THREAD_OPTIONS, make_names_unique};
+pub use objective::{complete_parameter, probe_start};
 pub use parameters::{candidates, resolve_parameters};
 
 use crate::book::Book;

@@ -1,9 +1,12 @@
 //! The evidence of a fault, for the engine's author.
 
-use super::{NamedFile, PlayedGame};
+use super::{NamedFile, PlayedGame, objective};
 
 /// An account of the fault, and its commands alone for piping into the engine. Nothing for a sound game.
 pub fn fault_files(played: &PlayedGame) -> Vec<NamedFile> {
+    if let Some(setup) = played.plan.objective() {
+        return objective::failure_file(played, setup).into_iter().collect();
+    }
     let (Some(fault), Some(evidence)) = (&played.game.fault, &played.sheet.evidence) else { return Vec::new() };
     let (number, name) = (played.number(), played.name(fault.side));
     let account = format!(

@@ -3,8 +3,10 @@
 mod collection;
 mod faults;
 mod html;
+mod objective;
 mod pgn;
 mod played;
+mod reference;
 mod summary;
 mod tables;
 pub mod text;
@@ -12,6 +14,7 @@ pub mod text;
 use anyhow::Result;
 pub use collection::Collection;
 pub use faults::fault_files;
+pub use objective::ObjectiveSummary;
 pub use pgn::{Movetext, write_pgn};
 pub use played::PlayedGame;
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
@@ -19,11 +22,13 @@ pub use tables::{GameRow, write_game_row, write_games_header};
 
 use crate::ledger::Ledger;
 use crate::params::Format;
+use crate::plan::Plan;
 
 pub const PGN_FILE: &str = "games.pgn";
 pub const GAMES_FILE: &str = "games.csv";
 pub const PAGE_FILE: &str = "report.html";
 const CROSSTABLE_FILE: &str = "crosstable.csv";
+pub const EVALUATIONS_FILE: &str = "evaluations.csv";
 const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
@@ -43,12 +48,40 @@ impl NamedFile {
     }
 }
 
+/// Only chess has one.
+pub fn pgn_file(plan: &Plan) -> Option<&'static str> {
+    plan.chess().map(|_| PGN_FILE)
+}
+
+/// The file with a row for each game or evaluation.
+pub fn csv_file(plan: &Plan) -> &'static str {
+    if plan.objective().is_some() { EVALUATIONS_FILE } else { GAMES_FILE }
+}
+
+pub fn write_csv_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
+    if plan.objective().is_some() { objective::write_evaluations_header(plan, out) } else { write_games_header(out) }
+}
+
+pub fn write_csv_row(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
+    match played.plan.objective() {
+        Some(_) => objective::write_evaluation_row(played, out),
+        None => write_game_row(&played.row(), out),
+    }
+}
+
 /// The files that do not grow with the games, and are written anew every few seconds.
 pub fn refreshed_files(ledger: &Ledger) -> Result<Vec<NamedFile>> {
     let summary = Summary::of(ledger);
-    let mut files = vec![NamedFile::new(STANDINGS_FILE, tables::standings(&summary.stage.engines)?)];
+    let mut files = Vec::new();
+    if summary.objective.is_none() {
+        files.push(NamedFile::new(STANDINGS_FILE, tables::standings(&summary.stage.engines)?));
+    }
     if let (Some(tune), Some(tuned)) = (ledger.plan.tune(), &summary.tune) {
-        files.push(NamedFile::new(GENERATIONS_FILE, tables::generations(&tune.parameters, &ledger.generations)?));
+        let generations = match summary.objective {
+            Some(_) => objective::generations(ledger)?,
+            None => tables::generations(&tune.parameters, &ledger.generations)?,
+        };
+        files.push(NamedFile::new(GENERATIONS_FILE, generations));
         let formats = [Format::Toml].into_iter().chain((tune.format != Format::Toml).then_some(tune.format));
         files.extend(
             formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),

@@ -7,13 +7,15 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::ObjectiveSummary;
+use super::reference::match_against;
 use crate::contest::{Contest, Tuning};
 use crate::game::{Termination, Usage};
 use crate::journal::Status;
 use crate::ledger::{Ledger, PlayerStats, Standings};
 use crate::plan::{Goal, TunePlan};
 use crate::stats::{Counts, Estimate, Rating, Ratings, Sprt, SprtStatus, Wdl};
-use crate::tuner::{Findings, Kind, Parameter, Values};
+use crate::tuner::{Findings, Kind, Parameter, UNBOUNDED, Values};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -31,6 +33,8 @@ pub struct Summary {
     pub stages: Vec<StageSummary>,
     #[serde(flatten)]
     pub tune: Option<TuneSummary>,
+    #[serde(flatten)]
+    pub objective: Option<ObjectiveSummary>,
     pub warnings: Vec<String>,
 }
 
@@ -93,6 +97,9 @@ pub struct TuneSummary {
     pub restarts: u32,
     /// The best values against the start; `None` until that match has a result.
     pub verification: Option<StageSummary>,
+    /// The best values against the reference, where the plan has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<StageSummary>,
     pub remaining_elo: Option<f64>,
     pub already_tuned: Option<f64>,
     pub parameters: Vec<ParameterSummary>,
@@ -127,6 +134,7 @@ impl Summary {
     pub fn of(ledger: &Ledger) -> Self {
         let mut stages: Vec<_> = (0..ledger.stages.len()).map(|stage| StageSummary::of_stage(ledger, stage)).collect();
         let tune = ledger.contest.tuning().map(|tuning| TuneSummary::of(ledger, tuning, &stages));
+        let objective = ledger.plan.objective().map(|setup| ObjectiveSummary::of(ledger, setup));
         let last = if tune.is_some() { whole_tune(ledger) } else { stages.last().cloned().unwrap_or_default() };
         if !matches!(&ledger.plan.goal, Goal::Tournament(tournament) if tournament.tests.len() > 1) {
             stages.clear();
@@ -136,9 +144,14 @@ impl Summary {
             error: ledger.failure.clone(),
             seed: ledger.plan.seed,
             seconds: (ledger.elapsed * 1000.0).round() / 1000.0,
-            stage: StageSummary { games: ledger.games, ..last },
+            stage: if objective.is_some() {
+                StageSummary::default()
+            } else {
+                StageSummary { games: ledger.games, ..last }
+            },
             stages,
             tune,
+            objective,
             warnings: ledger.warnings.clone(),
         }
     }
@@ -249,33 +262,40 @@ fn add_counts(sums: &mut BTreeMap<Termination, u64>, counts: &BTreeMap<Terminati
 impl TuneSummary {
     fn of(ledger: &Ledger, tuning: &Tuning, stages: &[StageSummary]) -> Self {
         let (parameters, findings) = (ledger.plan.parameters(), tuning.findings());
+        // Elo and faults belong to games.
+        let is_played = ledger.plan.objective().is_none();
         let total_gain: f64 = findings.parameters.iter().filter_map(|found| found.gain).sum();
         let described = parameters.iter().zip(&findings.parameters).zip(findings.best.iter());
         let described = described.map(|((parameter, found), &best)| ParameterSummary {
             name: parameter.name.clone(),
             start: json_value(parameter, parameter.start),
             best: json_value(parameter, best),
-            min: json_value(parameter, parameter.min),
-            max: json_value(parameter, parameter.max),
+            min: json_bound(parameter, parameter.min),
+            max: json_bound(parameter, parameter.max),
             uncertainty: found.uncertainty,
             gain_share: found.gain.filter(|_| total_gain > 0.0).map(|gain| gain / total_gain),
-            sensitivity: found.sensitivity,
+            sensitivity: found.sensitivity.filter(|_| is_played),
             at_bound: found.at_bound,
             no_effect: found.no_effect,
         });
-        let faulty_values = ledger.faulty_values.iter().map(|faulty| FaultySummary {
+        let faulty_values = ledger.faulty_values.iter().filter(|_| is_played).map(|faulty| FaultySummary {
             game: faulty.game,
             fault: faulty.misdeed.clone(),
             values: by_name(parameters, &faulty.values),
         });
         let stage = ledger.contest.stage();
+        let verification = stages.get(stage).filter(|it| TunePlan::is_verification(stage) && it.games > 0);
         Self {
             start: by_name(parameters, &Values::start(parameters)),
             best: by_name(parameters, &findings.best),
             generations: findings.generations,
             restarts: findings.restarts,
-            verification: stages.get(stage).filter(|it| TunePlan::is_verification(stage) && it.games > 0).cloned(),
-            remaining_elo: findings.remaining_elo,
+            verification: verification.and_then(|it| match it.head_to_head {
+                Some(_) => Some(it.clone()),
+                None => match_against(ledger, stage, 1),
+            }),
+            reference: match_against(ledger, stage, 2),
+            remaining_elo: findings.remaining_elo.filter(|_| is_played),
             already_tuned: findings.already_tuned,
             parameters: described.collect(),
             faulty_values: faulty_values.collect(),
@@ -284,8 +304,12 @@ impl TuneSummary {
     }
 }
 
-fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {
+pub(super) fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {
     parameters.iter().zip(values.iter()).map(|(it, &value)| (it.name.clone(), json_value(it, value))).collect()
+}
+
+fn json_bound(parameter: &Parameter, bound: f64) -> Value {
+    if bound.abs() == UNBOUNDED { Value::Null } else { json_value(parameter, bound) }
 }
 
 fn json_value(parameter: &Parameter, value: f64) -> Value {

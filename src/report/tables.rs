@@ -24,7 +24,7 @@ pub struct GameRow<'a> {
     pub stage: usize,
 }
 
-fn writer(out: &mut Vec<u8>) -> csv::Writer<&mut Vec<u8>> {
+pub(super) fn writer(out: &mut Vec<u8>) -> csv::Writer<&mut Vec<u8>> {
     csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(out)
 }
 
@@ -105,7 +105,7 @@ fn rounded(value: Option<f64>) -> Option<f64> {
 }
 
 /// A spreadsheet would evaluate a cell that starts like a formula. An apostrophe before it keeps it text.
-fn as_text(text: &str) -> Cow<'_, str> {
+pub(super) fn as_text(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}").into() } else { text.into() }
 }

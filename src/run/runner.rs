@@ -210,7 +210,7 @@ impl Runner<'_, '_> {
 fn breakdown(ledger: &Ledger, player: usize, misdeed: &str) -> anyhow::Error {
     let games = ledger.plan.fault_limit.unwrap_or_default();
     let what = match ledger.plan.tune() {
-        Some(_) => format!("{games} games in a row ended in a fault, and the start values fault too"),
+        Some(_) => format!("{games} {}s in a row ended in a fault, and the start values fault too", ledger.plan.unit()),
         None => format!("`{}` faulted in {games} games in a row", ledger.plan.players(0)[player]),
     };
     anyhow!("{what} (in the last it {misdeed}); the evidence is in the run's `faults` folder")

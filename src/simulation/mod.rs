@@ -2,6 +2,7 @@
 
 mod arena;
 mod engine;
+mod function;
 mod landscape;
 mod terrain;
 #[cfg(test)]
@@ -9,4 +10,5 @@ mod tests;
 
 pub use arena::{Arena, tune};
 pub use engine::Engine;
+pub use function::minimize;
 pub use landscape::Landscape;

@@ -10,6 +10,7 @@ mod length;
 mod likelihood;
 mod preset;
 mod ratings;
+mod sample;
 mod scale;
 mod sprt;
 #[cfg(test)]
@@ -22,4 +23,5 @@ pub use figures::{Bound, Ratio, decimal_text, interval_text, percent_text};
 pub use length::ExpectedLength;
 pub use preset::{Preset, UnknownPreset};
 pub use ratings::{Difference, Rating, Ratings, RatingsError};
+pub use sample::Sample;
 pub use sprt::{Model, Sprt, SprtError, SprtStatus, UnknownModel, Verdict};

@@ -58,7 +58,8 @@ impl Progress {
                     pair.game_number(record.leg),
                 );
                 let more = if self.faults == FAULTS_SHOWN { "; further faults are only counted" } else { "" };
-                self.warn(&format!("game {game}: {name} {misdeed} (see faults/game-{game}.txt){more}"));
+                let (unit, name) = (ledger.plan.unit(), ledger.plan.objective().map_or(name, |_| "the objective"));
+                self.warn(&format!("{unit} {game}: {name} {misdeed} (see faults/{unit}-{game}.txt){more}"));
             }
         }
     }

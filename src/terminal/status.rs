@@ -5,21 +5,28 @@ use std::path::Path;
 use crate::contest::Tuning;
 use crate::ledger::Ledger;
 use crate::plan::Goal;
-use crate::report::text::{count, duration, ranking, rough};
+use crate::report::text::{count, duration, ranking, rough, value_text};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
 
 const NAMES_SHOWN: usize = 6;
 
 pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
-    let plan = &ledger.plan;
+    let (plan, unit) = (&ledger.plan, ledger.plan.unit());
     let limit = Summary::of(ledger).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
     let what = match &plan.goal {
         Goal::Tune(tune) => {
             let engine = plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
+            let engine = plan.objective().map_or(engine, |setup| {
+                format!(
+                    " of the {} objective `{}`",
+                    if setup.is_noisy { "noisy" } else { "deterministic" },
+                    setup.command
+                )
+            });
             let budget = match tune.time.filter(|_| !ledger.is_extended) {
                 Some(time) => duration(time.0.as_secs_f64()),
-                None => format!("{} games", ledger.contest.budget().unwrap_or_default()),
+                None => format!("{} {unit}s", ledger.contest.budget().unwrap_or_default()),
             };
             format!("Tuning {}{engine}{limit}, within {budget}", count(tune.parameters.len() as u64, "parameter"))
         }
@@ -33,7 +40,7 @@ pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
             }
         }
     };
-    let resumed = if ledger.games > 0 { format!(", resumed after {} games", ledger.games) } else { String::new() };
+    let resumed = if ledger.games > 0 { format!(", resumed after {} {unit}s", ledger.games) } else { String::new() };
     format!("{what}\n{tables} at once, seed {}, in {}{resumed}", plan.seed, folder.display())
 }
 
@@ -41,11 +48,12 @@ pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
 pub fn status_line(ledger: &Ledger, games_per_second: f64) -> String {
     let stage = StageSummary::of_stage(ledger, ledger.stages.len() - 1);
     let test = stage.head_to_head.as_ref().and_then(|duel| Some((duel.sprt?, duel.counts)));
+    let unit = ledger.plan.unit();
     let mut parts = vec![match ledger.contest.games_left().filter(|_| test.is_none()) {
-        Some(left) => format!("{}/{} games", ledger.games, ledger.games.saturating_add(left)),
+        Some(left) => format!("{}/{} {unit}s", ledger.games, ledger.games.saturating_add(left)),
         None => format!("{} games", ledger.games),
     }];
-    parts.push(format!("{} games/s", rough(games_per_second)));
+    parts.push(format!("{} {unit}s/s", rough(games_per_second)));
     let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
     if let Some(left) = expected.into_iter().chain(ledger.contest.games_left()).min().filter(|_| games_per_second > 0.0)
     {
@@ -56,8 +64,11 @@ pub fn status_line(ledger: &Ledger, games_per_second: f64) -> String {
         ));
     }
     parts.extend(test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
+    let best = ledger.evaluations.best.filter(|_| ledger.plan.objective().is_some_and(|setup| !setup.is_noisy));
+    parts.extend(best.map(|best| format!("best {}", value_text(best))));
     parts.push(match (ledger.contest.tuning().filter(|tuning| !Tuning::is_verifying(tuning)), &stage.head_to_head) {
         (Some(_), _) => champion(ledger),
+        (None, _) if ledger.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
         (None, _) if ledger.contest.stage() >= ledger.stages.len() => "next stage".to_owned(),
         (None, Some(duel)) => format!("Elo {}", duel.estimate.elo_text()),
         (None, None) => {

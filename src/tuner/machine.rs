@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::classic::{Classic, ClassicSettings};
+use super::elitist::{Elitist, ElitistSettings};
+use super::gauge::Gauge;
 use super::highlander::Highlander;
 use super::run::Run;
 use super::spsa::{Spsa, SpsaSettings};
@@ -11,9 +13,13 @@ use super::{Findings, Generation, Parameter, Proposal};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
-    Highlander { restarts: bool },
+    Highlander {
+        restarts: bool,
+    },
     Classic(ClassicSettings),
     Spsa(SpsaSettings),
+    /// For deterministic objectives. It learns only from [`Tuner::count_fitness`].
+    Elitist(ElitistSettings),
 }
 
 impl Default for Method {
@@ -41,6 +47,7 @@ enum State {
     Highlander(Box<Highlander>),
     Classic(Box<Classic>),
     Spsa(Box<Spsa>),
+    Elitist(Box<Elitist>),
 }
 
 impl State {
@@ -49,6 +56,7 @@ impl State {
             Self::Highlander(state) => state.as_ref(),
             Self::Classic(state) => state.as_ref(),
             Self::Spsa(state) => state.as_ref(),
+            Self::Elitist(state) => state.as_ref(),
         }
     }
 
@@ -57,6 +65,7 @@ impl State {
             Self::Highlander(state) => state.as_mut(),
             Self::Classic(state) => state.as_mut(),
             Self::Spsa(state) => state.as_mut(),
+            Self::Elitist(state) => state.as_mut(),
         }
     }
 }
@@ -67,6 +76,8 @@ pub struct Tuner {
     run: Run,
     generations: u64,
     state: State,
+    #[serde(default, skip_serializing_if = "Gauge::is_unused")]
+    gauge: Gauge,
 }
 
 impl Tuner {
@@ -77,8 +88,9 @@ impl Tuner {
             Method::Highlander { restarts } => State::Highlander(Box::new(Highlander::new(&run, *restarts))),
             Method::Classic(settings) => State::Classic(Box::new(Classic::new(&run, settings.clone()))),
             Method::Spsa(settings) => State::Spsa(Box::new(Spsa::new(&run, settings.clone()))),
+            Method::Elitist(settings) => State::Elitist(Box::new(Elitist::new(&run, settings))),
         };
-        Self { run, generations: 0, state }
+        Self { run, generations: 0, state, gauge: Gauge::default() }
     }
 
     pub fn parameters(&self) -> &[Parameter] {
@@ -105,6 +117,23 @@ impl Tuner {
         (ended || self.is_finished()).then(|| self.close_generation())
     }
 
+    /// As [`Self::count`], for a pair whose settings were evaluated each alone. Higher is better, and `None` is worst.
+    pub fn count_fitness(&mut self, proposal: &Proposal, fitness: [Option<f64>; 2]) -> Option<Generation> {
+        self.run.counted += 1;
+        let ended = match &mut self.state {
+            State::Elitist(elitist) => elitist.count_fitness(&self.run, proposal, fitness),
+            _ if self.run.counted <= self.gauge.void_pairs => false,
+            state => state.strategy_mut().count(&self.run, proposal, self.gauge.score(fitness)),
+        };
+        let generation = (ended || self.is_finished()).then(|| self.close_generation())?;
+        if let State::Highlander(state) = &mut self.state
+            && state.relocate(&mut self.run)
+        {
+            self.gauge = Gauge::after(self.run.issued);
+        }
+        Some(generation)
+    }
+
     pub fn set_budget(&mut self, pairs: u64) {
         self.run.budget = pairs;
     }
@@ -114,7 +143,7 @@ impl Tuner {
     }
 
     pub fn is_finished(&self) -> bool {
-        self.run.is_over()
+        self.run.is_over() || matches!(&self.state, State::Elitist(elitist) if elitist.has_converged())
     }
 
     pub fn findings(&self) -> Findings {

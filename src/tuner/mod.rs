@@ -4,7 +4,9 @@
 //! later releases must be able to read it.
 
 mod classic;
+mod elitist;
 mod findings;
+mod gauge;
 mod highlander;
 mod machine;
 mod parameter;
@@ -16,8 +18,9 @@ mod spsa;
 mod tests;
 
 pub use classic::ClassicSettings;
+pub use elitist::ElitistSettings;
 pub use findings::{Findings, Generation, ParameterFindings};
 pub use machine::{Method, Tuner};
-pub use parameter::{Kind, Parameter, SpsaGains, Values};
+pub use parameter::{Kind, Parameter, SpsaGains, UNBOUNDED, Values};
 pub use proposal::Proposal;
 pub use spsa::{SpsaSchedule, SpsaSettings};

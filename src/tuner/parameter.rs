@@ -4,6 +4,9 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize, Serializer};
 
+/// A bound of this size stands for none. It is the largest number that a user can give, and JSON can hold it.
+pub const UNBOUNDED: f64 = 1e15;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Kind {
@@ -33,6 +36,10 @@ pub struct Parameter {
 }
 
 impl Parameter {
+    pub fn is_bounded(&self) -> bool {
+        self.min != -UNBOUNDED && self.max != UNBOUNDED
+    }
+
     /// A value as an engine or a command expects to read it.
     pub fn format(&self, value: f64) -> String {
         match self.kind {

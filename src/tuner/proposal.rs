@@ -26,6 +26,8 @@ pub(super) enum Purpose {
     Duel,
     /// A pair of the classic method's contest with this number.
     Contest(u64),
+    /// Offspring of the elitist method's line with this number.
+    Offspring(u32),
     /// SPSA's perturbation, a `+` or `-` for each parameter, drawn when `finished` pairs had been counted.
     Perturbation { finished: u64, signs: String },
 }

@@ -52,7 +52,12 @@ impl Parameter {
     }
 
     fn unit(&self) -> f64 {
-        if self.is_whole() { 1.0 } else { (self.span() / 1000.0).clamp(f64::MIN_POSITIVE, 1.0) }
+        match self.kind {
+            Kind::Real if self.is_bounded() => (self.span() / 1000.0).clamp(f64::MIN_POSITIVE, 1.0),
+            // With no range to go by, this puts the blind scale near 1.
+            Kind::Real => 0.01,
+            Kind::Integer | Kind::Switch => 1.0,
+        }
     }
 
     fn telling_span(&self) -> f64 {

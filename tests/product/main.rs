@@ -5,11 +5,13 @@ mod harness;
 
 mod check;
 mod configuration;
+mod connect_four;
 mod engine;
 mod faults;
 mod games;
 mod learn;
 mod matches;
+mod objective;
 mod parsers;
 mod referee;
 mod refusals;

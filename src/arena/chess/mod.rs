@@ -7,15 +7,15 @@ mod table;
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use launches::Launches;
 use table::{ChessTable, ENGINES_KEPT};
 
-use super::{Event, Events, Pool};
+use super::{Event, Events, Pool, cores_for};
 use crate::book::Book;
 use crate::game::Tablebases;
 use crate::plan::{ChessSetup, Plan};
-use crate::platform::{CoreSet, assign_cores, reserve_descriptors, usable_cores};
+use crate::platform::{reserve_descriptors, usable_cores};
 use crate::tuner::Parameter;
 use crate::uci::{Tap, Wiring};
 
@@ -48,7 +48,7 @@ pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, tap: Option<Tap>, event
     let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
     reserve_descriptors(tables, 3 * idle_engines * tables + tablebases.as_ref().map_or(0, |it| it.files))?;
-    let cores = if plan.affinity { cores_for(tables, plan.threads_per_game())? } else { Vec::new() };
+    let cores = cores_for(plan)?;
     let hall = Arc::new(Hall {
         setup: setup.clone(),
         parameters: plan.parameters().to_vec(),
@@ -60,14 +60,5 @@ pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, tap: Option<Tap>, event
     });
     Pool::start(tables, cores, events, move |table, interrupt| {
         ChessTable::new(hall.clone(), Wiring { interrupt, tap: tap.clone(), table })
-    })
-}
-
-fn cores_for(tables: usize, threads: usize) -> Result<Vec<CoreSet>> {
-    assign_cores(tables, threads).with_context(|| {
-        format!(
-            "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \
-             as there are too few; lower the concurrency or do without affinity"
-        )
     })
 }

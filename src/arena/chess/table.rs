@@ -1,15 +1,13 @@
 //! A table's engines between games: starting them, giving them their values, and replacing them after a fault.
 
 use std::sync::Arc;
-use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use shakmaty::{ByColor, Color};
 
 use super::Hall;
 use super::moves::{Board, Stop};
-use crate::arena::{Played, Table, Task};
+use crate::arena::{Played, Table, Task, is_shutting_down};
 use crate::contest::Pair;
 use crate::plan::Restart;
 use crate::uci::{Engine, Failure, Setting, Wiring};
@@ -18,8 +16,6 @@ use crate::uci::{Engine, Failure, Setting, Wiring};
 pub const ENGINES_KEPT: usize = 8;
 /// An engine that cannot even be greeted has played no game to lose, so after these attempts the run stops.
 const HANDSHAKES: usize = 3;
-/// How long we wait for our own signal after an engine got one.
-const SHUTDOWN_LAG: Duration = Duration::from_millis(500);
 
 pub struct ChessTable {
     hall: Arc<Hall>,
@@ -116,17 +112,6 @@ impl ChessTable {
         drop(turn);
         Ok(Some((engines, stop)))
     }
-
-    /// An engine that was told to end along with us, by a shutdown or a batch system, has not lost.
-    fn is_shutting_down(&self, culprit: &Engine) -> bool {
-        let deadline = Instant::now() + SHUTDOWN_LAG;
-        if culprit.exit().is_some_and(|exit| exit.was_requested()) {
-            while !self.wiring.interrupt.is_raised() && Instant::now() < deadline {
-                thread::sleep(SHUTDOWN_LAG / 50);
-            }
-        }
-        self.wiring.interrupt.is_raised()
-    }
 }
 
 impl Table for ChessTable {
@@ -141,7 +126,9 @@ impl Table for ChessTable {
         let mut board = Board::set_up(&hall, &drawn.opening, entrants.as_ref().map(|it| it.player), task.pair.stage);
         let stop = unready.unwrap_or_else(|| board.play(&mut engines));
         let culprit = stop.culprit();
-        if matches!(stop, Stop::Interrupted) || stop.crashed().is_some_and(|it| self.is_shutting_down(&engines[it])) {
+        if matches!(stop, Stop::Interrupted)
+            || stop.crashed().is_some_and(|it| is_shutting_down(engines[it].exit(), &self.wiring.interrupt))
+        {
             engines.iter_mut().for_each(Engine::dismiss);
             return Ok(None);
         }

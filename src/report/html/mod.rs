@@ -5,6 +5,7 @@
 mod axis;
 mod chart;
 mod course;
+mod objective;
 mod page;
 mod parameter;
 mod provenance;
@@ -16,9 +17,10 @@ use super::{StageSummary, Summary};
 use crate::ledger::{Ledger, Standings};
 
 pub fn of_run(ledger: &Ledger, summary: &Summary) -> String {
-    let mut page = match &summary.tune {
-        Some(tuned) => tune::page(ledger, summary, tuned),
-        None => tournament::page_of_run(ledger, summary),
+    let mut page = match (&summary.tune, &summary.objective) {
+        (Some(tuned), Some(found)) => objective::page(ledger, summary, tuned, found),
+        (Some(tuned), None) => tune::page(ledger, summary, tuned),
+        (None, _) => tournament::page_of_run(ledger, summary),
     };
     page.status = Some(summary.status);
     page.notes.splice(0..0, summary.error.clone());

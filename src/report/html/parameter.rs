@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::chart::{Chart, sampled};
 use super::widgets::{bar, plain};
 use crate::report::text::rough;
-use crate::tuner::{Generation, Parameter, ParameterFindings};
+use crate::tuner::{Generation, Parameter, ParameterFindings, UNBOUNDED};
 
 const CURVE_POINTS: u32 = 40;
 /// The curve is drawn this many sensitivities to each side of its peak, where it has fallen by the square of that.
@@ -19,6 +19,8 @@ pub struct Tuned<'a> {
     pub found: &'a ParameterFindings,
     pub best: f64,
     pub gain_share: Option<f64>,
+    /// Only games have Elo.
+    pub unit: &'static str,
 }
 
 impl Tuned<'_> {
@@ -42,7 +44,7 @@ impl Tuned<'_> {
                 .map(|it| html! { span.share { (bar(it, "")) (format!("{:.0}%", 100.0 * it.max(0.0))) } });
             row.extend([distance(found.uncertainty), share.unwrap_or_default(), distance(self.sensitivity())]);
         }
-        row.push(html! { span.muted { (self.short(parameter.min)) " to " (self.short(parameter.max)) } });
+        row.push(html! { span.muted { (self.bound(parameter.min)) " to " (self.bound(parameter.max)) } });
         row
     }
 
@@ -60,8 +62,16 @@ impl Tuned<'_> {
         self.parameter.format(if value.abs() < 1e5 { format!("{value:.5e}").parse().unwrap_or(value) } else { value })
     }
 
+    fn bound(&self, value: f64) -> String {
+        match value {
+            UNBOUNDED => "∞".to_owned(),
+            _ if value == -UNBOUNDED => "-∞".to_owned(),
+            _ => self.short(value),
+        }
+    }
+
     fn sensitivity(&self) -> Option<f64> {
-        self.found.sensitivity.filter(|_| self.found.no_effect != Some(true))
+        self.found.sensitivity.filter(|_| self.found.no_effect != Some(true) && self.unit == "game")
     }
 
     fn path(&self, generations: &[Generation]) -> Markup {
@@ -83,7 +93,7 @@ impl Tuned<'_> {
         restarts(generations).for_each(|games| chart.event(games));
         chart.dot((0.0, start), "hollow");
         chart.dot(last, "");
-        chart.render("Value by games")
+        chart.render(&format!("Value by {}s", self.unit))
     }
 
     fn curve(&self) -> Option<Markup> {

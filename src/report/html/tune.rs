@@ -40,8 +40,14 @@ pub fn page(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Page {
     page.sections.extend(remaining_chart(&ledger.generations).map(|it| half_section("Generations and restarts", it)));
     if let (Some(duel), Some(standings)) = (duel, ledger.stages.last()) {
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
-        page.sections.extend(elo.map(|chart| half_section("Elo in the verification", chart)));
+        page.sections.extend(
+            elo.filter(|_| tuned.reference.is_none()).map(|chart| half_section("Elo in the verification", chart)),
+        );
         page.sections.push(half_section("Results of the verification", results(duel)));
+    }
+    if let Some(duel) = tuned.reference.as_ref().and_then(|stage| stage.head_to_head.as_ref()) {
+        let scores = html! { @for line in text::verification_scores(tuned) { p { (line) } } (results(duel)) };
+        page.sections.push(half_section("Against the reference", scores));
     }
     page.sections.extend(play(&summary.stage, &Vec::from_iter(0..summary.stage.engines.len())));
     page.sections.extend(faulty_values(tuned));
@@ -73,6 +79,7 @@ pub fn parameter_sections(ledger: &Ledger, tuned: &TuneSummary) -> Vec<Markup> {
         found: &tuned.findings.parameters[index],
         best: tuned.findings.best[index],
         gain_share: tuned.parameters[index].gain_share,
+        unit: ledger.plan.unit(),
     });
     let mut ranked: Vec<_> = described.collect();
     ranked.sort_by(|one, other| other.importance().total_cmp(&one.importance()));

@@ -1,21 +1,24 @@
 //! Results in words and aligned columns, for the terminal.
 
 mod columns;
+mod objective;
 mod tournament;
 mod tune;
 
 pub use columns::columns;
+pub use objective::{value_text, verdict as objective_verdict, with_error};
 pub use tournament::{cautions, depth, faults, head_to_head, ranking, score, stage, verdict};
-pub use tune::{assignments, values, verdict as tune_verdict};
+pub use tune::{assignments, values, verdict as tune_verdict, verification_scores};
 
 use super::Summary;
 use crate::ledger::Ledger;
 
 /// All that is printed when a run ends.
 pub fn results(ledger: &Ledger, summary: &Summary) -> String {
-    match &summary.tune {
-        Some(tuned) => tune::results(ledger.plan.parameters(), summary, tuned),
-        None => tournament::results(ledger, summary),
+    match (&summary.tune, &summary.objective) {
+        (Some(tuned), Some(found)) => objective::results(ledger.plan.parameters(), summary, tuned, found),
+        (Some(tuned), None) => tune::results(ledger.plan.parameters(), summary, tuned),
+        (None, _) => tournament::results(ledger, summary),
     }
 }
 

@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::{cautions, columns, count, duration, rough};
 use crate::report::{Summary, TuneSummary};
+use crate::stats::percent_text;
 use crate::tuner::Parameter;
 
 const FAULTY_VALUES_SHOWN: usize = 3;
@@ -14,6 +15,7 @@ pub fn results(parameters: &[Parameter], summary: &Summary, tuned: &TuneSummary)
     let (games, time) = (summary.stage.games, duration(summary.seconds));
     let (generations, restarts) = (count(tuned.generations, "generation"), count(tuned.restarts.into(), "restart"));
     text += &format!("{games} games in {time}, {generations}, {restarts}.\n");
+    text.extend(verification_scores(tuned).map(|line| line + "\n"));
     if let Some(remaining) = tuned.remaining_elo {
         let advice = if remaining < 2.0 { "more games would add little" } else { "`resume --games N` extends the run" };
         text += &format!("By the tuner's estimate {} Elo remain near these values: {advice}.\n", rough(remaining));
@@ -30,6 +32,23 @@ pub fn results(parameters: &[Parameter], summary: &Summary, tuned: &TuneSummary)
         text += &format!("  game {}: it {} with {}\n", faulty.game, faulty.fault, assignments(&faulty.values));
     }
     text + "\nThe values, ready to paste:\n" + &values(parameters, &tuned.findings.best)
+}
+
+/// Where the result met a reference too, a sentence on each of the two matches.
+pub fn verification_scores(tuned: &TuneSummary) -> impl Iterator<Item = String> {
+    let matches = tuned.verification.iter().chain(&tuned.reference).filter(|_| tuned.reference.is_some());
+    matches.filter_map(|stage| {
+        let ([best, other], duel) = (stage.engines.first_chunk()?, stage.head_to_head.as_ref()?);
+        let score = percent_text(Some(duel.counts.as_games().points() / stage.games as f64));
+        Some(format!(
+            "Against the {} values: {} wins, {} draws and {} losses, a score of {score} and {} Elo.",
+            other.name,
+            best.wins,
+            best.draws,
+            best.losses,
+            duel.estimate.elo_text()
+        ))
+    })
 }
 
 /// A line of `NAME = VALUE` for each parameter.

@@ -13,6 +13,7 @@ mod line;
 mod mutation;
 mod posterior;
 mod prior;
+mod relocation;
 mod rival;
 mod succession;
 #[cfg(test)]

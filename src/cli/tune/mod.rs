@@ -1,20 +1,24 @@
 //! `tune`.
 
+mod method;
+mod objective;
+
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
+use self::method::MethodFlags;
+use self::objective::ObjectiveFlags;
 use super::config::Invocation;
-use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, Switch, parse_duration, parse_limit};
+use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, parse_duration, parse_limit};
 use super::{Exit, launch};
 use crate::game::{Limit, Seconds};
 use crate::params::{self, Format, Request};
 use crate::plan::{Goal, Subject, TunePlan};
 use crate::preflight::EngineEntry;
 use crate::terminal;
-use crate::tuner::{ClassicSettings, Kind, Method, Parameter, SpsaSchedule, SpsaSettings};
+use crate::tuner::{Kind, Parameter};
 
 const DEFAULT_GAMES: u64 = 10_000;
 const BUILTIN_WEIGHTS: &str = "Eval*";
@@ -26,7 +30,8 @@ Examples:
   highlander tune ./myengine                        list what can be tuned
   highlander tune ./myengine --param FutilityMargin --param \"King Safety\" --tc 5+0.05 --games 20000
   highlander tune ./myengine --param 'Lmr*' --nodes 20000 --time 8h
-  highlander tune ./myengine --params spsa.csv --method spsa")]
+  highlander tune ./myengine --params spsa.csv --method spsa
+  highlander tune --objective 'python3 fit.py' --minimize --param a=1.0 --param k=0.5:0:10")]
 pub struct Args {
     /// What to tune; what is left out comes from the engine's declaration. NAME may hold `*`
     #[arg(long, value_name = "NAME[=START[:MIN:MAX]]")]
@@ -49,72 +54,18 @@ pub struct Args {
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
+    objective: ObjectiveFlags,
+    #[command(flatten)]
     method: MethodFlags,
     #[command(flatten)]
     run: RunFlags,
 }
 
-#[derive(clap::Args)]
-#[command(next_help_heading = "The method")]
-struct MethodFlags {
-    /// The tuner
-    #[arg(long, default_value = "highlander")]
-    method: MethodName,
-    /// Whether a converged tune looks for a higher peak
-    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
-    restarts: Switch,
-    /// classic: the offspring of each generation [default: 24, or fewer for a small budget]
-    #[arg(long, value_name = "N", alias = "lambda", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
-    offspring: Option<usize>,
-    /// classic: whether a generation's winner must pass an SPRT against the champion [default: on]
-    #[arg(long, value_name = "on|off", hide_possible_values = true)]
-    gate: Option<Switch>,
-    /// spsa: whose schedule [default: fishtest for a file of theirs, else openbench]
-    #[arg(long, value_name = "NAME")]
-    schedule: Option<ScheduleName>,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum MethodName {
-    Highlander,
-    Classic,
-    Spsa,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum ScheduleName {
-    Fishtest,
-    Openbench,
-}
-
-impl MethodFlags {
-    fn method(&self, format: Format) -> Result<Method> {
-        let has_classic_flags = self.offspring.is_some() || self.gate.is_some();
-        ensure!(
-            !has_classic_flags || self.method == MethodName::Classic,
-            "--offspring and --gate need --method classic"
-        );
-        ensure!(self.schedule.is_none() || self.method == MethodName::Spsa, "--schedule needs --method spsa");
-        let restarts = self.restarts.is_on();
-        Ok(match self.method {
-            MethodName::Highlander => Method::Highlander { restarts },
-            MethodName::Classic => {
-                let default = ClassicSettings::default();
-                let (offspring, gate) = (self.offspring.unwrap_or(default.offspring), self.gate != Some(Switch::Off));
-                Method::Classic(ClassicSettings { offspring, gate, restarts })
-            }
-            MethodName::Spsa => {
-                let schedule = match (self.schedule, format) {
-                    (Some(ScheduleName::Fishtest), _) | (None, Format::Fishtest) => SpsaSchedule::Fishtest,
-                    _ => SpsaSchedule::OpenBench,
-                };
-                Method::Spsa(SpsaSettings { schedule, ..SpsaSettings::default() })
-            }
-        })
-    }
-}
-
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
+    if let Some(command) = &args.objective.objective {
+        return objective::run(command, &args, invocation);
+    }
+    objective::refuse_its_flags(invocation)?;
     let engines = if invocation.engines.is_empty() { &[EngineEntry::builtin()][..] } else { &invocation.engines };
     ensure!(
         engines.len() == 1,

@@ -1,0 +1,154 @@
+//! `connect-four tune` and `connect-four play`.
+
+use std::fs;
+use std::io::{self, BufRead};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::value_parser;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use super::config::Invocation;
+use super::flags::{MOST_GAMES, RunFlags, draw_seed};
+use super::{Exit, launch};
+use crate::arena::connect_four::OPENINGS;
+use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
+use crate::params::{self, Format};
+use crate::plan::{Goal, Reference, Subject, TunePlan};
+use crate::terminal;
+use crate::tuner::{Kind, Method, Parameter, Values};
+
+const HEAVIEST_WEIGHT: f64 = 100.0;
+/// The start of the path of a run that was given no `--out`.
+const RUNS: (&str, &str) = ("results", "connect-four-");
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Tune the player's three weights, from zero
+    Tune(Box<TuneArgs>),
+    /// Play red, and first, against the tuned player
+    Play(PlayArgs),
+}
+
+#[derive(clap::Args)]
+struct Search {
+    /// The plies that the player looks ahead
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..=10))]
+    depth: u32,
+}
+
+#[derive(clap::Args)]
+pub struct TuneArgs {
+    /// The whole budget; a tenth of it measures the result against the start and the textbook weights
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    games: u64,
+    #[command(flatten)]
+    search: Search,
+    #[command(flatten)]
+    run: RunFlags,
+}
+
+#[derive(clap::Args)]
+pub struct PlayArgs {
+    /// A tune's folder or its best.toml [default: the latest under results/, or else the textbook weights]
+    run: Option<PathBuf>,
+    #[command(flatten)]
+    search: Search,
+    /// Fixes the player's choice between equal moves
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+pub fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Tune(args) => tune(&args, invocation),
+        Command::Play(args) => play(&args),
+    }
+}
+
+fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
+    let (min, max) = (-HEAVIEST_WEIGHT, HEAVIEST_WEIGHT);
+    let weight =
+        |name: &str| Parameter { name: name.to_owned(), kind: Kind::Integer, start: 0.0, min, max, gains: None };
+    let goal = Goal::Tune(TunePlan {
+        parameters: Weights::NAMES.map(weight).into(),
+        method: Method::default(),
+        games: Some(args.games),
+        time: None,
+        verify: None,
+        openings: OPENINGS,
+        format: Format::Toml,
+        reference: Some(Reference { name: "textbook".to_owned(), values: Values(Weights::TEXTBOOK.into()) }),
+    });
+    let launch = launch::NewRun::begin(&args.run)?;
+    let subject = Subject::ConnectFour { depth: args.search.depth };
+    launch.play(args.run.plan(&invocation.words, launch.seed, goal, subject), None, Vec::new())
+}
+
+fn play(args: &PlayArgs) -> Result<Exit> {
+    let (values, source) = match args.run.clone().or_else(latest_run) {
+        Some(run) => (read_weights(&run)?, run.display().to_string()),
+        None => (Weights::TEXTBOOK.into(), "the textbook; `highlander connect-four tune` finds its own".to_owned()),
+    };
+    let player = Player { weights: Weights::of(&values).context("a weight is missing")?, depth: args.search.depth };
+    let mut rng = ChaCha8Rng::seed_from_u64(args.seed.unwrap_or_else(draw_seed));
+    terminal::print(&format!("You are red (R) and move first. Yellow (Y) has the weights {values:?} from {source}.\n"));
+    let mut board = Board::default();
+    while !board.is_over() {
+        let Some(after) = ask_for_move(board)? else {
+            terminal::print("\nYou left the game.\n");
+            return Ok(Exit::Done);
+        };
+        board = after;
+        if let Some((column, after)) = player.choose(board, &mut rng) {
+            terminal::print(&format!("Yellow plays {}.\n", column + 1));
+            board = after;
+        }
+    }
+    let result = match board.winner() {
+        Some(Colour::Red) => "Red wins: well played.",
+        Some(Colour::Yellow) => "Yellow wins.",
+        None => "A draw: the board is full.",
+    };
+    terminal::print(&format!("\n{board}\n{result}\n"));
+    Ok(Exit::Done)
+}
+
+/// The board after the person's move; `None` if they quit.
+fn ask_for_move(board: Board) -> Result<Option<Board>> {
+    terminal::print(&format!("\n{board}\n"));
+    loop {
+        terminal::print(&format!("Your column (1 to {COLUMNS}, or q to quit): "));
+        let Some(line) = io::stdin().lock().split(b'\n').next().transpose()? else { return Ok(None) };
+        let line = String::from_utf8_lossy(&line).trim().to_lowercase();
+        match line.parse::<usize>() {
+            Ok(column @ 1..=COLUMNS) => match board.after(column - 1) {
+                None => terminal::print(&format!("Column {column} is full.\n")),
+                after => return Ok(after),
+            },
+            _ if ["q", "quit"].contains(&line.as_str()) => return Ok(None),
+            _ => terminal::print("That is not a column.\n"),
+        }
+    }
+}
+
+/// The folders' names hold the time, so the latest sorts last.
+fn latest_run() -> Option<PathBuf> {
+    let runs = fs::read_dir(RUNS.0).ok()?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(RUNS.1));
+    runs.map(|entry| entry.path()).filter(|run| run.join(Format::Toml.file_name()).exists()).max()
+}
+
+fn read_weights(run: &Path) -> Result<Vec<f64>> {
+    let path = if run.is_dir() { run.join(Format::Toml.file_name()) } else { run.to_owned() };
+    let requests = params::read(&path)?.requests;
+    let start = |name| requests.iter().find(|request| request.name == name)?.start;
+    let values: Vec<f64> = Weights::NAMES.into_iter().filter_map(start).collect();
+    ensure!(
+        values.len() == Weights::NAMES.len(),
+        "{} does not hold {}; name a run of `connect-four tune`",
+        path.display(),
+        Weights::NAMES.join(", ")
+    );
+    Ok(values)
+}

@@ -1,0 +1,68 @@
+//! The flags that choose the tuner.
+
+use anyhow::{Result, ensure};
+use clap::builder::RangedU64ValueParser;
+
+use crate::cli::flags::Switch;
+use crate::params::Format;
+use crate::tuner::{ClassicSettings, Method, SpsaSchedule, SpsaSettings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The method")]
+pub struct MethodFlags {
+    /// The tuner
+    #[arg(long, default_value = "highlander")]
+    method: MethodName,
+    /// Whether a converged tune looks for a higher peak
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    restarts: Switch,
+    /// classic: the offspring of each generation [default: 24, or fewer for a small budget]
+    #[arg(long, value_name = "N", alias = "lambda", value_parser = RangedU64ValueParser::<usize>::new().range(1..=1000))]
+    offspring: Option<usize>,
+    /// classic: whether a generation's winner must pass an SPRT against the champion [default: on]
+    #[arg(long, value_name = "on|off", hide_possible_values = true)]
+    gate: Option<Switch>,
+    /// spsa: whose schedule [default: fishtest for a file of theirs, else openbench]
+    #[arg(long, value_name = "NAME")]
+    schedule: Option<ScheduleName>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum MethodName {
+    Highlander,
+    Classic,
+    Spsa,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ScheduleName {
+    Fishtest,
+    Openbench,
+}
+
+impl MethodFlags {
+    pub fn method(&self, format: Format) -> Result<Method> {
+        let has_classic_flags = self.offspring.is_some() || self.gate.is_some();
+        ensure!(
+            !has_classic_flags || self.method == MethodName::Classic,
+            "--offspring and --gate need --method classic"
+        );
+        ensure!(self.schedule.is_none() || self.method == MethodName::Spsa, "--schedule needs --method spsa");
+        let restarts = self.restarts.is_on();
+        Ok(match self.method {
+            MethodName::Highlander => Method::Highlander { restarts },
+            MethodName::Classic => {
+                let default = ClassicSettings::default();
+                let (offspring, gate) = (self.offspring.unwrap_or(default.offspring), self.gate != Some(Switch::Off));
+                Method::Classic(ClassicSettings { offspring, gate, restarts })
+            }
+            MethodName::Spsa => {
+                let schedule = match (self.schedule, format) {
+                    (Some(ScheduleName::Fishtest), _) | (None, Format::Fishtest) => SpsaSchedule::Fishtest,
+                    _ => SpsaSchedule::OpenBench,
+                };
+                Method::Spsa(SpsaSettings { schedule, ..SpsaSettings::default() })
+            }
+        })
+    }
+}

@@ -1,0 +1,15 @@
+//! A verification in which the result meets a reference as well as the start, told as two matches.
+
+use super::StageSummary;
+use crate::ledger::{Ledger, Standings};
+
+/// The result's match against another player of the verification; `None` until that has a game.
+pub(super) fn match_against(ledger: &Ledger, stage: usize, opponent: usize) -> Option<StageSummary> {
+    let (names, whole) = (ledger.plan.players(stage), ledger.stages.get(stage)?);
+    let names = [names[0], names.get(opponent)?];
+    let tally = whole.crosstable.tally(0, opponent);
+    let mut part = Standings::new(names.len());
+    part.crosstable.add(0, 1, tally);
+    part.games = tally.games.total();
+    (part.games > 0).then(|| StageSummary::of(&names, &part))
+}
