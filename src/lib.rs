@@ -9,6 +9,7 @@ pub mod book;
 pub mod check;
 pub mod cli;
 pub mod contest;
+pub mod drop_in;
 #[path = "../engines/mod.rs"]
 pub mod engines;
 pub mod folder;

@@ -150,11 +150,16 @@ pub(super) fn cores_for(plan: &Plan) -> Result<Vec<CoreSet>> {
 
 /// A process that was told to end along with us, by a shutdown or a batch system, has not failed.
 pub(super) fn is_shutting_down(exit: Option<Exit>, interrupt: &Interrupt) -> bool {
-    let deadline = Instant::now() + SHUTDOWN_LAG;
     if exit.is_some_and(Exit::was_requested) {
-        while !interrupt.is_raised() && Instant::now() < deadline {
-            thread::sleep(SHUTDOWN_LAG / 50);
-        }
+        rest(SHUTDOWN_LAG, interrupt);
     }
     interrupt.is_raised()
+}
+
+/// A sleep that an interrupt cuts short.
+pub(super) fn rest(duration: Duration, interrupt: &Interrupt) {
+    let began = Instant::now();
+    while !interrupt.is_raised() && began.elapsed() < duration {
+        thread::sleep(duration.min(SHUTDOWN_LAG / 50));
+    }
 }

@@ -24,6 +24,7 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use config::Invocation;
 
+use crate::drop_in;
 use crate::engines;
 use crate::platform::keeper;
 use crate::terminal;
@@ -104,6 +105,9 @@ pub fn main() -> ExitCode {
             return ExitCode::SUCCESS;
         }
         _ => {}
+    }
+    if drop_in::claims(&words) {
+        return drop_in::main(&words);
     }
     run(words).unwrap_or_else(|error| {
         if let Some(usage) = error.downcast_ref::<clap::Error>() {

@@ -61,7 +61,7 @@ pub fn run_match(args: MatchArgs, invocation: &Invocation) -> Result<Exit> {
     let engines = invocation.engines.len();
     ensure!(engines >= 2, "a match needs two engines or more, as in `highlander match ./a ./b`, but got {engines}");
     let goal =
-        TournamentPlan { games: Some(args.games), gauntlet_seeds: args.gauntlet.then_some(1), tests: Vec::new() };
+        TournamentPlan { games: Some(args.games), gauntlet_seeds: args.gauntlet.then_some(1), ..Default::default() };
     play(goal, vec![args.chess.limits.limit_or_default()?], &args.chess, &args.run, invocation)
 }
 
@@ -78,7 +78,7 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
         "both engines have limits of their own, so the stages would not differ; use `odds=` for unequal time"
     );
     let (limits, tests) = stages.into_iter().unzip();
-    play(TournamentPlan { games: args.games, gauntlet_seeds: None, tests }, limits, &args.chess, &args.run, invocation)
+    play(TournamentPlan { games: args.games, tests, ..Default::default() }, limits, &args.chess, &args.run, invocation)
 }
 
 fn parse_stages(list: &str, flags: &TestFlags) -> Result<Vec<(Limit, Sprt)>> {

@@ -1,4 +1,4 @@
-//! Matches and sequential tests: rounds in which every pairing plays the same opening.
+//! Matches and sequential tests: rounds in which every pairing meets once.
 
 use super::{Milestone, Occasion, Pair, Place};
 use crate::game::Game;
@@ -19,9 +19,7 @@ pub struct Tournament {
 
 impl Tournament {
     pub(super) fn new(plan: &TournamentPlan, players: usize, fault_limit: Option<u32>) -> Self {
-        let seeds = plan.gauntlet_seeds.unwrap_or(players);
-        let pairings = (0..seeds).flat_map(|first| (first + 1..players).map(move |second| [first, second])).collect();
-        let faults_in_a_row = vec![0; players];
+        let (pairings, faults_in_a_row) = (plan.pairings(players), vec![0; players]);
         Self { plan: plan.clone(), pairings, verdicts: Vec::new(), issued: 0, counted: 0, faults_in_a_row, fault_limit }
     }
 
@@ -29,14 +27,15 @@ impl Tournament {
         if self.is_decided() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
             return None;
         }
-        let pairings = self.pairings.len() as u64;
+        // Games are numbered through all stages, so a later stage goes on in the book and its evidence is fresh.
+        let slot = self.plan.schedule.slot(place.first_game, self.pairings.len());
+        let &[first, second] = self.pairings.get(slot.pairing)?;
         Some(Pair {
             place,
             stage: self.stage(),
-            players: self.pairings[self.issued.checked_rem(pairings)? as usize],
-            // A later stage goes on in the book, so that its evidence is fresh.
-            opening: (place.pair - 1) / pairings,
-            is_single: false,
+            players: if slot.is_swapped { [second, first] } else { [first, second] },
+            opening: slot.opening,
+            is_single: self.plan.schedule.single_games,
             settings: None,
         })
     }
@@ -91,14 +90,14 @@ impl Tournament {
     }
 
     fn stage_pairs(&self) -> Option<u64> {
-        self.plan.games.map(|games| (games / 2).saturating_mul(self.pairings.len() as u64))
+        self.plan.games.map(|games| (games / self.plan.schedule.legs()).saturating_mul(self.pairings.len() as u64))
     }
 
     pub(super) fn games_left(&self) -> Option<u64> {
         if self.is_decided() {
             return Some(0);
         }
-        self.stage_pairs().map(|pairs| pairs.saturating_sub(self.counted).saturating_mul(2))
+        self.stage_pairs().map(|pairs| pairs.saturating_sub(self.counted).saturating_mul(self.plan.schedule.legs()))
     }
 
     pub(super) fn budget(&self) -> Option<u64> {

@@ -7,6 +7,7 @@ use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
 
 use super::record::{Ending, Termination};
 
+#[derive(Clone)]
 pub struct Referee {
     position: Chess,
     mode: CastlingMode,

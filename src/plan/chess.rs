@@ -30,8 +30,10 @@ pub struct ChessSetup {
     pub watchdog: Option<Seconds>,
     /// A fallen flag loses even against a bare king, as it does in fastchess.
     pub flag_always_loses: bool,
-    /// Every search's lines go on the score sheet, for a front end that wants more of them than the score.
+    /// Every search's lines go on the score sheet, for a front end that checks and quotes them itself.
     pub keeps_output: bool,
+    /// A table's rest between two games.
+    pub pause: Seconds,
 }
 
 impl Default for ChessSetup {
@@ -46,6 +48,7 @@ impl Default for ChessSetup {
             watchdog: None,
             flag_always_loses: false,
             keeps_output: false,
+            pause: Seconds::default(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::Schedule;
 use crate::game::Seconds;
 use crate::params::Format;
 use crate::stats::Sprt;
@@ -24,6 +25,15 @@ pub struct TournamentPlan {
     pub gauntlet_seeds: Option<usize>,
     /// One for each stage. A stage is played only if the one before it passed.
     pub tests: Vec<Sprt>,
+    pub schedule: Schedule,
+}
+
+impl TournamentPlan {
+    /// Who meets whom in a round, in playing order.
+    pub fn pairings(&self, players: usize) -> Vec<[usize; 2]> {
+        let seeds = self.gauntlet_seeds.unwrap_or(players).min(players);
+        (0..seeds).flat_map(|first| (first + 1..players).map(move |second| [first, second])).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

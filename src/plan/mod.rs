@@ -5,10 +5,12 @@
 mod chess;
 mod goal;
 mod objective;
+mod schedule;
 
 pub use chess::{ChessSetup, EngineSpec, Program, Restart};
 pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
+pub use schedule::{Colours, Schedule, Slot};
 use serde::{Deserialize, Serialize};
 
 use crate::platform::usable_cores;

@@ -14,6 +14,11 @@ pub fn usable_cores() -> usize {
 pub struct CoreSet(Vec<usize>);
 
 impl CoreSet {
+    /// `None` if there are no CPUs, or one that no machine has.
+    pub fn of(cpus: Vec<usize>) -> Option<Self> {
+        (*cpus.iter().max()? < CpuSet::MAX_CPU).then_some(Self(cpus))
+    }
+
     /// Pins the calling thread, and so every process that it starts later.
     pub fn pin(&self) -> io::Result<()> {
         let mut set = CpuSet::new();

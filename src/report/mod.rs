@@ -15,7 +15,7 @@ use anyhow::Result;
 pub use collection::Collection;
 pub use faults::fault_files;
 pub use objective::ObjectiveSummary;
-pub use pgn::{Movetext, write_pgn};
+pub use pgn::{Movetext, Notation, PgnStyle, Tags, write_pgn};
 pub use played::PlayedGame;
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
 pub use tables::{GameRow, write_game_row, write_games_header};

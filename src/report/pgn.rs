@@ -5,40 +5,86 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use shakmaty::fen::Fen;
-use shakmaty::san::SanPlus;
+use shakmaty::san::{San, SanPlus};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color, Position, PositionError};
+use shakmaty::{CastlingMode, Chess, Color, Move, Position, PositionError};
 
 use super::PlayedGame;
-use crate::game::{GameResult, Ply, Side, Termination};
+use crate::game::{GameResult, Ply, Sheet, Side, Termination};
 use crate::plan::ChessSetup;
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const LINE_LENGTH: usize = 80;
 
+pub type Tags = Vec<(&'static str, String)>;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Notation {
+    #[default]
+    Standard,
+    /// `Ng1f3`, `e4xd5`.
+    Long,
+    Uci,
+}
+
+/// All that differs between one manager's PGN and another's.
+pub struct PgnStyle {
+    pub tags: Tags,
+    pub notation: Notation,
+    /// Why the game ended. Without it, the game has no comments at all.
+    pub closing_comment: Option<String>,
+}
+
 /// Appends the game, if it is one of chess.
 pub fn write_pgn(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
     let Some(setup) = played.plan.chess() else { return Ok(()) };
-    let (game, sheet) = (played.game, played.sheet);
-    let mut text = Movetext::after(&played.pgn_tags(setup), &sheet.fen, setup.castling_mode(), out)?;
-    let mut comment = String::new();
-    let book = sheet.book.iter().map(|&played| (played, None));
-    for ((played_move, ply), number) in book.chain(sheet.plies.iter().map(|ply| (ply.played, Some(ply)))).zip(1..) {
-        comment.clear();
-        match ply {
-            Some(ply) => ply.write_comment(&mut comment),
-            None => comment.push_str("book"),
+    let (tags, closing_comment) = (played.pgn_tags(setup), Some(played.closing_comment()));
+    let style = PgnStyle { tags, notation: Notation::Standard, closing_comment };
+    style.write(played, setup, |_, ply, comment| ply.write_comment(comment), out)
+}
+
+impl PgnStyle {
+    /// `annotate` writes the comment on each of the engines' moves, which it is given with their index.
+    pub fn write(
+        &self,
+        PlayedGame { game, sheet, .. }: &PlayedGame,
+        setup: &ChessSetup,
+        mut annotate: impl FnMut(usize, &Ply, &mut String),
+        out: &mut Vec<u8>,
+    ) -> Result<()> {
+        let mut text = Movetext::after(&self.tags, &sheet.fen, setup.castling_mode(), out)?;
+        text.notation = self.notation;
+        let mut comment = String::new();
+        let moves = sheet.book.iter().chain(sheet.plies.iter().map(|ply| &ply.played));
+        for (number, &played) in moves.enumerate() {
+            comment.clear();
+            if let Some(closing) = &self.closing_comment {
+                match number.checked_sub(sheet.book.len()) {
+                    Some(index) => annotate(index, &sheet.plies[index], &mut comment),
+                    None => comment.push_str("book"),
+                }
+                if number + 1 == game.plies as usize {
+                    write!(comment, ", {closing}")?;
+                }
+            }
+            text.add_move(played, &comment)?;
         }
-        if number == game.plies {
-            write!(comment, ", {}", played.closing_comment())?;
-        }
-        text.add_move(played_move, &comment)?;
+        self.closing_comment.iter().filter(|_| game.plies == 0).for_each(|closing| text.add_comment(closing));
+        text.end(game.result);
+        Ok(())
     }
-    if game.plies == 0 {
-        text.add_comment(&played.closing_comment());
+}
+
+impl Sheet {
+    /// The position before the book's moves.
+    pub fn start(&self, mode: CastlingMode) -> Result<Chess> {
+        read_position(&self.fen, mode)
     }
-    text.end(game.result);
-    Ok(())
+}
+
+fn read_position(fen: &str, mode: CastlingMode) -> Result<Chess> {
+    let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
+    position.or_else(PositionError::ignore_impossible_check).context("a score sheet has a bad FEN")
 }
 
 impl Ply {
@@ -53,7 +99,7 @@ impl Ply {
 }
 
 impl PlayedGame<'_> {
-    pub fn pgn_tags(&self, setup: &ChessSetup) -> Vec<(&'static str, String)> {
+    pub fn pgn_tags(&self, setup: &ChessSetup) -> Tags {
         let time = |millis: i64| Timestamp::from_millisecond(millis).unwrap_or_default();
         let (start, end) =
             (time(self.sheet.started), time(self.sheet.started.saturating_add_unsigned(self.sheet.millis)));
@@ -107,10 +153,17 @@ fn termination_tag(termination: Termination) -> &'static str {
     }
 }
 
+fn name_origin(written: &mut San, legal: Move) {
+    if let (San::Normal { file, rank, .. }, Some(origin)) = (written, legal.from()) {
+        (*file, *rank) = (Some(origin.file()), Some(origin.rank()));
+    }
+}
+
 /// Writes moves with their numbers and comments, in lines that break only between them.
 pub struct Movetext<'a> {
     out: &'a mut Vec<u8>,
     position: Chess,
+    notation: Notation,
     line_start: usize,
     has_moves: bool,
 }
@@ -123,10 +176,8 @@ impl<'a> Movetext<'a> {
             out.extend_from_slice(format!("[{name} \"{value}\"]\n").as_bytes());
         }
         out.push(b'\n');
-        let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
-        let position =
-            position.or_else(PositionError::ignore_impossible_check).context("a score sheet has a bad FEN")?;
-        Ok(Self { line_start: out.len(), out, position, has_moves: false })
+        let position = read_position(fen, mode)?;
+        Ok(Self { line_start: out.len(), out, position, notation: Notation::Standard, has_moves: false })
     }
 
     /// An empty comment is left out.
@@ -138,7 +189,15 @@ impl<'a> Movetext<'a> {
                 let dots = if is_white { ". " } else { "... " };
                 let _ = std::io::Write::write_fmt(text.out, format_args!("{}{dots}", text.position.fullmoves()));
             }
-            SanPlus::from_move_and_play_unchecked(&mut text.position, legal).append_ascii_to(text.out);
+            let mut standard = SanPlus::from_move_and_play_unchecked(&mut text.position, legal);
+            match text.notation {
+                Notation::Standard => standard.append_ascii_to(text.out),
+                Notation::Long => {
+                    name_origin(&mut standard.san, legal);
+                    standard.append_ascii_to(text.out);
+                }
+                Notation::Uci => played.append_ascii_to(text.out),
+            }
             if !comment.is_empty() {
                 text.out.push(b' ');
                 text.write_comment(comment);

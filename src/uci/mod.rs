@@ -10,5 +10,6 @@ mod transcript;
 pub use connection::{Direction, Failure, Interrupt, Tap, Traffic, Wiring};
 pub use engine::{Engine, Reply};
 pub use info::{Info, Score};
+pub use lines::{backwards, words};
 pub use options::{Declaration, Identity, OptionType, Setting};
 pub use transcript::Evidence;

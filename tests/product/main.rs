@@ -6,6 +6,7 @@ mod harness;
 mod check;
 mod configuration;
 mod connect_four;
+mod drop_in;
 mod engine;
 mod faults;
 mod games;

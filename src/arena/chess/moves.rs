@@ -137,7 +137,7 @@ impl<'a> Board<'a> {
         let (depth, seldepth, nodes) = reply.info.map_or((0, 0, 0), |info| (info.depth, info.seldepth, info.nodes));
         let score = reply.info.map(|info| info.score);
         let ply = Ply { played: self.referee.play(legal), score, depth, seldepth, nodes, elapsed: reply.elapsed };
-        self.has_garbled_scores[turn] |= reply.has_garbled_score;
+        self.has_garbled_scores[turn] |= reply.has_garbled_score && !self.hall.setup.keeps_output;
         self.usage[turn] += ply.usage();
         self.sheet.plies.push(ply);
         Ok(ply)

@@ -7,6 +7,7 @@ use shakmaty::{ByColor, Color};
 
 use super::Hall;
 use super::moves::{Board, Stop};
+use crate::arena::pool::rest;
 use crate::arena::{Played, Table, Task, is_shutting_down};
 use crate::contest::Pair;
 use crate::plan::Restart;
@@ -117,6 +118,9 @@ impl ChessTable {
 impl Table for ChessTable {
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
         let hall = self.hall.clone();
+        if !self.idle.is_empty() {
+            rest(hall.setup.pause.0, &self.wiring.interrupt);
+        }
         let drawn = hall.book.draw(task.pair.opening)?;
         drawn.skipped.iter().for_each(|line| hall.warn_once(format!("skipped {line}")));
         let entrants = ByColor::new_with(|color| self.entrant(task, color));

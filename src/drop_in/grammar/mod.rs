@@ -1,0 +1,89 @@
+//! Reading a command line. Both tools' flags are always accepted; the tool decides only what they mean where they differ.
+
+mod engine;
+mod flag;
+mod keys;
+mod request;
+mod table;
+#[cfg(test)]
+mod tests;
+
+use std::fmt::Write;
+
+use anyhow::{Context, Result, bail, ensure};
+pub use engine::EngineRequest;
+pub use flag::Flag;
+use flag::Value;
+pub use keys::COMMENT_FIELDS;
+pub use request::{Level, OutputFile, Request, Saving, Tool};
+use table::{RULES, Rule, UNSUPPORTED};
+
+use crate::text::did_you_mean;
+
+pub fn parse(tool: Tool, flags: &[Flag]) -> Result<Request> {
+    let mut request = Request::defaults_of(tool);
+    for flag in flags {
+        (rule_for(&flag.name)?.apply)(&mut request, flag).with_context(|| flag.name.clone())?;
+    }
+    for (engine, number) in request.engines.iter_mut().zip(1..) {
+        request.each.iter().try_for_each(|each| each.read_keys(|value| engine.set(value))).context("-each")?;
+        engine.complete().with_context(|| format!("engine {number}"))?;
+    }
+    let engines = request.engines.len();
+    ensure!(engines >= 2, "a match needs at least two engines, each after its own -engine, but got {engines}");
+    ensure!(request.sprt.is_none() || engines == 2, "-sprt with more than two engines is not supported");
+    ensure!(!request.chess960 || request.book.is_some(), "-variant fischerandom needs a book; give it -openings");
+    Ok(request)
+}
+
+/// What `-config` says, which must be known first, since it can bring in further flags.
+pub fn saving(flags: &[Flag]) -> Result<Saving> {
+    let mut saving = Saving::default();
+    let mut configs = flags.iter().filter(|flag| flag.name == "-config");
+    configs.try_for_each(|flag| keys::config(&mut saving, flag)).context("-config")?;
+    Ok(saving)
+}
+
+fn rule_for(name: &str) -> Result<&'static Rule> {
+    if let Some(rule) = RULES.iter().find(|rule| rule.name == name) {
+        return Ok(rule);
+    }
+    ensure!(!UNSUPPORTED.contains(&name), "{name} is not supported");
+    match did_you_mean(name, RULES.iter().map(|rule| rule.name)) {
+        Some(near) => bail!("there is no flag {name}; did you mean {near}?"),
+        None => bail!("there is no flag {name}; -help lists the flags"),
+    }
+}
+
+/// A command line is cutechess-cli's if it has something that only that tool takes, and no flag of fastchess's own.
+pub fn recognise(flags: &[Flag]) -> Tool {
+    let owner = |flag: &Flag| {
+        let mut values = flag.values.iter().map(|word| Value::of(word));
+        let is_cutechess = match flag.name.as_str() {
+            "-engine" | "-each" => values.any(engine::is_only_in_cutechess),
+            "-tournament" => values.any(|value| value.key == "round-robin"),
+            "-openings" => values.any(|value| (value.key, value.text) == ("policy", "default")),
+            "-pgnout" => flag.values.iter().any(|word| word == "min" || word == "fi"),
+            name => return RULES.iter().find(|rule| rule.name == name)?.owner,
+        };
+        is_cutechess.then_some(Tool::Cutechess)
+    };
+    let owners: Vec<Tool> = flags.iter().filter_map(owner).collect();
+    if owners.is_empty() || owners.contains(&Tool::Fastchess) { Tool::Fastchess } else { Tool::Cutechess }
+}
+
+pub fn help() -> String {
+    let mut text = "\
+Highlander, with the command line of fastchess and cutechess-cli. docs/switching.md has the differences.
+
+Example:
+  highlander -engine cmd=./new -engine cmd=./base -each tc=10+0.1 -openings file=book.epd -rounds 100 -repeat
+
+Flags:
+"
+    .to_owned();
+    for Rule { name, usage, .. } in RULES {
+        let _ = writeln!(text, "{}", format!("  {name:<19}{usage}").trim_end());
+    }
+    text + "  -version\n  -help\n"
+}

@@ -1,0 +1,65 @@
+//! `-config`.
+
+use std::fs;
+
+use rustix::process::Signal;
+
+use super::{SHORT, engines};
+use crate::harness::{Sandbox, wait_until};
+
+/// The fifty-move rule ends these after three plies or one, so only in game 1 does `a` search twice.
+fn book() -> String {
+    (1..=4).map(|it| format!("4k3/8/8/p7/P7/8/8/4K3 w - - {} 6{it}\n", if it == 1 { 97 } else { 99 })).collect()
+}
+
+#[test]
+fn a_resumed_match_plays_exactly_the_missing_games() {
+    for folder in ["", "-out run"] {
+        let sandbox = Sandbox::new();
+        for (name, content) in [("book.epd", book()), ("hold", String::new()), ("games.pgn", String::new())] {
+            sandbox.write(name, content);
+        }
+        let flags =
+            "-each nodes=1 -rounds 4 -concurrency 4 -openings file=book.epd -pgnout file=games.pgn append=false";
+        let running = sandbox.start(&format!("{} {flags} {folder}", engines("fault=hang at=2 while=hold", "")));
+        wait_until("all games but the first are played", || sandbox.tag("Result").len() == 7);
+        running.signal(Signal::INT);
+        running.wait().exits(1).prints("-config file=config.json\nFinished match\n");
+
+        fs::remove_file(sandbox.path("hold")).unwrap();
+        let resumed = sandbox.run("-config file=config.json").exits(0).prints("Games: 8, Wins: 0, Losses: 0, Draws: 8");
+        assert_eq!(resumed.prints("[0, 0, 4, 0, 0]").lines("Started"), ["Started game 1 of 8 (a vs b)"]);
+        let mut games: Vec<_> = sandbox.openings().into_iter().zip(sandbox.tag("White")).collect();
+        games.sort();
+        assert_eq!(games, (61..=64).flat_map(|it| [(it, "a".to_owned()), (it, "b".to_owned())]).collect::<Vec<_>>());
+        if !folder.is_empty() {
+            assert_eq!(sandbox.column("run/games.csv", "game"), ["1", "2", "3", "4", "5", "6", "7", "8"]);
+        }
+        let extended = sandbox.run("-config file=config.json -rounds 5").exits(0).prints("Games: 10,");
+        assert_eq!(extended.endings().len(), 2);
+    }
+}
+
+#[test]
+fn an_extended_match_equals_one_that_was_played_at_once() {
+    let (sandbox, line) = (Sandbox::new(), format!("{} {SHORT}", engines("skill=60", "skill=50 seed=1")));
+    sandbox.write("book.epd", super::numbered_book());
+    let line = format!("{line} -openings file=book.epd order=random -srand 3");
+    let whole = sandbox.run(&format!("{line} -rounds 6")).exits(0);
+    sandbox.run(&format!("{line} -rounds 3 -config outname=half.json")).exits(0);
+    sandbox.run("-config file=half.json -reverse").exits(1).prints("stats=false");
+    let rest = sandbox.run("-config file=half.json -rounds 6").exits(0);
+    assert_eq!(rest.endings(), whole.endings()[6..]);
+    assert_eq!((rest.lines("Games:"), rest.lines("Ptnml")), (whole.lines("Games:"), whole.lines("Ptnml")));
+    assert_eq!(sandbox.run("-config file=half.json stats=false -rounds 1").exits(0).endings(), whole.endings()[..2]);
+}
+
+#[test]
+fn a_config_file_of_another_kind_is_neither_overwritten_nor_resumed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("config.json", "{\"P\": 1}");
+    sandbox.run(&format!("{} {SHORT} -rounds 1", engines("", ""))).exits(0);
+    sandbox.run("-config file=config.json").exits(1).prints("not a match that Highlander saved");
+    assert_eq!(sandbox.read("config.json"), "{\"P\": 1}");
+    assert!(!sandbox.path("results").exists());
+}
