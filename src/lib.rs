@@ -8,6 +8,8 @@ pub mod arena;
 pub mod book;
 pub mod check;
 pub mod cli;
+#[cfg(feature = "cluster")]
+pub mod cluster;
 pub mod contest;
 pub mod drop_in;
 #[path = "../engines/mod.rs"]

@@ -13,6 +13,7 @@ use tokio::sync::mpsc;
 
 use crate::contest::Pair;
 use crate::game::{Game, Sheet};
+use crate::journal::Joined;
 
 /// One game of a pair.
 #[derive(Clone, Debug)]
@@ -29,6 +30,7 @@ pub struct Played {
 pub enum Event {
     Started(Task),
     Finished(Task, Box<Played>),
+    Joined(Joined),
     Warning(String),
     /// The run cannot go on. An engine's misbehaviour in a game is not this, but that game's result.
     Failed(anyhow::Error),

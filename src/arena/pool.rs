@@ -136,10 +136,10 @@ impl Drop for Pool {
 
 /// The cores to which the tables are pinned, if the plan asks for that.
 pub(super) fn cores_for(plan: &Plan) -> Result<Vec<CoreSet>> {
-    if !plan.affinity {
+    let Layout { tables, threads, affinity } = layout;
+    if !affinity {
         return Ok(Vec::new());
     }
-    let (tables, threads) = (plan.tables(), plan.threads_per_game());
     assign_cores(tables, threads).with_context(|| {
         format!(
             "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \

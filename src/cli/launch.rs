@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use super::Exit;
-use super::flags::{OutputFlags, RunFlags, draw_seed};
+use super::flags::{ClusterFlags, OutputFlags, RunFlags, draw_seed};
 use crate::arena::{self, Arena, Event};
 use crate::book::Book;
 use crate::contest::Contest;
@@ -38,8 +38,8 @@ impl<'a> NewRun<'a> {
 
     /// `book` saves opening the plan's book again.
     pub fn play(&self, plan: Plan, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
-        let venue = Venue::open(&plan, book, &self.flags.output)?;
-        warnings.extend(crowding(&plan));
+        let venue = Venue::open(&plan, book, &self.flags.cluster, &self.flags.output)?;
+        warnings.extend(crowding(&plan).filter(|_| venue.cluster.is_none()));
         let path = self.flags.out.clone().map_or_else(|| new_folder(plan.kind()), Ok)?;
         let header = Header { format: FORMAT, window: plan.window(venue.arena.tables()), plan: Arc::new(plan) };
         let folder = Folder::create(&path, &header)?;
@@ -86,10 +86,17 @@ pub struct Venue {
     runtime: Runtime,
     /// After so many, openings repeat.
     openings: Option<u64>,
+    /// The server's URL, if workers play the games.
+    cluster: Option<String>,
 }
 
 impl Venue {
-    pub fn open(plan: &Plan, book: Option<Book>, output: &OutputFlags) -> Result<Self> {
+    pub fn open(plan: &Plan, book: Option<Book>, flags: &ClusterFlags, output: &OutputFlags) -> Result<Self> {
+        let cluster = flags.server.url();
+        if cluster.is_some() {
+            ensure!(plan.chess().is_some(), "a cluster's workers play only chess; leave out --cluster");
+            ensure!(output.log.is_none(), "on a cluster the engines run on the workers, so give --log to those");
+        }
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let (sender, events) = mpsc::unbounded_channel();
         let tap = output.log.as_deref().map(open_traffic_log).transpose()?;
@@ -97,12 +104,15 @@ impl Venue {
             Subject::Chess(setup) => {
                 let book = book.map_or_else(|| arena::chess::open_book(setup, plan.seed), Ok)?;
                 let openings = book.len() as u64;
-                (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings))
+                match cluster {
+                    Some(_) => (flags.open(plan, setup, book, &sender)?, Some(openings)),
+                    None => (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings)),
+                }
             }
             Subject::Objective(setup) => (Box::new(arena::objective::open(plan, setup, &sender)?), None),
             Subject::ConnectFour { depth } => (Box::new(arena::connect_four::open(plan, *depth, &sender)?), None),
         };
-        Ok(Self { arena, events, runtime, openings })
+        Ok(Self { arena, events, runtime, openings, cluster })
     }
 
     /// Plays the run and prints its results. `prologue` records what must precede the first game.
@@ -122,7 +132,7 @@ impl Venue {
         }
         let ledger = self.runtime.block_on(run.play(self.arena, self.events));
         drop(progress);
-        conclude(&ledger, path, output)
+        conclude(&ledger, path, self.cluster.as_deref(), output)
     }
 }
 
@@ -135,17 +145,18 @@ pub fn finish(locked: Locked, path: &Path, output: &OutputFlags) -> Result<Exit>
         ledger.apply(end)?;
     }
     folder.close(&ledger)?;
-    conclude(&ledger, path, output)
+    conclude(&ledger, path, None, output)
 }
 
-fn conclude(ledger: &Ledger, path: &Path, output: &OutputFlags) -> Result<Exit> {
+fn conclude(ledger: &Ledger, path: &Path, cluster: Option<&str>, output: &OutputFlags) -> Result<Exit> {
     let (summary, unit) = (Summary::of(ledger), ledger.plan.unit());
     terminal::print(&if output.json { summary.to_json()? } else { text::results(ledger, &summary) });
     if let Some(failure) = &ledger.failure {
         terminal::error(failure);
     }
     if ledger.status != Status::Finished {
-        terminal::note(&format!("Stopped after {} {unit}s. To go on: {}", ledger.games, resume_command(path)));
+        let command = resume_command(path) + &cluster.map(|url| format!(" --cluster {url}")).unwrap_or_default();
+        terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", ledger.games));
     } else if !output.quiet {
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }

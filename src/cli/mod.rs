@@ -15,6 +15,7 @@ mod texel;
 mod tournament;
 mod train;
 mod tune;
+mod worker;
 
 use std::env;
 use std::ffi::OsString;
@@ -73,6 +74,8 @@ enum Command {
     /// Tune a Connect Four player, and play against it
     #[command(subcommand, before_help = "Examples:\n  highlander connect-four tune\n  highlander connect-four play")]
     ConnectFour(connect_four::Command),
+    /// Play games for the runs of a cluster
+    Worker(Box<worker::Args>),
     /// Be the bundled UCI engine on stdin and stdout
     #[command(before_help = "Examples:\n  highlander engine\n  highlander engine bench")]
     Engine {
@@ -140,6 +143,7 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Texel(args) => texel::run(args),
         Command::Train(args) => train::run(args),
         Command::ConnectFour(command) => connect_four::run(command, &invocation),
+        Command::Worker(args) => worker::run(*args),
         Command::Engine { words } => return Ok(engines::chess::run(&words)),
     };
     Ok(ExitCode::from(exit? as u8))

@@ -7,7 +7,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
 use super::Exit;
-use super::flags::{MOST_GAMES, OutputFlags};
+use super::flags::{ClusterFlags, MOST_GAMES, OutputFlags};
 use super::launch::{Venue, start_keeper};
 use crate::contest::Contest;
 use crate::folder::Locked;
@@ -34,6 +34,8 @@ pub struct Args {
     #[arg(long, alias = "allow-changes")]
     force: bool,
     #[command(flatten)]
+    cluster: ClusterFlags,
+    #[command(flatten)]
     output: OutputFlags,
 }
 
@@ -48,7 +50,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let hashes = hash_inputs(&ledger.plan);
     let warnings = check_inputs(&ledger.hashes, &hashes, args.force)?;
     let plan = Plan { concurrency: args.concurrency.or(ledger.plan.concurrency), ..Plan::clone(&ledger.plan) };
-    let venue = Venue::open(&plan, None, &args.output)?;
+    let venue = Venue::open(&plan, None, &args.cluster, &args.output)?;
     let (folder, ledger) = locked.reopen()?;
     venue.play(ledger, folder, &args.run, &args.output, |run| {
         warnings.into_iter().try_for_each(|warning| run.warn(warning))?;

@@ -9,7 +9,7 @@ mod sheets;
 
 pub use line::Encoder;
 pub use reader::Reader;
-pub use record::{Extent, FileHash, GameRecord, Header, Record, Session, Status};
+pub use record::{Extent, FileHash, GameRecord, Header, Joined, Record, Session, Status};
 pub use sheets::{SheetReader, encode_sheet};
 
 pub const RECORDS_FILE: &str = "journal.jsonl";

@@ -41,6 +41,8 @@ pub enum Record {
     /// A tune by time has room for this many games in all.
     Pace(u64),
     Window(u64),
+    /// A worker joined the cluster.
+    Joined(Joined),
     /// The seconds that the run has been playing, over all its sessions.
     Elapsed(f64),
     Warning(String),
@@ -58,6 +60,14 @@ pub struct Session {
     /// Of Highlander.
     pub version: String,
     pub tables: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Joined {
+    pub worker: String,
+    pub tables: usize,
+    /// What it multiplies the time limits by.
+    pub clock_factor: f64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -3,6 +3,7 @@
 mod evaluations;
 mod replay;
 mod standings;
+mod workers;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 pub use evaluations::{Evaluations, Snapshot};
 pub use replay::{Replayed, replay};
 pub use standings::{PlayerStats, Standings};
+use workers::Workers;
 
 use crate::contest::{Contest, Milestone, Occasion, Pair, Place};
 use crate::game::Game;
@@ -33,6 +35,7 @@ pub struct Ledger {
     /// Of an objective, whose evaluations are counted as games.
     pub evaluations: Evaluations,
     pub faulty_values: Vec<FaultyValues>,
+    pub workers: Workers,
     pub sessions: Vec<Session>,
     pub hashes: Vec<FileHash>,
     pub warnings: Vec<String>,
@@ -84,6 +87,7 @@ impl Ledger {
             generations: Vec::new(),
             evaluations: Evaluations::default(),
             faulty_values: Vec::new(),
+            workers: Workers::default(),
             sessions: Vec::new(),
             hashes: Vec::new(),
             warnings: Vec::new(),
@@ -155,6 +159,7 @@ impl Ledger {
                 self.window = window;
                 self.with_tuning(|tuning| tuning.set_window(window));
             }
+            Record::Joined(joined) => self.workers.join(joined),
             Record::Elapsed(seconds) => self.elapsed = seconds,
             Record::Warning(warning) if self.warnings.len() < EXAMPLES_KEPT => self.warnings.push(warning),
             Record::Warning(_) => {}
@@ -194,6 +199,7 @@ impl Ledger {
         self.pairs += 1;
         self.games += games.len() as u64;
         self.note_faulty_values(&pair, &games);
+        self.workers.add(&pair, &games);
         let standings = &mut self.stages[pair.stage];
         match self.plan.objective() {
             Some(setup) => self.evaluations.add(setup.direction, &pair, &games),

@@ -3,6 +3,7 @@
 mod child;
 mod cores;
 mod descriptors;
+mod host;
 pub mod keeper;
 mod programs;
 mod signals;
@@ -10,5 +11,6 @@ mod signals;
 pub use child::{Child, Exit, Ready};
 pub use cores::{CoreSet, assign_cores, usable_cores};
 pub use descriptors::reserve_descriptors;
+pub use host::host_name;
 pub use programs::{find_program, own_program};
 pub use signals::{StopSignals, survive_file_size_limit};

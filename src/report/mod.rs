@@ -10,6 +10,7 @@ mod reference;
 mod summary;
 mod tables;
 pub mod text;
+mod workers;
 
 use anyhow::Result;
 pub use collection::Collection;
@@ -19,6 +20,7 @@ pub use pgn::{Movetext, Notation, PgnStyle, Tags, write_pgn};
 pub use played::PlayedGame;
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
 pub use tables::{GameRow, write_game_row, write_games_header};
+pub use workers::WorkerSummary;
 
 use crate::ledger::Ledger;
 use crate::params::Format;

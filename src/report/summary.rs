@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::ObjectiveSummary;
 use super::reference::match_against;
+use super::WorkerSummary;
 use crate::contest::{Contest, Tuning};
 use crate::game::{Termination, Usage};
 use crate::journal::Status;
@@ -35,6 +36,9 @@ pub struct Summary {
     pub tune: Option<TuneSummary>,
     #[serde(flatten)]
     pub objective: Option<ObjectiveSummary>,
+    /// Of a run on a cluster.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub workers: Vec<WorkerSummary>,
     pub warnings: Vec<String>,
 }
 
@@ -152,6 +156,7 @@ impl Summary {
             stages,
             tune,
             objective,
+            workers: WorkerSummary::all_of(ledger),
             warnings: ledger.warnings.clone(),
         }
     }

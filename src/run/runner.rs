@@ -135,6 +135,7 @@ impl Runner<'_, '_> {
                 self.advance()
             }
             Event::Started(_) | Event::Finished(..) => Ok(()),
+            Event::Joined(joined) => self.run.record(Record::Joined(joined)),
             Event::Warning(warning) => self.run.warn(warning),
             Event::Failed(error) => Err(error),
         }

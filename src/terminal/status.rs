@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::contest::Tuning;
 use crate::ledger::Ledger;
 use crate::plan::Goal;
-use crate::report::text::{count, duration, ranking, rough, value_text};
+use crate::report::text::{count, duration, placement, ranking, rough, value_text};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
 
@@ -41,7 +41,7 @@ pub fn introduction(ledger: &Ledger, tables: usize, folder: &Path) -> String {
         }
     };
     let resumed = if ledger.games > 0 { format!(", resumed after {} {unit}s", ledger.games) } else { String::new() };
-    format!("{what}\n{tables} at once, seed {}, in {}{resumed}", plan.seed, folder.display())
+    format!("{what}\n{}, seed {}, in {}{resumed}", placement(tables), plan.seed, folder.display())
 }
 
 /// The most telling parts come first, since a narrow terminal cuts the line short.

@@ -4,6 +4,8 @@
 mod harness;
 
 mod check;
+#[cfg(feature = "cluster")]
+mod cluster;
 mod configuration;
 mod connect_four;
 mod drop_in;

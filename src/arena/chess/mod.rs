@@ -12,18 +12,38 @@ use launches::Launches;
 use table::{ChessTable, ENGINES_KEPT};
 
 use super::{Event, Events, Pool, cores_for};
-use crate::book::Book;
+use crate::book::{Book, Drawn};
 use crate::game::Tablebases;
 use crate::plan::{ChessSetup, Plan};
 use crate::platform::{reserve_descriptors, usable_cores};
 use crate::tuner::Parameter;
 use crate::uci::{Tap, Wiring};
 
+/// Where the tables get the opening that a pair names.
+pub trait Openings: Send + Sync + 'static {
+    fn draw(&self, number: u64) -> Result<Drawn>;
+}
+
+impl Openings for Book {
+    fn draw(&self, number: u64) -> Result<Drawn> {
+        Book::draw(self, number)
+    }
+}
+
+/// How the tables use a machine.
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub tables: usize,
+    /// Of each game.
+    pub threads: usize,
+    pub affinity: bool,
+}
+
 /// What the tables share. None of it is locked during a game.
 struct Hall {
     setup: ChessSetup,
     parameters: Vec<Parameter>,
-    book: Book,
+    book: Box<dyn Openings>,
     tablebases: Option<Tablebases>,
     launches: Launches,
     events: Events,
@@ -42,17 +62,29 @@ pub fn open_book(setup: &ChessSetup, seed: u64) -> Result<Book> {
     setup.book.as_ref().map_or_else(|| Ok(Book::start_position()), |source| Book::open(source, seed))
 }
 
-/// Sets up the tables. Each starts its engines when it gets its first game.
 pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, tap: Option<Tap>, events: &Events) -> Result<Pool> {
-    let tables = plan.tables();
+    let layout = Layout { tables: plan.tables(), threads: plan.threads_per_game(), affinity: plan.affinity };
+    open_tables(layout, setup, plan.parameters(), book, tap, events)
+}
+
+/// Sets up the tables. Each starts its engines when it gets its first game.
+pub fn open_tables(
+    layout: Layout,
+    setup: &ChessSetup,
+    parameters: &[Parameter],
+    openings: impl Openings,
+    tap: Option<Tap>,
+    events: &Events,
+) -> Result<Pool> {
+    let tables = layout.tables;
     let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
     reserve_descriptors(tables, 3 * idle_engines * tables + tablebases.as_ref().map_or(0, |it| it.files))?;
-    let cores = cores_for(plan)?;
+    let cores = if layout.affinity { cores_for(tables, layout.threads)? } else { Vec::new() };
     let hall = Arc::new(Hall {
         setup: setup.clone(),
-        parameters: plan.parameters().to_vec(),
-        book,
+        parameters: parameters.to_vec(),
+        book: Box::new(openings),
         tablebases,
         launches: Launches::new(usable_cores()),
         events: events.clone(),

@@ -1,6 +1,7 @@
 //! The flags that several commands share.
 
 mod chess;
+mod cluster;
 mod engine;
 mod limit;
 mod run;
@@ -8,6 +9,9 @@ mod test;
 mod values;
 
 pub use chess::{ChessFlags, Prepared};
+#[cfg(not(feature = "cluster"))]
+pub use cluster::NOT_BUILT_IN;
+pub use cluster::{ClusterFlags, ServerFlags};
 pub use engine::{EngineFlags, EngineTable, engines_from_flags};
 pub use limit::{LimitFlags, parse_limit};
 pub use run::{OutputFlags, RunFlags, draw_seed};

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
+use super::cluster::{ClusterFlags, without_logins};
 use crate::plan::{FAULTS_IN_A_ROW, Goal, MOST_TABLES, Plan, Subject};
 
 #[derive(clap::Args)]
@@ -28,6 +29,8 @@ pub struct RunFlags {
     /// Pairs that may be in flight; a tune repeats exactly with the same window [default: a few times the concurrency]
     #[arg(long, value_name = "PAIRS", value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub window: Option<u64>,
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
     #[command(flatten)]
     pub output: OutputFlags,
 }
@@ -54,7 +57,7 @@ pub fn draw_seed() -> u64 {
 impl RunFlags {
     pub fn plan(&self, command: &[String], seed: u64, goal: Goal, subject: Subject) -> Plan {
         Plan {
-            command: command.to_vec(),
+            command: without_logins(command),
             seed,
             goal,
             subject,

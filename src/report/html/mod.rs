@@ -12,6 +12,7 @@ mod provenance;
 mod tournament;
 mod tune;
 mod widgets;
+mod workers;
 
 use super::{StageSummary, Summary};
 use crate::ledger::{Ledger, Standings};
@@ -25,6 +26,8 @@ pub fn of_run(ledger: &Ledger, summary: &Summary) -> String {
     page.status = Some(summary.status);
     page.notes.splice(0..0, summary.error.clone());
     page.notes.extend(summary.warnings.iter().cloned());
+    page.notes.extend(workers::note(&summary.workers));
+    page.sections.extend(workers::table_of(&summary.workers));
     page.sections.push(provenance::of_run(ledger));
     page.render()
 }

@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use super::widgets::{facts, plain, section};
 use crate::ledger::Ledger;
 use crate::report::shell_command;
+use crate::report::text::placement;
 
 pub fn of_run(ledger: &Ledger) -> Markup {
     let plan = &ledger.plan;
@@ -16,10 +17,8 @@ pub fn of_run(ledger: &Ledger) -> Markup {
     rows.extend(ledger.sessions.first().map(|first| {
         let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
         let resumed = if ledger.sessions.len() > 1 { ", and resumed since" } else { "" };
-        (
-            "Started".to_owned(),
-            plain(format!("{time} by Highlander {}, {} at once{resumed}", first.version, first.tables)),
-        )
+        let place = placement(first.tables);
+        ("Started".to_owned(), plain(format!("{time} by Highlander {}, {place}{resumed}", first.version)))
     }));
     rows.extend(ledger.hashes.iter().map(|hash| {
         let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());

@@ -4,6 +4,7 @@ mod columns;
 mod objective;
 mod tournament;
 mod tune;
+mod workers;
 
 pub use columns::columns;
 pub use objective::{value_text, verdict as objective_verdict, with_error};
@@ -15,16 +16,22 @@ use crate::ledger::Ledger;
 
 /// All that is printed when a run ends.
 pub fn results(ledger: &Ledger, summary: &Summary) -> String {
-    match (&summary.tune, &summary.objective) {
+    let results = match (&summary.tune, &summary.objective) {
         (Some(tuned), Some(found)) => objective::results(ledger.plan.parameters(), summary, tuned, found),
         (Some(tuned), None) => tune::results(ledger.plan.parameters(), summary, tuned),
         (None, _) => tournament::results(ledger, summary),
-    }
+    };
+    results + &workers::table(&summary.workers)
 }
 
 /// `1 game` or `2 games`.
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Where a session plays. Only a cluster begins without tables.
+pub fn placement(tables: usize) -> String {
+    if tables == 0 { "on a cluster".to_owned() } else { format!("{tables} at once") }
 }
 
 /// `45s`, `12m 05s`, `3h 20m` or `2d 4h`.

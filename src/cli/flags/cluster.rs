@@ -1,0 +1,133 @@
+//! The flags that name a cluster, for its coordinator and for its workers.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use super::values::{Switch, parse_duration};
+use crate::arena::{Arena, Events};
+use crate::book::Book;
+use crate::game::Seconds;
+use crate::plan::{ChessSetup, Plan};
+
+#[cfg(not(feature = "cluster"))]
+pub const NOT_BUILT_IN: &str =
+    "this build of Highlander has no cluster support; build it with the `cluster` feature, which is on by default";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The cluster")]
+pub struct ServerFlags {
+    /// The NATS server through which workers play the games, such as nats://HOST:4222
+    #[arg(long, value_name = "URL")]
+    cluster: Option<String>,
+    /// A file with USER:PASSWORD, a token or an NKey seed, or a .creds file [default: NATS_CREDS, or NATS_USER and
+    /// NATS_PASSWORD, or NATS_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    credentials: Option<PathBuf>,
+    /// The authority that signed the server's certificate [default: NATS_CA, or the system's]
+    #[arg(long, value_name = "FILE")]
+    tls_ca: Option<PathBuf>,
+    /// This machine's certificate, if the server asks for one [default: NATS_CERT]
+    #[arg(long, value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+    /// Its key [default: NATS_KEY]
+    #[arg(long, value_name = "FILE")]
+    tls_key: Option<PathBuf>,
+    /// The bundled engine's nodes per second on this machine, by which clocks are scaled [default: measured]
+    #[arg(long, value_name = "NPS", value_parser = parse_speed)]
+    pub speed: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The cluster")]
+pub struct ClusterFlags {
+    #[command(flatten)]
+    pub server: ServerFlags,
+    /// Whether a slower worker gets more time, so that all search as deep as this machine would
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    scale_clocks: Switch,
+    /// Stop the run when it has had no worker for this long [default: wait]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    worker_timeout: Option<Seconds>,
+}
+
+fn parse_speed(text: &str) -> Result<f64> {
+    text.parse().ok().filter(|speed| (1.0..1e15).contains(speed)).context("give nodes per second, such as 1500000")
+}
+
+impl ServerFlags {
+    /// Fit to be shown: without its login.
+    pub fn url(&self) -> Option<String> {
+        self.cluster.as_deref().map(|url| split_login(url).0)
+    }
+
+    #[cfg(feature = "cluster")]
+    pub fn access(&self) -> Result<crate::cluster::Access> {
+        let url = self.cluster.as_deref().context("name the NATS server, as in `--cluster nats://HOST:4222`")?;
+        let (url, login) = split_login(url);
+        let (authority, certificate, key) = (self.tls_ca.clone(), self.tls_cert.clone(), self.tls_key.clone());
+        let tls = crate::cluster::Tls { authority, certificate, key };
+        Ok(crate::cluster::Access {
+            url,
+            url_login: login.map(str::to_owned),
+            credentials: self.credentials.clone(),
+            tls,
+        })
+    }
+}
+
+impl ClusterFlags {
+    #[cfg(feature = "cluster")]
+    pub fn open(&self, plan: &Plan, setup: &ChessSetup, book: Book, events: &Events) -> Result<Box<dyn Arena>> {
+        use crate::cluster::coordinator;
+        let settings = coordinator::Settings {
+            access: self.server.access()?,
+            scales_clocks: self.scale_clocks.is_on(),
+            speed: self.server.speed,
+            worker_timeout: self.worker_timeout.map(|timeout| timeout.0),
+        };
+        Ok(Box::new(coordinator::open(plan, setup, book, settings, events)?))
+    }
+
+    #[cfg(not(feature = "cluster"))]
+    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &Events) -> Result<Box<dyn Arena>> {
+        anyhow::bail!(NOT_BUILT_IN)
+    }
+}
+
+/// A URL without its login, and that login. No URL parser is asked, since a malformed secret is still a secret.
+fn split_login(url: &str) -> (String, Option<&str>) {
+    let Some((before, host)) = url.rsplit_once('@') else { return (url.to_owned(), None) };
+    match before.split_once("://").filter(|(scheme, _)| scheme.chars().all(|it| it.is_ascii_alphabetic())) {
+        Some((scheme, login)) => (format!("{scheme}://{host}"), Some(login)),
+        None => (host.to_owned(), Some(before)),
+    }
+}
+
+/// A command line that may be stored and shown.
+pub fn without_logins(words: &[String]) -> Vec<String> {
+    let earlier = [""].into_iter().chain(words.iter().map(String::as_str));
+    let clean = |(earlier, word): (&str, &String)| match word.strip_prefix("--cluster=") {
+        Some(url) => format!("--cluster={}", split_login(url).0),
+        None if earlier == "--cluster" => split_login(word).0,
+        None => word.clone(),
+    };
+    earlier.zip(words).map(clean).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_form_of_login_stays_in_a_command_line() {
+        for (typed, stored) in [
+            ("--cluster nats://me:secret@host:1", "--cluster nats://host:1"),
+            ("--cluster=tls://secret@host", "--cluster=tls://host"),
+            ("--cluster me:s/e://c@r#et@host", "--cluster host"),
+            ("--stages 1+0.1@0:3 --cluster host", "--stages 1+0.1@0:3 --cluster host"),
+        ] {
+            assert_eq!(without_logins(&typed.split(' ').map(String::from).collect::<Vec<_>>()).join(" "), stored);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! `worker`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::builder::RangedU64ValueParser;
+
+use super::Exit;
+use super::flags::{ServerFlags, parse_duration};
+use crate::game::Seconds;
+use crate::plan::MOST_TABLES;
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander worker --cluster nats://HOST:4222                           play the bundled engine only
+  highlander worker --cluster nats://HOST:4222 --allow ./patch ./base    and these two
+  highlander worker --cluster tls://HOST:4222 --credentials worker.login --accept-binaries")]
+pub struct Args {
+    /// Programs that runs may use, or folders of them. The coordinator chooses their arguments and their input
+    #[arg(long, value_name = "PATH", num_args = 1..)]
+    allow: Vec<PathBuf>,
+    /// Fetch and run ANY program that a coordinator sends
+    #[arg(long)]
+    accept_binaries: bool,
+    /// The name under which its games are reported [default: HOST-PID]
+    #[arg(long)]
+    name: Option<String>,
+    /// Games at once [default: the usable cores divided by the engines' threads]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_TABLES as u64))]
+    concurrency: Option<usize>,
+    /// Pin each table to a core of its own
+    #[arg(long)]
+    affinity: bool,
+    /// A folder of Syzygy tables, for runs that adjudicate by them
+    #[arg(long, value_name = "DIR")]
+    syzygy: Vec<PathBuf>,
+    /// Exit after this long without a run [default: wait]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    idle_exit: Option<Seconds>,
+    /// A TOML file in which every flag is a key; flags override it
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Show only warnings and errors
+    #[arg(long, short)]
+    quiet: bool,
+    /// Append all UCI traffic, with times, to this file
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+#[cfg(not(feature = "cluster"))]
+pub fn run(_: Args) -> Result<Exit> {
+    anyhow::bail!(super::flags::NOT_BUILT_IN)
+}
+
+#[cfg(feature = "cluster")]
+pub use with_cluster::run;
+
+#[cfg(feature = "cluster")]
+mod with_cluster {
+    use std::path::{self, Path, PathBuf};
+
+    use anyhow::{Context, Result, ensure};
+
+    use super::{Args, Exit};
+    use crate::cli::launch::start_keeper;
+    use crate::cluster::protocol::is_name;
+    use crate::cluster::worker::{Departure, News, Settings, Worker};
+    use crate::game::{TablebaseRule, Tablebases};
+    use crate::platform::{find_program, host_name};
+    use crate::run::open_traffic_log;
+    use crate::terminal;
+
+    pub fn run(args: Args) -> Result<Exit> {
+        let tell = |news| match news {
+            News::Note(_) if args.quiet => {}
+            News::Note(note) => terminal::note(&note),
+            News::Warning(warning) => terminal::warning(&warning),
+        };
+        let settings = settings(&args)?;
+        let _keeper = start_keeper()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&settings, &tell).await?.work().await) });
+        runtime.shutdown_background();
+        Ok(match outcome? {
+            Ok(Departure::Idle) => Exit::Done,
+            Ok(Departure::Interrupted) => Exit::Interrupted,
+            Err(error) => {
+                terminal::error(&format!("{error:#}"));
+                Exit::Failed
+            }
+        })
+    }
+
+    fn settings(args: &Args) -> Result<Settings> {
+        let name = args.name.clone().unwrap_or_else(default_name);
+        ensure!(is_name(&name), "a worker's name is a letter or a digit, and then up to 63 more of those, `-` or `_`");
+        Tablebases::open(&TablebaseRule { folders: args.syzygy.clone(), ..TablebaseRule::default() })?;
+        let allowed = args.allow.iter().filter(|path| *path != Path::new("builtin")).map(|path| locate(path));
+        Ok(Settings {
+            access: args.server.access()?,
+            name,
+            allowed: allowed.collect::<Result<_>>().context("in --allow")?,
+            accepts_binaries: args.accept_binaries,
+            syzygy: args.syzygy.clone(),
+            concurrency: args.concurrency,
+            affinity: args.affinity,
+            speed: args.server.speed,
+            idle_exit: args.idle_exit.map(|time| time.0),
+            tap: args.log.as_deref().map(open_traffic_log).transpose()?,
+        })
+    }
+
+    fn locate(path: &Path) -> Result<PathBuf> {
+        if path.is_dir() { Ok(path::absolute(path)?) } else { find_program(&path.to_string_lossy(), Path::new(".")) }
+    }
+
+    fn default_name() -> String {
+        let host = host_name();
+        let host = host.split('.').next().filter(|host| host.len() <= 48 && is_name(host)).unwrap_or("worker");
+        format!("{host}-{}", std::process::id())
+    }
+}

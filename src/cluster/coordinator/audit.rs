@@ -1,0 +1,103 @@
+//! Replaying a worker's account of a game, so that only what the rules allow reaches the journal.
+
+use anyhow::{Context, Result, ensure};
+use shakmaty::{ByColor, Color, Position};
+
+use crate::arena::Played;
+use crate::book::Opening;
+use crate::cluster::protocol::{Account, tame};
+use crate::game::{Adjudicator, Ending, Fault, Game, Referee, Sheet, Side, Termination, Usage};
+use crate::plan::ChessSetup;
+
+pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &str) -> Result<Played> {
+    let Account { result, termination, plies, started, millis, fault, evidence } = account;
+    let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
+    let fen = referee.fen();
+    let book = opening.moves.iter().map(|&book_move| referee.play(book_move)).collect();
+    let opening = referee.fen();
+
+    let mut adjudicator = Adjudicator::new(&setup.adjudication);
+    let (mut usage, mut adjudicated) = (ByColor::<Usage>::default(), None);
+    for ply in &plies {
+        ensure!(referee.ending().or(adjudicated).is_none(), "it goes on after its end");
+        let legal = referee.check(ply.played).with_context(|| format!("its move {} is illegal", ply.played))?;
+        usage[referee.position().turn()] += ply.usage();
+        referee.play(legal);
+        adjudicated = adjudicator.judge(referee.position(), ply.score);
+    }
+    let claimed = Ending { result, termination };
+    let is_borne_out = match (referee.ending(), &fault) {
+        (None, Some(fault)) => adjudicated.is_none() && is_fault_ending(&referee, fault.side, claimed),
+        (None, None) if termination == Termination::Tablebase => setup.adjudication.tablebase.is_some(),
+        (by_rules, _) => fault.is_none() && by_rules.or(adjudicated) == Some(claimed),
+    };
+    ensure!(is_borne_out, "its moves do not lead to {result} by {termination}");
+
+    let game = Game {
+        result,
+        termination,
+        plies: referee.plies() as u32,
+        opening,
+        course: referee.course(),
+        usage: [usage.white, usage.black],
+        fault: fault.map(|fault| Fault { detail: tame(&fault.detail), ..fault }),
+        worker: Some(worker.to_owned()),
+        value: None,
+    };
+    Ok(Played { game, sheet: Sheet { fen, book, plies, started, millis, evidence, ..Sheet::default() } })
+}
+
+fn is_fault_ending(referee: &Referee, culprit: Side, claimed: Ending) -> bool {
+    let culprit = Color::from_white(culprit == Side::White);
+    let is_loss = claimed == Ending::loss(culprit, claimed.termination);
+    match claimed.termination {
+        Termination::TimeForfeit => is_loss || claimed == referee.flag_fall(culprit),
+        Termination::IllegalMove | Termination::Crash | Termination::Stall => is_loss,
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn audited(moves: &str, result: &str, termination: &str, fault: Value) -> Result<Game, String> {
+        let plies: Vec<_> = moves.split_whitespace().map(|it| json!([it, null, 0, 0, 0, u64::MAX])).collect();
+        let account = json!({
+            "result": result, "termination": termination, "plies": plies, "started": 0, "millis": 0, "fault": fault
+        });
+        let played = audit(&ChessSetup::default(), &Opening::default(), serde_json::from_value(account).unwrap(), "w");
+        played.map(|played| played.game).map_err(|error| error.to_string())
+    }
+
+    const FOOLS_MATE: &str = "f2f3 e7e5 g2g4 d8h4";
+
+    #[test]
+    fn the_record_is_worked_out_from_the_moves() {
+        let game = audited(FOOLS_MATE, "0-1", "checkmate", Value::Null).unwrap();
+        assert_eq!((game.plies, game.usage[1].moves, game.worker.as_deref()), (4, 2, Some("w")));
+        let game = audited("e2e4", "1-0", "crash", json!({"side": "black", "detail": "a\u{1b}[2Jb"})).unwrap();
+        assert_eq!(game.fault.unwrap().detail, "a [2Jb");
+    }
+
+    #[test]
+    fn an_account_that_cannot_be_true_is_refused() {
+        let by_white = json!({"side": "white", "detail": ""});
+        for (moves, result, termination, fault, reason) in [
+            ("e2e5", "1-0", "checkmate", Value::Null, "illegal"),
+            (FOOLS_MATE, "1-0", "checkmate", Value::Null, "do not lead"),
+            (FOOLS_MATE, "0-1", "checkmate", by_white.clone(), "do not lead"),
+            ("f2f3 e7e5 g2g4 d8h4 a2a3", "0-1", "checkmate", Value::Null, "after its end"),
+            ("e2e4", "1-0", "adjudication", Value::Null, "do not lead"),
+            ("e2e4", "1-0", "tablebase", Value::Null, "do not lead"),
+            ("e2e4", "1-0", "crash", Value::Null, "do not lead"),
+            ("e2e4", "1-0", "crash", by_white.clone(), "do not lead"),
+            ("e2e4", "1/2-1/2", "time-forfeit", by_white, "do not lead"),
+        ] {
+            let refusal = audited(moves, result, termination, fault).unwrap_err();
+            assert!(refusal.contains(reason), "{moves} {result} {termination}: {refusal}");
+        }
+    }
+}

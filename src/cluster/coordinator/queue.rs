@@ -1,0 +1,101 @@
+//! What a run keeps on the server: its work queue and, if a worker asks for them, its engines.
+
+use std::collections::{BTreeMap, HashSet};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use async_nats::RequestErrorKind;
+use async_nats::jetstream::consumer::{AckPolicy, PullConsumer, pull};
+use async_nats::jetstream::stream::{self, ConsumerErrorKind, RetentionPolicy};
+use async_nats::jetstream::{ErrorCode, object_store};
+use futures_util::TryStreamExt;
+use futures_util::future::join_all;
+
+use crate::cluster::link::Link;
+use crate::cluster::protocol::{Batch, CONSUMER, Report, RunId, encode};
+
+/// The server's default of 512 would turn the workers of a large cluster away.
+const MOST_WAITING_WORKERS: i64 = 1_000_000;
+
+pub struct Queue {
+    pub link: Link,
+    pub run: RunId,
+    pub lease: Duration,
+}
+
+impl Queue {
+    pub async fn create(&self) -> Result<()> {
+        let Link { client, jetstream, url, .. } = &self.link;
+        ensure!(client.server_info().jetstream, "the NATS server at {url} runs without JetStream; start it with -js");
+        let stream = stream::Config {
+            name: self.run.stream(),
+            subjects: vec![self.run.batches()],
+            retention: RetentionPolicy::WorkQueue,
+            ..stream::Config::default()
+        };
+        // Deliveries are unlimited, since the server would drop a batch in silence. The workers count them.
+        let consumer = pull::Config {
+            durable_name: Some(CONSUMER.to_owned()),
+            ack_policy: AckPolicy::Explicit,
+            ack_wait: self.lease,
+            max_deliver: -1,
+            max_ack_pending: -1,
+            max_waiting: MOST_WAITING_WORKERS,
+            ..pull::Config::default()
+        };
+        let failed = || format!("cannot create a work queue on the NATS server at {url}");
+        let stream = jetstream.create_stream(stream).await.with_context(failed)?;
+        stream.create_consumer(consumer).await.map(drop).with_context(failed)
+    }
+
+    pub async fn publish(&self, batch: &Batch) -> Result<()> {
+        self.link.jetstream.publish(self.run.batches(), encode(batch).into()).await?.await?;
+        Ok(())
+    }
+
+    /// Whether no batch waits or is being played. A queue that the server has lost is created anew.
+    pub async fn is_empty(&self) -> Result<bool> {
+        let found: Result<PullConsumer, _> =
+            self.link.jetstream.get_consumer_from_stream(CONSUMER, self.run.stream()).await;
+        let gone = [ErrorCode::STREAM_NOT_FOUND, ErrorCode::CONSUMER_NOT_FOUND];
+        match found {
+            Ok(consumer) => Ok(consumer.cached_info().num_pending == 0 && consumer.cached_info().num_ack_pending == 0),
+            Err(error) if matches!(error.kind(), ConsumerErrorKind::JetStream(it) if gone.contains(&it.error_code())) => {
+                self.create().await.map(|()| true)
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    /// Stores those that are not there yet. `programs` are by their hashes.
+    pub async fn store_programs(&self, programs: &BTreeMap<String, PathBuf>) -> Result<()> {
+        let config = object_store::Config { bucket: self.run.bucket(), ..object_store::Config::default() };
+        let store = self.link.jetstream.create_object_store(config).await?;
+        for (sha256, path) in programs {
+            if store.info(sha256).await.is_err() {
+                store.put(sha256.as_str(), &mut tokio::fs::File::open(path).await?).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What fails here is left to the next coordinator's sweep.
+    pub async fn remove(&self, run: &RunId) {
+        let jetstream = &self.link.jetstream;
+        let _ = tokio::join!(jetstream.delete_stream(run.stream()), jetstream.delete_object_store(run.bucket()));
+    }
+
+    /// Removes what killed coordinators have left. One that was merely cut off builds its queue again.
+    pub async fn sweep(&self) {
+        let streams: Vec<String> = self.link.jetstream.stream_names().try_collect().await.unwrap_or_default();
+        let runs: HashSet<_> = streams.iter().filter_map(|stream| RunId::owning(stream)).collect();
+        let sweep_one = async |run: &RunId| {
+            let answer = self.link.client.request(run.reports("coordinator"), encode(&Report::Probe).into()).await;
+            if answer.is_err_and(|error| error.kind() == RequestErrorKind::NoResponders) {
+                self.remove(run).await;
+            }
+        };
+        join_all(runs.iter().filter(|&run| *run != self.run).map(sweep_one)).await;
+    }
+}

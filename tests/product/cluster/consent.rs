@@ -1,0 +1,54 @@
+//! What a worker agrees to run.
+
+use std::fs;
+
+use super::{Cluster, duel};
+use crate::harness::{SHORT_GAMES, wait_until};
+
+#[test]
+fn a_program_runs_only_if_it_is_allowed_or_binaries_are_accepted() {
+    let Some(cluster) = Cluster::start() else { return };
+    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --out run", duel("", 4))));
+    let _wary = cluster.worker("wary", "--allow /bin/sh");
+    cluster.await_log("run", "worker `wary` cannot play this run: engine `a`: no allowed program has its SHA-256");
+    cluster.await_log("run", "no worker that can play this run is present");
+    assert_eq!(cluster.server.streams(), 1, "no engine is uploaded unasked");
+    let _trusting = cluster.worker("trusting", "--accept-binaries");
+    run.wait().exits(0);
+    assert_eq!(cluster.sandbox.column("run/games.csv", "worker"), ["trusting"; 4]);
+    assert_eq!(cluster.server.streams(), 0);
+}
+
+#[test]
+fn a_run_without_workers_can_be_told_to_give_up() {
+    let Some(cluster) = Cluster::start() else { return };
+    let command = format!("{} --cluster {} --worker-timeout 1s", duel("", 2), cluster.server.url("coordinator"));
+    cluster.sandbox.run(&command).exits(1).says("no worker that can play this run came").says("highlander worker");
+}
+
+#[test]
+fn a_program_is_known_by_its_content_and_so_are_its_files() {
+    let Some(cluster) = Cluster::start() else { return };
+    cluster.sandbox.write("engines/net", "another net");
+    cluster.sandbox.write("net", "the net");
+    fs::copy(cluster.sandbox.path("mock"), cluster.sandbox.path("engines/renamed")).unwrap();
+    let command = format!("match ./mock ./mock --option 'Net File=net' {SHORT_GAMES} --games 2");
+    let run = cluster.logged("run", &cluster.on_cluster(&command));
+    let _worker = cluster.worker("one", "--allow engines");
+    cluster.await_log("run", "engines/net, which is missing or different on the worker");
+    cluster.sandbox.write("engines/net", "the net");
+    run.wait().exits(0);
+}
+
+#[test]
+fn a_worker_without_the_tablebases_says_so() {
+    let Some(cluster) = Cluster::start() else { return };
+    // A table is not opened before a game needs it, so a file of a possible size will do.
+    cluster.sandbox.write("tables/KQvK.rtbw", [0; 80]);
+    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --syzygy tables", duel("", 2))));
+    wait_until("the run has begun", || cluster.server.streams() == 1);
+    let _lacking = cluster.mock_worker("lacking");
+    cluster.await_log("run", "the worker lacks KQvK.rtbw");
+    let _equipped = cluster.worker("equipped", "--allow ./mock --syzygy tables");
+    run.wait().exits(0);
+}

@@ -1,0 +1,107 @@
+//! Killing each part of a cluster.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use rustix::process::Signal;
+
+use super::{Cluster, duel};
+use crate::harness::{SHORT_GAMES, wait_until};
+
+/// Slow enough that no run ends before its test has done its damage.
+const SLOW: &str = "delays=150,0";
+
+#[test]
+fn a_killed_worker_and_a_restarted_server_change_no_game() {
+    let Some(mut cluster) = Cluster::start() else { return };
+    let workers = ["one", "two"].map(|name| cluster.mock_worker(name));
+    ["one", "two"].iter().for_each(|name| cluster.await_log(name, "waiting"));
+    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 100))));
+    ["one", "two"].iter().for_each(|name| cluster.await_game_by(name));
+    workers[0].signal(Signal::KILL);
+    cluster.server.kill();
+    wait_until("the loss is noticed", || cluster.sandbox.read("run/journal.jsonl").contains("lost the NATS server"));
+    assert!(!run.has_ended());
+    cluster.server.start_again();
+    run.wait().exits(0);
+    cluster.assert_same_games_as(&duel("", 100));
+    assert!(cluster.sandbox.column("run/games.csv", "worker").chunks(2).all(|pair| pair[0] == pair[1]));
+    assert_eq!(cluster.server.streams(), 0);
+}
+
+#[test]
+fn a_server_that_has_lost_its_store_is_stocked_again() {
+    let Some(mut cluster) = Cluster::start() else { return };
+    let _worker = cluster.mock_worker("one");
+    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 40))));
+    cluster.await_game_by("one");
+    cluster.server.kill();
+    fs::remove_dir_all(cluster.server.store()).unwrap();
+    assert!(!run.has_ended());
+    cluster.server.start_again();
+    run.wait().exits(0);
+    cluster.assert_same_games_as(&duel("", 40));
+}
+
+#[test]
+fn a_coordinator_resumes_after_ctrl_c_and_after_a_kill() {
+    let Some(cluster) = Cluster::start() else { return };
+    let _worker = cluster.mock_worker("one");
+    let run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 60))));
+    cluster.await_game_by("one");
+    run.signal(Signal::INT);
+    run.wait().exits(130).says(&format!("run --cluster nats://127.0.0.1:{}", cluster.server.port));
+    assert_eq!(cluster.server.streams(), 0);
+
+    let before = cluster.sandbox.journalled_games("run");
+    let run = cluster.sandbox.start(&cluster.on_cluster("resume run"));
+    wait_until("it plays on", || cluster.sandbox.journalled_games("run") > before);
+    drop(run);
+    assert_eq!(cluster.server.streams(), 1);
+
+    // As if the kill had fallen between the two games of a pair.
+    let journal = cluster.sandbox.read("run/journal.jsonl");
+    let first_leg = journal.rfind(r#""leg":0"#).unwrap();
+    cluster.sandbox.write("run/journal.jsonl", &journal[..=first_leg + journal[first_leg..].find('\n').unwrap()]);
+    assert_eq!(cluster.summary("resume run")["games"], 60);
+    cluster.assert_same_games_as(&duel("", 60));
+    assert_eq!(cluster.server.streams(), 0);
+}
+
+#[test]
+fn a_worker_that_is_told_to_stop_hands_its_games_back() {
+    let Some(cluster) = Cluster::start() else { return };
+    // The lease of such long games is two minutes, which is more than the run would wait for a worker.
+    let engine = "--engine cmd=./mock 'args=fault=hang while=stuck'";
+    let command = format!("match {engine} ./mock --preflight off --tc 1000 --scale-clocks off --max-moves 2 --games 2");
+    let run = cluster.logged("run", &cluster.on_cluster(&format!("{command} --out run")));
+    wait_until("the run has begun", || cluster.server.streams() == 1);
+    cluster.sandbox.write("stuck", "");
+    let leaver = cluster.worker("leaver", "--allow ./mock --log traffic");
+    cluster.await_log("leaver", "Joined");
+    wait_until("it plays", || cluster.sandbox.read("traffic").contains("> go "));
+    leaver.signal(Signal::TERM);
+    leaver.wait().exits(130);
+    fs::remove_file(cluster.sandbox.path("stuck")).unwrap();
+    let _heir = cluster.mock_worker("heir");
+    cluster.await_game_by("heir");
+    run.wait().exits(0);
+    assert_eq!(cluster.sandbox.column("run/games.csv", "termination"), ["max-moves"; 2]);
+}
+
+#[test]
+fn a_batch_that_keeps_failing_stops_the_run_with_the_reason() {
+    let Some(cluster) = Cluster::start() else { return };
+    cluster.sandbox.write("wrapper", "#!/bin/sh\n[ -e broken ] && { echo no libfoo >&2; exit 1; }\nexec ./mock\n");
+    fs::set_permissions(cluster.sandbox.path("wrapper"), fs::Permissions::from_mode(0o755)).unwrap();
+    let run = cluster
+        .sandbox
+        .start(&cluster.on_cluster(&format!("match ./wrapper ./mock {SHORT_GAMES} --games 2 --out run")));
+    wait_until("the run has begun", || cluster.server.streams() == 1);
+    cluster.sandbox.write("broken", "");
+    let _worker = cluster.worker("one", "--allow ./wrapper ./mock");
+    run.wait().exits(1).says("pair 1 failed 3 times, the last on worker `one`").says("no libfoo");
+    assert_eq!(cluster.server.streams(), 0);
+    fs::remove_file(cluster.sandbox.path("broken")).unwrap();
+    assert_eq!(cluster.summary("resume run")["games"], 2);
+}

@@ -1,0 +1,95 @@
+//! Runs on a cluster: a real server, and real workers that have only the restricted login of `configs/nats.conf`.
+
+mod access;
+mod consent;
+mod faults;
+mod impostors;
+mod runs;
+#[allow(dead_code)]
+mod server;
+
+use std::fs::{self, File};
+
+use serde_json::Value;
+use server::Server;
+
+use crate::harness::{HIGHLANDER, Row, Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
+
+/// Ends a run whose workers never come, where it would hang.
+const PATIENCE: &str = "--worker-timeout 100s";
+
+struct Cluster {
+    sandbox: Sandbox,
+    server: Server,
+}
+
+impl Cluster {
+    /// `None`, with a notice, where there is no server to be had.
+    fn start() -> Option<Self> {
+        Self::with(|_, configuration| configuration.to_owned())
+    }
+
+    fn with(edit: impl FnOnce(&Sandbox, &str) -> String) -> Option<Self> {
+        let (program, sandbox) = (installed("nats-server")?, Sandbox::new());
+        Some(Self { server: Server::start(&program, |configuration| edit(&sandbox, configuration)), sandbox })
+    }
+
+    /// Starts a command whose stderr goes to `NAME.log`.
+    fn logged(&self, name: &str, arguments: &str) -> Running {
+        let log = File::create(self.sandbox.path(&format!("{name}.log"))).unwrap();
+        Running::of(self.sandbox.command(HIGHLANDER, arguments).stderr(log))
+    }
+
+    #[track_caller]
+    fn await_log(&self, name: &str, text: &str) {
+        wait_until(&format!("{name} says `{text}`"), || self.sandbox.read(&format!("{name}.log")).contains(text));
+    }
+
+    fn worker(&self, name: &str, flags: &str) -> Running {
+        self.logged(name, &format!("worker --cluster {} --name {name} {flags}", self.server.url("worker")))
+    }
+
+    fn mock_worker(&self, name: &str) -> Running {
+        self.worker(name, "--concurrency 2 --allow ./mock")
+    }
+
+    fn on_cluster(&self, command: &str) -> String {
+        format!("{command} --cluster {} {PATIENCE}", self.server.url("coordinator"))
+    }
+
+    fn summary(&self, command: &str) -> Value {
+        self.sandbox.summary(&self.on_cluster(command))
+    }
+
+    /// Until the journal of `run` has a game of this worker.
+    #[track_caller]
+    fn await_game_by(&self, worker: &str) {
+        let journal = || fs::read_to_string(self.sandbox.path("run/journal.jsonl")).unwrap_or_default();
+        wait_until(&format!("{worker} has played"), || {
+            journal().contains(&format!(r#""worker":"{worker}"}},"sheet""#))
+        });
+    }
+
+    /// Plays `command` on this machine, and compares that with `run`, move by move.
+    #[track_caller]
+    fn assert_same_games_as(&self, command: &str) {
+        self.sandbox.run(&format!("{command} --out local"));
+        let rows = |run: &str| {
+            let mut rows: Vec<Row> = self.sandbox.csv(&format!("{run}/games.csv"));
+            rows.iter_mut().for_each(|row| drop(row.remove("worker")));
+            rows
+        };
+        let moves = |run: &str| {
+            let pgn = self.sandbox.read(&format!("{run}/games.pgn"));
+            let words = pgn.lines().filter(|line| !line.starts_with('[')).flat_map(str::split_whitespace);
+            words.filter(|word| !word.contains("s}") && !word.contains("s,")).map(String::from).collect::<Vec<_>>()
+        };
+        assert_eq!(rows("run"), rows("local"));
+        assert!(!moves("run").is_empty() && moves("run") == moves("local"));
+    }
+}
+
+/// A match of deterministic engines, the first of which gets `arguments`.
+fn duel(arguments: &str, games: usize) -> String {
+    format!("match {} {} {SHORT_GAMES} --seed 1 --games {games}", mock("a", arguments), mock("b", "skill=60"))
+}
