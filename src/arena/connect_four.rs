@@ -7,7 +7,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IteratorRandom;
 
-use super::{Events, Played, Pool, Table, Task, cores_for};
+use super::{Events, Layout, Played, Pool, Table, Task};
 use crate::contest::Pair;
 use crate::engines::connect_four::{Board, Colour, Player, Weights};
 use crate::game::{Game, GameResult, Sheet, Side, Termination, Usage};
@@ -27,11 +27,7 @@ struct ConnectFourTable {
 
 pub fn open(plan: &Plan, depth: u32, events: &Events) -> Result<Pool> {
     let seed = plan.seed;
-    Pool::start(plan.tables(), cores_for(plan)?, events, move |_, interrupt| ConnectFourTable {
-        seed,
-        depth,
-        interrupt,
-    })
+    Pool::start(Layout::of(plan), events, move |_, interrupt| ConnectFourTable { seed, depth, interrupt })
 }
 
 impl ConnectFourTable {

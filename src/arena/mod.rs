@@ -2,13 +2,15 @@
 
 pub mod chess;
 pub mod connect_four;
+mod layout;
 pub mod objective;
 mod pool;
 
 use std::sync::Arc;
 
+pub use layout::Layout;
 pub use pool::{Pool, Table};
-use pool::{cores_for, is_shutting_down};
+use pool::{is_shutting_down, rest};
 use tokio::sync::mpsc;
 
 use crate::contest::Pair;

@@ -8,10 +8,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Arena, Event, Events, Played, Task};
+use super::{Arena, Event, Events, Layout, Played, Task};
 use crate::contest::Pair;
-use crate::plan::Plan;
-use crate::platform::{CoreSet, Exit, assign_cores};
+use crate::platform::{CoreSet, Exit};
 use crate::uci::Interrupt;
 
 /// How long we wait for our own signal after a child got one.
@@ -44,13 +43,12 @@ struct Queue {
 }
 
 impl Pool {
-    /// Starts `tables` threads, each pinned to its entry of `cores` if there is one.
     pub fn start<T: Table>(
-        tables: usize,
-        cores: Vec<CoreSet>,
+        layout: Layout,
         events: &Events,
         set_table: impl Fn(usize, Interrupt) -> T + Clone + Send + 'static,
     ) -> Result<Self> {
+        let (tables, cores) = (layout.tables, layout.cores()?);
         let interrupts = (0..tables).map(|_| Interrupt::default()).collect();
         let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts });
         let mut pool = Self { shared, threads: Vec::new() };
@@ -132,20 +130,6 @@ impl Drop for Pool {
             let _ = thread.join();
         }
     }
-}
-
-/// The cores to which the tables are pinned, if the plan asks for that.
-pub(super) fn cores_for(plan: &Plan) -> Result<Vec<CoreSet>> {
-    let Layout { tables, threads, affinity } = layout;
-    if !affinity {
-        return Ok(Vec::new());
-    }
-    assign_cores(tables, threads).with_context(|| {
-        format!(
-            "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \
-             as there are too few; lower the concurrency or do without affinity"
-        )
-    })
 }
 
 /// A process that was told to end along with us, by a shutdown or a batch system, has not failed.

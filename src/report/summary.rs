@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::ObjectiveSummary;
-use super::reference::match_against;
 use super::WorkerSummary;
+use super::reference::match_against;
 use crate::contest::{Contest, Tuning};
 use crate::game::{Termination, Usage};
 use crate::journal::Status;

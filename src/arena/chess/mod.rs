@@ -11,7 +11,7 @@ use anyhow::Result;
 use launches::Launches;
 use table::{ChessTable, ENGINES_KEPT};
 
-use super::{Event, Events, Pool, cores_for};
+use super::{Event, Events, Layout, Pool};
 use crate::book::{Book, Drawn};
 use crate::game::Tablebases;
 use crate::plan::{ChessSetup, Plan};
@@ -28,15 +28,6 @@ impl Openings for Book {
     fn draw(&self, number: u64) -> Result<Drawn> {
         Book::draw(self, number)
     }
-}
-
-/// How the tables use a machine.
-#[derive(Clone, Copy)]
-pub struct Layout {
-    pub tables: usize,
-    /// Of each game.
-    pub threads: usize,
-    pub affinity: bool,
 }
 
 /// What the tables share. None of it is locked during a game.
@@ -63,8 +54,7 @@ pub fn open_book(setup: &ChessSetup, seed: u64) -> Result<Book> {
 }
 
 pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, tap: Option<Tap>, events: &Events) -> Result<Pool> {
-    let layout = Layout { tables: plan.tables(), threads: plan.threads_per_game(), affinity: plan.affinity };
-    open_tables(layout, setup, plan.parameters(), book, tap, events)
+    open_tables(Layout::of(plan), setup, plan.parameters(), book, tap, events)
 }
 
 /// Sets up the tables. Each starts its engines when it gets its first game.
@@ -80,7 +70,6 @@ pub fn open_tables(
     let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
     reserve_descriptors(tables, 3 * idle_engines * tables + tablebases.as_ref().map_or(0, |it| it.files))?;
-    let cores = if layout.affinity { cores_for(tables, layout.threads)? } else { Vec::new() };
     let hall = Arc::new(Hall {
         setup: setup.clone(),
         parameters: parameters.to_vec(),
@@ -90,7 +79,7 @@ pub fn open_tables(
         events: events.clone(),
         warned: Mutex::default(),
     });
-    Pool::start(tables, cores, events, move |table, interrupt| {
+    Pool::start(layout, events, move |table, interrupt| {
         ChessTable::new(hall.clone(), Wiring { interrupt, tap: tap.clone(), table })
     })
 }

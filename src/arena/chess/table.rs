@@ -7,8 +7,7 @@ use shakmaty::{ByColor, Color};
 
 use super::Hall;
 use super::moves::{Board, Stop};
-use crate::arena::pool::rest;
-use crate::arena::{Played, Table, Task, is_shutting_down};
+use crate::arena::{Played, Table, Task, is_shutting_down, rest};
 use crate::contest::Pair;
 use crate::plan::Restart;
 use crate::uci::{Engine, Failure, Setting, Wiring};

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 pub use command::{Failure, arguments, evaluate};
 
-use super::{Events, Played, Pool, Table, Task, cores_for};
+use super::{Events, Layout, Played, Pool, Table, Task};
 use crate::game::{Fault, Game, GameResult, Sheet, Side, Termination, Usage};
 use crate::plan::{ObjectiveSetup, Plan};
 use crate::platform::reserve_descriptors;
@@ -31,10 +31,7 @@ pub fn open(plan: &Plan, setup: &ObjectiveSetup, events: &Events) -> Result<Pool
     reserve_descriptors(plan.tables(), 0)?;
     let (setup, parameters) = (setup.clone(), plan.parameters().into());
     let table = ObjectiveTable { setup, parameters, failures: Arc::default(), interrupt: Interrupt::default() };
-    Pool::start(plan.tables(), cores_for(plan)?, events, move |_, interrupt| ObjectiveTable {
-        interrupt,
-        ..table.clone()
-    })
+    Pool::start(Layout::of(plan), events, move |_, interrupt| ObjectiveTable { interrupt, ..table.clone() })
 }
 
 impl Table for ObjectiveTable {

@@ -11,7 +11,7 @@ use tokio::task;
 use super::Settings;
 use super::line::Line;
 use super::programs::Programs;
-use crate::arena::chess::Layout;
+use crate::arena::Layout;
 use crate::cluster::bundled;
 use crate::cluster::manifest::{Manifest, tables_in};
 use crate::cluster::protocol::tame;

@@ -1,0 +1,34 @@
+//! How the tables use a machine.
+
+use anyhow::{Context, Result};
+
+use crate::plan::Plan;
+use crate::platform::{CoreSet, assign_cores};
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub tables: usize,
+    /// Of each game.
+    pub threads: usize,
+    pub affinity: bool,
+}
+
+impl Layout {
+    pub fn of(plan: &Plan) -> Self {
+        Self { tables: plan.tables(), threads: plan.threads_per_game(), affinity: plan.affinity }
+    }
+
+    /// The cores to which each table is pinned: none without affinity.
+    pub(super) fn cores(self) -> Result<Vec<CoreSet>> {
+        let Self { tables, threads, affinity } = self;
+        if !affinity {
+            return Ok(Vec::new());
+        }
+        assign_cores(tables, threads).with_context(|| {
+            format!(
+                "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \
+                 as there are too few; lower the concurrency or do without affinity"
+            )
+        })
+    }
+}
