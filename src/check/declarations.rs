@@ -45,7 +45,7 @@ pub fn judge(identity: &Identity, greeting: &str) -> Outcome {
         alone.options.is_empty()
     });
     let mut seen = HashSet::new();
-    let mut flaw = |what: &str, is_flawed: &mut dyn FnMut(&Declaration) -> bool| {
+    let flaw = |what: &str, is_flawed: &mut dyn FnMut(&Declaration) -> bool| {
         let names: Vec<_> = identity.options.iter().filter(|it| is_flawed(it)).map(|it| it.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("{what}: {}", listed(names)))
     };

@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
 use clap::builder::RangedU64ValueParser;
 
 use super::Exit;

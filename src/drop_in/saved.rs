@@ -126,6 +126,7 @@ impl Saved {
     fn game(&self, number: u64) -> Option<Game> {
         let saved = *self.results.as_bytes().get(number as usize - 1)?;
         Some(Game {
+            value: None,
             result: MARKS.into_iter().find(|&(_, mark)| mark == saved)?.0,
             termination: Termination::Adjudication,
             plies: 0,

@@ -11,7 +11,6 @@ mod tests;
 use std::fmt::Write;
 
 use anyhow::{Context, Result, bail, ensure};
-pub use engine::EngineRequest;
 pub use flag::Flag;
 use flag::Value;
 pub use keys::COMMENT_FIELDS;
