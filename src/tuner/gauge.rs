@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::elitist::knob;
+/// The typical difference is a fading mean over about this many pairs.
+const MEMORY: u64 = 50;
+/// A lead of this many typical differences counts as two wins.
+const DECISIVE_LEAD: f64 = 2.0;
 
 /// A running measure of how much the two values of a pair differ, so that no scale has to be given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -38,8 +41,8 @@ impl Gauge {
         let ratio = lead / self.typical;
         self.pairs += 1;
         // The limit keeps an outlier from making the pairs after it look like ties.
-        let memory = (self.pairs as f64).min(knob("GM", 50.0).max(self.pairs as f64 * knob("GF", 0.0)));
+        let memory = self.pairs.min(MEMORY) as f64;
         self.typical = (self.typical * (1.0 + (ratio.abs().min(4.0) - 1.0) / memory)).min(f64::MAX);
-        (ratio / knob("GS", 2.0)).clamp(-1.0, 1.0)
+        (ratio / DECISIVE_LEAD).clamp(-1.0, 1.0)
     }
 }

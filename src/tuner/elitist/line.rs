@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
-use super::knob;
 use super::model::{self, Model};
 use super::mutation::Mutation;
 use super::space::{self, Space};
@@ -20,6 +19,15 @@ const ANCESTORS: usize = 5;
 const HOP_CHANCE: f64 = 0.1;
 /// A gain below this share of the cost is no progress.
 const NEGLIGIBLE: f64 = 1e-11;
+/// Nor is a gain at whose pace the line would need more than this many reviews to take the lead.
+const PATIENCE: f64 = 50.0;
+/// A line ends after this many reviews in a row without progress.
+const IDLE_REVIEWS: u32 = 3;
+/// A line within this share of every scale from the champion is on the champion's peak.
+const NEARNESS: f64 = 0.03;
+/// What a good and a bad guess of the model do to the reach of the next.
+const REACH_GROWTH: f64 = 1.5;
+const REACH_DECAY: f64 = 0.6;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Individual {
@@ -118,17 +126,14 @@ impl Line {
         self.in_flight = self.in_flight.saturating_sub(2);
         self.pairs += 1;
         if let Some(terms) = model::terms(dimensions) {
-            let interval = 1 + terms / knob("IV", 12.0) as usize;
-            if self.pairs.is_multiple_of(interval as u64) {
-                self.consult_model(
-                    &run.parameters,
-                    (knob("SR", 0.5) * 2.0 * interval as f64
-                        / (terms as f64 + knob("SL", 1.0) * self.in_flight as f64))
-                        .min(0.5),
-                );
+            // A larger model is fitted more rarely, and followed as fast as its points are renewed.
+            let interval = 1 + terms as u64 / 12;
+            if self.pairs.is_multiple_of(interval) {
+                let rate = interval as f64 / (terms as u64 + self.in_flight) as f64;
+                self.consult_model(&run.parameters, rate.min(0.5));
             }
         }
-        if self.pairs.is_multiple_of((knob("RV", 5.0) as u64) * (dimensions as u64 + 2) + run.window) {
+        if self.pairs.is_multiple_of(5 * (dimensions as u64 + 2) + run.window) {
             self.review(record);
         }
     }
@@ -137,15 +142,14 @@ impl Line {
         let step = (self.space.locate(&offspring.values) - self.space.locate(&birth.parent.values)) / birth.size;
         let is_better = offspring.cost < birth.parent.cost;
         if is_guess {
-            self.reach = (self.reach * if is_better { knob("RU", 1.5) } else { knob("RD", 0.6) })
-                .clamp(knob("RMIN", 0.5), knob("RMAX", 30.0));
+            self.reach = (self.reach * if is_better { REACH_GROWTH } else { REACH_DECAY }).clamp(0.5, 30.0);
         } else {
             // On a plateau ties widen the mutation, until it finds the edge.
             let is_tie = offspring.cost == birth.parent.cost && offspring.values != birth.parent.values;
             self.mutation.resize(is_better || is_tie, self.in_flight as f64);
         }
         let is_bad = self.ancestors.len() == ANCESTORS && offspring.cost > self.ancestors[0].max(birth.parent.cost);
-        if offspring.cost < self.parent.cost && (!is_guess || knob("EG", 1.0) > 0.0) {
+        if offspring.cost < self.parent.cost {
             self.mutation.encourage(step);
         } else if is_bad && !is_guess {
             self.mutation.discourage(step);
@@ -160,7 +164,7 @@ impl Line {
         }
         if let Some(terms) = model::terms(dimensions).filter(|_| offspring.cost < WORST) {
             self.recent.push_back(offspring);
-            self.recent.drain(..self.recent.len().saturating_sub((knob("AR", 2.0) * terms as f64) as usize + 4));
+            self.recent.drain(..self.recent.len().saturating_sub(2 * terms + 4));
         }
     }
 
@@ -183,7 +187,7 @@ impl Line {
 
     fn review(&mut self, record: f64) {
         let (gain, deficit) = (self.reviewed_cost - self.parent.cost, self.parent.cost - record);
-        let is_idle = gain <= NEGLIGIBLE * self.parent.cost.abs() || gain < deficit / knob("PA", 50.0);
+        let is_idle = gain <= NEGLIGIBLE * self.parent.cost.abs() || gain < deficit / PATIENCE;
         self.idle_reviews = if is_idle { self.idle_reviews + 1 } else { 0 };
         self.reviewed_cost = self.parent.cost;
     }
@@ -191,14 +195,14 @@ impl Line {
     /// Whether the line has converged, or gains too slowly ever to take the lead.
     pub fn is_spent(&self) -> bool {
         let width = self.mutation.width();
-        self.idle_reviews >= if width < 1e-6 { 1 } else { knob("IR", 3.0) as u32 } || width < 1e-11
+        self.idle_reviews >= if width < 1e-6 { 1 } else { IDLE_REVIEWS } || width < 1e-11
     }
 
     /// Whether the line is on its way to a champion that it did not breed.
     pub fn trails(&self, parameters: &[Parameter], champion: &Individual) -> bool {
         let mut values = parameters.iter().zip(self.parent.values.iter().zip(champion.values.iter()));
         self.parent.cost > champion.cost
-            && values.all(|(it, (own, &best))| (own - best).abs() < knob("NR", 0.03) * space::scale(it, best))
+            && values.all(|(it, (own, &best))| (own - best).abs() < NEARNESS * space::scale(it, best))
     }
 
     pub fn has_advanced(&self) -> bool {

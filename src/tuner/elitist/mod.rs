@@ -132,15 +132,3 @@ impl Strategy for Elitist {
         Findings { restarts: self.restarts, ..Findings::of(self.champion.values.clone(), &run.parameters) }
     }
 }
-
-pub(super) fn knob(name: &'static str, default: f64) -> f64 {
-    thread_local!(static K: std::cell::RefCell<Vec<(&'static str, f64)>> = Default::default());
-    K.with_borrow_mut(|k| {
-        if let Some(it) = k.iter().find(|it| it.0 == name) {
-            return it.1;
-        }
-        let v = std::env::var(name).map_or(default, |v| v.parse().unwrap());
-        k.push((name, v));
-        v
-    })
-}

@@ -5,8 +5,6 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use super::knob;
-
 /// Beyond this a fit needs hundreds of points, which are stale before they are all in.
 const MOST_DIMENSIONS: usize = 20;
 /// Keeps the fit solvable when the points do not vary in some direction, as at a bound.
@@ -24,7 +22,7 @@ pub(super) struct Model {
 
 /// The coefficients of a quadratic, or `None` if there are too many to fit.
 pub(super) fn terms(dimensions: usize) -> Option<usize> {
-    (dimensions <= MOST_DIMENSIONS && knob("MODEL", 1.0) > 0.0).then(|| (dimensions + 1) * (dimensions + 2) / 2)
+    (dimensions <= MOST_DIMENSIONS).then(|| (dimensions + 1) * (dimensions + 2) / 2)
 }
 
 fn median(numbers: impl Iterator<Item = f64>) -> f64 {
@@ -45,7 +43,7 @@ impl Model {
         let mut rows = DMatrix::zeros(points.len(), terms + 1);
         for (mut row, (step, cost)) in rows.row_iter_mut().zip(points) {
             let (step, cost) = (step / radius, (cost / height).min(1e100));
-            let weight = 1.0 / (knob("W0", 1.0) + step.norm().powi(3) + knob("WC", 1.0) * cost);
+            let weight = 1.0 / (1.0 + step.norm().powi(3) + cost);
             let squares = products().map(|(one, other)| step[one] * step[other]);
             let entries = [1.0].into_iter().chain(step.iter().copied()).chain(squares).chain([cost]);
             row.iter_mut().zip(entries).for_each(|(cell, entry)| *cell = weight * entry);
@@ -96,9 +94,9 @@ impl Model {
     /// Factors along the axes that take the mutation part of the way to the shape of the valley, at the same volume.
     pub fn stretch(&self, rate: f64) -> Option<DVector<f64>> {
         // A curvature that is lost in the misfit is only known to be small.
-        let floor = self.curvatures.amax() * (knob("FL", 0.3) * self.misfit.sqrt()).max(knob("FM", 1e-3));
+        let floor = self.curvatures.amax() * (0.3 * self.misfit.sqrt()).max(1e-3);
         let logarithms = self.curvatures.map(|curvature| curvature.abs().max(floor).ln());
-        let rate = rate / (1.0 + knob("MF", 10.0) * self.misfit);
+        let rate = rate / (1.0 + 10.0 * self.misfit);
         let factors = logarithms.add_scalar(-logarithms.mean()).map(|it| (-rate * it / 2.0).exp());
         factors.iter().all(|factor| factor.is_normal()).then_some(factors)
     }

@@ -6,8 +6,6 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use super::knob;
-
 /// The size holds still when this share of the offspring beat their parent.
 const TARGET_SUCCESS: f64 = 0.2;
 /// No coordinate's standard deviation exceeds this, which is a factor of seven in its value.
@@ -52,9 +50,8 @@ impl Mutation {
 
     /// The `lag` offspring in flight were bred before this change, so it is damped lest the size overshoot.
     pub fn resize(&mut self, is_success: bool, lag: f64) {
-        let damping = knob("D0", 1.0) + knob("DN", 0.5) * self.dimensions() + knob("DL", 0.1) * lag;
-        let target = knob("TS", TARGET_SUCCESS);
-        self.size *= ((f64::from(is_success) - target) / (1.0 - target) / damping).exp();
+        let damping = 1.0 + 0.5 * self.dimensions() + 0.1 * lag;
+        self.size *= ((f64::from(is_success) - TARGET_SUCCESS) / (1.0 - TARGET_SUCCESS) / damping).exp();
         self.rebalance();
     }
 
@@ -64,7 +61,7 @@ impl Mutation {
         let Some(length) = self.whiten(&step).map(|white| white.norm()) else { return };
         // Rounding, and the model's guesses, make steps that the distribution would never have drawn.
         let step = step * ((n.sqrt() + 2.0) / length).min(1.0);
-        let (fading, rate) = (2.0 / (n + 2.0), knob("CP", 2.0) / (n * n + 6.0));
+        let (fading, rate) = (2.0 / (n + 2.0), 2.0 / (n * n + 6.0));
         let path = DVector::from_column_slice(&self.path) * (1.0 - fading) + step * (fading * (2.0 - fading)).sqrt();
         if let Some(white) = self.whiten(&path) {
             self.blend(&path, &white, rate);
@@ -76,7 +73,7 @@ impl Mutation {
     pub fn discourage(&mut self, step: DVector<f64>) {
         let Some(white) = self.whiten(&step) else { return };
         // The second limit keeps the variance along the step above half of what it was.
-        let rate = (knob("CM", 0.4) / (self.dimensions().powf(1.6) + 1.0)).min(0.5 / white.norm_squared());
+        let rate = (0.4 / (self.dimensions().powf(1.6) + 1.0)).min(0.5 / white.norm_squared());
         self.blend(&step, &white, -rate);
     }
 
@@ -106,7 +103,7 @@ impl Mutation {
     fn rebalance(&mut self) {
         let mut shape = self.shape().into_owned();
         for (mut row, along_path) in shape.row_iter_mut().zip(&mut self.path) {
-            let restraint = (knob("WI", WIDEST) / (self.size * row.norm())).min(1.0);
+            let restraint = (WIDEST / (self.size * row.norm())).min(1.0);
             row *= restraint;
             *along_path *= restraint;
         }

@@ -4,7 +4,6 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::knob;
 use super::line::{Individual, Line};
 use super::space::scale;
 use crate::tuner::run::Run;
@@ -12,13 +11,15 @@ use crate::tuner::{Parameter, Values};
 
 /// The first mutation, as a share of each value.
 const FIRST_WIDTH: f64 = 0.1;
+/// The first line's knee, as a share of each scale.
+const FIRST_KNEE: f64 = 0.3;
 const POLISHING_WIDTH: f64 = 1e-3;
 /// A valley that is bent where steps add is often straight where they multiply, and the other way round, so restarts
 /// vary the knee.
 const KNEES: [f64; 3] = [1e-4, 0.1, 3.0];
 
 pub(super) fn first(run: &Run, start: Individual) -> Line {
-    Line::new(0, &run.parameters, start, knob("KN", 0.3), knob("FW", FIRST_WIDTH))
+    Line::new(0, &run.parameters, start, FIRST_KNEE, FIRST_WIDTH)
 }
 
 pub(super) fn polish(run: &Run, number: u32, champion: Individual) -> Line {
@@ -28,16 +29,15 @@ pub(super) fn polish(run: &Run, number: u32, champion: Individual) -> Line {
 /// A line from the neighbourhood of the champion or of the start. Its first offspring replace its founder.
 pub(super) fn perturbed(run: &Run, number: u32, champion: &Individual) -> Line {
     let mut rng = run.decision_rng();
-    let origin =
-        if rng.random_bool(knob("PC", 0.5)) { champion.values.clone() } else { Values::start(&run.parameters) };
-    let leap = if rng.random_bool(knob("AD", 0.5)) {
-        Leap::Shift(10f64.powf(rng.random_range(knob("S0", -0.4)..knob("S1", 0.9))))
+    let origin = if rng.random_bool(0.5) { champion.values.clone() } else { Values::start(&run.parameters) };
+    let leap = if rng.random_bool(0.5) {
+        Leap::Shift(10f64.powf(rng.random_range(-0.4..0.9)))
     } else {
-        Leap::Factor(10f64.powf(rng.random_range(knob("B0", -0.8)..knob("B1", 0.3))))
+        Leap::Factor(10f64.powf(rng.random_range(-0.8..0.3)))
     };
     let moved = run.parameters.iter().zip(origin.iter()).map(|(it, &value)| leap.apply(it, value, &mut rng));
     let founder = Individual::new(Values(moved.collect()), None);
-    Line::new(number, &run.parameters, founder, *KNEES.choose(&mut rng).unwrap_or(&1.0), knob("FW", FIRST_WIDTH))
+    Line::new(number, &run.parameters, founder, *KNEES.choose(&mut rng).unwrap_or(&1.0), FIRST_WIDTH)
 }
 
 #[derive(Clone, Copy)]
@@ -65,6 +65,6 @@ impl Leap {
 /// One line cannot use a wide window well, and one that has crawled for long should not have the budget to itself.
 pub(super) fn room(run: &Run) -> usize {
     let terms = (run.parameters.len() as u64 + 2).pow(2);
-    let crowded = (run.window / (knob("CR", 1.0) * terms as f64) as u64).max(1);
-    (crowded.min(16) + u64::from(run.counted > knob("RM", 20.0) as u64 * terms)) as usize
+    let crowded = (run.window / terms).max(1);
+    (crowded.min(16) + u64::from(run.counted > 20 * terms)) as usize
 }

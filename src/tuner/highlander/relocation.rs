@@ -4,11 +4,12 @@
 use super::line::Line;
 use super::{Highlander, gene};
 use crate::tuner::Parameter;
-use crate::tuner::elitist::knob;
 use crate::tuner::run::Run;
 
 /// The new line needs this many pairs to make up for the evidence that is lost.
 const PAIRS_NEEDED: u64 = 50;
+/// A parameter has travelled far when it has used this share of its range of travel.
+const FAR: f64 = 0.6;
 
 /// How far from its anchor the prior lets a parameter go with ease.
 fn range_of_travel(parameter: &Parameter) -> f64 {
@@ -25,9 +26,9 @@ impl Highlander {
         for (parameter, gene) in run.parameters.iter_mut().zip(&self.reigning.genes) {
             let (range, is_free) =
                 (range_of_travel(parameter), parameter.min < gene.answer && gene.answer < parameter.max);
-            if is_free && (gene.answer - gene.anchor).abs() > knob("TR", 0.6) * range {
+            if is_free && (gene.answer - gene.anchor).abs() > FAR * range {
                 // From here on the start is only what the scale is read from.
-                parameter.start = (knob("TG", 2.0) * range).min(parameter.span());
+                parameter.start = (2.0 * range).min(parameter.span());
                 has_travelled = true;
             }
         }
