@@ -30,7 +30,7 @@ fn the_tuned_player_beats_its_start_and_meets_the_textbook() {
 #[test]
 fn a_person_moves_first_and_is_told_of_bad_moves() {
     let sandbox = Sandbox::new();
-    let moves = format!("0\nleft\n{}", "1\n1\n1\n1\n1\n7\n7\n7\n7\n2\n6\n".repeat(9));
+    let moves = format!("0\nleft\n{}", "1\n1\n1\n1\n1\n1\n7\n7\n7\n7\n2\n6\n".repeat(9));
     play(&sandbox, "", &moves).exits(0).prints("not a column").prints("Column 1 is full").prints("Yellow wins");
     play(&sandbox, "", "4\n").exits(0).prints("the textbook").prints("Yellow plays").prints("You left the game");
     play(&sandbox, "absent", "").exits(2).says("absent");

@@ -41,7 +41,7 @@ fn a_browser_shows_the_figures_of_a_match_a_test_and_a_tune() {
             page.contains("<polyline") && !["NaN", "<script", "http://", "https://"].iter().any(|it| page.contains(it))
         );
     };
-    let played = sandbox.summary(&format!("match {} --games 30 --out match", duel()));
+    let played = sandbox.summary(&format!("match {} --games 100 --out match", duel()));
     let pairs = played["pairs"].to_string().replace(',', ", ");
     let hash = highlander::run::hash_file(&sandbox.path("mock")).unwrap();
     shows("match", &["<h1>new is stronger than old".into(), elo(&played), pairs, hash, "--seed 5".into()]);
