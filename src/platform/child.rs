@@ -38,11 +38,11 @@ pub struct Ready {
 }
 
 impl Child {
-    /// The child is killed when the calling thread ends, so that thread must own it.
+    /// Nothing runs between fork and exec, so std can use `posix_spawn`. A real fork would make every page that any
+    /// table then writes fault, and with hundreds of tables that costs games on time.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         keeper::mark(&mut command);
-        die_with_parent(&mut command);
         let mut process = command.spawn()?;
         keeper::watch(process.id());
         let (stdin, stderr) = (process.stdin.take(), process.stderr.take());
@@ -187,21 +187,3 @@ impl fmt::Display for Exit {
 fn is_transient(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted)
 }
-
-/// Covers the case that the keeper is killed together with us.
-#[cfg(target_os = "linux")]
-#[allow(unsafe_code, reason = "the parent-death signal can only be set between fork and exec")]
-fn die_with_parent(command: &mut Command) {
-    use rustix::process::{getpid, getppid, set_parent_process_death_signal};
-
-    let parent = getpid();
-    let arm = move || {
-        set_parent_process_death_signal(Some(Signal::KILL))?;
-        if getppid() == Some(parent) { Ok(()) } else { Err(Errno::SRCH.into()) }
-    };
-    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
-    unsafe { command.pre_exec(arm) };
-}
-
-#[cfg(not(target_os = "linux"))]
-fn die_with_parent(_: &mut Command) {}

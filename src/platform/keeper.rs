@@ -4,7 +4,9 @@
 //! group, as a daemon does, is recognised by a variable that it inherited.
 
 use std::collections::HashSet;
+use std::ffi::{CStr, OsStr};
 use std::io::{self, BufRead, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{self, ChildStdin, Command, Stdio};
 use std::sync::{OnceLock, RwLock};
@@ -16,6 +18,9 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 /// The hidden subcommand that calls [`serve`].
 pub const SUBCOMMAND: &str = "keeper";
 
+/// Not ours, so that it survives `killall -9 highlander`.
+const NAME: &CStr = c"engine-keeper";
+
 static PIPE: RwLock<Option<ChildStdin>> = RwLock::new(None);
 static MARK: OnceLock<String> = OnceLock::new();
 
@@ -26,7 +31,7 @@ pub fn start() -> io::Result<Keeper> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let mark = MARK.get_or_init(|| format!("HIGHLANDER_CHILD_OF_{}_{}", process::id(), now.as_micros()));
     let mut keeper = Command::new(super::own_program()?)
-        .arg0("highlander")
+        .arg0(OsStr::from_bytes(NAME.to_bytes()))
         .args([SUBCOMMAND, mark])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -71,6 +76,7 @@ fn tell(change: i64) {
 
 /// The keeper's own main function.
 pub fn serve(mark: &str) {
+    let _ = rustix::thread::set_name(NAME);
     let mut groups = HashSet::new();
     for change in io::stdin().lock().lines().map_while(Result::ok).filter_map(|line| line.parse::<i32>().ok()) {
         match change {
