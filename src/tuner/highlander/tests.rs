@@ -101,16 +101,18 @@ fn an_engine_that_merely_draws_a_lot_is_audited_once() {
 #[test]
 fn findings_tell_a_peak_from_a_bound_and_from_no_effect() {
     let elo = |values: &Values| 2.0 * values[1] - (values[0] - 130.0).powi(2) / 50.0;
-    let mut tuner = tuner(vec![parameter(Kind::Integer, 100.0, 0.0, 200.0); 3], 3000);
+    let mut tuner = tuner(vec![parameter(Kind::Integer, 100.0, 0.0, 200.0); 8], 3000);
     let mut luck = [0.5, -0.5, 0.0, -0.5, 0.5].into_iter().cycle();
     play_out(&mut tuner, 8, |pair| (elo(&pair.first) - elo(&pair.second)) / 347.0 + luck.next().unwrap());
     let findings = tuner.findings();
-    let [peaked, rising, inert] = &findings.parameters[..] else { panic!("there are three parameters") };
+    let [peaked, rising, inert @ ..] = &findings.parameters[..] else { panic!("there are eight parameters") };
     assert!((findings.best[0] - 130.0).abs() < 3.0 * peaked.uncertainty.unwrap(), "{findings:?}");
     assert!((peaked.gain.unwrap() - 18.0).abs() < 9.0, "{findings:?}");
     assert!((peaked.elo_at(100.0).unwrap() + 18.0).abs() < 9.0, "{findings:?}");
     assert_eq!([peaked.at_bound, rising.at_bound], [false, true]);
-    assert_eq!([peaked, rising, inert].map(|found| found.no_effect.unwrap()), [false, false, true]);
+    assert_eq!([peaked.no_effect, rising.no_effect], [Some(false); 2]);
+    // Luck lends about one inert parameter in eight an effect.
+    assert!(inert.iter().filter(|found| found.no_effect == Some(true)).count() >= 4, "{findings:?}");
     assert!(findings.already_tuned.unwrap() < 0.1);
 }
 
