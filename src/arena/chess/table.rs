@@ -60,7 +60,10 @@ impl ChessTable {
 
     fn spawn(&self, entrant: &Entrant) -> Result<Engine> {
         let spec = self.hall.setup.engine(entrant.player);
-        let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, self.wiring.clone()));
+        // In a tune one engine is both players, which a log must tell apart.
+        let is_tune = !self.hall.parameters.is_empty();
+        let label = if is_tune { format!("{}#{}", spec.name, entrant.player + 1) } else { spec.name.clone() };
+        let engine = spec.command().and_then(|command| Engine::spawn(command, &label, self.wiring.clone()));
         engine.with_context(|| format!("cannot start engine `{}`", spec.name))
     }
 
