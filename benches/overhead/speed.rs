@@ -15,7 +15,7 @@ pub fn instant(workspace: &Workspace, rivals: &Rivals, manner: Manner, rounds: u
         "\nAn instant engine, {}",
         if manner == Manner::ByLine { "a write for each line" } else { "one write a move" }
     );
-    let job = Job { engine: env::current_exe()?, manner, games: 1000, nodes: 1000, max_moves: 60 };
+    let job = Job { engine: env::current_exe()?, manner, games: 2000, nodes: 1000, max_moves: 60 };
     compare(&[&[Contender::Highlander, Contender::Floor], rivals.0.as_slice()].concat(), &job, workspace, rounds)
 }
 

@@ -1,9 +1,10 @@
 //! The rules of chess: which moves are legal, and when a game is over.
 
+use shakmaty::attacks::queen_attacks;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
+use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, Role};
 
 use super::record::{Ending, Termination};
 
@@ -62,7 +63,7 @@ impl Referee {
 
     /// Mate comes before every draw, and the draws that end a game at once before the two that a player claims.
     pub fn ending(&self) -> Option<Ending> {
-        let can_move = !self.position.legal_moves().is_empty();
+        let can_move = self.has_free_pawn() || !self.position.legal_moves().is_empty();
         if !can_move && self.position.is_check() {
             return Some(Ending::loss(self.position.turn(), Termination::Checkmate));
         }
@@ -78,6 +79,14 @@ impl Referee {
             return None;
         };
         Some(Ending::draw(draw))
+    }
+
+    /// Nearly always some pawn can step forward that cannot be pinned, which spares us generating every move.
+    fn has_free_pawn(&self) -> bool {
+        let (board, turn) = (self.position.board(), self.position.turn());
+        let lines = board.king_of(turn).map_or(Bitboard::FULL, |king| queen_attacks(king, Bitboard::EMPTY));
+        let steps = (self.position.our(Role::Pawn) & !lines).shift(turn.fold_wb(8, -8));
+        (steps & !board.occupied()).any() && !self.position.is_check()
     }
 
     /// A fallen flag loses only if the opponent could still mate.

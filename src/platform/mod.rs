@@ -6,6 +6,7 @@ mod descriptors;
 mod host;
 pub mod keeper;
 mod programs;
+mod scheduling;
 mod signals;
 
 pub use child::{Child, Exit, Ready};
@@ -13,4 +14,5 @@ pub use cores::{CoreSet, assign_cores, usable_cores};
 pub use descriptors::reserve_descriptors;
 pub use host::host_name;
 pub use programs::{find_program, own_program};
+pub use scheduling::Unhurried;
 pub use signals::{StopSignals, survive_file_size_limit};

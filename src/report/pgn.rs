@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use shakmaty::fen::Fen;
-use shakmaty::san::{San, SanPlus};
+use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, Move, Position, PositionError};
 
@@ -153,6 +153,14 @@ fn termination_tag(termination: Termination) -> &'static str {
     }
 }
 
+/// As shakmaty's own, which however generates all the replies to every move, and not only to a check.
+fn play_in_san(position: &mut Chess, legal: Move) -> SanPlus {
+    let san = San::from_move(position, legal);
+    position.play_unchecked(legal);
+    let suffix = position.is_check().then(|| if position.is_checkmate() { Suffix::Checkmate } else { Suffix::Check });
+    SanPlus { san, suffix }
+}
+
 fn name_origin(written: &mut San, legal: Move) {
     if let (San::Normal { file, rank, .. }, Some(origin)) = (written, legal.from()) {
         (*file, *rank) = (Some(origin.file()), Some(origin.rank()));
@@ -189,7 +197,7 @@ impl<'a> Movetext<'a> {
                 let dots = if is_white { ". " } else { "... " };
                 let _ = std::io::Write::write_fmt(text.out, format_args!("{}{dots}", text.position.fullmoves()));
             }
-            let mut standard = SanPlus::from_move_and_play_unchecked(&mut text.position, legal);
+            let mut standard = play_in_san(&mut text.position, legal);
             match text.notation {
                 Notation::Standard => standard.append_ascii_to(text.out),
                 Notation::Long => {

@@ -67,6 +67,8 @@ pub struct Connection {
     pub lines: Lines,
     /// Commands that the next exchange sends.
     pub outgoing: Vec<u8>,
+    /// The reads that the last reply took.
+    pub pieces: usize,
     written: usize,
     name: String,
     wiring: Wiring,
@@ -75,7 +77,8 @@ pub struct Connection {
 impl Connection {
     pub fn open(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
         let child = Child::spawn(command)?;
-        Ok(Self { child, lines: Lines::new(), outgoing: Vec::new(), written: 0, name: name.to_owned(), wiring })
+        let name = name.to_owned();
+        Ok(Self { child, lines: Lines::new(), outgoing: Vec::new(), pieces: 0, written: 0, name, wiring })
     }
 
     /// Writes what the pipe takes without waiting, so that the engine can get to work.
@@ -95,10 +98,14 @@ impl Connection {
         mut take: impl FnMut(&[u8]),
     ) -> Result<Duration, Failure> {
         self.announce();
+        self.pieces = 0;
         let start = Instant::now();
-        let mut now = start;
         let mut next_check = start + CHECK_EVERY;
         self.push()?;
+        // The write often hands our core to the engine, so a quick reply is there already and needs no `poll`.
+        // The end of the output shows again below, after the lines that came before it.
+        let has_news = !self.lines.is_full() && self.receive().is_ok_and(|received| received > 0);
+        let mut now = if has_news { Instant::now() } else { start };
         while !self.lines.scan_to(keyword) {
             if self.wiring.interrupt.is_raised() {
                 return Err(Failure::Interrupted);
@@ -127,14 +134,17 @@ impl Connection {
     /// Reads while it writes: an engine that answers each of thousands of commands would otherwise block us both.
     fn pump(&mut self, timeout: Duration) -> Result<usize, Failure> {
         let ready = self.child.wait(self.written < self.outgoing.len(), timeout).map_err(|_| Failure::Gone)?;
-        let mut received = 0;
-        if ready.to_read {
-            received = self.child.read(self.lines.free_space()).map_err(|_| Failure::Gone)?;
-            self.lines.commit(received);
-        }
+        let received = if ready.to_read { self.receive()? } else { 0 };
         if ready.to_write {
             self.push()?;
         }
+        Ok(received)
+    }
+
+    fn receive(&mut self) -> Result<usize, Failure> {
+        let received = self.child.read(self.lines.free_space()).map_err(|_| Failure::Gone)?;
+        self.lines.commit(received);
+        self.pieces += usize::from(received > 0);
         Ok(received)
     }
 

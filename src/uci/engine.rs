@@ -138,6 +138,11 @@ impl Engine {
         Ok(Reply { best_move, info, has_garbled_score: mentions_score && info.is_none(), elapsed })
     }
 
+    /// Whether its last reply woke us several times.
+    pub fn replied_in_pieces(&self) -> bool {
+        self.connection.pieces > 2
+    }
+
     /// How an engine that is [`Failure::Gone`] ended, unless it only closed its pipes.
     pub fn exit(&self) -> Option<Exit> {
         self.connection.child.exit_by(Instant::now() + EXIT_GRACE)

@@ -8,6 +8,7 @@ use super::Hall;
 use crate::arena::Played;
 use crate::book::Opening;
 use crate::game::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, Sheet, Termination, Usage};
+use crate::platform::Unhurried;
 use crate::uci::{Engine, Evidence, Failure, Reply};
 
 /// We listen this long past a fallen flag, so that a near miss is reported with its true overrun.
@@ -92,7 +93,9 @@ impl<'a> Board<'a> {
 
     /// The rules come first, then the tablebases, then the engines' scores and the length.
     pub fn play(&mut self, engines: &mut ByColor<Engine>) -> Stop {
-        let mut adjudicated = None;
+        // On a clock, a reply that waits to be read would cost its engine time.
+        let may_wait = self.clocks.iter().all(|clock| clock.allowance().is_none());
+        let (mut adjudicated, mut unhurried) = (None, None);
         loop {
             let by_tablebase = || self.hall.tablebases.as_ref()?.judge(self.referee.position());
             if let Some(ending) = self.referee.ending().or_else(by_tablebase).or(adjudicated) {
@@ -102,6 +105,9 @@ impl<'a> Board<'a> {
             match self.ask(turn, &mut engines[turn]).and_then(|reply| self.make_move(turn, reply)) {
                 Ok(ply) => adjudicated = self.adjudicator.judge(self.referee.position(), ply.score),
                 Err(stop) => return stop,
+            }
+            if may_wait && engines[turn].replied_in_pieces() {
+                unhurried.get_or_insert_with(Unhurried::begin);
             }
         }
     }
