@@ -24,7 +24,7 @@ pub fn stockfish(workspace: &Workspace, rivals: &Rivals, rounds: usize) -> Resul
     let job = Job {
         engine: find_program("stockfish", Path::new("."))?,
         manner: Manner::OneWrite,
-        games: 200,
+        games: 300,
         nodes: 200,
         max_moves: 60,
     };

@@ -18,6 +18,13 @@ impl Layout {
         Self { tables: plan.tables(), threads: plan.threads_per_game(), affinity: plan.affinity }
     }
 
+    /// Where each table's own thread should stay while its engines are free to move. When the tables just fill the
+    /// machine and searches are short, the kernel otherwise lets two games share a core while another core idles.
+    pub(super) fn anchors(self) -> Vec<CoreSet> {
+        let has_room = assign_cores(self.tables + 1, self.threads).is_some();
+        assign_cores(self.tables, self.threads).filter(|_| !self.affinity && !has_room).unwrap_or_default()
+    }
+
     /// The cores to which each table is pinned: none without affinity.
     pub(super) fn cores(self) -> Result<Vec<CoreSet>> {
         let Self { tables, threads, affinity } = self;

@@ -1,5 +1,6 @@
 //! The rules of chess: which moves are legal, and when a game is over.
 
+use serde::{Deserialize, Serialize};
 use shakmaty::attacks::queen_attacks;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
@@ -16,6 +17,18 @@ pub struct Referee {
     history: Vec<u64>,
     /// The `position` command for the game so far.
     command: Vec<u8>,
+    /// The position before the last capture or pawn move, and the place in the command from which that move stands.
+    turning_point: Option<(Chess, usize)>,
+}
+
+/// The moves that an engine is told of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum History {
+    #[default]
+    Full,
+    /// From the last capture or pawn move on, before which no position can repeat.
+    Recent,
 }
 
 impl Referee {
@@ -27,7 +40,7 @@ impl Referee {
             command.extend_from_slice(b"fen ");
             Fen::from_position(&start, EnPassantMode::Legal).append_ascii_to(&mut command);
         }
-        Self { history: vec![hash(&start)], position: start, mode, command }
+        Self { history: vec![hash(&start)], position: start, mode, command, turning_point: None }
     }
 
     pub fn position(&self) -> &Chess {
@@ -42,6 +55,17 @@ impl Referee {
         &self.command
     }
 
+    /// As [`Referee::position_command`], or a shorter command that it writes to `buffer`.
+    pub fn command_with<'a>(&'a self, history: History, buffer: &'a mut Vec<u8>) -> &'a [u8] {
+        let (History::Recent, Some((start, place))) = (history, &self.turning_point) else { return &self.command };
+        buffer.clear();
+        buffer.extend_from_slice(b"position fen ");
+        Fen::from_position(start, EnPassantMode::Legal).append_ascii_to(buffer);
+        buffer.extend_from_slice(b" moves ");
+        buffer.extend_from_slice(&self.command[*place..]);
+        buffer
+    }
+
     pub fn plies(&self) -> usize {
         self.history.len() - 1
     }
@@ -50,6 +74,9 @@ impl Referee {
     pub fn play(&mut self, legal: Move) -> UciMove {
         let written = legal.to_uci(self.mode);
         self.command.extend_from_slice(if self.plies() == 0 { b" moves " } else { b" " });
+        if legal.is_zeroing() {
+            self.turning_point = Some((self.position.clone(), self.command.len()));
+        }
         written.append_ascii_to(&mut self.command);
         self.position.play_unchecked(legal);
         self.history.push(hash(&self.position));
@@ -155,6 +182,16 @@ mod tests {
         assert_eq!(after_push("4k3/8/8/8/8/8/P7/4K3 w - - 0 1"), Some(Termination::Repetition));
         assert_eq!(after_push("4k3/8/8/8/1p6/8/P7/4K3 w - - 0 1"), None);
         assert_eq!(after_push("4k3/8/8/8/8/8/P7/4K2R w K - 0 1"), None);
+    }
+
+    #[test]
+    fn the_recent_moves_begin_with_the_last_capture_or_pawn_move() {
+        let recent = |moves| {
+            let game = referee("4k3/8/8/8/8/8/P7/4K3 w - - 7 30", CastlingMode::Standard, moves);
+            String::from_utf8(game.command_with(History::Recent, &mut Vec::new()).to_vec()).unwrap()
+        };
+        assert_eq!(recent("e1d1 e8d8"), "position fen 4k3/8/8/8/8/8/P7/4K3 w - - 7 30 moves e1d1 e8d8");
+        assert_eq!(recent("e1d1 e8d8 a2a4 d8e8"), "position fen 3k4/8/8/8/8/8/P7/3K4 w - - 9 31 moves a2a4 d8e8");
     }
 
     #[test]

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
 use crate::book::Source;
-use crate::game::{Adjudication, Limit, Seconds};
+use crate::game::{Adjudication, History, Limit, Seconds};
 use crate::platform::own_program;
 use crate::uci::Setting;
 
@@ -70,6 +70,7 @@ pub struct EngineSpec {
     /// How far it may overrun its time.
     pub margin: Option<Seconds>,
     pub restart: Restart,
+    pub history: History,
     pub threads: usize,
     /// What it called itself in the handshake.
     pub id_name: Option<String>,

@@ -25,6 +25,24 @@ impl CoreSet {
         self.0.iter().for_each(|&cpu| set.set(cpu));
         Ok(sched_setaffinity(None, &set)?)
     }
+
+    /// Pins the calling thread for a while. `None` if the kernel refuses.
+    pub fn visit(&self) -> Option<Visit> {
+        let before = sched_getaffinity(None).ok()?;
+        self.pin().ok().map(|()| Visit { before })
+    }
+}
+
+/// Dropping it lets the thread run where it could before.
+pub struct Visit {
+    before: CpuSet,
+}
+
+impl Drop for Visit {
+    fn drop(&mut self) {
+        // It fails only if all those CPUs have been taken away.
+        let _ = sched_setaffinity(None, &self.before);
+    }
 }
 
 /// `threads` logical CPUs for each of `tables` tables, or `None` if there are not enough.

@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::game::{Limit, Seconds};
+use crate::game::{History, Limit, Seconds};
 use crate::plan::{ChessSetup, EngineSpec, Program, Restart};
 use crate::platform::find_program;
 use crate::probe::Probe;
@@ -31,6 +31,8 @@ pub struct EngineEntry {
     pub odds: Option<f64>,
     pub margin: Option<Seconds>,
     pub restart: RestartChoice,
+    /// `None` leaves it to the pre-flight.
+    pub history: Option<History>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -88,6 +90,7 @@ impl EngineEntry {
             odds: self.odds,
             margin: self.margin,
             restart: if self.restart == RestartChoice::On { Restart::EveryGame } else { Restart::Never },
+            history: self.history.unwrap_or_default(),
             ..EngineSpec::default()
         })
     }

@@ -2,6 +2,7 @@
 
 mod entry;
 mod first_search;
+mod history;
 mod objective;
 mod parameters;
 mod tuned_options;
@@ -82,6 +83,7 @@ impl Inspection<'_> {
                     spec.restart = Restart::ForNewValues;
                 }
             }
+            spec.history = entry.history.unwrap_or_else(|| history::needed(&mut probe, limit));
         }
         probe.discard();
         Ok(Inspected { spec, parameters, warnings })

@@ -6,10 +6,10 @@ use anyhow::{Context, Error, Result, anyhow};
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Position};
 
-use crate::game::{Clock, Limit, Referee};
+use crate::game::{Clock, History, Limit, Referee};
 use crate::plan::EngineSpec;
 use crate::platform::Exit;
-use crate::uci::{Engine, Failure, Identity, Info, Setting, Wiring};
+use crate::uci::{Engine, Failure, Identity, Info, Score, Setting, Wiring};
 
 pub struct Probe {
     engine: Engine,
@@ -31,8 +31,11 @@ pub struct Searched {
 impl Searched {
     /// Whether two searches went the same way, as far as an engine shows that.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        let trace = |searched: &Self| searched.info.map(|info| (info.score, info.nodes));
-        self.best_move == other.best_move && trace(self) == trace(other)
+        self.best_move == other.best_move && self.trace() == other.trace()
+    }
+
+    pub fn trace(&self) -> Option<(Score, u64)> {
+        self.info.map(|info| (info.score, info.nodes))
     }
 
     /// The word after `bestmove`.
@@ -98,9 +101,20 @@ impl Probe {
         patience: Duration,
         stop_patience: Duration,
     ) -> Result<Searched> {
-        let mut go = Vec::new();
+        self.search_with(History::Full, game, limit, patience, stop_patience)
+    }
+
+    pub fn search_with(
+        &mut self,
+        history: History,
+        game: &Referee,
+        limit: Limit,
+        patience: Duration,
+        stop_patience: Duration,
+    ) -> Result<Searched> {
+        let (mut position, mut go) = (Vec::new(), Vec::new());
         Clock::write_go(&ByColor::new_with(|_| Clock::new(limit, Duration::ZERO)), game.position().turn(), &mut go);
-        let searched = self.ask(game.position_command(), &go, patience, stop_patience)?;
+        let searched = self.ask(game.command_with(history, &mut position), &go, patience, stop_patience)?;
         Ok(Searched { is_legal: searched.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()), ..searched })
     }
 

@@ -121,6 +121,28 @@ fn the_traffic_log_has_both_directions() {
 }
 
 #[test]
+fn short_searches_get_only_the_recent_moves_where_that_changes_no_game() {
+    // The most words in a `position` command, and the games.
+    let play = |engine: &str| {
+        let sandbox = Sandbox::new();
+        let flags = "--nodes 100 --max-moves 25 --games 4 --seed 1 --log log --out run";
+        sandbox.summary(&format!("match --engine {engine} --engine {engine} {flags}"));
+        let log = sandbox.read("log");
+        let commands = log.lines().filter_map(|line| Some(line.split_once("> position ")?.1));
+        let pgn = sandbox.read("run/games.pgn");
+        let moves = pgn.lines().filter(|line| !line.starts_with('[')).flat_map(str::split_whitespace);
+        let moves: Vec<_> = moves.filter(|word| !word.starts_with("0.")).map(str::to_owned).collect();
+        (commands.map(|command| command.split(' ').count()).max().unwrap(), moves)
+    };
+    let (auto, full) = (play("cmd=builtin"), play("cmd=builtin history=full"));
+    assert!(auto.0 < full.0, "{} words against {}", auto.0, full.0);
+    assert_eq!(auto.1, full.1);
+    // The mock's output does not show how it searched, so nothing is assumed of it.
+    assert_eq!(play("cmd=./mock").0, play("cmd=./mock history=full").0);
+    assert!(play("cmd=./mock history=recent").0 < play("cmd=./mock").0);
+}
+
+#[test]
 fn every_published_book_plays_as_it_is() {
     let Some(books) = public_data("books") else { return };
     for book in fs::read_dir(books).unwrap() {

@@ -15,7 +15,7 @@ use super::{Event, Events, Layout, Pool};
 use crate::book::{Book, Drawn};
 use crate::game::Tablebases;
 use crate::plan::{ChessSetup, Plan};
-use crate::platform::{reserve_descriptors, usable_cores};
+use crate::platform::{CoreSet, reserve_descriptors, usable_cores};
 use crate::tuner::Parameter;
 use crate::uci::{Tap, Wiring};
 
@@ -37,6 +37,7 @@ struct Hall {
     book: Box<dyn Openings>,
     tablebases: Option<Tablebases>,
     launches: Launches,
+    anchors: Vec<CoreSet>,
     events: Events,
     warned: Mutex<HashSet<String>>,
 }
@@ -76,6 +77,7 @@ pub fn open_tables(
         book: Box::new(openings),
         tablebases,
         launches: Launches::new(usable_cores()),
+        anchors: layout.anchors(),
         events: events.clone(),
         warned: Mutex::default(),
     });

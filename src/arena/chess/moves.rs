@@ -8,7 +8,7 @@ use super::Hall;
 use crate::arena::Played;
 use crate::book::Opening;
 use crate::game::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, Sheet, Termination, Usage};
-use crate::platform::Unhurried;
+use crate::platform::{CoreSet, Unhurried};
 use crate::uci::{Engine, Evidence, Failure, Reply};
 
 /// We listen this long past a fallen flag, so that a near miss is reported with its true overrun.
@@ -58,6 +58,8 @@ pub struct Board<'a> {
     opening: String,
     sheet: Sheet,
     began: Instant,
+    /// Buffers for the two commands of a move.
+    position: Vec<u8>,
     go: Vec<u8>,
 }
 
@@ -87,14 +89,16 @@ impl<'a> Board<'a> {
             has_garbled_scores: ByColor::default(),
             sheet,
             began: Instant::now(),
+            position: Vec::new(),
             go: Vec::new(),
         }
     }
 
     /// The rules come first, then the tablebases, then the engines' scores and the length.
-    pub fn play(&mut self, engines: &mut ByColor<Engine>) -> Stop {
+    pub fn play(&mut self, engines: &mut ByColor<Engine>, table: usize) -> Stop {
         // On a clock, a reply that waits to be read would cost its engine time.
         let may_wait = self.clocks.iter().all(|clock| clock.allowance().is_none());
+        let _anchored = self.hall.anchors.get(table).filter(|_| may_wait).and_then(CoreSet::visit);
         let (mut adjudicated, mut unhurried) = (None, None);
         loop {
             let by_tablebase = || self.hall.tablebases.as_ref()?.judge(self.referee.position());
@@ -117,7 +121,8 @@ impl<'a> Board<'a> {
         let allowance = self.clocks[turn].allowance();
         let patience = allowance.map_or(self.watchdogs[turn], |allowance| allowance + OVERRUN_MEASURED);
         let output = self.hall.setup.keeps_output.then(|| self.sheet.output.push_mut(Vec::new()));
-        let reply = engine.search(self.referee.position_command(), &self.go, patience, output);
+        let history = self.hall.setup.engine(self.players[turn]).history;
+        let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, patience, output);
         let elapsed = match &reply {
             Ok(reply) => reply.elapsed,
             Err(Failure::Silent) => patience,

@@ -130,7 +130,7 @@ impl Table for ChessTable {
         let was_unready = unready.is_some();
 
         let mut board = Board::set_up(&hall, &drawn.opening, entrants.as_ref().map(|it| it.player), task.pair.stage);
-        let stop = unready.unwrap_or_else(|| board.play(&mut engines));
+        let stop = unready.unwrap_or_else(|| board.play(&mut engines, self.wiring.table));
         let culprit = stop.culprit();
         if matches!(stop, Stop::Interrupted)
             || stop.crashed().is_some_and(|it| is_shutting_down(engines[it].exit(), &self.wiring.interrupt))

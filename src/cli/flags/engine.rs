@@ -10,11 +10,12 @@ use toml::Value;
 
 use super::limit::LimitFlags;
 use super::values::{parse_millis, scalar_text};
+use crate::game::History;
 use crate::preflight::{EngineEntry, RestartChoice};
 use crate::text::did_you_mean;
 
-const KEYS: [&str; 11] =
-    ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart"];
+const KEYS: [&str; 12] =
+    ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart", "history"];
 
 /// These are read from the matches, which alone know how the two forms were mixed.
 #[derive(clap::Args)]
@@ -22,8 +23,8 @@ pub struct EngineFlags {
     /// A path, a name on PATH, or `builtin`
     #[arg(value_name = "ENGINE", value_hint = clap::ValueHint::CommandName)]
     engines: Vec<String>,
-    /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE restart=auto|on|off,
-    /// and for this engine alone tc= nodes= depth= movetime= timemargin=MS odds=FACTOR
+    /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE restart=auto|on|off
+    /// history=auto|full|recent, and for this engine alone tc= nodes= depth= movetime= timemargin=MS odds=FACTOR
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     engine: Vec<String>,
 }
@@ -81,6 +82,14 @@ impl Draft {
                     other => other,
                 };
                 entry.restart = RestartChoice::from_str(value, true).ok().context("`restart` takes auto, on or off")?;
+            }
+            "history" => {
+                entry.history = match value {
+                    "auto" => None,
+                    "full" => Some(History::Full),
+                    "recent" => Some(History::Recent),
+                    _ => bail!("`history` takes auto, full or recent"),
+                }
             }
             _ if self.limits.set(key, value)? => {}
             _ => match (key.strip_prefix("option."), did_you_mean(key, KEYS)) {
