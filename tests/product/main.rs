@@ -1,6 +1,5 @@
 //! The product, tested through its command line with real subprocesses.
 
-#[allow(dead_code)]
 mod harness;
 
 mod check;
@@ -21,5 +20,6 @@ mod refusals;
 mod reports;
 mod resuming;
 mod sequential;
+mod stored_runs;
 mod terminal;
 mod tuning;

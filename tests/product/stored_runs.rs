@@ -18,7 +18,8 @@ fn every_stored_run_resumes_with_all_its_results() {
         for file in ["journal.jsonl", "moves.jsonl"] {
             sandbox.write(&format!("run/{file}"), fs::read(run.join(file)).unwrap());
         }
-        let resumed = sandbox.run("resume run --json");
+        // The objectives are scripts for awk, and this machine may have another build of it.
+        let resumed = sandbox.run("resume run --force --json");
         assert!(matches!(resumed.code, Some(0 | 3 | 4)), "{}: {}", run.display(), resumed.stderr);
         assert_eq!(resumed.json()["status"], "finished");
 
@@ -27,7 +28,11 @@ fn every_stored_run_resumes_with_all_its_results() {
         let (stored, rows) = (sandbox.csv("stored.csv"), sandbox.csv(&format!("run/{table}")));
         assert!(!stored.is_empty() && rows.len() > stored.len(), "{}", run.display());
         for (stored, row) in stored.iter().zip(&rows) {
-            assert!(stored.iter().all(|(column, value)| row[column] == *value), "{}: {stored:?} is now {row:?}", run.display());
+            assert!(
+                stored.iter().all(|(column, value)| row[column] == *value),
+                "{}: {stored:?} is now {row:?}",
+                run.display()
+            );
         }
     }
 }
