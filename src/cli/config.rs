@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, ValueHint};
 use indexmap::IndexMap;
@@ -124,6 +124,7 @@ impl ConfigFile {
     fn flags(&self, command: &Command, given: &ArgMatches) -> Result<Vec<OsString>> {
         let keys: IndexMap<Spanned<String>, Value> =
             toml::from_str(&self.text).with_context(|| format!("in {}", self.name))?;
+        ensure!(!keys.is_empty(), "{} holds no settings; configs/ in the source has examples", self.name);
         let mut flags = Vec::new();
         for (key, value) in keys {
             let line = self.text.bytes().take(key.span().start).filter(|&byte| byte == b'\n').count() + 1;

@@ -67,6 +67,7 @@ fn a_mistake_is_named_with_its_line() {
         ("\n\ntc = \"10x\"", "match.toml, line 3"),
         ("gauntlet = 3", "`gauntlet` takes true or false"),
         ("games = ", "line 1"),
+        ("# games = 4", "holds no settings"),
         ("[[engine]]\ncmd = \"x\"\nnmae = \"y\"", "did you mean `name`?"),
     ] {
         sandbox_with(config).run("match --config sub/match.toml").exits(2).says(message);
