@@ -51,7 +51,7 @@ pub struct Args {
 }
 
 #[cfg(not(feature = "cluster"))]
-pub fn run(_: Args) -> Result<Exit> {
+pub fn run(_: Args) -> anyhow::Result<Exit> {
     anyhow::bail!(super::flags::NOT_BUILT_IN)
 }
 
