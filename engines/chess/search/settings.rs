@@ -45,49 +45,49 @@ macro_rules! settings {
 settings! {
     constants {
         aspiration_depth: "SearchAspirationDepth" = 4 in 2..=10,
-        aspiration_window: "SearchAspirationWindow" = 18 in 4..=100,
+        aspiration_window: "SearchAspirationWindow" = 20 in 4..=100,
         /// Percent by which a window that failed grows.
         aspiration_growth: "SearchAspirationGrowth" = 50 in 25..=200,
 
-        reverse_futility_depth: "SearchReverseFutilityDepth" = 8 in 1..=14,
+        reverse_futility_depth: "SearchReverseFutilityDepth" = 4 in 1..=14,
         /// Per ply.
-        reverse_futility_margin: "SearchReverseFutilityMargin" = 75 in 10..=250,
-        reverse_futility_improving: "SearchReverseFutilityImproving" = 55 in 0..=200,
+        reverse_futility_margin: "SearchReverseFutilityMargin" = 52 in 10..=250,
+        reverse_futility_improving: "SearchReverseFutilityImproving" = 24 in 0..=200,
         razor_depth: "SearchRazorDepth" = 3 in 1..=8,
         /// Per ply.
-        razor_margin: "SearchRazorMargin" = 240 in 50..=700,
+        razor_margin: "SearchRazorMargin" = 622 in 50..=700,
 
-        null_move_depth: "SearchNullMoveDepth" = 3 in 1..=8,
-        null_move_base: "SearchNullMoveBase" = 360 in 100..=700,
-        null_move_per_ply: "SearchNullMovePerPly" = 30 in 0..=80,
+        null_move_depth: "SearchNullMoveDepth" = 5 in 1..=8,
+        null_move_base: "SearchNullMoveBase" = 700 in 100..=700,
+        null_move_per_ply: "SearchNullMovePerPly" = 18 in 0..=80,
         /// The lead over beta that earns one more ply of reduction.
-        null_move_lead: "SearchNullMoveLead" = 190 in 40..=600,
+        null_move_lead: "SearchNullMoveLead" = 204 in 40..=600,
 
         futility_depth: "SearchFutilityDepth" = 7 in 1..=12,
-        futility_base: "SearchFutilityBase" = 90 in 0..=350,
-        futility_per_ply: "SearchFutilityPerPly" = 90 in 10..=300,
+        futility_base: "SearchFutilityBase" = 106 in 0..=350,
+        futility_per_ply: "SearchFutilityPerPly" = 66 in 10..=300,
         /// Quiet moves are skipped after (base + growth × depth²) / 100 moves, or half that when not improving.
-        late_move_base: "SearchLateMoveBase" = 400 in 100..=1500,
-        late_move_growth: "SearchLateMoveGrowth" = 100 in 20..=300,
+        late_move_base: "SearchLateMoveBase" = 1019 in 100..=1500,
+        late_move_growth: "SearchLateMoveGrowth" = 241 in 20..=300,
         /// The material that a move may lose, per ply.
-        exchange_quiet: "SearchExchangeQuiet" = 55 in 0..=200,
-        exchange_noisy: "SearchExchangeNoisy" = 95 in 0..=300,
+        exchange_quiet: "SearchExchangeQuiet" = 54 in 0..=200,
+        exchange_noisy: "SearchExchangeNoisy" = 132 in 0..=300,
         /// What quiescence adds to a capture's gain before it gives up on reaching alpha.
-        delta_margin: "SearchDeltaMargin" = 150 in 0..=600,
+        delta_margin: "SearchDeltaMargin" = 234 in 0..=600,
 
-        lmr_depth: "SearchLmrDepth" = 3 in 2..=6,
-        lmr_base: "SearchLmrBase" = 80 in -100..=250,
+        lmr_depth: "SearchLmrDepth" = 2 in 2..=6,
+        lmr_base: "SearchLmrBase" = 68 in -100..=250,
         /// Times ln(depth) × ln(move rank).
-        lmr_scale: "SearchLmrScale" = 42 in 5..=120,
+        lmr_scale: "SearchLmrScale" = 65 in 5..=120,
         lmr_best_is_capture: "SearchLmrBestIsCapture" = 80 in 0..=250,
         /// For a move with the worst history; as much less for one with the best.
-        lmr_history: "SearchLmrHistory" = 250 in 0..=700,
+        lmr_history: "SearchLmrHistory" = 400 in 0..=700,
         lmr_cut_node: "SearchLmrCutNode" = 100 in 0..=300,
-        lmr_not_improving: "SearchLmrNotImproving" = 50 in 0..=200,
+        lmr_not_improving: "SearchLmrNotImproving" = 53 in 0..=200,
         /// These three lessen the reduction.
-        lmr_pv: "SearchLmrPv" = 90 in 0..=250,
-        lmr_check: "SearchLmrCheck" = 90 in 0..=250,
-        lmr_noisy: "SearchLmrNoisy" = 100 in 0..=300,
+        lmr_pv: "SearchLmrPv" = 8 in 0..=250,
+        lmr_check: "SearchLmrCheck" = 115 in 0..=250,
+        lmr_noisy: "SearchLmrNoisy" = 148 in 0..=300,
 
         /// The least reduction, in plies, of which one is given back.
         hindsight_reduction: "SearchHindsightReduction" = 3 in 1..=6,
@@ -100,10 +100,10 @@ settings! {
         singular_double_margin: "SearchSingularDoubleMargin" = 25 in 5..=150,
 
         /// Per ply, of a history that ends at 16,384.
-        history_bonus: "SearchHistoryBonus" = 220 in 20..=700,
-        history_penalty: "SearchHistoryPenalty" = 200 in 20..=700,
+        history_bonus: "SearchHistoryBonus" = 396 in 20..=700,
+        history_penalty: "SearchHistoryPenalty" = 336 in 20..=700,
         /// Percent of the learned error that is added to the static evaluation.
-        correction_weight: "SearchCorrectionWeight" = 60 in 0..=150,
+        correction_weight: "SearchCorrectionWeight" = 96 in 0..=150,
 
         /// The moves over which the clock is spread when nothing says how many remain.
         time_horizon: "TimeHorizon" = 24 in 10..=60,
