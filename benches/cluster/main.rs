@@ -41,9 +41,9 @@ enum Part {
 
 #[derive(Parser)]
 struct Comparison {
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 300)]
     games: u64,
-    #[arg(long, default_value_t = 700)]
+    #[arg(long, default_value_t = 1300)]
     nodes: u64,
     #[arg(long, default_value_t = 3)]
     rounds: usize,
