@@ -191,11 +191,11 @@ fn castling_is_written_as_the_variant_asks() {
 #[test]
 fn every_switch_changes_the_search() {
     let mut engine = Engine::start();
-    let usual = engine.search(MIDDLEGAME, "depth 8");
+    let usual = engine.search(MIDDLEGAME, "depth 11");
     for (name, _) in engine.declared("check").iter().filter(|(name, _)| name.starts_with("Use")) {
         engine.set(name, false);
         // The same search would end on the same node.
-        let limits = format!("depth 8 nodes {}", usual.nodes + 1);
+        let limits = format!("depth 11 nodes {}", usual.nodes + 1);
         assert_ne!(engine.search(MIDDLEGAME, &limits), usual, "{name}");
         engine.set(name, true);
     }
