@@ -6,15 +6,14 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
-use shakmaty::fen::Fen;
+use shakmaty::CastlingMode;
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, PositionError};
 
 pub use super::manifest::Manifest;
 use crate::arena::Played;
 use crate::book::Opening;
 use crate::contest::Pair;
-use crate::game::{Fault, GameResult, Ply, Referee, Termination};
+use crate::game::{Fault, GameResult, Ply, Referee, Termination, read_position};
 use crate::uci::Evidence;
 
 /// Raised with any change to these messages, to the parts of the plan within them, or to how a game is played.
@@ -132,9 +131,8 @@ impl Order {
     }
 
     pub fn opening(&self, mode: CastlingMode) -> Result<Opening> {
-        let start = self.fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
-        let start = start.or_else(PositionError::ignore_impossible_check).context("an opening has a bad FEN")?;
-        let mut referee = Referee::new(shakmaty::Chess::clone(&start), mode);
+        let start = read_position(&self.fen, mode, "an opening")?;
+        let mut referee = Referee::new(start.clone(), mode);
         let moves = self.book.iter().map(|&written| {
             let legal = referee.check(written).context("an opening has an illegal move")?;
             referee.play(legal);

@@ -13,7 +13,7 @@ pub use adjudication::{Adjudication, Adjudicator, DrawRule, ResignRule};
 pub use clock::Clock;
 pub use limit::Limit;
 pub use record::{Ending, Fault, Game, GameResult, Side, Termination, Usage};
-pub use referee::{History, Referee};
+pub use referee::{History, Referee, read_position};
 pub use sheet::{Ply, Sheet};
 pub use tablebase::{TablebaseRule, TablebaseVerdicts, Tablebases};
 pub use time_control::{Seconds, TimeControl};

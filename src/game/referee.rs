@@ -1,11 +1,12 @@
 //! The rules of chess: which moves are legal, and when a game is over.
 
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use shakmaty::attacks::queen_attacks;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, Role};
+use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError, Role};
 
 use super::record::{Ending, Termination};
 
@@ -134,6 +135,12 @@ impl Referee {
     pub fn course(&self) -> u64 {
         self.history.iter().fold(0, |course: u64, hash| course.rotate_left(7).wrapping_mul(31) ^ hash)
     }
+}
+
+/// Reads back a FEN that a referee wrote, with the oddities that a book may have. `holder` names its place for an error.
+pub fn read_position(fen: &str, mode: CastlingMode, holder: &str) -> Result<Chess> {
+    let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
+    position.or_else(PositionError::ignore_impossible_check).with_context(|| format!("{holder} has a bad FEN"))
 }
 
 /// An en-passant square makes a position different only if the capture is legal.

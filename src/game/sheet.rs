@@ -2,10 +2,13 @@
 
 use std::time::Duration;
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess};
 
 use super::record::Usage;
+use super::referee::read_position;
 use crate::uci::{Evidence, Score};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -23,6 +26,13 @@ pub struct Sheet {
     /// The lines of each search, where the plan asks for them. They are not stored.
     #[serde(skip)]
     pub output: Vec<Vec<u8>>,
+}
+
+impl Sheet {
+    /// The position before the book's moves.
+    pub fn start(&self, mode: CastlingMode) -> Result<Chess> {
+        read_position(&self.fen, mode, "a score sheet")
+    }
 }
 
 /// An engine's move. Numbers that it did not report are zero.

@@ -4,13 +4,12 @@ use std::fmt::Write;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
-use shakmaty::fen::Fen;
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color, Move, Position, PositionError};
+use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
 use super::PlayedGame;
-use crate::game::{GameResult, Ply, Sheet, Side, Termination};
+use crate::game::{GameResult, Ply, Side, Termination, read_position};
 use crate::plan::ChessSetup;
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -73,18 +72,6 @@ impl PgnStyle {
         text.end(game.result);
         Ok(())
     }
-}
-
-impl Sheet {
-    /// The position before the book's moves.
-    pub fn start(&self, mode: CastlingMode) -> Result<Chess> {
-        read_position(&self.fen, mode)
-    }
-}
-
-fn read_position(fen: &str, mode: CastlingMode) -> Result<Chess> {
-    let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
-    position.or_else(PositionError::ignore_impossible_check).context("a score sheet has a bad FEN")
 }
 
 impl Ply {
@@ -184,7 +171,7 @@ impl<'a> Movetext<'a> {
             out.extend_from_slice(format!("[{name} \"{value}\"]\n").as_bytes());
         }
         out.push(b'\n');
-        let position = read_position(fen, mode)?;
+        let position = read_position(fen, mode, "a score sheet")?;
         Ok(Self { line_start: out.len(), out, position, notation: Notation::Standard, has_moves: false })
     }
 
