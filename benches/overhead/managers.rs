@@ -62,7 +62,7 @@ impl Contender {
         let (program, arguments, pgn) = match self {
             Self::Floor => {
                 let (openings, began) =
-                    (highlander::book::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
+                    (highlander::chess::book::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
                 return Ok((floor::play(job, &openings)?, began.elapsed().as_secs_f64()));
             }
             Self::Highlander => (

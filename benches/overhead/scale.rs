@@ -3,7 +3,7 @@
 use std::{env, fs};
 
 use anyhow::Result;
-use highlander::game::Sheet;
+use highlander::chess::ScoreSheet;
 use highlander::platform::usable_cores;
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub fn tables(workspace: &Workspace) -> Result<()> {
     let summary: Value = serde_json::from_slice(&fs::read(workspace.path("run/summary.json"))?)?;
     let mut added = Vec::new();
     for line in fs::read_to_string(workspace.path("run/moves.jsonl"))?.lines() {
-        let plies = serde_json::from_str::<Sheet>(line)?.plies;
+        let plies = serde_json::from_str::<ScoreSheet>(line)?.plies;
         added.extend(plies.iter().map(|ply| (ply.elapsed.as_micros() as f64 - ply.nodes as f64) / 1000.0));
     }
     println!("\n256 tables at 1+0.01: {} games, {} moves, {:.1} s", summary["games"], added.len(), usage.seconds);
@@ -52,7 +52,7 @@ pub fn books(workspace: &Workspace) -> Result<()> {
     const GAME: &str = "[Event \"?\"]\n[Site \"?\"]\n[Round \"1\"]\n[White \"?\"]\n[Black \"?\"]\n[Result \"*\"]\n\n\
         1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O *\n\n";
     println!("\nA whole run of two games, from the command to its end");
-    for (name, unit, megabytes) in [("large.epd", highlander::book::BUNDLED, 16), ("large.pgn", GAME, 8)] {
+    for (name, unit, megabytes) in [("large.epd", highlander::chess::book::BUNDLED, 16), ("large.pgn", GAME, 8)] {
         let mut seconds = Vec::new();
         for _ in 0..5 {
             workspace.clear()?;

@@ -11,10 +11,10 @@ use super::Exit;
 use super::config::Invocation;
 use super::flags::{EngineFlags, LimitFlags, draw_seed};
 use super::launch::start_keeper;
-use crate::game::Limit;
-use crate::preflight::EngineEntry;
-use crate::probe::BookRecipe;
-use crate::terminal;
+use crate::chess::Limit;
+use crate::cli::terminal;
+use crate::inspect::preflight::EngineEntry;
+use crate::inspect::probe::BookRecipe;
 
 const DEFAULT_NODES: u64 = 5000;
 

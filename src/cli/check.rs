@@ -11,10 +11,10 @@ use super::Exit;
 use super::config::Invocation;
 use super::flags::{EngineFlags, parse_duration};
 use super::launch::start_keeper;
-use crate::check::{self, Checkup, Finding, Grade, Scope, text};
-use crate::game::Seconds;
+use crate::chess::Seconds;
+use crate::cli::terminal::{self, Colour};
+use crate::inspect::check::{self, Checkup, Finding, Grade, Scope, text};
 use crate::report::shell_command;
-use crate::terminal::{self, Colour};
 
 #[derive(clap::Args)]
 #[command(before_help = "\

@@ -11,8 +11,8 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use super::flags::{EngineTable, engines_from_flags, scalar_text};
-use crate::params::{MAX_FILE_BYTES, Request};
-use crate::preflight::EngineEntry;
+use crate::inspect::preflight::EngineEntry;
+use crate::plan::parameters::{MAX_FILE_BYTES, Request};
 use crate::report::shell_command;
 use crate::text::{self, did_you_mean};
 

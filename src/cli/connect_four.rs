@@ -12,11 +12,11 @@ use rand::rngs::ChaCha8Rng;
 use super::config::Invocation;
 use super::flags::{MOST_GAMES, RunFlags, draw_seed};
 use super::{Exit, launch};
-use crate::arena::connect_four::OPENINGS;
+use crate::cli::terminal;
 use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
-use crate::params::{self, Format};
+use crate::plan::parameters::{self, Format};
 use crate::plan::{Goal, Reference, Subject, TunePlan};
-use crate::terminal;
+use crate::trial::connect_four::OPENINGS;
 use crate::tuner::{Kind, Method, Parameter, Values};
 
 const HEAVIEST_WEIGHT: f64 = 100.0;
@@ -141,7 +141,7 @@ fn latest_run() -> Option<PathBuf> {
 
 fn read_weights(run: &Path) -> Result<Vec<f64>> {
     let path = if run.is_dir() { run.join(Format::Toml.file_name()) } else { run.to_owned() };
-    let requests = params::read(&path)?.requests;
+    let requests = parameters::read(&path)?.requests;
     let start = |name| requests.iter().find(|request| request.name == name)?.start;
     let values: Vec<f64> = Weights::NAMES.into_iter().filter_map(start).collect();
     ensure!(

@@ -9,19 +9,19 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use super::Exit;
 use super::flags::{ClusterFlags, OutputFlags, RunFlags, draw_seed};
-use crate::arena::{self, Arena, Event};
-use crate::book::Book;
-use crate::contest::Contest;
-use crate::folder::{Folder, Locked, resume_command};
+use crate::chess::book::Book;
+use crate::cli::terminal::{self, Progress};
+use crate::journal::state::RunState;
 use crate::journal::{FORMAT, Header, Record, Status};
-use crate::ledger::Ledger;
+use crate::plan::contest::Contest;
 use crate::plan::{Plan, Subject};
 use crate::platform::keeper::{self, Keeper};
 use crate::platform::usable_cores;
 use crate::report::{PAGE_FILE, Summary, text};
+use crate::run::folder::{Folder, Locked, resume_command};
 use crate::run::{Run, open_traffic_log};
 use crate::stats::Verdict;
-use crate::terminal::{self, Progress};
+use crate::trial::{self, Event, Executor};
 
 /// A run that is being prepared. From here on, no process that we start outlives us.
 pub struct NewRun<'a> {
@@ -41,9 +41,9 @@ impl<'a> NewRun<'a> {
         let venue = Venue::open(&plan, book, &self.flags.cluster, &self.flags.output)?;
         warnings.extend(crowding(&plan).filter(|_| venue.cluster.is_none()));
         let path = self.flags.out.clone().map_or_else(|| new_folder(plan.kind()), Ok)?;
-        let header = Header { format: FORMAT, window: plan.window(venue.arena.tables()), plan: Arc::new(plan) };
+        let header = Header { format: FORMAT, window: plan.window(venue.executor.tables()), plan: Arc::new(plan) };
         let folder = Folder::create(&path, &header)?;
-        venue.play(Ledger::new(&header), folder, &path, &self.flags.output, |run| {
+        venue.play(RunState::new(&header), folder, &path, &self.flags.output, |run| {
             warnings.into_iter().try_for_each(|warning| run.warn(warning))
         })
     }
@@ -79,9 +79,9 @@ pub fn new_folder(kind: &str) -> Result<PathBuf> {
     unreachable!("some number is free")
 }
 
-/// An arena that is ready to play.
+/// An executor that is ready to play.
 pub struct Venue {
-    arena: Box<dyn Arena>,
+    executor: Box<dyn Executor>,
     events: UnboundedReceiver<Event>,
     runtime: Runtime,
     /// After so many, openings repeat.
@@ -100,67 +100,67 @@ impl Venue {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let (sender, events) = mpsc::unbounded_channel();
         let tap = output.log.as_deref().map(open_traffic_log).transpose()?;
-        let (arena, openings): (Box<dyn Arena>, _) = match &plan.subject {
+        let (executor, openings): (Box<dyn Executor>, _) = match &plan.subject {
             Subject::Chess(setup) => {
-                let book = book.map_or_else(|| arena::chess::open_book(setup, plan.seed), Ok)?;
+                let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
                 let openings = book.len() as u64;
                 match cluster {
                     Some(_) => (flags.open(plan, setup, book, &sender)?, Some(openings)),
-                    None => (Box::new(arena::chess::open(plan, setup, book, tap, &sender)?), Some(openings)),
+                    None => (Box::new(trial::chess::open(plan, setup, book, tap, &sender)?), Some(openings)),
                 }
             }
-            Subject::Objective(setup) => (Box::new(arena::objective::open(plan, setup, &sender)?), None),
-            Subject::ConnectFour { depth } => (Box::new(arena::connect_four::open(plan, *depth, &sender)?), None),
+            Subject::Objective(setup) => (Box::new(trial::objective::open(plan, setup, &sender)?), None),
+            Subject::ConnectFour { depth } => (Box::new(trial::connect_four::open(plan, *depth, &sender)?), None),
         };
-        Ok(Self { arena, events, runtime, openings, cluster })
+        Ok(Self { executor, events, runtime, openings, cluster })
     }
 
     /// Plays the run and prints its results. `prologue` records what must precede the first game.
     pub fn play(
         self,
-        ledger: Ledger,
+        state: RunState,
         folder: Folder,
         path: &Path,
         output: &OutputFlags,
         prologue: impl FnOnce(&mut Run) -> Result<()>,
     ) -> Result<Exit> {
-        let mut progress = Progress::new(&ledger, output.quiet);
-        let mut run = Run { ledger, folder: Some(folder), observer: &mut progress, openings: self.openings };
+        let mut progress = Progress::new(&state, output.quiet);
+        let mut run = Run { state, folder: Some(folder), observer: &mut progress, openings: self.openings };
         prologue(&mut run)?;
         if !output.quiet {
-            terminal::note(&terminal::introduction(&run.ledger, self.arena.tables(), path));
+            terminal::note(&terminal::introduction(&run.state, self.executor.tables(), path));
         }
-        let ledger = self.runtime.block_on(run.play(self.arena, self.events));
+        let state = self.runtime.block_on(run.play(self.executor, self.events));
         drop(progress);
-        conclude(&ledger, path, self.cluster.as_deref(), output)
+        conclude(&state, path, self.cluster.as_deref(), output)
     }
 }
 
 /// Completes the files of a run that has no game left to play, and prints its results. Its engines need not exist.
 pub fn finish(locked: Locked, path: &Path, output: &OutputFlags) -> Result<Exit> {
-    let (mut folder, mut ledger) = locked.reopen()?;
-    if ledger.status != Status::Finished {
+    let (mut folder, mut state) = locked.reopen()?;
+    if state.status != Status::Finished {
         let end = Record::End { status: Status::Finished, reason: None };
         folder.append(&end)?;
-        ledger.apply(end)?;
+        state.apply(end)?;
     }
-    folder.close(&ledger)?;
-    conclude(&ledger, path, None, output)
+    folder.close(&state)?;
+    conclude(&state, path, None, output)
 }
 
-fn conclude(ledger: &Ledger, path: &Path, cluster: Option<&str>, output: &OutputFlags) -> Result<Exit> {
-    let (summary, unit) = (Summary::of(ledger), ledger.plan.unit());
-    terminal::print(&if output.json { summary.to_json()? } else { text::results(ledger, &summary) });
-    if let Some(failure) = &ledger.failure {
+fn conclude(state: &RunState, path: &Path, cluster: Option<&str>, output: &OutputFlags) -> Result<Exit> {
+    let (summary, unit) = (Summary::of(state), state.plan.unit());
+    terminal::print(&if output.json { summary.to_json()? } else { text::results(state, &summary) });
+    if let Some(failure) = &state.failure {
         terminal::error(failure);
     }
-    if ledger.status != Status::Finished {
+    if state.status != Status::Finished {
         let command = resume_command(path) + &cluster.map(|url| format!(" --cluster {url}")).unwrap_or_default();
-        terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", ledger.games));
+        terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.games));
     } else if !output.quiet {
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
-    Ok(match (ledger.status, &ledger.contest) {
+    Ok(match (state.status, &state.contest) {
         (Status::Failed, _) => Exit::Failed,
         (Status::Interrupted | Status::Running, _) => Exit::Interrupted,
         (Status::Finished, Contest::Tournament(tournament)) => match tournament.outcome() {

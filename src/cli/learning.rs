@@ -9,9 +9,9 @@ use clap::value_parser;
 use serde::Serialize;
 use tempfile::NamedTempFile;
 
+use crate::cli::terminal;
 use crate::learn::Epoch;
 use crate::learn::examples::{Inventory, Source};
-use crate::terminal;
 
 #[derive(clap::Args)]
 pub struct LearningFlags {

@@ -7,7 +7,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
 use super::Exit;
-use crate::terminal;
+use crate::cli::terminal;
 
 const EXIT_STATUSES: [(Exit, &str); 6] = [
     (Exit::Done, "Done; for sprt, H1 was accepted."),

@@ -4,6 +4,7 @@ mod book;
 mod check;
 mod config;
 mod connect_four;
+mod drop_in;
 mod flags;
 mod launch;
 mod learning;
@@ -11,6 +12,7 @@ mod manual;
 mod report;
 mod resume;
 mod stats;
+mod terminal;
 mod texel;
 mod tournament;
 mod train;
@@ -25,10 +27,8 @@ use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use config::Invocation;
 
-use crate::drop_in;
 use crate::engines;
 use crate::platform::keeper;
-use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:

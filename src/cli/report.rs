@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::launch::new_folder;
-use crate::folder::{self, ReportFolder, is_in_use, resume_command};
-use crate::import::import;
+use crate::cli::terminal;
 use crate::journal::{self, Status};
+use crate::report::import::import;
 use crate::report::{PAGE_FILE, PGN_FILE, Summary, text};
-use crate::terminal;
+use crate::run::folder::{self, ReportFolder, is_in_use, resume_command};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -48,23 +48,23 @@ pub fn run(args: Args) -> Result<Exit> {
 fn of_run(run: &Path, args: &Args) -> Result<PathBuf> {
     journal::Reader::open(run)?;
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
-    let ledger = match out {
+    let state = match out {
         Some(out) => ReportFolder::open(out, true)?.rebuild(run)?,
         None if is_in_use(run) => folder::observe(run, |_, _| Ok(()))?,
         None => folder::refresh(run).or_else(|error| {
-            let ledger = folder::observe(run, |_, _| Ok(()))?;
+            let state = folder::observe(run, |_, _| Ok(()))?;
             terminal::warning(&format!("the run's files stay as they were: {error:#}; --out writes them elsewhere"));
-            anyhow::Ok(ledger)
+            anyhow::Ok(state)
         })?,
     };
-    let summary = Summary::of(&ledger);
-    terminal::print(&if args.json { summary.to_json()? } else { text::results(&ledger, &summary) });
-    match ledger.status {
+    let summary = Summary::of(&state);
+    terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary) });
+    match state.status {
         _ if args.quiet => {}
         Status::Finished => {}
         Status::Running => terminal::note("The run is still playing."),
         Status::Interrupted | Status::Failed => {
-            let reason = ledger.failure.as_ref().map(|failure| format!(": {failure}")).unwrap_or_default();
+            let reason = state.failure.as_ref().map(|failure| format!(": {failure}")).unwrap_or_default();
             terminal::note(&format!("The run has stopped{reason}. To go on: {}", resume_command(run)));
         }
     }

@@ -9,11 +9,11 @@ use clap::value_parser;
 use super::Exit;
 use super::flags::{ClusterFlags, MOST_GAMES, OutputFlags};
 use super::launch::{Venue, start_keeper};
-use crate::contest::Contest;
-use crate::folder::Locked;
+use crate::journal::state::RunState;
 use crate::journal::{FileHash, Record};
-use crate::ledger::Ledger;
+use crate::plan::contest::Contest;
 use crate::plan::{MOST_TABLES, Plan};
+use crate::run::folder::Locked;
 use crate::run::{changed_files, hash_inputs};
 
 #[derive(clap::Args)]
@@ -42,19 +42,19 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let _keeper = start_keeper()?;
     let locked = Locked::open(&args.run)?;
-    let ledger = locked.ledger();
-    let budget = args.games.map(|games| higher_budget(ledger, games)).transpose()?.flatten();
-    if ledger.contest.is_finished() && budget.is_none() {
+    let state = locked.state();
+    let budget = args.games.map(|games| higher_budget(state, games)).transpose()?.flatten();
+    if state.contest.is_finished() && budget.is_none() {
         return super::launch::finish(locked, &args.run, &args.output);
     }
-    let hashes = hash_inputs(&ledger.plan);
-    let warnings = check_inputs(&ledger.hashes, &hashes, args.force)?;
-    let plan = Plan { concurrency: args.concurrency.or(ledger.plan.concurrency), ..Plan::clone(&ledger.plan) };
+    let hashes = hash_inputs(&state.plan);
+    let warnings = check_inputs(&state.hashes, &hashes, args.force)?;
+    let plan = Plan { concurrency: args.concurrency.or(state.plan.concurrency), ..Plan::clone(&state.plan) };
     let venue = Venue::open(&plan, None, &args.cluster, &args.output)?;
-    let (folder, ledger) = locked.reopen()?;
-    venue.play(ledger, folder, &args.run, &args.output, |run| {
+    let (folder, state) = locked.reopen()?;
+    venue.play(state, folder, &args.run, &args.output, |run| {
         warnings.into_iter().try_for_each(|warning| run.warn(warning))?;
-        if hashes != run.ledger.hashes {
+        if hashes != run.state.hashes {
             run.record(Record::Hashes(hashes))?;
         }
         budget.map_or(Ok(()), |games| run.record(Record::Budget(games)))
@@ -62,14 +62,14 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// `None` if the budget is that already, so that a resume command can be repeated.
-fn higher_budget(ledger: &Ledger, games: u64) -> Result<Option<u64>> {
-    let games = if ledger.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
-    if matches!(&ledger.contest, Contest::Tournament(tournament) if tournament.is_decided()) {
+fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
+    let games = if state.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
+    if matches!(&state.contest, Contest::Tournament(tournament) if tournament.is_decided()) {
         bail!("the test has its verdict, which more games cannot change; to measure the Elo, play a `match`");
     }
-    let Some(budget) = ledger.contest.budget() else { bail!("the test has no cap that --games could raise") };
-    let budget = if ledger.plan.tune().is_some() { budget.max(ledger.games) } else { budget };
-    ensure!(games >= budget, "--{}s can only raise the budget, which is {budget}", ledger.plan.unit());
+    let Some(budget) = state.contest.budget() else { bail!("the test has no cap that --games could raise") };
+    let budget = if state.plan.tune().is_some() { budget.max(state.games) } else { budget };
+    ensure!(games >= budget, "--{}s can only raise the budget, which is {budget}", state.plan.unit());
     Ok((games > budget).then_some(games))
 }
 

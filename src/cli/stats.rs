@@ -5,9 +5,9 @@ use serde::Serialize;
 
 use super::Exit;
 use super::flags::{MOST_GAMES, TestFlags};
+use crate::cli::terminal;
 use crate::report::{HeadToHead, text};
 use crate::stats::{Counts, Verdict, Wdl};
-use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("counts").required(true), before_help = "\

@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::Exit;
 use super::learning::{Job, LearningFlags, parse_fraction};
+use crate::cli::terminal;
 use crate::engines::chess::eval::Weights;
 use crate::learn::texel::{Fit, Problem};
-use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(before_help = "\

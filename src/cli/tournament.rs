@@ -6,7 +6,7 @@ use clap::value_parser;
 use super::config::Invocation;
 use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, TestFlags, parse_limit};
 use super::{Exit, launch};
-use crate::game::Limit;
+use crate::chess::Limit;
 use crate::plan::{Goal, Subject, TournamentPlan};
 use crate::stats::Sprt;
 

@@ -7,8 +7,8 @@ use serde_json::json;
 
 use super::Exit;
 use super::learning::{Job, LearningFlags, parse_fraction};
+use crate::cli::terminal;
 use crate::learn::train::{Fit, Problem};
-use crate::terminal;
 
 #[derive(clap::Args)]
 #[command(before_help = "\

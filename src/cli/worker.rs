@@ -6,7 +6,7 @@ use clap::builder::RangedU64ValueParser;
 
 use super::Exit;
 use super::flags::{ServerFlags, parse_duration};
-use crate::game::Seconds;
+use crate::chess::Seconds;
 use crate::plan::MOST_TABLES;
 
 #[derive(clap::Args)]
@@ -65,13 +65,13 @@ mod with_cluster {
     use anyhow::{Context, Result, ensure};
 
     use super::{Args, Exit};
+    use crate::chess::{TablebaseRule, Tablebases};
     use crate::cli::launch::start_keeper;
+    use crate::cli::terminal;
     use crate::cluster::protocol::is_name;
     use crate::cluster::worker::{Departure, News, Settings, Worker};
-    use crate::game::{TablebaseRule, Tablebases};
     use crate::platform::{find_program, host_name};
     use crate::run::open_traffic_log;
-    use crate::terminal;
 
     pub fn run(args: Args) -> Result<Exit> {
         let tell = |news| match news {

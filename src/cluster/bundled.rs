@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
+use crate::chess::uci::{Engine, Wiring};
 use crate::plan::EngineSpec;
-use crate::uci::{Engine, Wiring};
 
 const SEARCHES: usize = 3;
 const SEARCH: &[u8] = b"go movetime 150";

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::bundled;
-use crate::game::{Limit, Seconds};
+use crate::chess::{Limit, Seconds};
 use crate::plan::{ChessSetup, EngineSpec, Program};
 use crate::run::hash_file;
 use crate::tuner::Parameter;

@@ -10,11 +10,11 @@ use shakmaty::CastlingMode;
 use shakmaty::uci::UciMove;
 
 pub use super::manifest::Manifest;
-use crate::arena::Played;
-use crate::book::Opening;
-use crate::contest::Pair;
-use crate::game::{Fault, GameResult, Ply, Referee, Termination, read_position};
-use crate::uci::Evidence;
+use crate::chess::book::Opening;
+use crate::chess::uci::Evidence;
+use crate::chess::{Fault, GameResult, Ply, Referee, Termination, read_position};
+use crate::plan::contest::Pair;
+use crate::trial::Played;
 
 /// Raised with any change to these messages, to the parts of the plan within them, or to how a game is played.
 /// [`Beacon`] and [`Report::Refusal`] never change, so that a mismatch can be explained on both sides.

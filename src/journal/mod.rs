@@ -6,6 +6,7 @@ mod line;
 mod reader;
 mod record;
 mod sheets;
+pub mod state;
 
 pub use line::Encoder;
 pub use reader::Reader;

@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::contest::{Milestone, Pair};
-use crate::game::Game;
+use crate::chess::Game;
 use crate::plan::Plan;
+use crate::plan::contest::{Milestone, Pair};
 
 /// The first line.
 #[derive(Serialize, Deserialize)]

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::{Extent, SHEETS_FILE};
-use crate::game::Sheet;
+use crate::chess::ScoreSheet;
 
-pub fn encode_sheet(sheet: &Sheet, out: &mut Vec<u8>) -> Result<()> {
+pub fn encode_sheet(sheet: &ScoreSheet, out: &mut Vec<u8>) -> Result<()> {
     serde_json::to_writer(&mut *out, sheet)?;
     out.push(b'\n');
     Ok(())
@@ -27,8 +27,8 @@ impl SheetReader {
         Ok(Self { path, file })
     }
 
-    pub fn read(&mut self, extent: Extent) -> Result<Sheet> {
-        let mut read = || -> Result<Sheet> {
+    pub fn read(&mut self, extent: Extent) -> Result<ScoreSheet> {
+        let mut read = || -> Result<ScoreSheet> {
             let mut json = Vec::new();
             self.file.seek(SeekFrom::Start(extent.start))?;
             self.file.by_ref().take(extent.end.saturating_sub(extent.start)).read_to_end(&mut json)?;

@@ -8,10 +8,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
-use crate::book::Source;
-use crate::game::{Adjudication, History, Limit, Seconds};
+use crate::chess::book::Source;
+use crate::chess::uci::Setting;
+use crate::chess::{Adjudication, History, Limit, Seconds};
 use crate::platform::own_program;
-use crate::uci::Setting;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]

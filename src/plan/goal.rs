@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Schedule;
-use crate::game::Seconds;
-use crate::params::Format;
+use crate::chess::Seconds;
+use crate::plan::parameters::Format;
 use crate::stats::Sprt;
 use crate::tuner::{Method, Parameter, Values};
 

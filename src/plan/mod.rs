@@ -3,8 +3,10 @@
 //! Every later release must read these types, so a new field needs a default and no name may change.
 
 mod chess;
+pub mod contest;
 mod goal;
 mod objective;
+pub mod parameters;
 mod schedule;
 
 pub use chess::{ChessSetup, EngineSpec, Program, Restart};

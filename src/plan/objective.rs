@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::game::Seconds;
+use crate::chess::Seconds;
 
 /// Values that differ by no more than this share are the same but for rounding, as when threads sum in any order.
 const ROUNDING: f64 = 1e-12;

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{CROSSTABLE_FILE, NamedFile, PAGE_FILE, STANDINGS_FILE, SUMMARY_FILE, StageSummary, html, tables, text};
 use crate::journal::Status;
-use crate::ledger::Standings;
+use crate::journal::state::Standings;
 
 /// As JSON it has the keys of a match's summary.
 #[derive(Serialize)]

@@ -12,7 +12,7 @@ pub fn fault_files(played: &PlayedGame) -> Vec<NamedFile> {
     let account = format!(
         "Game {number}: {name} {} ({}).\nThe process {}.\nTo replay its input: (cat game-{number}.uci; sleep 10) | ENGINE\n\n\
          --- the end of stderr ---\n{}\n--- the UCI transcript: > to the engine, < from it ---\n{}",
-        played.game.misdeed().unwrap_or_default(),
+        played.game.describe_fault().unwrap_or_default(),
         played.game.termination,
         evidence.exit.as_deref().unwrap_or("was still running"),
         evidence.stderr,

@@ -1,8 +1,9 @@
-//! What people and their tools read of a run. Everything here is a pure function of the ledger or of one game.
+//! What people and their tools read of a run. Everything here is a pure function of the state or of one game.
 
 mod collection;
 mod faults;
 mod html;
+pub mod import;
 mod objective;
 mod pgn;
 mod played;
@@ -22,9 +23,9 @@ pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary}
 pub use tables::{GameRow, write_game_row, write_games_header};
 pub use workers::WorkerSummary;
 
-use crate::ledger::Ledger;
-use crate::params::Format;
+use crate::journal::state::RunState;
 use crate::plan::Plan;
+use crate::plan::parameters::Format;
 
 pub const PGN_FILE: &str = "games.pgn";
 pub const GAMES_FILE: &str = "games.csv";
@@ -72,26 +73,26 @@ pub fn write_csv_row(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
 }
 
 /// The files that do not grow with the games, and are written anew every few seconds.
-pub fn refreshed_files(ledger: &Ledger) -> Result<Vec<NamedFile>> {
-    let summary = Summary::of(ledger);
+pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
+    let summary = Summary::of(state);
     let mut files = Vec::new();
     if summary.objective.is_none() {
         files.push(NamedFile::new(STANDINGS_FILE, tables::standings(&summary.stage.engines)?));
     }
-    if let (Some(tune), Some(tuned)) = (ledger.plan.tune(), &summary.tune) {
+    if let (Some(tune), Some(tuned)) = (state.plan.tune(), &summary.tune) {
         let generations = match summary.objective {
-            Some(_) => objective::generations(ledger)?,
-            None => tables::generations(&tune.parameters, &ledger.generations)?,
+            Some(_) => objective::generations(state)?,
+            None => tables::generations(&tune.parameters, &state.generations)?,
         };
         files.push(NamedFile::new(GENERATIONS_FILE, generations));
         let formats = [Format::Toml].into_iter().chain((tune.format != Format::Toml).then_some(tune.format));
         files.extend(
             formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
         );
-    } else if let Some(standings) = ledger.stages.last() {
+    } else if let Some(standings) = state.stages.last() {
         files.push(NamedFile::new(CROSSTABLE_FILE, tables::crosstable(&summary.stage.engines, &standings.crosstable)?));
     }
-    files.push(NamedFile::new(PAGE_FILE, html::of_run(ledger, &summary)));
+    files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary)));
     // Last, so that whoever sees a run finish here finds the other files final.
     files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
     Ok(files)

@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::summary::by_name;
 use super::tables::{as_text, writer};
 use super::{NamedFile, PlayedGame, shell_command};
-use crate::arena::objective::arguments;
-use crate::contest::Settings;
-use crate::ledger::{Ledger, Snapshot};
+use crate::journal::state::{RunState, Snapshot};
+use crate::plan::contest::Settings;
 use crate::plan::{Direction, ObjectiveSetup, Plan, TunePlan, are_same_value};
+use crate::trial::objective::arguments;
 
 /// Scripts are written against these keys: add to them, but change none.
 #[derive(Serialize)]
@@ -42,20 +42,20 @@ pub struct FailureSummary {
 }
 
 impl ObjectiveSummary {
-    pub fn of(ledger: &Ledger, setup: &ObjectiveSetup) -> Self {
-        let sums = &ledger.evaluations;
-        let fresh = if sums.fresh.1 == ledger.contest.stage() { sums.fresh.0 } else { Default::default() };
-        let best = sums.best.filter(|_| ledger.plan.is_elitist());
-        let failed = ledger.faulty_values.iter().map(|faulty| FailureSummary {
+    pub fn of(state: &RunState, setup: &ObjectiveSetup) -> Self {
+        let sums = &state.evaluations;
+        let fresh = if sums.fresh.1 == state.contest.stage() { sums.fresh.0 } else { Default::default() };
+        let best = sums.best.filter(|_| state.plan.is_elitist());
+        let failed = state.faulty_values.iter().map(|faulty| FailureSummary {
             evaluation: faulty.game,
-            failure: faulty.misdeed.clone(),
-            values: by_name(ledger.plan.parameters(), &faulty.values),
+            failure: faulty.description.clone(),
+            values: by_name(state.plan.parameters(), &faulty.values),
         });
         Self {
             objective: setup.command.clone(),
             direction: setup.direction,
             noisy: setup.is_noisy,
-            evaluations: ledger.games,
+            evaluations: state.games,
             value: best.or(fresh.mean()),
             value_error: fresh.error().filter(|_| setup.is_noisy),
             start_value: if setup.is_noisy { sums.start.mean() } else { setup.probes.first().copied() },
@@ -100,15 +100,15 @@ pub fn write_evaluation_row(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()
         _ if TunePlan::is_verification(pair.stage) && leg == 0 => "best",
         _ => "start",
     };
-    let (failure, seconds) = (game.misdeed(), game.usage[0].micros as f64 / 1e6);
+    let (failure, seconds) = (game.describe_fault(), game.usage[0].micros as f64 / 1e6);
     Ok(writer(out).serialize((played.number(), role, game.value, failure, seconds, pair.values(leg)))?)
 }
 
-pub(super) fn generations(ledger: &Ledger) -> Result<Vec<u8>> {
+pub(super) fn generations(state: &RunState) -> Result<Vec<u8>> {
     let mut out = Vec::new();
-    write_header(&["generation", "evaluations", "restarts", "value"], &ledger.plan, &mut out)?;
-    for (it, snapshot) in ledger.generations.iter().zip(&ledger.evaluations.history) {
-        let value = generation_value(&ledger.plan, snapshot);
+    write_header(&["generation", "evaluations", "restarts", "value"], &state.plan, &mut out)?;
+    for (it, snapshot) in state.generations.iter().zip(&state.evaluations.history) {
+        let value = generation_value(&state.plan, snapshot);
         writer(&mut out).serialize((it.number, snapshot.evaluations, it.restarts, value, &it.champion))?;
     }
     Ok(out)
@@ -120,7 +120,7 @@ pub(super) fn failure_file(played: &PlayedGame, setup: &ObjectiveSetup) -> Optio
     let arguments = arguments(played.plan.parameters(), played.pair.values(played.leg)?);
     let account = format!(
         "Evaluation {number} {}\nTo repeat it, in {}:\n{} {}\n\n--- the end of stderr ---\n{}\n--- the end of stdout ---\n{}",
-        played.game.misdeed()?,
+        played.game.describe_fault()?,
         setup.dir.display(),
         setup.command,
         shell_command(arguments.iter().map(String::as_str)),

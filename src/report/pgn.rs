@@ -9,7 +9,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Color, Move, Position};
 
 use super::PlayedGame;
-use crate::game::{GameResult, Ply, Side, Termination, read_position};
+use crate::chess::{GameResult, Ply, Side, Termination, read_position};
 use crate::plan::ChessSetup;
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";

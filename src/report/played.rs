@@ -1,20 +1,20 @@
 //! A finished game together with its place in the run.
 
 use super::GameRow;
-use crate::contest::Pair;
-use crate::game::{Game, Sheet, Side};
+use crate::chess::{Game, ScoreSheet, Side};
 use crate::plan::Plan;
+use crate::plan::contest::Pair;
 
 pub struct PlayedGame<'a> {
     pub plan: &'a Plan,
     pub pair: &'a Pair,
     pub leg: usize,
     pub game: &'a Game,
-    pub sheet: &'a Sheet,
+    pub sheet: &'a ScoreSheet,
 }
 
 impl<'a> PlayedGame<'a> {
-    pub fn new(plan: &'a Plan, pair: &'a Pair, leg: usize, game: &'a Game, sheet: &'a Sheet) -> Self {
+    pub fn new(plan: &'a Plan, pair: &'a Pair, leg: usize, game: &'a Game, sheet: &'a ScoreSheet) -> Self {
         Self { plan, pair, leg, game, sheet }
     }
 

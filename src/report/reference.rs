@@ -1,11 +1,11 @@
 //! A verification in which the result meets a reference as well as the start, told as two matches.
 
 use super::StageSummary;
-use crate::ledger::{Ledger, Standings};
+use crate::journal::state::{RunState, Standings};
 
 /// The result's match against another player of the verification; `None` until that has a game.
-pub(super) fn match_against(ledger: &Ledger, stage: usize, opponent: usize) -> Option<StageSummary> {
-    let (names, whole) = (ledger.plan.players(stage), ledger.stages.get(stage)?);
+pub(super) fn match_against(state: &RunState, stage: usize, opponent: usize) -> Option<StageSummary> {
+    let (names, whole) = (state.plan.players(stage), state.stages.get(stage)?);
     let names = [names[0], names.get(opponent)?];
     let tally = whole.crosstable.tally(0, opponent);
     let mut part = Standings::new(names.len());

@@ -10,10 +10,10 @@ use serde_json::Value;
 use super::ObjectiveSummary;
 use super::WorkerSummary;
 use super::reference::match_against;
-use crate::contest::{Contest, Tuning};
-use crate::game::{Termination, Usage};
+use crate::chess::{Termination, Usage};
 use crate::journal::Status;
-use crate::ledger::{Ledger, PlayerStats, Standings};
+use crate::journal::state::{PlayerStats, RunState, Standings};
+use crate::plan::contest::{Contest, Tuning};
 use crate::plan::{Goal, TunePlan};
 use crate::stats::{Counts, Estimate, Rating, Ratings, Sprt, SprtStatus, Wdl};
 use crate::tuner::{Findings, Kind, Parameter, UNBOUNDED, Values};
@@ -135,29 +135,29 @@ pub struct FaultySummary {
 }
 
 impl Summary {
-    pub fn of(ledger: &Ledger) -> Self {
-        let mut stages: Vec<_> = (0..ledger.stages.len()).map(|stage| StageSummary::of_stage(ledger, stage)).collect();
-        let tune = ledger.contest.tuning().map(|tuning| TuneSummary::of(ledger, tuning, &stages));
-        let objective = ledger.plan.objective().map(|setup| ObjectiveSummary::of(ledger, setup));
-        let last = if tune.is_some() { whole_tune(ledger) } else { stages.last().cloned().unwrap_or_default() };
-        if !matches!(&ledger.plan.goal, Goal::Tournament(tournament) if tournament.tests.len() > 1) {
+    pub fn of(state: &RunState) -> Self {
+        let mut stages: Vec<_> = (0..state.stages.len()).map(|stage| StageSummary::of_stage(state, stage)).collect();
+        let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning, &stages));
+        let objective = state.plan.objective().map(|setup| ObjectiveSummary::of(state, setup));
+        let last = if tune.is_some() { whole_tune(state) } else { stages.last().cloned().unwrap_or_default() };
+        if !matches!(&state.plan.goal, Goal::Tournament(tournament) if tournament.tests.len() > 1) {
             stages.clear();
         }
         Self {
-            status: ledger.status,
-            error: ledger.failure.clone(),
-            seed: ledger.plan.seed,
-            seconds: (ledger.elapsed * 1000.0).round() / 1000.0,
+            status: state.status,
+            error: state.failure.clone(),
+            seed: state.plan.seed,
+            seconds: (state.elapsed * 1000.0).round() / 1000.0,
             stage: if objective.is_some() {
                 StageSummary::default()
             } else {
-                StageSummary { games: ledger.games, ..last }
+                StageSummary { games: state.games, ..last }
             },
             stages,
             tune,
             objective,
-            workers: WorkerSummary::all_of(ledger),
-            warnings: ledger.warnings.clone(),
+            workers: WorkerSummary::all_of(state),
+            warnings: state.warnings.clone(),
         }
     }
 
@@ -167,9 +167,9 @@ impl Summary {
 }
 
 impl StageSummary {
-    pub fn of_stage(ledger: &Ledger, stage: usize) -> Self {
-        let mut summary = Self::of(&ledger.plan.players(stage), &ledger.stages[stage]);
-        summary.limit = ledger.plan.chess().map(|setup| {
+    pub fn of_stage(state: &RunState, stage: usize) -> Self {
+        let mut summary = Self::of(&state.plan.players(stage), &state.stages[stage]);
+        summary.limit = state.plan.chess().map(|setup| {
             let mut limits: Vec<_> = (0..setup.engines.len()).map(|it| setup.limit(it, stage).to_string()).collect();
             if limits.iter().all(|limit| *limit == limits[0]) {
                 limits.truncate(1);
@@ -177,7 +177,7 @@ impl StageSummary {
             limits.join(" vs ")
         });
         if let (Goal::Tournament(plan), Contest::Tournament(tournament), Some(head_to_head)) =
-            (&ledger.plan.goal, &ledger.contest, &mut summary.head_to_head)
+            (&state.plan.goal, &state.contest, &mut summary.head_to_head)
         {
             head_to_head.sprt = plan.tests.get(stage).map(|&test| {
                 let status = SprtStatus { verdict: tournament.verdict(stage), ..test.status(head_to_head.counts) };
@@ -242,11 +242,11 @@ impl HeadToHead {
 }
 
 /// The players of all stages, unrated: the candidates change with every pair, and the verification has its own entry.
-fn whole_tune(ledger: &Ledger) -> StageSummary {
+fn whole_tune(state: &RunState) -> StageSummary {
     let mut summary = StageSummary::default();
     let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
-    for (stage, standings) in ledger.stages.iter().enumerate() {
-        for (player, name) in ledger.plan.players(stage).into_iter().enumerate() {
+    for (stage, standings) in state.stages.iter().enumerate() {
+        for (player, name) in state.plan.players(stage).into_iter().enumerate() {
             let (games, stats) = players.entry(name).or_default();
             *games += standings.crosstable.total(player).games;
             stats.usage += standings.players[player].usage;
@@ -256,7 +256,7 @@ fn whole_tune(ledger: &Ledger) -> StageSummary {
         summary.duplicates += standings.duplicates;
     }
     let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
-    let limit = ledger.plan.chess().map(|setup| setup.limit(0, 0).to_string());
+    let limit = state.plan.chess().map(|setup| setup.limit(0, 0).to_string());
     StageSummary { engines: players.into_iter().map(unrated).collect(), limit, ..summary }
 }
 
@@ -265,10 +265,10 @@ fn add_counts(sums: &mut BTreeMap<Termination, u64>, counts: &BTreeMap<Terminati
 }
 
 impl TuneSummary {
-    fn of(ledger: &Ledger, tuning: &Tuning, stages: &[StageSummary]) -> Self {
-        let (parameters, findings) = (ledger.plan.parameters(), tuning.findings());
+    fn of(state: &RunState, tuning: &Tuning, stages: &[StageSummary]) -> Self {
+        let (parameters, findings) = (state.plan.parameters(), tuning.findings());
         // Elo and faults belong to games.
-        let is_played = ledger.plan.objective().is_none();
+        let is_played = state.plan.objective().is_none();
         let total_gain: f64 = findings.parameters.iter().filter_map(|found| found.gain).sum();
         let described = parameters.iter().zip(&findings.parameters).zip(findings.best.iter());
         let described = described.map(|((parameter, found), &best)| ParameterSummary {
@@ -283,12 +283,12 @@ impl TuneSummary {
             at_bound: found.at_bound,
             no_effect: found.no_effect,
         });
-        let faulty_values = ledger.faulty_values.iter().filter(|_| is_played).map(|faulty| FaultySummary {
+        let faulty_values = state.faulty_values.iter().filter(|_| is_played).map(|faulty| FaultySummary {
             game: faulty.game,
-            fault: faulty.misdeed.clone(),
+            fault: faulty.description.clone(),
             values: by_name(parameters, &faulty.values),
         });
-        let stage = ledger.contest.stage();
+        let stage = state.contest.stage();
         let verification = stages.get(stage).filter(|it| TunePlan::is_verification(stage) && it.games > 0);
         Self {
             start: by_name(parameters, &Values::start(parameters)),
@@ -297,9 +297,9 @@ impl TuneSummary {
             restarts: findings.restarts,
             verification: verification.and_then(|it| match it.head_to_head {
                 Some(_) => Some(it.clone()),
-                None => match_against(ledger, stage, 1),
+                None => match_against(state, stage, 1),
             }),
-            reference: match_against(ledger, stage, 2),
+            reference: match_against(state, stage, 2),
             remaining_elo: findings.remaining_elo.filter(|_| is_played),
             already_tuned: findings.already_tuned,
             parameters: described.collect(),

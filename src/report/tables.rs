@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::EngineSummary;
-use crate::game::{GameResult, Termination};
+use crate::chess::{GameResult, Termination};
 use crate::stats::Crosstable;
 use crate::tuner::{Generation, Parameter};
 

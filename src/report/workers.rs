@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 
 #[derive(Serialize)]
 pub struct WorkerSummary {
@@ -25,8 +25,8 @@ pub struct WorkerSummary {
 impl WorkerSummary {
     pub const HEADINGS: [&str; 7] = ["Worker", "Tables", "Clocks", "Games", "Faults", "Score", ""];
 
-    pub fn all_of(ledger: &Ledger) -> Vec<Self> {
-        let workers = &ledger.workers;
+    pub fn all_of(state: &RunState) -> Vec<Self> {
+        let workers = &state.workers;
         let summaries = workers.by_name.iter().map(|(name, stats)| Self {
             name: name.clone(),
             games: stats.games,

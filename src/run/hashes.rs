@@ -39,7 +39,7 @@ pub fn hash_inputs(plan: &Plan) -> Vec<FileHash> {
     hashes.extend(setup.book.as_ref().and_then(|book| {
         let sha256 = match &book.path {
             Some(path) => hash_file(path).ok()?,
-            None => hexadecimal(&Sha256::digest(crate::book::BUNDLED)),
+            None => hexadecimal(&Sha256::digest(crate::chess::book::BUNDLED)),
         };
         Some(FileHash { name: book.name(), path: book.path.clone(), sha256 })
     }));

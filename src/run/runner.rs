@@ -9,18 +9,18 @@ use tokio::time::{self, MissedTickBehavior};
 
 use super::pace::Pace;
 use super::{Observer, hash_inputs};
-use crate::arena::{Arena, Event, Played, Task};
-use crate::folder::Folder;
+use crate::journal::state::RunState;
 use crate::journal::{Extent, FileHash, GameRecord, Record, Session, Status};
-use crate::ledger::Ledger;
 use crate::platform::{StopSignals, survive_file_size_limit};
+use crate::run::folder::Folder;
+use crate::trial::{Event, Executor, Played, Task};
 
 /// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.
 const TICK: Duration = Duration::from_millis(200);
 const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
 
 pub struct Run<'a> {
-    pub ledger: Ledger,
+    pub state: RunState,
     /// Without one, nothing is stored.
     pub folder: Option<Folder>,
     pub observer: &'a mut dyn Observer,
@@ -30,7 +30,7 @@ pub struct Run<'a> {
 
 struct Runner<'r, 'a> {
     run: &'r mut Run<'a>,
-    arena: Box<dyn Arena>,
+    executor: Box<dyn Executor>,
     began: Instant,
     elapsed_before: f64,
     elapsed_recorded: Instant,
@@ -38,12 +38,12 @@ struct Runner<'r, 'a> {
 }
 
 impl Run<'_> {
-    /// Adds a fact to the journal and to the ledger.
+    /// Adds a fact to the journal and to the state.
     pub fn record(&mut self, record: Record) -> Result<()> {
         if let Some(folder) = &mut self.folder {
             folder.append(&record)?;
         }
-        self.ledger.apply(record).map(drop)
+        self.state.apply(record).map(drop)
     }
 
     pub fn warn(&mut self, warning: String) -> Result<()> {
@@ -51,21 +51,21 @@ impl Run<'_> {
         self.record(Record::Warning(warning))
     }
 
-    /// Plays until the contest is over, a signal arrives or the run fails. The ledger's status says which.
-    pub async fn play(mut self, arena: Box<dyn Arena>, mut events: mpsc::UnboundedReceiver<Event>) -> Ledger {
-        let (began, elapsed_before) = (Instant::now(), self.ledger.elapsed);
-        let pace = Pace::new(&self.ledger);
-        let mut runner = Runner { run: &mut self, arena, began, elapsed_before, elapsed_recorded: began, pace };
+    /// Plays until the contest is over, a signal arrives or the run fails. The state's status says which.
+    pub async fn play(mut self, executor: Box<dyn Executor>, mut events: mpsc::UnboundedReceiver<Event>) -> RunState {
+        let (began, elapsed_before) = (Instant::now(), self.state.elapsed);
+        let pace = Pace::new(&self.state);
+        let mut runner = Runner { run: &mut self, executor, began, elapsed_before, elapsed_recorded: began, pace };
         let outcome = runner.play(&mut events).await;
         let elapsed = runner.elapsed();
         // The engines end while the last records are written.
-        runner.arena.cancel();
-        let Runner { arena, .. } = runner;
+        runner.executor.cancel();
+        let Runner { executor, .. } = runner;
         if let Err(error) = self.conclude(outcome, elapsed) {
-            (self.ledger.status, self.ledger.failure) = (Status::Failed, Some(format!("{error:#}")));
+            (self.state.status, self.state.failure) = (Status::Failed, Some(format!("{error:#}")));
         }
-        drop(arena);
-        self.ledger
+        drop(executor);
+        self.state
     }
 
     fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<()> {
@@ -74,7 +74,7 @@ impl Run<'_> {
             Ok(status) => Record::End { status, reason: None },
             Err(error) => Record::End { status: Status::Failed, reason: Some(format!("{error:#}")) },
         })?;
-        self.folder.take().map_or(Ok(()), |folder| folder.close(&self.ledger))
+        self.folder.take().map_or(Ok(()), |folder| folder.close(&self.state))
     }
 }
 
@@ -86,7 +86,7 @@ impl Runner<'_, '_> {
         let mut hashes = self.hash_in_background();
         let mut ticks = time::interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        while !self.run.ledger.contest.is_finished() {
+        while !self.run.state.contest.is_finished() {
             tokio::select! {
                 biased;
                 () = signals.next() => return Ok(Status::Interrupted),
@@ -97,7 +97,7 @@ impl Runner<'_, '_> {
                     }
                     self.tick()?;
                 }
-                event = events.recv() => self.handle(event.context("the arena has closed")?)?,
+                event = events.recv() => self.handle(event.context("the executor has closed")?)?,
             }
         }
         if let Some(hashes) = hashes {
@@ -107,30 +107,30 @@ impl Runner<'_, '_> {
     }
 
     fn begin(&mut self) -> Result<()> {
-        let (version, tables) = (env!("CARGO_PKG_VERSION").to_owned(), self.arena.tables());
+        let (version, tables) = (env!("CARGO_PKG_VERSION").to_owned(), self.executor.tables());
         self.run.record(Record::Session(Session { started: jiff::Timestamp::now().as_second(), version, tables }))?;
-        for in_flight in self.run.ledger.in_flight() {
-            self.arena.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
+        for in_flight in self.run.state.in_flight() {
+            self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
         }
-        self.follow_arena()?;
+        self.follow_executor()?;
         self.advance()
     }
 
     /// Large engines take a while to hash, and no game should wait for that.
     fn hash_in_background(&self) -> Option<oneshot::Receiver<Vec<FileHash>>> {
-        (self.run.folder.is_some() && self.run.ledger.hashes.is_empty()).then(|| {
-            let (plan, (sender, receiver)) = (self.run.ledger.plan.clone(), oneshot::channel());
+        (self.run.folder.is_some() && self.run.state.hashes.is_empty()).then(|| {
+            let (plan, (sender, receiver)) = (self.run.state.plan.clone(), oneshot::channel());
             std::thread::spawn(move || sender.send(hash_inputs(&plan)));
             receiver
         })
     }
 
     fn handle(&mut self, event: Event) -> Result<()> {
-        let Run { ledger, observer, .. } = &mut *self.run;
+        let Run { state, observer, .. } = &mut *self.run;
         match event {
-            Event::Started(task) if ledger.awaits(&task.pair, task.leg) => observer.started(ledger, &task),
-            Event::Finished(task, played) if ledger.awaits(&task.pair, task.leg) => {
-                observer.finished(ledger, &task, &played)?;
+            Event::Started(task) if state.awaits(&task.pair, task.leg) => observer.started(state, &task),
+            Event::Finished(task, played) if state.awaits(&task.pair, task.leg) => {
+                observer.finished(state, &task, &played)?;
                 self.store(&task, *played)?;
                 self.advance()
             }
@@ -150,30 +150,31 @@ impl Runner<'_, '_> {
     /// does not depend on how the games happened to finish.
     fn advance(&mut self) -> Result<()> {
         loop {
-            while let Some(pair) = self.run.ledger.next_pair().map(Arc::new) {
+            while let Some(pair) = self.run.state.next_pair().map(Arc::new) {
                 self.run.record(Record::Pair(pair.clone()))?;
-                self.arena.submit(&pair, &pair.legs().collect::<Vec<_>>());
+                self.executor.submit(&pair, &pair.legs().collect::<Vec<_>>());
             }
-            let Run { ledger, folder, observer, .. } = &mut *self.run;
-            let Some((counted, record)) = ledger.count_next() else { return Ok(()) };
+            let Run { state, folder, observer, .. } = &mut *self.run;
+            let Some((counted, record)) = state.count_next() else { return Ok(()) };
             if let Some(folder) = folder {
                 folder.append(&record)?;
-                folder.export(ledger, &counted)?;
+                folder.export(state, &counted)?;
             }
-            observer.counted(ledger, &counted)?;
-            if ledger.contest.stage() != counted.pair.stage {
-                self.arena.cancel();
+            observer.counted(state, &counted)?;
+            if state.contest.stage() != counted.pair.stage {
+                self.executor.cancel();
             }
-            if let Some(player) = ledger.contest.broken_player().filter(|_| !ledger.contest.is_finished()) {
-                let misdeed = counted.games.iter().rev().find_map(|record| record.game.misdeed()).unwrap_or_default();
-                bail!(breakdown(ledger, player, &misdeed));
+            if let Some(player) = state.contest.broken_player().filter(|_| !state.contest.is_finished()) {
+                let description =
+                    counted.games.iter().rev().find_map(|record| record.game.describe_fault()).unwrap_or_default();
+                bail!(breakdown(state, player, &description));
             }
             self.warn_of_wrapping(counted.pair.opening)?;
         }
     }
 
     fn warn_of_wrapping(&mut self, opening: u64) -> Result<()> {
-        let has_wrapped = |&mut openings: &mut u64| match self.run.ledger.contest.tuning() {
+        let has_wrapped = |&mut openings: &mut u64| match self.run.state.contest.tuning() {
             Some(tuning) => tuning.has_reused_openings(),
             None => opening >= openings,
         };
@@ -184,23 +185,23 @@ impl Runner<'_, '_> {
     }
 
     fn tick(&mut self) -> Result<()> {
-        self.run.ledger.elapsed = self.elapsed();
+        self.run.state.elapsed = self.elapsed();
         if self.elapsed_recorded.elapsed() >= ELAPSED_RECORDED_EVERY {
             self.elapsed_recorded = Instant::now();
-            self.run.record(Record::Elapsed(self.run.ledger.elapsed))?;
+            self.run.record(Record::Elapsed(self.run.state.elapsed))?;
         }
-        if let Some(games) = self.pace.new_budget(&self.run.ledger) {
+        if let Some(games) = self.pace.new_budget(&self.run.state) {
             self.run.record(Record::Pace(games))?;
         }
-        self.follow_arena()?;
+        self.follow_executor()?;
         self.advance()?;
-        self.run.observer.tick(&self.run.ledger);
-        self.run.folder.as_mut().map_or(Ok(()), |folder| folder.commit(&self.run.ledger))
+        self.run.observer.tick(&self.run.state);
+        self.run.folder.as_mut().map_or(Ok(()), |folder| folder.commit(&self.run.state))
     }
 
-    fn follow_arena(&mut self) -> Result<()> {
-        let window = self.run.ledger.plan.window(self.arena.tables());
-        if window == self.run.ledger.window { Ok(()) } else { self.run.record(Record::Window(window)) }
+    fn follow_executor(&mut self) -> Result<()> {
+        let window = self.run.state.plan.window(self.executor.tables());
+        if window == self.run.state.window { Ok(()) } else { self.run.record(Record::Window(window)) }
     }
 
     fn elapsed(&self) -> f64 {
@@ -208,11 +209,11 @@ impl Runner<'_, '_> {
     }
 }
 
-fn breakdown(ledger: &Ledger, player: usize, misdeed: &str) -> anyhow::Error {
-    let games = ledger.plan.fault_limit.unwrap_or_default();
-    let what = match ledger.plan.tune() {
-        Some(_) => format!("{games} {}s in a row ended in a fault, and the start values fault too", ledger.plan.unit()),
-        None => format!("`{}` faulted in {games} games in a row", ledger.plan.players(0)[player]),
+fn breakdown(state: &RunState, player: usize, description: &str) -> anyhow::Error {
+    let games = state.plan.fault_limit.unwrap_or_default();
+    let what = match state.plan.tune() {
+        Some(_) => format!("{games} {}s in a row ended in a fault, and the start values fault too", state.plan.unit()),
+        None => format!("`{}` faulted in {games} games in a row", state.plan.players(0)[player]),
     };
-    anyhow!("{what} (in the last it {misdeed}); the evidence is in the run's `faults` folder")
+    anyhow!("{what} (in the last it {description}); the evidence is in the run's `faults` folder")
 }

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::uci::{Direction, Tap, Traffic};
+use crate::chess::uci::{Direction, Tap, Traffic};
 
 /// Each exchange is appended with one write, so tables need no lock to keep their lines apart.
 pub fn open_traffic_log(path: &Path) -> Result<Tap> {

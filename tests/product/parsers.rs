@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use highlander::game::TimeControl;
+use highlander::chess::TimeControl;
+use highlander::chess::uci::{Identity, Info};
 use highlander::journal::Encoder;
-use highlander::ledger::replay;
+use highlander::journal::state::replay;
 use highlander::report::refreshed_files;
-use highlander::uci::{Identity, Info};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -93,7 +93,7 @@ fn journals_whose_records_are_out_of_order() {
         records.iter().for_each(|record| encoder.append(record, &mut bytes).unwrap());
         sandbox.write("odd/journal.jsonl", &bytes[..bytes.len() - cut.index(200)]);
         match replay(&sandbox.path("odd"), |_, _| Ok(())) {
-            Ok(replayed) => prop_assert!(replayed.ledger.games <= 60 && refreshed_files(&replayed.ledger).is_ok()),
+            Ok(replayed) => prop_assert!(replayed.state.games <= 60 && refreshed_files(&replayed.state).is_ok()),
             Err(error) => prop_assert!(error.to_string().contains("is damaged at line"), "{}", error),
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! The referee against an independent implementation of the rules: cozy-chess, and repetition by whole positions.
 
 use cozy_chess::{BitBoard, Board, Color, Move, Piece, Square};
-use highlander::game::{Referee, Termination};
+use highlander::chess::{Referee, Termination};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use shakmaty::CastlingMode;

@@ -7,11 +7,11 @@ use clap::value_parser;
 
 use super::values::{Switch, parse_draw, parse_duration, parse_millis, parse_option, parse_resign};
 use super::{EngineFlags, LimitFlags};
-use crate::book::{Book, Order, Source};
-use crate::game::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
-use crate::params::Request;
+use crate::chess::book::{Book, Order, Source};
+use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
+use crate::inspect::preflight::{EngineEntry, Inspection, make_names_unique};
 use crate::plan::ChessSetup;
-use crate::preflight::{EngineEntry, Inspection, make_names_unique};
+use crate::plan::parameters::Request;
 use crate::tuner::Parameter;
 
 const MOST_ENGINES: usize = 256;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::values::{Switch, parse_duration};
-use crate::arena::{Arena, Events};
-use crate::book::Book;
-use crate::game::Seconds;
+use crate::chess::Seconds;
+use crate::chess::book::Book;
 use crate::plan::{ChessSetup, Plan};
+use crate::trial::{Events, Executor};
 
 #[cfg(not(feature = "cluster"))]
 pub const NOT_BUILT_IN: &str =
@@ -78,7 +78,7 @@ impl ServerFlags {
 
 impl ClusterFlags {
     #[cfg(feature = "cluster")]
-    pub fn open(&self, plan: &Plan, setup: &ChessSetup, book: Book, events: &Events) -> Result<Box<dyn Arena>> {
+    pub fn open(&self, plan: &Plan, setup: &ChessSetup, book: Book, events: &Events) -> Result<Box<dyn Executor>> {
         use crate::cluster::coordinator;
         let settings = coordinator::Settings {
             access: self.server.access()?,
@@ -90,7 +90,7 @@ impl ClusterFlags {
     }
 
     #[cfg(not(feature = "cluster"))]
-    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &Events) -> Result<Box<dyn Arena>> {
+    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &Events) -> Result<Box<dyn Executor>> {
         anyhow::bail!(NOT_BUILT_IN)
     }
 }

@@ -10,8 +10,8 @@ use toml::Value;
 
 use super::limit::LimitFlags;
 use super::values::{parse_millis, scalar_text};
-use crate::game::History;
-use crate::preflight::{EngineEntry, RestartChoice};
+use crate::chess::History;
+use crate::inspect::preflight::{EngineEntry, RestartChoice};
 use crate::text::did_you_mean;
 
 const KEYS: [&str; 12] =

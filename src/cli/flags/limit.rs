@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::game::{Limit, Seconds, TimeControl};
+use crate::chess::{Limit, Seconds, TimeControl};
 
 #[derive(clap::Args, Clone, Debug, Default, serde::Deserialize)]
 #[command(next_help_heading = "Search limits")]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::game::{DrawRule, ResignRule, Seconds};
+use crate::chess::{DrawRule, ResignRule, Seconds};
 
 /// Keeps every product of counts far from overflow.
 pub const MOST_GAMES: u64 = 1_000_000_000_000;

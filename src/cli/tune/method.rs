@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 
 use crate::cli::flags::Switch;
-use crate::params::Format;
+use crate::plan::parameters::Format;
 use crate::tuner::{ClassicSettings, Method, SpsaSchedule, SpsaSettings};
 
 #[derive(clap::Args)]

@@ -13,11 +13,11 @@ use self::objective::ObjectiveFlags;
 use super::config::Invocation;
 use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, parse_duration, parse_limit};
 use super::{Exit, launch};
-use crate::game::{Limit, Seconds};
-use crate::params::{self, Format, Request};
+use crate::chess::{Limit, Seconds};
+use crate::cli::terminal;
+use crate::inspect::preflight::EngineEntry;
+use crate::plan::parameters::{self, Format, Request};
 use crate::plan::{Goal, Subject, TunePlan};
-use crate::preflight::EngineEntry;
-use crate::terminal;
 use crate::tuner::{Kind, Parameter};
 
 const DEFAULT_GAMES: u64 = 10_000;
@@ -102,12 +102,12 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 impl Args {
     /// A flag overrides the file's entry of the same name.
     fn requests(&self, invocation: &Invocation) -> Result<(Vec<Request>, Format)> {
-        let file = self.params.as_deref().map(params::read).transpose()?;
+        let file = self.params.as_deref().map(parameters::read).transpose()?;
         let (mut requests, format) = file.map_or_else(Default::default, |file| (file.requests, file.format));
         let named: Vec<_> = invocation.parameters.iter().chain(&self.param).cloned().collect();
         requests.retain(|request| named.iter().all(|other| !other.name.eq_ignore_ascii_case(&request.name)));
         requests.extend(named);
-        params::check_list(&requests)?;
+        parameters::check_list(&requests)?;
         Ok((requests, format))
     }
 

@@ -7,13 +7,13 @@ use clap::parser::ValueSource;
 use clap::{Args as _, Command, ValueHint, value_parser};
 
 use super::{Args, format_that_holds};
+use crate::chess::Seconds;
 use crate::cli::config::Invocation;
 use crate::cli::flags::{ChessFlags, MOST_GAMES, parse_duration};
 use crate::cli::{Exit, launch};
-use crate::game::Seconds;
+use crate::inspect::preflight::{complete_parameter, probe_start};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
 use crate::platform::find_program;
-use crate::preflight::{complete_parameter, probe_start};
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
 
 const DEFAULT_EVALUATIONS: u64 = 2000;

@@ -3,11 +3,11 @@
 use anyhow::{Context, Result, ensure};
 use shakmaty::{ByColor, Color, Position};
 
-use crate::arena::Played;
-use crate::book::Opening;
+use crate::chess::book::Opening;
+use crate::chess::{Adjudicator, Ending, Fault, Game, Referee, ScoreSheet, Side, Termination, Usage};
 use crate::cluster::protocol::{Account, tame};
-use crate::game::{Adjudicator, Ending, Fault, Game, Referee, Sheet, Side, Termination, Usage};
 use crate::plan::ChessSetup;
+use crate::trial::Played;
 
 pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &str) -> Result<Played> {
     let Account { result, termination, plies, started, millis, fault, evidence } = account;
@@ -44,7 +44,7 @@ pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &s
         worker: Some(worker.to_owned()),
         value: None,
     };
-    Ok(Played { game, sheet: Sheet { fen, book, plies, started, millis, evidence, ..Sheet::default() } })
+    Ok(Played { game, sheet: ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() } })
 }
 
 fn is_fault_ending(referee: &Referee, culprit: Side, claimed: Ending) -> bool {

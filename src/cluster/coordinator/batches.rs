@@ -138,8 +138,8 @@ mod tests {
 
     use super::*;
     use crate::cluster::protocol::encode;
-    use crate::contest::{Pair, Place, Settings};
-    use crate::params::MAX_PARAMETERS;
+    use crate::plan::contest::{Pair, Place, Settings};
+    use crate::plan::parameters::MAX_PARAMETERS;
     use crate::tuner::Values;
 
     fn holding(pairs: u64, parameters: usize, game_seconds: f64) -> Batches {

@@ -11,11 +11,11 @@ use super::Command;
 use super::audit::audit;
 use super::batches::Batches;
 use super::roster::Roster;
-use crate::arena::{Event, Events, Task};
-use crate::book::Book;
+use crate::chess::book::Book;
 use crate::cluster::protocol::{Batch, LARGEST_MESSAGE, Manifest, Order, PlayedPair, Presence, Report, encode, tame};
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
+use crate::trial::{Event, Events, Task};
 
 /// A batch stops the run after this many failures, unless some worker that is present has yet to try it.
 const FAILURES: usize = 3;

@@ -1,4 +1,4 @@
-//! The cluster as an arena. It talks to the server on a thread of its own, where it also checks the games.
+//! The cluster as an executor. It talks to the server on a thread of its own, where it also checks the games.
 
 mod audit;
 mod batches;
@@ -20,11 +20,11 @@ use tokio::sync::mpsc::{self, UnboundedSender};
 
 use super::manifest::{self, Manifest};
 use super::{Access, bundled};
-use crate::arena::{Arena, Event, Events};
-use crate::book::Book;
-use crate::contest::Pair;
-use crate::game::Tablebases;
+use crate::chess::Tablebases;
+use crate::chess::book::Book;
+use crate::plan::contest::Pair;
 use crate::plan::{ChessSetup, Plan};
+use crate::trial::{Event, Events, Executor};
 
 pub struct Settings {
     pub access: Access,
@@ -79,7 +79,7 @@ impl Cluster {
     }
 }
 
-impl Arena for Cluster {
+impl Executor for Cluster {
     fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]) {
         if !legs.is_empty() {
             self.send(Command::Submit(pair.clone(), legs.to_vec()));

@@ -11,13 +11,13 @@ use tokio::task;
 use super::Settings;
 use super::line::Line;
 use super::programs::Programs;
-use crate::arena::Layout;
 use crate::cluster::bundled;
 use crate::cluster::manifest::{Manifest, tables_in};
 use crate::cluster::protocol::tame;
 use crate::plan::{ChessSetup, MOST_TABLES, Program};
 use crate::platform::usable_cores;
 use crate::run::hash_file;
+use crate::trial::Layout;
 use crate::tuner::Parameter;
 
 /// Speeds closer than this are taken as equal, since the measurement is no finer.

@@ -7,11 +7,11 @@ use anyhow::{Context, Result, ensure};
 use async_nats::jetstream::Message;
 use shakmaty::CastlingMode;
 
-use crate::arena::chess::Openings;
-use crate::arena::{Arena, Played, Pool, Task};
-use crate::book::{Drawn, Opening};
+use crate::chess::book::{Drawn, Opening};
 use crate::cluster::protocol::{Account, Batch, PlayedPair};
-use crate::contest::Pair;
+use crate::plan::contest::Pair;
+use crate::trial::chess::Openings;
+use crate::trial::{Executor, Played, Pool, Task};
 
 /// For games shorter than this, the next are fetched while the last are played. Longer ones are left on the server
 /// for whichever table is free first.

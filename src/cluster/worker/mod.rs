@@ -21,8 +21,8 @@ use tokio::time::{self, Instant};
 use super::Access;
 use super::link::Link;
 use super::protocol::{ALL_BEACONS, Beacon, Manifest, Report, RunId, VERSION, tame};
+use crate::chess::uci::Tap;
 use crate::platform::StopSignals;
-use crate::uci::Tap;
 
 /// A run that went wrong is left alone for this long, and twice as long each further time.
 const FIRST_PAUSE: Duration = Duration::from_secs(1);

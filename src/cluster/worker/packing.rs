@@ -39,9 +39,9 @@ fn cut_out_the_middle(text: &mut String) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::chess::uci::Evidence;
+    use crate::chess::{GameResult, Termination};
     use crate::cluster::protocol::Account;
-    use crate::game::{GameResult, Termination};
-    use crate::uci::Evidence;
 
     #[test]
     fn large_evidence_is_cut_and_no_pair_is_split() {

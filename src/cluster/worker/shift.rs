@@ -18,9 +18,9 @@ use super::hand::{Deck, Hand};
 use super::line::Line;
 use super::packing::pack;
 use super::{News, Settings};
-use crate::arena::{self, Event};
 use crate::cluster::link::PATIENCE;
 use crate::cluster::protocol::{Batch, Beacon, CONSUMER, PlayedPair, Presence, Report, tame};
+use crate::trial::{self, Event};
 
 /// A request for batches is made anew after this long, in case the server has forgotten it.
 const PULL_LASTS: Duration = Duration::from_secs(2);
@@ -58,7 +58,7 @@ impl<'a> Shift<'a> {
         let consumer = line.link.jetstream.get_consumer_from_stream(CONSUMER, line.run.stream()).await;
         let consumer = consumer.context("cannot find the run's work queue")?;
         let ((sender, events), deck) = (mpsc::unbounded_channel(), Deck::default());
-        let pool = arena::chess::open_tables(layout, &setup, &parameters, deck.clone(), settings.tap.clone(), &sender)?;
+        let pool = trial::chess::open_tables(layout, &setup, &parameters, deck.clone(), settings.tap.clone(), &sender)?;
         Ok(Self {
             line,
             hand: Hand::new(pool, deck, setup.castling_mode()),

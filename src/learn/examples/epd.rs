@@ -7,7 +7,7 @@ use anyhow::Result;
 use shakmaty::Position;
 
 use super::{Labels, Sink, parse_points};
-use crate::book::epd::{Line, has_content};
+use crate::chess::book::epd::{Line, has_content};
 
 pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut Sink) -> Result<ControlFlow<()>> {
     let (mut previous_game, mut previous_men) = (None, 0);

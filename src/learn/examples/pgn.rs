@@ -10,7 +10,7 @@ use shakmaty::{Chess, Move, Position};
 
 use super::comment::Remark;
 use super::{Labels, Sink, parse_points};
-use crate::book::epd::Line;
+use crate::chess::book::epd::Line;
 use crate::engines::chess::exchange;
 
 /// These bound the memory that one game can take.

@@ -151,7 +151,7 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
 
     use super::*;
-    use crate::book::epd::Line;
+    use crate::chess::book::epd::Line;
 
     fn model_and_batch() -> (Model, [Record; 2]) {
         let mut random = ChaCha8Rng::seed_from_u64(5);

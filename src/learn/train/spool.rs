@@ -93,7 +93,7 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
 
     use super::*;
-    use crate::book::epd::Line;
+    use crate::chess::book::epd::Line;
 
     #[test]
     fn a_record_is_seen_from_the_mover() {

@@ -4,7 +4,7 @@ use maud::Markup;
 
 use super::axis::Axis;
 use super::chart::{Chart, sampled};
-use crate::ledger::Standings;
+use crate::journal::state::Standings;
 use crate::stats::{Counts, Estimate, Sprt, decimal_text};
 
 /// The first estimates swing too widely to set the scale by.

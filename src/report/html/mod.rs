@@ -15,20 +15,20 @@ mod widgets;
 mod workers;
 
 use super::{StageSummary, Summary};
-use crate::ledger::{Ledger, Standings};
+use crate::journal::state::{RunState, Standings};
 
-pub fn of_run(ledger: &Ledger, summary: &Summary) -> String {
+pub fn of_run(state: &RunState, summary: &Summary) -> String {
     let mut page = match (&summary.tune, &summary.objective) {
-        (Some(tuned), Some(found)) => objective::page(ledger, summary, tuned, found),
-        (Some(tuned), None) => tune::page(ledger, summary, tuned),
-        (None, _) => tournament::page_of_run(ledger, summary),
+        (Some(tuned), Some(found)) => objective::page(state, summary, tuned, found),
+        (Some(tuned), None) => tune::page(state, summary, tuned),
+        (None, _) => tournament::page_of_run(state, summary),
     };
     page.status = Some(summary.status);
     page.notes.splice(0..0, summary.error.clone());
     page.notes.extend(summary.warnings.iter().cloned());
     page.notes.extend(workers::note(&summary.workers));
     page.sections.extend(workers::table_of(&summary.workers));
-    page.sections.push(provenance::of_run(ledger));
+    page.sections.push(provenance::of_run(state));
     page.render()
 }
 

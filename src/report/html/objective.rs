@@ -7,7 +7,7 @@ use super::chart::{Chart, sampled};
 use super::page::{Figure, Page, Tone};
 use super::tune::{parameter_sections, values_to_paste};
 use super::widgets::{half_section, plain, section, table};
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 use crate::plan::Direction;
 use crate::report::objective::generation_value;
 use crate::report::text::{self, count, duration, with_error};
@@ -17,8 +17,8 @@ const MOST_FAILURES: usize = 5;
 /// Positive values that span this ratio are drawn by their logarithms.
 const LOGARITHMIC_SPAN: f64 = 100.0;
 
-pub fn page(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary, found: &ObjectiveSummary) -> Page {
-    let parameters = ledger.plan.parameters();
+pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary, found: &ObjectiveSummary) -> Page {
+    let parameters = state.plan.parameters();
     let aim = if found.direction == Direction::Minimize { "Minimum" } else { "Maximum" };
     let value = |value: Option<f64>, error| value.map_or("n/a".to_owned(), |value| with_error(value, error));
     let basis = if found.noisy { "a mean with its 95% interval" } else { "as evaluated" };
@@ -35,20 +35,20 @@ pub fn page(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary, found: &Obj
             ),
             Figure::new("Generations", tuned.generations, count(tuned.restarts.into(), "restart")),
         ],
-        sections: parameter_sections(ledger, tuned),
+        sections: parameter_sections(state, tuned),
         ..Page::default()
     };
     page.announce(&text::objective_verdict(found));
-    page.sections.extend(value_chart(ledger).map(|chart| half_section("The value", chart)));
+    page.sections.extend(value_chart(state).map(|chart| half_section("The value", chart)));
     page.sections.push(half_section("Values to paste", values_to_paste(parameters, tuned)));
     page.sections.extend(failures(found));
     page
 }
 
-fn value_chart(ledger: &Ledger) -> Option<Markup> {
-    let history = sampled(&ledger.evaluations.history);
+fn value_chart(state: &RunState) -> Option<Markup> {
+    let history = sampled(&state.evaluations.history);
     let mut points: Vec<_> =
-        history.filter_map(|it| Some((it.evaluations as f64, generation_value(&ledger.plan, it)?))).collect();
+        history.filter_map(|it| Some((it.evaluations as f64, generation_value(&state.plan, it)?))).collect();
     let (lowest, highest) = points.iter().fold((f64::MAX, f64::MIN), |(low, high), it| (low.min(it.1), high.max(it.1)));
     let is_logarithmic = lowest > 0.0 && highest > LOGARITHMIC_SPAN * lowest;
     if is_logarithmic {
@@ -58,11 +58,8 @@ fn value_chart(ledger: &Ledger) -> Option<Markup> {
     let mut chart = Chart::new(Axis::over([0.0, last.0]), Axis::over(points.iter().map(|it| it.1)).padded());
     chart.line(points);
     chart.dot(last, "");
-    let what = if ledger.plan.is_elitist() {
-        "The best value so far"
-    } else {
-        "The mean value of each generation's offspring"
-    };
+    let what =
+        if state.plan.is_elitist() { "The best value so far" } else { "The mean value of each generation's offspring" };
     Some(chart.render(&format!("{what}{}, by evaluations", if is_logarithmic { ", as a power of ten" } else { "" })))
 }
 

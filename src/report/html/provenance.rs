@@ -4,23 +4,23 @@ use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::widgets::{facts, plain, section};
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 use crate::report::shell_command;
 use crate::report::text::placement;
 
-pub fn of_run(ledger: &Ledger) -> Markup {
-    let plan = &ledger.plan;
+pub fn of_run(state: &RunState) -> Markup {
+    let plan = &state.plan;
     let mut rows = vec![("Seed".to_owned(), html! { code { "--seed " (plan.seed) } })];
     if plan.tune().is_some() {
-        rows.push(("Window".to_owned(), html! { code { "--window " (ledger.window) } }));
+        rows.push(("Window".to_owned(), html! { code { "--window " (state.window) } }));
     }
-    rows.extend(ledger.sessions.first().map(|first| {
+    rows.extend(state.sessions.first().map(|first| {
         let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
-        let resumed = if ledger.sessions.len() > 1 { ", and resumed since" } else { "" };
+        let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };
         let place = placement(first.tables);
         ("Started".to_owned(), plain(format!("{time} by Highlander {}, {place}{resumed}", first.version)))
     }));
-    rows.extend(ledger.hashes.iter().map(|hash| {
+    rows.extend(state.hashes.iter().map(|hash| {
         let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());
         (hash.name.clone(), html! { (path) br; code.muted { "sha256 " (hash.sha256) } })
     }));

@@ -6,8 +6,8 @@ use super::axis::Axis;
 use super::course::{elo_chart, llr_chart};
 use super::page::{Figure, Page, Tone};
 use super::widgets::{error_bar, half_section, histogram, plain, section, table};
-use crate::game::Termination;
-use crate::ledger::{Ledger, Standings};
+use crate::chess::Termination;
+use crate::journal::state::{RunState, Standings};
 use crate::report::text::{self, count, duration, rough};
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
 use crate::stats::{Counts, Crosstable, Verdict, decimal_text, percent_text};
@@ -16,9 +16,9 @@ use crate::stats::{Counts, Crosstable, Verdict, decimal_text, percent_text};
 const MOST_CROSSED: usize = 16;
 
 /// The last stage leads, and the earlier ones of a staged test follow.
-pub fn page_of_run(ledger: &Ledger, summary: &Summary) -> Page {
-    let last = ledger.stages.len() - 1;
-    let mut page = page(summary.stages.last().unwrap_or(&summary.stage), &ledger.stages[last]);
+pub fn page_of_run(state: &RunState, summary: &Summary) -> Page {
+    let last = state.stages.len() - 1;
+    let mut page = page(summary.stages.last().unwrap_or(&summary.stage), &state.stages[last]);
     page.figures.push(time_figure(summary));
     if !summary.stages.is_empty() {
         page.title += &format!(", stage {}", last + 1);
@@ -26,7 +26,7 @@ pub fn page_of_run(ledger: &Ledger, summary: &Summary) -> Page {
     for (index, stage) in summary.stages.iter().enumerate().take(last).rev() {
         page.sections
             .push(html! { h2.divider { "Stage " (index + 1) (at_limit(stage)) small { (text::verdict(stage)) } } });
-        page.sections.extend(sections(stage, &ledger.stages[index]));
+        page.sections.extend(sections(stage, &state.stages[index]));
     }
     page
 }

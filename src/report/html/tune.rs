@@ -9,7 +9,7 @@ use super::page::{Figure, Page, Tone};
 use super::parameter::{Tuned, restarts};
 use super::tournament::{at_limit, play, results, time_figure};
 use super::widgets::{half_section, plain, section, table};
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 use crate::report::text::{self, count, rough};
 use crate::report::{Summary, TuneSummary};
 use crate::tuner::{Generation, Parameter};
@@ -18,27 +18,27 @@ const MOST_ROWS: usize = 100;
 const MOST_CHARTED: usize = 24;
 const MOST_FAULTS: usize = 5;
 
-pub fn page(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Page {
-    let parameters = ledger.plan.parameters();
-    let engine = ledger.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
+pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Page {
+    let parameters = state.plan.parameters();
+    let engine = state.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
     let duel = tuned.verification.as_ref().and_then(|stage| stage.head_to_head.as_ref());
     let mut page = Page {
         title: format!("Tune of {}{engine}{}", count(parameters.len() as u64, "parameter"), at_limit(&summary.stage)),
         tone: duel.map(|duel| Tone::of(&duel.estimate)).unwrap_or_default(),
-        figures: figures(ledger, summary, tuned),
+        figures: figures(state, summary, tuned),
         notes: tuned
             .verification
             .iter()
             .flat_map(text::cautions)
             .map(|it| format!("in the verification, {it}"))
             .collect(),
-        sections: parameter_sections(ledger, tuned),
+        sections: parameter_sections(state, tuned),
         ..Page::default()
     };
     page.announce(&text::tune_verdict(tuned));
     page.sections.push(half_section("Values to paste", values_to_paste(parameters, tuned)));
-    page.sections.extend(remaining_chart(&ledger.generations).map(|it| half_section("Generations and restarts", it)));
-    if let (Some(duel), Some(standings)) = (duel, ledger.stages.last()) {
+    page.sections.extend(remaining_chart(&state.generations).map(|it| half_section("Generations and restarts", it)));
+    if let (Some(duel), Some(standings)) = (duel, state.stages.last()) {
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
         page.sections.extend(
             elo.filter(|_| tuned.reference.is_none()).map(|chart| half_section("Elo in the verification", chart)),
@@ -54,7 +54,7 @@ pub fn page(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Page {
     page
 }
 
-fn figures(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Vec<Figure> {
+fn figures(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Vec<Figure> {
     let verified = tuned.verification.as_ref().and_then(|stage| Some((stage, stage.head_to_head.as_ref()?)));
     let gain = match verified {
         Some((stage, duel)) => {
@@ -62,7 +62,7 @@ fn figures(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Vec<Figur
         }
         None => Figure::new("Elo gained", "n/a", "until it is verified"),
     };
-    let budget = ledger.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();
+    let budget = state.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();
     vec![
         gain,
         Figure::new("Games", summary.stage.games, budget),
@@ -72,14 +72,14 @@ fn figures(ledger: &Ledger, summary: &Summary, tuned: &TuneSummary) -> Vec<Figur
 }
 
 /// The table of the parameters and their charts, those that matter most first.
-pub fn parameter_sections(ledger: &Ledger, tuned: &TuneSummary) -> Vec<Markup> {
-    let described = ledger.plan.parameters().iter().enumerate().map(|(index, parameter)| Tuned {
+pub fn parameter_sections(state: &RunState, tuned: &TuneSummary) -> Vec<Markup> {
+    let described = state.plan.parameters().iter().enumerate().map(|(index, parameter)| Tuned {
         index,
         parameter,
         found: &tuned.findings.parameters[index],
         best: tuned.findings.best[index],
         gain_share: tuned.parameters[index].gain_share,
-        unit: ledger.plan.unit(),
+        unit: state.plan.unit(),
     });
     let mut ranked: Vec<_> = described.collect();
     ranked.sort_by(|one, other| other.importance().total_cmp(&one.importance()));
@@ -100,11 +100,11 @@ pub fn parameter_sections(ledger: &Ledger, tuned: &TuneSummary) -> Vec<Markup> {
         (beyond(MOST_ROWS, "summary.json"))
     };
     let cards = html! {
-        div.parameters { @for it in ranked.iter().take(MOST_CHARTED) { (it.card(&ledger.generations)) } }
+        div.parameters { @for it in ranked.iter().take(MOST_CHARTED) { (it.card(&state.generations)) } }
         p.muted { "A ring marks the start and a dot the result." @if has_model { " The band is the uncertainty." } }
         (beyond(MOST_CHARTED, "generations.csv"))
     };
-    let paths = (!ledger.generations.is_empty()).then(|| section("Each parameter's course", cards));
+    let paths = (!state.generations.is_empty()).then(|| section("Each parameter's course", cards));
     [section("Which parameters matter", overview)].into_iter().chain(paths).collect()
 }
 

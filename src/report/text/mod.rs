@@ -12,14 +12,14 @@ pub use tournament::{cautions, depth, faults, head_to_head, ranking, score, stag
 pub use tune::{assignments, values, verdict as tune_verdict, verification_scores};
 
 use super::Summary;
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 
 /// All that is printed when a run ends.
-pub fn results(ledger: &Ledger, summary: &Summary) -> String {
+pub fn results(state: &RunState, summary: &Summary) -> String {
     let results = match (&summary.tune, &summary.objective) {
-        (Some(tuned), Some(found)) => objective::results(ledger.plan.parameters(), summary, tuned, found),
-        (Some(tuned), None) => tune::results(ledger.plan.parameters(), summary, tuned),
-        (None, _) => tournament::results(ledger, summary),
+        (Some(tuned), Some(found)) => objective::results(state.plan.parameters(), summary, tuned, found),
+        (Some(tuned), None) => tune::results(state.plan.parameters(), summary, tuned),
+        (None, _) => tournament::results(state, summary),
     };
     results + &workers::table(&summary.workers)
 }

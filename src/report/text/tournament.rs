@@ -1,13 +1,13 @@
 //! The results of a match or a test.
 
 use super::columns;
-use crate::ledger::Ledger;
+use crate::journal::state::RunState;
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
 use crate::stats::{Bound, Counts, Crosstable, Verdict, percent_text};
 
-pub fn results(ledger: &Ledger, summary: &Summary) -> String {
+pub fn results(state: &RunState, summary: &Summary) -> String {
     let stages = if summary.stages.is_empty() { std::slice::from_ref(&summary.stage) } else { &summary.stages };
-    let texts = stages.iter().zip(&ledger.stages).zip(1..).map(|((summarised, standings), number)| {
+    let texts = stages.iter().zip(&state.stages).zip(1..).map(|((summarised, standings), number)| {
         let title = if summary.stages.is_empty() { String::new() } else { format!("Stage {number}: ") };
         title + &stage(summarised, &standings.crosstable)
     });

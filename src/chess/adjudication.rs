@@ -1,0 +1,156 @@
+//! Ending a game early by the engines' scores or by its length. The counting is that of fastchess.
+
+use serde::{Deserialize, Serialize};
+use shakmaty::{ByColor, Chess, Position};
+
+use super::record::{Ending, Termination};
+use super::tablebase::TablebaseRule;
+use crate::chess::uci::Score;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Adjudication {
+    pub resign: Option<ResignRule>,
+    pub draw: Option<DrawRule>,
+    /// Moves by each engine, book moves not counted.
+    pub max_moves: Option<u32>,
+    pub tablebase: Option<TablebaseRule>,
+}
+
+/// An engine resigns after `moves` moves in a row at or below `-centipawns`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResignRule {
+    pub moves: u32,
+    pub centipawns: u32,
+    /// Its opponent must agree for as long.
+    pub two_sided: bool,
+}
+
+/// A draw after `moves` moves in a row by each side within `centipawns` of zero, once `from_move` moves are complete.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DrawRule {
+    pub from_move: u32,
+    pub moves: u32,
+    pub centipawns: u32,
+}
+
+pub struct Adjudicator<'a> {
+    rules: &'a Adjudication,
+    losing_moves: ByColor<u32>,
+    winning_moves: ByColor<u32>,
+    level_plies: u32,
+    plies: u32,
+}
+
+impl<'a> Adjudicator<'a> {
+    pub fn new(rules: &'a Adjudication) -> Self {
+        Self { rules, losing_moves: ByColor::default(), winning_moves: ByColor::default(), level_plies: 0, plies: 0 }
+    }
+
+    /// Takes note of the move that led to `position` and of the mover's `score`, and judges.
+    pub fn judge(&mut self, position: &Chess, score: Option<Score>) -> Option<Ending> {
+        self.plies += 1;
+        let (resignation, draw) = (self.resignation(position, score), self.draw(position, score));
+        let is_too_long = self.rules.max_moves.is_some_and(|moves| self.plies / 2 >= moves);
+        resignation.or(draw).or(is_too_long.then_some(Ending::draw(Termination::MaxMoves)))
+    }
+
+    fn resignation(&mut self, position: &Chess, score: Option<Score>) -> Option<Ending> {
+        let rule = self.rules.resign?;
+        let mover = !position.turn();
+        let value = match score {
+            Some(Score::Centipawns(value)) => value,
+            Some(Score::Mate(moves)) => moves.signum() * i64::MAX,
+            None => 0,
+        };
+        let is_decisive = value.unsigned_abs() >= rule.centipawns.into();
+        extend_if(&mut self.losing_moves[mover], is_decisive && value < 0);
+        extend_if(&mut self.winning_moves[mover], is_decisive && value > 0);
+        let is_agreed = !rule.two_sided || self.winning_moves[!mover] >= rule.moves;
+        (self.losing_moves[mover] >= rule.moves && is_agreed).then_some(Ending::loss(mover, Termination::Adjudication))
+    }
+
+    fn draw(&mut self, position: &Chess, score: Option<Score>) -> Option<Ending> {
+        let rule = self.rules.draw?;
+        if position.halfmoves() == 0 {
+            self.level_plies = 0;
+        }
+        let is_level =
+            matches!(score, Some(Score::Centipawns(value)) if value.unsigned_abs() <= rule.centipawns.into());
+        extend_if(&mut self.level_plies, is_level);
+        let is_late_enough = position.fullmoves().get() > rule.from_move;
+        (is_late_enough && self.level_plies / 2 >= rule.moves).then_some(Ending::draw(Termination::Adjudication))
+    }
+}
+
+fn extend_if(streak: &mut u32, holds: bool) {
+    *streak = if holds { *streak + 1 } else { 0 };
+}
+
+#[cfg(test)]
+mod tests {
+    use shakmaty::fen::Fen;
+    use shakmaty::uci::UciMove;
+    use shakmaty::{CastlingMode, Color};
+
+    use super::*;
+
+    const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
+    const PAWN_MOVE_AT_PLY_3: &str = "g1f3 g8f6 e2e3 b8c6 b1c3 c6b8 c3b1 f6g8 f3g1 b8a6";
+
+    /// The ply at which the game is ended, and how. White and Black always report their one score.
+    fn judged(rules: Adjudication, fen: &str, moves: &str, scores: [Option<Score>; 2]) -> Option<(usize, Ending)> {
+        let mut position: Chess = fen.parse::<Fen>().unwrap().into_position(CastlingMode::Standard).unwrap();
+        let mut adjudicator = Adjudicator::new(&rules);
+        moves.split(' ').zip(1..).find_map(|(text, ply)| {
+            let score = position.turn().fold_wb(scores[0], scores[1]);
+            position.play_unchecked(text.parse::<UciMove>().unwrap().to_move(&position).unwrap());
+            Some((ply, adjudicator.judge(&position, score)?))
+        })
+    }
+
+    fn resigning(two_sided: bool, scores: [Score; 2]) -> Option<(usize, Ending)> {
+        let resign = Some(ResignRule { moves: 1, centipawns: 600, two_sided });
+        judged(Adjudication { resign, ..Adjudication::default() }, START, PAWN_MOVE_AT_PLY_3, scores.map(Some))
+    }
+
+    fn drawing(from_move: u32, fen: &str, moves: &str, score: Option<Score>) -> Option<usize> {
+        let draw = Some(DrawRule { from_move, moves: 2, centipawns: 10 });
+        judged(Adjudication { draw, ..Adjudication::default() }, fen, moves, [score; 2]).map(|(ply, _)| ply)
+    }
+
+    #[test]
+    fn only_the_side_that_is_mated_resigns() {
+        let black_resigns = Some((2, Ending::loss(Color::Black, Termination::Adjudication)));
+        assert_eq!(resigning(false, [Score::Mate(5), Score::Mate(-5)]), black_resigns);
+        assert_eq!(resigning(true, [Score::Centipawns(700), Score::Centipawns(-600)]), black_resigns);
+    }
+
+    #[test]
+    fn two_sided_resignation_needs_opposite_signs() {
+        assert_eq!(resigning(true, [Score::Centipawns(-700); 2]), None);
+    }
+
+    #[test]
+    fn a_pawn_move_restarts_the_count_for_a_draw() {
+        assert_eq!(drawing(0, START, PAWN_MOVE_AT_PLY_3, Some(Score::Centipawns(0))), Some(6));
+    }
+
+    #[test]
+    fn a_mate_score_or_none_is_never_level() {
+        assert_eq!(drawing(0, START, PAWN_MOVE_AT_PLY_3, Some(Score::Mate(1))), None);
+        assert_eq!(drawing(0, START, PAWN_MOVE_AT_PLY_3, None), None);
+    }
+
+    #[test]
+    fn the_move_number_comes_from_the_fen() {
+        let moves = "e8d8 e1d1 d8c8 d1c1 c8b8 c1b1 b8a8 b1a1 a8a7 a1b1";
+        assert_eq!(drawing(34, "4k3/8/8/8/8/8/P7/4K3 b - - 0 30", moves, Some(Score::Centipawns(0))), Some(9));
+    }
+
+    #[test]
+    fn the_length_limit_counts_both_sides_moves() {
+        let rules = Adjudication { max_moves: Some(3), ..Adjudication::default() };
+        assert_eq!(judged(rules, START, PAWN_MOVE_AT_PLY_3, [None; 2]), Some((6, Ending::draw(Termination::MaxMoves))));
+    }
+}

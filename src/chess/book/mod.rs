@@ -1,0 +1,148 @@
+//! Opening books: indexed when opened, checked by sample, and parsed one opening at a time when drawn.
+
+pub mod epd;
+mod index;
+mod opening;
+mod pgn;
+mod sample;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+use anyhow::{Result, bail, ensure};
+use rand_mt::Mt64;
+
+use crate::text;
+use index::{Contents, Entry};
+pub use opening::Opening;
+use sample::Sample;
+pub use source::{Format, Order, Source};
+
+/// The most text that a book may hold, once unpacked.
+pub const MAX_BOOK_BYTES: u64 = 512 << 20;
+/// The most lines or games that a book may hold.
+pub const MAX_OPENINGS: usize = 10_000_000;
+
+pub const BUNDLED: &str = include_str!("../../../openings/default.epd");
+
+/// How many lines a draw tries before it falls back on one that the sample has shown to be usable.
+const ATTEMPTS: usize = 8;
+
+/// A line of an EPD book, or a game of a PGN book, that cannot be played.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BadLine {
+    pub file: String,
+    pub line: u32,
+    pub text: String,
+    pub reason: String,
+}
+
+impl fmt::Display for BadLine {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}, line {}: {}: `{}`", self.file, self.line, self.reason, self.text)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Drawn {
+    pub opening: Opening,
+    /// The bad lines that this draw met, for the caller to warn of.
+    pub skipped: Vec<BadLine>,
+}
+
+pub struct Book {
+    name: String,
+    contents: Contents,
+    /// In playing order, and never empty.
+    entries: Vec<Entry>,
+    /// The usable entries of the sample, and never empty.
+    usable: Vec<Entry>,
+    chess960: bool,
+    warnings: Vec<String>,
+}
+
+impl Book {
+    pub fn open(source: &Source, seed: u64) -> Result<Self> {
+        let text = match &source.path {
+            Some(path) => text::read(path, MAX_BOOK_BYTES)?,
+            None => BUNDLED.to_owned(),
+        };
+        Self::from_text(text, source, seed)
+    }
+
+    /// A book whose one opening is the standard start.
+    pub fn start_position() -> Self {
+        let book = Self::from_text(Opening::default().fen(false), &Source::default(), 0);
+        Self { name: "startpos".to_owned(), ..book.expect("the start position is a usable line") }
+    }
+
+    fn from_text(text: String, source: &Source, seed: u64) -> Result<Self> {
+        ensure!(source.start >= 1, "a book's openings are counted from 1, so it cannot start at 0");
+        let contents = Contents::new(text, source);
+        let mut entries = contents.index()?;
+        let sample = Sample::check(&contents, &entries, source.chess960)?;
+        entries.retain(|entry| sample.bad.binary_search(entry).is_err());
+        if source.order == Order::Random {
+            shuffle(&mut entries, seed);
+        }
+        let first = (source.start - 1) % entries.len() as u64;
+        entries.rotate_left(first as usize);
+        let Sample { usable, chess960, warnings, .. } = sample;
+        Ok(Self { name: source.name(), contents, entries, usable, chess960, warnings })
+    }
+
+    /// The number of draws after which the book wraps round.
+    #[expect(clippy::len_without_is_empty, reason = "an empty book is refused")]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// The file's name without its folder.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn needs_chess960(&self) -> bool {
+        self.chess960
+    }
+
+    /// What the sample showed to be suspect.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// Opening number `n`, counted from 0. It depends on no other draw.
+    ///
+    /// A bad line is replaced by the one half a book away, which a run reaches last if at all.
+    pub fn draw(&self, n: u64) -> Result<Drawn> {
+        let length = self.entries.len();
+        let place = (n % length as u64) as usize;
+        let substitutes = (0..ATTEMPTS - 1).map(|attempt| place + length / 2 + attempt * length / (2 * ATTEMPTS));
+        let candidates = [place].into_iter().chain(substitutes).map(|place| self.entries[place % length]);
+        let mut skipped = Vec::new();
+        for entry in candidates.chain([self.usable[place % self.usable.len()]]) {
+            match self.contents.parse(entry).and_then(|parsed| parsed.into_opening(self.chess960)) {
+                Ok(opening) => return Ok(Drawn { opening, skipped }),
+                Err(reason) => skipped.push(self.contents.bad_line(entry, &reason)),
+            }
+        }
+        bail!("no usable opening was found in place of {}", skipped[0])
+    }
+}
+
+impl fmt::Debug for Book {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Book").field("name", &self.name).field("len", &self.len()).finish_non_exhaustive()
+    }
+}
+
+/// The permutation that fastchess makes of a seed, modulo bias included, so that both play the same openings.
+fn shuffle(entries: &mut [Entry], seed: u64) {
+    let mut generator = Mt64::new(seed);
+    for place in 0..entries.len().saturating_sub(1) {
+        let offset = generator.next_u64() % (entries.len() - place) as u64;
+        entries.swap(place, place + offset as usize);
+    }
+}

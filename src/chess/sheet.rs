@@ -1,0 +1,75 @@
+//! The score sheet: the bulky part of a game's record, which only the exported files need.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+use shakmaty::uci::UciMove;
+use shakmaty::{CastlingMode, Chess};
+
+use super::record::Usage;
+use super::referee::read_position;
+use crate::chess::uci::{Evidence, Score};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct ScoreSheet {
+    /// The position before the book's moves.
+    pub fen: String,
+    pub book: Vec<UciMove>,
+    pub plies: Vec<Ply>,
+    /// Milliseconds since 1970.
+    pub started: i64,
+    pub millis: u64,
+    /// Of the engine at fault, if there is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<Evidence>,
+    /// The lines of each search, where the plan asks for them. They are not stored.
+    #[serde(skip)]
+    pub output: Vec<Vec<u8>>,
+}
+
+impl ScoreSheet {
+    /// The position before the book's moves.
+    pub fn start(&self, mode: CastlingMode) -> Result<Chess> {
+        read_position(&self.fen, mode, "a score sheet")
+    }
+}
+
+/// An engine's move. Numbers that it did not report are zero.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredPly", into = "StoredPly")]
+pub struct Ply {
+    pub played: UciMove,
+    pub score: Option<Score>,
+    pub depth: u64,
+    pub seldepth: u64,
+    pub nodes: u64,
+    pub elapsed: Duration,
+}
+
+/// A list, since field names would triple the size of the file.
+#[derive(Serialize, Deserialize)]
+struct StoredPly(UciMove, Option<Score>, u64, u64, u64, u64);
+
+impl From<Ply> for StoredPly {
+    fn from(ply: Ply) -> Self {
+        Self(ply.played, ply.score, ply.depth, ply.seldepth, ply.nodes, ply.elapsed.as_micros() as u64)
+    }
+}
+
+impl From<StoredPly> for Ply {
+    fn from(StoredPly(played, score, depth, seldepth, nodes, micros): StoredPly) -> Self {
+        Self { played, score, depth, seldepth, nodes, elapsed: Duration::from_micros(micros) }
+    }
+}
+
+impl Ply {
+    pub fn usage(&self) -> Usage {
+        Usage {
+            moves: 1,
+            scored: self.score.is_some().into(),
+            depth: self.depth,
+            micros: self.elapsed.as_micros() as u64,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! Meeting the engines. Unlike in our own commands, an option that an engine does not take is only warned of.
+
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+
+use super::grammar::{Request, Tool};
+use super::output::Console;
+use crate::chess::uci::{Identity, OptionType};
+use crate::inspect::preflight::{EngineEntry, make_names_unique};
+use crate::inspect::probe::Probe;
+use crate::plan::{ChessSetup, EngineSpec};
+
+const HANDSHAKES_AT_ONCE: usize = 8;
+
+pub struct Entrant {
+    pub spec: EngineSpec,
+    pub identity: Identity,
+}
+
+pub fn meet(request: &Request, setup: &ChessSetup, console: &Console) -> Result<Vec<Entrant>> {
+    let mut entries: Vec<EngineEntry> = request.engines.iter().map(|engine| resolve(engine.entry.clone())).collect();
+    let patience = request.machine.startup_wait.unwrap_or(setup.startup_timeout).0;
+    let identities = identify_all(&entries, patience)?;
+    for (entry, identity) in entries.iter_mut().zip(&identities) {
+        let own_name = identity.name.clone().filter(|name| request.tool == Tool::Cutechess && !name.is_empty());
+        let stem = Path::new(&entry.cmd).file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        entry.name = entry.name.take().or(own_name).or(stem);
+    }
+    make_names_unique(&mut entries);
+    let mut entrants = Vec::new();
+    for ((mut entry, identity), engine) in entries.into_iter().zip(identities).zip(&request.engines) {
+        let mut spec = EngineSpec { init_lines: engine.init_lines.clone(), ..entry.locate()? };
+        entry.options.retain(|(option, value)| is_to_be_sent(&spec.name, &identity, option, value, console));
+        entry.configure(&mut spec, &identity, setup.chess960).with_context(|| format!("engine `{}`", spec.name))?;
+        entrants.push(Entrant { spec, identity });
+    }
+    Ok(entrants)
+}
+
+/// A command may hold its arguments, and a bare name means the file in `dir` before one on `PATH`.
+fn resolve(mut entry: EngineEntry) -> EngineEntry {
+    let is_in_dir = |entry: &EngineEntry| entry.dir.clone().unwrap_or_default().join(&entry.cmd).is_file();
+    if !is_in_dir(&entry)
+        && entry.cmd.contains(' ')
+        && let Some((program, arguments)) = shlex::split(&entry.cmd).as_deref().and_then(<[_]>::split_first)
+    {
+        entry.args.splice(..0, arguments.iter().cloned());
+        entry.cmd = program.clone();
+    }
+    if entry.dir.is_some() && is_in_dir(&entry) && !entry.cmd.contains('/') {
+        entry.cmd.insert_str(0, "./");
+    }
+    entry
+}
+
+fn identify_all(entries: &[EngineEntry], patience: Duration) -> Result<Vec<Identity>> {
+    let specs = entries.iter().map(EngineEntry::locate).collect::<Result<Vec<_>>>()?;
+    let identify = |spec| {
+        let probe = Probe::start(spec, patience)?;
+        let identity = probe.identity.clone();
+        probe.discard();
+        Ok(identity)
+    };
+    let outcomes = specs.chunks(HANDSHAKES_AT_ONCE).flat_map(|group| {
+        thread::scope(|scope| {
+            let threads: Vec<_> = group.iter().map(|spec| scope.spawn(move || identify(spec))).collect();
+            threads.into_iter().map(|thread| thread.join()).collect::<Vec<_>>()
+        })
+    });
+    outcomes.map(|outcome| outcome.map_err(|_| anyhow!("a handshake panicked, which is a bug"))?).collect()
+}
+
+/// fishtest stops a test on the first words of these warnings.
+fn is_to_be_sent(engine: &str, identity: &Identity, option: &str, value: &str, console: &Console) -> bool {
+    let Some(declared) = identity.option(option) else {
+        console.warn(&format!("{engine} doesn't have option {option}"));
+        return false;
+    };
+    if let Err(cause) = declared.setting(value) {
+        console.warn(&format!("Invalid value for option {option}; {value} ({engine}: {cause})"));
+        return false;
+    }
+    declared.kind != OptionType::Button || value != "false"
+}

@@ -1,0 +1,185 @@
+//! The standings, in three forms: fastchess's, cutechess-cli's, and fastchess's imitation of that.
+
+use std::fmt::{self, Write};
+
+use crate::chess::Limit;
+use crate::cli::drop_in::entrants::Entrant;
+use crate::cli::drop_in::grammar::{Request, Tool};
+use crate::cli::drop_in::prepare::Prepared;
+use crate::stats::{Counts, Crosstable, Estimate, Sprt, Tally, Verdict, Wdl};
+
+const RULE: &str = "--------------------------------------------------\n";
+const LEAST_NAME_WIDTH: usize = 25;
+
+pub struct Results<'a> {
+    pub request: &'a Request,
+    pub prepared: &'a Prepared,
+}
+
+/// Prints as in C, where what is undefined is `nan`. Callers parse that, and would not parse `n/a`.
+#[derive(Clone, Copy)]
+struct Figure(f64);
+
+struct Figures {
+    elo: Figure,
+    elo_error: Figure,
+    nelo: Figure,
+    nelo_error: Figure,
+    /// These three in percent.
+    los: Figure,
+    score: Figure,
+    draws: Figure,
+}
+
+impl fmt::Display for Figure {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        if self.0.is_nan() { formatter.pad_integral(true, "", "nan") } else { self.0.fmt(formatter) }
+    }
+}
+
+impl Figures {
+    fn of(tally: Tally) -> Self {
+        let (counts, score) = (tally.counts(), tally.games.points() / tally.games.total() as f64);
+        let Estimate { elo, elo_error, nelo, nelo_error, los, .. } = Estimate::of(counts);
+        // Where all samples are alike, a lead is infinitely many deviations.
+        let boundless = (score - 0.5) * f64::INFINITY;
+        let is_exact = elo.is_some() && nelo.is_none();
+        Self {
+            elo: Figure(elo.unwrap_or(boundless)),
+            elo_error: Figure(elo_error.unwrap_or(if is_exact { 0.0 } else { f64::NAN })),
+            nelo: Figure(nelo.unwrap_or(boundless)),
+            nelo_error: Figure(nelo_error.unwrap_or(f64::NAN)),
+            los: Figure(100.0 * los.unwrap_or(boundless.clamp(0.0, 1.0))),
+            score: Figure(100.0 * score),
+            draws: Figure(100.0 * counts.draw_ratio().unwrap_or(f64::NAN)),
+        }
+    }
+}
+
+impl Results<'_> {
+    pub fn score_line(&self, table: &Crosstable, [first, second]: [usize; 2]) -> String {
+        let games @ Wdl { wins, draws, losses } = table.tally(first, second).games;
+        let (score, total) = (Figure(games.points() / games.total() as f64), games.total());
+        let [first, second] = [first, second].map(|player| self.name(player));
+        format!("Score of {first} vs {second}: {wins} - {losses} - {draws}  [{score:.3}] {total}\n")
+    }
+
+    pub fn standings(&self, table: &Crosstable) -> String {
+        let (format, tally) = (self.request.reporting.format, table.tally(0, 1));
+        let body = match (table.players(), format) {
+            (2, Tool::Fastchess) => self.head_to_head(tally),
+            (2, Tool::Cutechess) => {
+                let Figures { elo, elo_error, los, draws, .. } = Figures::of(tally);
+                let n = if self.request.tool == Tool::Cutechess { 1 } else { 2 };
+                format!("Elo difference: {elo:.n$} +/- {elo_error:.n$}, LOS: {los:.n$} %, DrawRatio: {draws:.n$} %\n")
+            }
+            _ => self.ranking(table),
+        };
+        let test = self.request.sprt.map(|sprt| self.test_line(sprt, tally.counts())).unwrap_or_default();
+        if format == Tool::Fastchess { [RULE, &body, &test, RULE].concat() } else { body + &test }
+    }
+
+    /// The last word on a test.
+    pub fn verdict_line(&self, verdict: Verdict) -> Option<String> {
+        let bounds = bounds(self.request.sprt?);
+        match (verdict, self.request.tool, self.request.reporting.format) {
+            (Verdict::Undecided, ..) => Some(format!("SPRT ({bounds}) inconclusive - out of games\n")),
+            (_, _, Tool::Fastchess) => Some(format!("SPRT ({bounds}) completed - {verdict} was accepted\n")),
+            (_, Tool::Fastchess, Tool::Cutechess) => Some("Tournament finished\n".to_owned()),
+            (_, Tool::Cutechess, Tool::Cutechess) => None,
+        }
+    }
+
+    fn name(&self, player: usize) -> &str {
+        &self.prepared.setup.engines[player].name
+    }
+
+    fn head_to_head(&self, tally: Tally) -> String {
+        let Figures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = Figures::of(tally);
+        let (games @ Wdl { wins, draws, losses }, pairs) = (tally.games, tally.pairs);
+        let (mut pairs_ratio, mut pairs_line) = (String::new(), String::new());
+        if let Counts::Pairs(cells @ [lost, behind, _, ahead, won]) = tally.counts() {
+            let ratio = |above: u64, below: u64| Figure(above as f64 / below as f64);
+            pairs_ratio = format!(", PairsRatio: {:.2}", ratio(ahead + won, behind + lost));
+            pairs_line = format!("Ptnml(0-2): {cells:?}, WL/DD Ratio: {:.2}\n", ratio(pairs.win_loss, pairs.draw_draw));
+        }
+        format!(
+            "Results of {} vs {} ({}):\n\
+             Elo: {elo:.2} +/- {elo_error:.2}, nElo: {nelo:.2} +/- {nelo_error:.2}\n\
+             LOS: {los:.2} %, DrawRatio: {draw_ratio:.2} %{pairs_ratio}\n\
+             Games: {}, Wins: {wins}, Losses: {losses}, Draws: {draws}, Points: {:.1} ({score:.2} %)\n\
+             {pairs_line}",
+            self.name(0),
+            self.name(1),
+            self.conditions(),
+            games.total(),
+            games.points(),
+        )
+    }
+
+    /// `10+0.1, 1t, 16MB - 32MB, book.epd`.
+    fn conditions(&self) -> String {
+        let both = |describe: &dyn Fn(&Entrant) -> String| {
+            let mut texts: Vec<_> = self.prepared.entrants.iter().map(describe).collect();
+            texts.dedup();
+            texts.join(" - ")
+        };
+        let option = |name, unit| {
+            both(&|it| it.spec.value_of(name, &it.identity).map_or("NULL".to_owned(), |value| format!("{value}{unit}")))
+        };
+        let limit = both(&|entrant| match entrant.spec.limit.unwrap_or_default() {
+            limit if limit.is_timed() => limit.pgn_tag(),
+            Limit { depth: Some(depth), .. } => format!("{depth} plies"),
+            limit => limit.to_string(),
+        });
+        let book = self.request.book.as_ref().map(|book| format!(", {}", book.name())).unwrap_or_default();
+        format!("{limit}, {}, {}{book}", option("Threads", "t"), option("Hash", "MB"))
+    }
+
+    fn ranking(&self, table: &Crosstable) -> String {
+        let mut rows: Vec<_> = (0..table.players()).map(|player| (player, Figures::of(table.total(player)))).collect();
+        let rank_by = |figures: &Figures| if figures.elo.0.is_nan() { f64::NEG_INFINITY } else { figures.elo.0 };
+        rows.sort_by(|(_, one), (_, other)| rank_by(other).total_cmp(&rank_by(one)));
+        let width = rows.iter().map(|&(player, _)| self.name(player).len()).fold(LEAST_NAME_WIDTH, usize::max);
+        let has_pairs_column = self.request.reporting.format == Tool::Fastchess;
+        let last_column = |text: &str| if has_pairs_column { format!(" {text:>20}\n") } else { "\n".to_owned() };
+        let titles = ["Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"].map(|title| format!(" {title:>10}"));
+        let mut text = format!("Rank {:<width$}{}{}", "Name", titles.concat(), last_column("Ptnml(0-2)"));
+        for ((player, Figures { elo, elo_error, nelo, nelo_error, score, draws, .. }), rank) in
+            rows.into_iter().zip(1..)
+        {
+            let (name, Tally { games, pairs }) = (self.name(player), table.total(player));
+            let is_paired = !self.prepared.goal.schedule.single_games;
+            let _ = write!(
+                text,
+                "{rank:>4} {name:<width$} {elo:>10.2} {elo_error:>10.2} {nelo:>10.2} {nelo_error:>10.2} {:>10} \
+                 {score:>9.1}% {draws:>9.1}%{}",
+                games.total(),
+                last_column(&if is_paired { format!("{:?}", pairs.pentanomial()) } else { String::new() }),
+            );
+        }
+        text
+    }
+
+    fn test_line(&self, sprt: Sprt, counts: Counts) -> String {
+        let status = sprt.status(counts);
+        let (llr, lower, upper) = (status.llr, status.lower, status.upper);
+        let progress = 100.0 * llr / if llr < 0.0 { -lower } else { upper };
+        if self.request.reporting.format == Tool::Fastchess {
+            return format!("LLR: {llr:.2} ({progress:.1}%) ({lower:.2}, {upper:.2}) {}\n", bounds(sprt));
+        }
+        let verdict = match status.verdict {
+            Verdict::Undecided => String::new(),
+            verdict => format!(" - {verdict} was accepted"),
+        };
+        let (llr, progress) = match self.request.tool {
+            Tool::Fastchess => (format!("{llr:.2}"), progress.abs()),
+            Tool::Cutechess => (format!("{llr:.2e}").parse::<f64>().unwrap_or(llr).to_string(), progress),
+        };
+        format!("SPRT: llr {llr} ({progress:.1}%), lbound {lower:.2}, ubound {upper:.2}{verdict}\n")
+    }
+}
+
+fn bounds(Sprt { elo0, elo1, .. }: Sprt) -> String {
+    format!("[{elo0:.2}, {elo1:.2}]")
+}

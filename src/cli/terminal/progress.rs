@@ -1,0 +1,110 @@
+//! Progress while a run plays: one live line on a terminal, and ever sparser plain lines elsewhere.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::status::status_line;
+use crate::journal::state::{Counted, RunState};
+use crate::plan::contest::Contest;
+use crate::report::{StageSummary, text};
+use crate::run::Observer;
+
+const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+/// The line of a large tournament needs its ratings, which must not take the runner's time.
+const PAUSE_PER_EFFORT: u32 = 50;
+/// An engine that faults often would drown all else. The summary still counts every fault.
+const FAULTS_SHOWN: usize = 5;
+
+pub struct Progress {
+    live_line: Option<ProgressBar>,
+    is_quiet: bool,
+    began: Instant,
+    games_before: u64,
+    next_line: Duration,
+    faults: usize,
+}
+
+impl Progress {
+    pub fn new(state: &RunState, is_quiet: bool) -> Self {
+        let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
+        let is_live = !is_quiet && super::is_interactive(&std::io::stderr());
+        Self {
+            live_line: is_live.then(|| ProgressBar::no_length().with_style(style)),
+            is_quiet,
+            began: Instant::now(),
+            games_before: state.games,
+            next_line: if is_live { Duration::ZERO } else { FIRST_LINE_AFTER },
+            faults: 0,
+        }
+    }
+
+    fn above_the_line(&self, write: impl FnOnce()) {
+        match &self.live_line {
+            Some(line) => line.suspend(write),
+            None => write(),
+        }
+    }
+
+    fn report_faults(&mut self, state: &RunState, Counted { pair, games }: &Counted) {
+        for record in games {
+            let (Some(fault), Some(description)) = (&record.game.fault, record.game.describe_fault()) else { continue };
+            self.faults += 1;
+            if self.faults <= FAULTS_SHOWN {
+                let (name, game) =
+                    (state.plan.players(pair.stage)[pair.player(record.leg, fault.side)], pair.game_number(record.leg));
+                let more = if self.faults == FAULTS_SHOWN { "; further faults are only counted" } else { "" };
+                let (unit, name) = (state.plan.unit(), state.plan.objective().map_or(name, |_| "the objective"));
+                self.warn(&format!("{unit} {game}: {name} {description} (see faults/{unit}-{game}.txt){more}"));
+            }
+        }
+    }
+}
+
+impl Observer for Progress {
+    fn counted(&mut self, state: &RunState, counted: &Counted) -> Result<()> {
+        self.report_faults(state, counted);
+        let stage = counted.pair.stage;
+        if !self.is_quiet && state.contest.stage() != stage && !state.contest.is_finished() {
+            let news = match state.contest {
+                Contest::Tuning(_) => "Tuning is done. Verifying the result against the start.".to_owned(),
+                Contest::Tournament(_) => {
+                    format!("Stage {}: {}", stage + 1, text::verdict(&StageSummary::of_stage(state, stage)))
+                }
+            };
+            self.above_the_line(|| super::note(&news));
+        }
+        Ok(())
+    }
+
+    fn tick(&mut self, state: &RunState) {
+        let elapsed = self.began.elapsed();
+        if self.is_quiet || elapsed < self.next_line {
+            return;
+        }
+        let line = status_line(state, (state.games - self.games_before) as f64 / elapsed.as_secs_f64());
+        let pause = match &self.live_line {
+            Some(live_line) => {
+                live_line.set_message(line);
+                (self.began.elapsed() - elapsed) * PAUSE_PER_EFFORT
+            }
+            None => {
+                super::note(&line);
+                elapsed.min(LONGEST_PAUSE)
+            }
+        };
+        self.next_line = elapsed + pause;
+    }
+
+    fn warn(&mut self, warning: &str) {
+        self.above_the_line(|| super::warning(warning));
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.live_line.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}

@@ -1,0 +1,94 @@
+//! The words for a run that is starting or under way.
+
+use std::path::Path;
+
+use crate::journal::state::RunState;
+use crate::plan::Goal;
+use crate::plan::contest::Tuning;
+use crate::report::text::{count, duration, placement, ranking, rough, value_text};
+use crate::report::{StageSummary, Summary};
+use crate::tuner::Values;
+
+const NAMES_SHOWN: usize = 6;
+
+pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
+    let (plan, unit) = (&state.plan, state.plan.unit());
+    let limit = Summary::of(state).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
+    let what = match &plan.goal {
+        Goal::Tune(tune) => {
+            let engine = plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
+            let engine = plan.objective().map_or(engine, |setup| {
+                format!(
+                    " of the {} objective `{}`",
+                    if setup.is_noisy { "noisy" } else { "deterministic" },
+                    setup.command
+                )
+            });
+            let budget = match tune.time.filter(|_| !state.is_extended) {
+                Some(time) => duration(time.0.as_secs_f64()),
+                None => format!("{} {unit}s", state.contest.budget().unwrap_or_default()),
+            };
+            format!("Tuning {}{engine}{limit}, within {budget}", count(tune.parameters.len() as u64, "parameter"))
+        }
+        Goal::Tournament(tournament) => {
+            let names = plan.players(0);
+            let players =
+                if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
+            match tournament.tests.get(state.contest.stage()) {
+                Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length()),
+                None => format!("Playing {players}{limit}"),
+            }
+        }
+    };
+    let resumed = if state.games > 0 { format!(", resumed after {} {unit}s", state.games) } else { String::new() };
+    format!("{what}\n{}, seed {}, in {}{resumed}", placement(tables), plan.seed, folder.display())
+}
+
+/// The most telling parts come first, since a narrow terminal cuts the line short.
+pub fn status_line(state: &RunState, games_per_second: f64) -> String {
+    let stage = StageSummary::of_stage(state, state.stages.len() - 1);
+    let test = stage.head_to_head.as_ref().and_then(|duel| Some((duel.sprt?, duel.counts)));
+    let unit = state.plan.unit();
+    let mut parts = vec![match state.contest.games_left().filter(|_| test.is_none()) {
+        Some(left) => format!("{}/{} {unit}s", state.games, state.games.saturating_add(left)),
+        None => format!("{} games", state.games),
+    }];
+    parts.push(format!("{} {unit}s/s", rough(games_per_second)));
+    let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
+    if let Some(left) = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0)
+    {
+        parts.push(format!(
+            "{}{} left",
+            if test.is_some() { "about " } else { "" },
+            duration(left as f64 / games_per_second)
+        ));
+    }
+    parts.extend(test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
+    let best = state.evaluations.best.filter(|_| state.plan.objective().is_some_and(|setup| !setup.is_noisy));
+    parts.extend(best.map(|best| format!("best {}", value_text(best))));
+    parts.push(match (state.contest.tuning().filter(|tuning| !Tuning::is_verifying(tuning)), &stage.head_to_head) {
+        (Some(_), _) => champion(state),
+        (None, _) if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
+        (None, _) if state.contest.stage() >= state.stages.len() => "next stage".to_owned(),
+        (None, Some(duel)) => format!("Elo {}", duel.estimate.elo_text()),
+        (None, None) => {
+            let leader = &stage.engines[ranking(&stage.engines)[0]];
+            format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())
+        }
+    });
+    parts.join(" | ")
+}
+
+fn champion(state: &RunState) -> String {
+    const SHOWN: usize = 8;
+    let parameters = state.plan.parameters();
+    let start = Values::start(parameters);
+    let values = state.generations.last().map_or(&start, |generation| &generation.champion);
+    let shown = parameters
+        .iter()
+        .zip(values.iter())
+        .take(SHOWN)
+        .map(|(it, &value)| format!(" {}={}", it.name, it.format(value)));
+    let more = if parameters.len() > SHOWN { " ..." } else { "" };
+    format!("generation {}:{}{more}", state.generations.len() + 1, shown.collect::<String>())
+}

@@ -1,0 +1,58 @@
+//! A configuration for `tune` that suits what the check has found.
+
+use toml::{Table, Value};
+
+use super::Checkup;
+use super::effects::{Effect, Trial};
+use crate::inspect::preflight::EngineEntry;
+use crate::plan::parameters::{Format, MAX_PARAMETERS};
+use crate::plan::{EngineSpec, Program};
+use crate::tuner::{Kind, Parameter, Values};
+
+/// `None` if no option is worth tuning.
+pub fn for_tuning(entry: &EngineEntry, spec: &EngineSpec, checkup: &Checkup, trial: &Trial) -> Option<String> {
+    let parameters = worth_tuning(trial);
+    let limit = match trial.depth {
+        _ if checkup.passed("nodes") => "nodes = 20000".to_owned(),
+        Some(depth) if checkup.passed("depth") => format!("depth = {depth}  # it cannot be limited by nodes"),
+        _ => "tc = \"10+0.1\"".to_owned(),
+    };
+    let engine = engine_table(entry, spec, &parameters, trial.needs_restart);
+    let tables = Format::Toml.render(&parameters, &Values::start(&parameters));
+    let advice = "# For `highlander tune --config FILE`. Remove what you do not want tuned.";
+    (!parameters.is_empty()).then(|| format!("{advice}\ngames = 10000\n{limit}\n\n[[engine]]\n{engine}\n{tables}"))
+}
+
+/// A switch mostly turns a whole feature off, so switches are offered only where there are no numbers.
+fn worth_tuning(trial: &Trial) -> Vec<Parameter> {
+    let useful = trial.effects.iter().filter(|(_, effect)| !matches!(effect, Effect::Inert | Effect::Breaks));
+    let (switches, numbers): (Vec<_>, Vec<_>) =
+        useful.map(|(it, _)| it.clone()).partition(|it| it.kind == Kind::Switch);
+    (if numbers.is_empty() { switches } else { numbers }).into_iter().take(MAX_PARAMETERS).collect()
+}
+
+/// Its paths are absolute, so that the file works wherever it is kept.
+fn engine_table(entry: &EngineEntry, spec: &EngineSpec, tuned: &[Parameter], needs_restart: bool) -> String {
+    let cmd = match &spec.program {
+        Program::Builtin => entry.cmd.clone(),
+        Program::Path(path) => path.display().to_string(),
+    };
+    let fixed = spec.settings.iter().filter(|setting| tuned.iter().all(|parameter| parameter.name != setting.name));
+    let options: Table = fixed.map(|it| (it.name.clone(), literal(it.value.as_deref().unwrap_or_default()))).collect();
+    // Arguments may be paths relative to the working directory.
+    let has_folder = entry.dir.is_some() || !spec.args.is_empty();
+    let keys: [(&str, Option<Value>); 6] = [
+        ("cmd", Some(cmd.into())),
+        ("name", entry.name.clone().map(Value::from)),
+        ("args", (!spec.args.is_empty()).then(|| spec.args.clone().into())),
+        ("dir", has_folder.then(|| spec.dir.display().to_string().into())),
+        ("options", (!options.is_empty()).then(|| options.into())),
+        ("restart", needs_restart.then(|| "on".into())),
+    ];
+    keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
+}
+
+fn literal(text: &str) -> Value {
+    let number = text.parse::<i64>().ok().filter(|number| number.to_string() == text);
+    number.map(Value::from).or_else(|| text.parse::<bool>().ok().map(Value::from)).unwrap_or_else(|| text.into())
+}

@@ -1,0 +1,65 @@
+//! The options as the engine declares them.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+
+use super::effects::Effect;
+use super::finding::{Grade, Outcome, listed};
+use crate::chess::uci::{Declaration, Identity, OptionType};
+use crate::report::text::count;
+use crate::text::excerpt;
+
+#[derive(Serialize)]
+pub struct OptionReport {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: &'static str,
+    pub default: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub choices: Vec<String>,
+    /// `None` for an option that is not worth tuning, and was not tried.
+    pub effect: Option<Effect>,
+}
+
+impl OptionReport {
+    pub fn of(option: &Declaration) -> Self {
+        let (kind, range, choices) = match &option.kind {
+            OptionType::Check => ("check", None, Vec::new()),
+            OptionType::Spin { min, max } => ("spin", Some([*min, *max]), Vec::new()),
+            OptionType::Combo { choices } => ("combo", None, choices.clone()),
+            OptionType::Button => ("button", None, Vec::new()),
+            OptionType::String => ("string", None, Vec::new()),
+        };
+        let [min, max] = [0, 1].map(|end| range.map(|range| range[end]).filter(|bound| bound.is_finite()));
+        Self { name: option.name.clone(), kind, default: option.default.clone(), min, max, choices, effect: None }
+    }
+}
+
+pub fn judge(identity: &Identity, greeting: &str) -> Outcome {
+    let unreadable = greeting.lines().filter(|line| line.split_whitespace().next() == Some("option")).find(|line| {
+        let mut alone = Identity::default();
+        alone.read(line);
+        alone.options.is_empty()
+    });
+    let mut seen = HashSet::new();
+    let flaw = |what: &str, is_flawed: &mut dyn FnMut(&Declaration) -> bool| {
+        let names: Vec<_> = identity.options.iter().filter(|it| is_flawed(it)).map(|it| it.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{what}: {}", listed(names)))
+    };
+    let flaws = [
+        unreadable.map(|line| format!("unreadable: `{}`", excerpt(line))),
+        flaw("declared twice", &mut |it| !seen.insert(it.name.to_lowercase())),
+        flaw("with a default that it does not allow", &mut |it| it.setting(&it.default).is_err()),
+        flaw(
+            "without `min` or `max`",
+            &mut |it| matches!(it.kind, OptionType::Spin { min, max } if (max - min).is_infinite()),
+        ),
+    ];
+    match flaws.into_iter().flatten().collect::<Vec<_>>().as_slice() {
+        [] => (Grade::Ok, format!("{}, well formed", count(identity.options.len() as u64, "option"))),
+        flaws => (Grade::Warning, flaws.join("; ")),
+    }
+}

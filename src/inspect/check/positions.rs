@@ -1,0 +1,56 @@
+//! Positions that trip engines up.
+
+use anyhow::{Context, Result};
+use shakmaty::uci::UciMove;
+
+use super::finding::{Grade, Outcome};
+use super::patient::{PATIENCE, Patient};
+use crate::inspect::preflight::CHESS960_OPTION;
+
+const GO: &str = "go depth 2";
+
+pub fn short_fen(patient: &mut Patient) -> Result<Outcome> {
+    const PROBLEM: &str = "fails on a FEN without move counters, as many books have (Highlander adds them)";
+    let fields: Vec<_> = patient.positions[0].fen().split(' ').take(4).map(str::to_owned).collect();
+    let searched = patient.ask(&format!("position fen {}", fields.join(" ")), GO, PATIENCE).context(PROBLEM)?;
+    Ok(if searched.best_move.as_ref().is_ok_and(|&best| patient.positions[0].check(best).is_some()) {
+        (Grade::Ok, "reads a FEN of four fields".to_owned())
+    } else {
+        (Grade::Warning, format!("{PROBLEM}: `bestmove {}` is not legal", searched.answer()))
+    })
+}
+
+pub fn game_over(patient: &mut Patient) -> Result<Outcome> {
+    const MATED: &str = "position startpos moves f2f3 e7e5 g2g4 d8h4";
+    // Highlander never asks for such a search, so even a crash is only a note.
+    Ok(match patient.ask(MATED, GO, PATIENCE) {
+        Err(error) => (Grade::Note, format!("once it is mated, {error:#}")),
+        Ok(searched) if searched.was_stopped => (Grade::Note, "once it is mated, it searches until `stop`".to_owned()),
+        Ok(searched) => {
+            let is_move = searched.best_move.as_ref().is_ok_and(|&best| best != UciMove::Null);
+            let (grade, remark) =
+                if is_move { (Grade::Note, ", where `0000` or `(none)` is usual") } else { (Grade::Ok, "") };
+            (grade, format!("answers `bestmove {}` once it is mated{remark}", searched.answer()))
+        }
+    })
+}
+
+/// White castles with check by taking its own rook. Only an engine that understood would give up its bishop.
+pub fn chess960(patient: &mut Patient) -> Result<Outcome> {
+    const ONLY_REPLY: &str = "a8f3";
+    let Some(setting) = patient.identity.option(CHESS960_OPTION).and_then(|option| option.setting("true").ok()) else {
+        return Ok((Grade::Note, format!("it has no `{CHESS960_OPTION}`, so a Chess960 book is refused")));
+    };
+    let mut probe = patient.take()?;
+    for (right, notation) in [("K", "X-FEN"), ("H", "Shredder-FEN")] {
+        probe.new_game([&setting])?;
+        let position = format!("position fen b3rkr1/4p1p1/8/8/8/8/8/6KR w {right} - 0 1 moves g1h1");
+        let answer = probe.ask(position.as_bytes(), GO.as_bytes(), PATIENCE, PATIENCE)?.answer();
+        if answer != ONLY_REPLY {
+            let detail =
+                format!("misreads castling in {notation}: `bestmove {answer}` is not legal after `{position}`");
+            return Ok((Grade::Warning, detail));
+        }
+    }
+    Ok((Grade::Ok, "understands castling, in X-FEN and in Shredder-FEN".to_owned()))
+}

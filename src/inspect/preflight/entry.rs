@@ -1,0 +1,156 @@
+//! An engine as the user enters it, and its way to a checked specification.
+
+use std::collections::HashSet;
+use std::path::{self, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+
+use crate::chess::uci::{Identity, Setting};
+use crate::chess::{History, Limit, Seconds};
+use crate::inspect::probe::Probe;
+use crate::plan::{ChessSetup, EngineSpec, Program, Restart};
+use crate::platform::find_program;
+
+const BUILTIN: &str = "builtin";
+pub const CHESS960_OPTION: &str = "UCI_Chess960";
+pub const THREAD_OPTIONS: [&str; 2] = ["Threads", "Number of Threads"];
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct EngineEntry {
+    /// A path, a name on `PATH`, or `builtin`.
+    pub cmd: String,
+    pub name: Option<String>,
+    pub args: Vec<String>,
+    pub dir: Option<PathBuf>,
+    /// Where relative paths start: a configuration file's folder, or empty for the working directory.
+    pub base: PathBuf,
+    /// Names and values. Of two with the same name the later holds.
+    pub options: Vec<(String, String)>,
+    pub limit: Option<Limit>,
+    pub odds: Option<f64>,
+    pub margin: Option<Seconds>,
+    pub restart: RestartChoice,
+    /// `None` leaves it to the pre-flight.
+    pub history: Option<History>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum RestartChoice {
+    /// Only if the pre-flight finds that a running process does not take new values.
+    #[default]
+    Auto,
+    On,
+    Off,
+}
+
+impl EngineEntry {
+    pub fn of(cmd: &str) -> Self {
+        Self { cmd: cmd.to_owned(), ..Self::default() }
+    }
+
+    pub fn builtin() -> Self {
+        Self::of(BUILTIN)
+    }
+
+    pub fn is_builtin(&self) -> bool {
+        self.cmd == BUILTIN
+    }
+
+    pub fn name(&self) -> String {
+        let file_name = || Path::new(&self.cmd).file_name().map_or(self.cmd.clone(), |it| it.to_string_lossy().into());
+        self.name.clone().unwrap_or_else(file_name)
+    }
+
+    /// All of the specification that can be known without starting the engine.
+    pub fn locate(&self) -> Result<EngineSpec> {
+        let name = self.name();
+        ensure!(!self.cmd.is_empty(), "an engine has no command; give it `cmd=PATH`");
+        ensure!(
+            !name.trim().is_empty() && !name.contains(char::is_control),
+            "the engine name {name:?} cannot be printed"
+        );
+        let base = path::absolute(Path::new(".").join(&self.base)).context("cannot find the working directory")?;
+        let dir = self.dir.as_ref().map_or_else(|| base.clone(), |dir| base.join(dir));
+        ensure!(dir.is_dir(), "engine `{name}`: its `dir` {} is not a folder", dir.display());
+        let program = if self.is_builtin() {
+            Program::Builtin
+        } else {
+            let found =
+                find_program(&self.cmd, &dir).or_else(|error| find_program(&self.cmd, &base).map_err(|_| error));
+            Program::Path(found.with_context(|| format!("engine `{name}`"))?)
+        };
+        Ok(EngineSpec {
+            name,
+            program,
+            args: self.args.clone(),
+            dir,
+            limit: self.limit,
+            odds: self.odds,
+            margin: self.margin,
+            restart: if self.restart == RestartChoice::On { Restart::EveryGame } else { Restart::Never },
+            history: self.history.unwrap_or_default(),
+            ..EngineSpec::default()
+        })
+    }
+
+    /// The specification of an engine that is to play standard chess outside a run.
+    pub fn meet(&self) -> Result<EngineSpec> {
+        let mut spec = self.locate()?;
+        let probe = Probe::start(&spec, ChessSetup::default().startup_timeout.0)?;
+        self.configure(&mut spec, &probe.identity, false).with_context(|| format!("engine `{}`", self.name()))?;
+        probe.discard();
+        Ok(spec)
+    }
+
+    /// Completes the specification from the handshake, refusing options that the engine does not declare.
+    pub fn configure(&self, spec: &mut EngineSpec, identity: &Identity, chess960: bool) -> Result<()> {
+        let mut settings: Vec<Setting> = Vec::new();
+        for (name, value) in &self.options {
+            let setting = identity.require(name)?.setting(value)?;
+            settings.retain(|earlier| earlier.name != setting.name);
+            settings.push(setting);
+        }
+        let is_chess960 = |setting: &Setting| setting.name.eq_ignore_ascii_case(CHESS960_OPTION);
+        if chess960 {
+            let option = identity.option(CHESS960_OPTION).with_context(|| {
+                format!("the book is for Chess960, but it has no option `{CHESS960_OPTION}`; use a standard book")
+            })?;
+            settings.retain(|setting| !is_chess960(setting));
+            settings.push(option.setting("true")?);
+        } else {
+            let is_on = settings.iter().any(|it| is_chess960(it) && it.value.as_deref() == Some("true"));
+            ensure!(!is_on, "`{CHESS960_OPTION}` changes the rules for both sides; use a Chess960 book or --chess960");
+        }
+        // A change of threads makes many engines allocate their hash anew, so it goes first.
+        settings.sort_by_key(|setting| !THREAD_OPTIONS.contains(&setting.name.as_str()));
+        spec.settings = settings;
+        spec.threads = THREAD_OPTIONS.iter().find_map(|name| spec.value_of(name, identity)?.parse().ok()).unwrap_or(1);
+        (spec.id_name, spec.id_author) = (identity.name.clone(), identity.author.clone());
+        Ok(())
+    }
+}
+
+impl EngineSpec {
+    pub fn uses_own_book(&self, identity: &Identity) -> bool {
+        self.value_of("OwnBook", identity).is_some_and(|value| value.eq_ignore_ascii_case("true"))
+    }
+
+    /// What the option is set to, or else its default.
+    pub fn value_of<'a>(&'a self, option: &str, identity: &'a Identity) -> Option<&'a str> {
+        let declared = identity.option(option)?;
+        let set = self.settings.iter().find(|setting| setting.name == declared.name);
+        Some(set.and_then(|setting| setting.value.as_deref()).unwrap_or(&declared.default))
+    }
+}
+
+/// Names every entry, with `_2`, `_3` and so on where a name is taken.
+pub fn make_names_unique(entries: &mut [EngineEntry]) {
+    let mut taken = HashSet::new();
+    for entry in entries {
+        let name = entry.name();
+        let numbered = (2..).map(|number| format!("{name}_{number}"));
+        entry.name = [name.clone()].into_iter().chain(numbered).find(|name| taken.insert(name.clone()));
+    }
+}

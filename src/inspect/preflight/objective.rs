@@ -1,0 +1,62 @@
+//! Before an objective is tuned: its parameters are completed, and its start is evaluated.
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use crate::chess::Termination;
+use crate::chess::uci::Interrupt;
+use crate::plan::parameters::Request;
+use crate::plan::{ObjectiveSetup, are_same_value};
+use crate::report::shell_command;
+use crate::trial::objective::{Failure, arguments, evaluate};
+use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
+
+/// Below this budget, two more probes would be missed.
+const AMPLE_EVALUATIONS: u64 = 100;
+
+/// There is no declaration to fall back on: a bound that is left out is none, and a start the middle of the range.
+pub fn complete_parameter(request: &Request) -> Result<Parameter> {
+    let (name, kind) = (request.name.clone(), request.kind.unwrap_or(Kind::Real));
+    let middle = request.min.zip(request.max).map(|(min, max)| min.midpoint(max));
+    let start = request.start.or(middle.map(|middle| if kind == Kind::Real { middle } else { middle.round() }));
+    let start = start.with_context(|| {
+        format!("`{name}` needs a start, as in --param {name}=1.0 for a real or --param {name}=1 for an integer")
+    })?;
+    let (min, max) = match kind {
+        Kind::Switch => (0.0, 1.0),
+        _ => (request.min.unwrap_or(-UNBOUNDED), request.max.unwrap_or(UNBOUNDED)),
+    };
+    ensure!(min < max, "`{name}` has the range {min} to {max}, so there is nothing to tune");
+    Ok(Parameter { name, kind, start, min, max, gains: request.gains })
+}
+
+/// Evaluates the start twice, and twice more if the values agree but are so round that they may do so by chance.
+pub fn probe_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: u64) -> Result<Vec<f64>> {
+    let arguments = arguments(parameters, &Values::start(parameters));
+    let probe = || {
+        let outcome = evaluate(setup, &arguments, &Interrupt::default())?.context("the evaluation was interrupted")?;
+        outcome.map_err(|failure| refusal(setup, &arguments, &failure))
+    };
+    let mut values = vec![probe()?, probe()?];
+    if are_same_value(values[0], values[1]) && is_round(values[0]) && budget >= AMPLE_EVALUATIONS {
+        values.extend([probe()?, probe()?]);
+    }
+    Ok(values)
+}
+
+fn is_round(value: f64) -> bool {
+    format!("{value:.2e}").parse() == Ok(value)
+}
+
+fn refusal(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {
+    let advice = match failure.termination {
+        Termination::Stall => "raise --timeout",
+        _ => "it must exit with status 0 and print a number as its last line",
+    };
+    anyhow!(
+        "the objective fails at the start values: `{} {}` {}; {advice}{}",
+        setup.command,
+        shell_command(arguments.iter().map(String::as_str)),
+        failure.description,
+        failure.evidence.last_words()
+    )
+}

@@ -1,0 +1,119 @@
+//! Matches and sequential tests: rounds in which every pairing meets once.
+
+use super::{Milestone, Occasion, Pair, Place};
+use crate::chess::Game;
+use crate::plan::TournamentPlan;
+use crate::stats::Verdict;
+
+pub struct Tournament {
+    plan: TournamentPlan,
+    pairings: Vec<[usize; 2]>,
+    /// Of the stages that have ended.
+    verdicts: Vec<Verdict>,
+    /// Pairs of the current stage.
+    issued: u64,
+    counted: u64,
+    faults_in_a_row: Vec<u32>,
+    fault_limit: Option<u32>,
+}
+
+impl Tournament {
+    pub(super) fn new(plan: &TournamentPlan, players: usize, fault_limit: Option<u32>) -> Self {
+        let (pairings, faults_in_a_row) = (plan.pairings(players), vec![0; players]);
+        Self { plan: plan.clone(), pairings, verdicts: Vec::new(), issued: 0, counted: 0, faults_in_a_row, fault_limit }
+    }
+
+    pub(super) fn next(&self, place: Place) -> Option<Pair> {
+        if self.is_decided() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
+            return None;
+        }
+        // Games are numbered through all stages, so a later stage goes on in the book and its evidence is fresh.
+        let slot = self.plan.schedule.slot(place.first_game, self.pairings.len());
+        let &[first, second] = self.pairings.get(slot.pairing)?;
+        Some(Pair {
+            place,
+            stage: self.stage(),
+            players: if slot.is_swapped { [second, first] } else { [first, second] },
+            opening: slot.opening,
+            is_single: self.plan.schedule.single_games,
+            settings: None,
+        })
+    }
+
+    pub(super) fn issue(&mut self) {
+        self.issued += 1;
+    }
+
+    pub(super) fn count(&mut self, pair: &Pair, games: &[&Game], occasion: Occasion) -> Option<Milestone> {
+        self.counted += 1;
+        for (leg, game) in games.iter().enumerate() {
+            match Pair::culprit(leg, game) {
+                // The other player has not shown that it can finish a game, so its count stands.
+                Some(seat) => self.faults_in_a_row[pair.players[seat]] += 1,
+                None => pair.players.iter().for_each(|&player| self.faults_in_a_row[player] = 0),
+            }
+        }
+        let verdict = match occasion {
+            Occasion::Live(counts) => self.plan.tests.get(self.stage())?.status(counts).verdict,
+            Occasion::Replay(Some(Milestone::Verdict(verdict))) => verdict,
+            Occasion::Replay(_) => Verdict::Undecided,
+        };
+        if verdict == Verdict::Undecided {
+            return None;
+        }
+        self.verdicts.push(verdict);
+        (self.issued, self.counted) = (0, 0);
+        Some(Milestone::Verdict(verdict))
+    }
+
+    pub(super) fn stage(&self) -> usize {
+        self.verdicts.len()
+    }
+
+    pub fn verdict(&self, stage: usize) -> Verdict {
+        self.verdicts.get(stage).copied().unwrap_or_default()
+    }
+
+    /// The verdict over all stages; `None` for a match.
+    pub fn outcome(&self) -> Option<Verdict> {
+        let last = self.verdicts.last().filter(|_| self.is_decided());
+        (!self.plan.tests.is_empty()).then(|| last.copied().unwrap_or_default())
+    }
+
+    /// Whether a test has failed, or all have passed.
+    pub fn is_decided(&self) -> bool {
+        self.verdicts.last().is_some_and(|&last| last == Verdict::H0 || self.stage() >= self.plan.tests.len())
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.games_left() == Some(0)
+    }
+
+    fn stage_pairs(&self) -> Option<u64> {
+        self.plan.games.map(|games| (games / self.plan.schedule.legs()).saturating_mul(self.pairings.len() as u64))
+    }
+
+    pub(super) fn games_left(&self) -> Option<u64> {
+        if self.is_decided() {
+            return Some(0);
+        }
+        self.stage_pairs().map(|pairs| pairs.saturating_sub(self.counted).saturating_mul(self.plan.schedule.legs()))
+    }
+
+    pub(super) fn budget(&self) -> Option<u64> {
+        self.plan.games
+    }
+
+    pub(super) fn raise_budget(&mut self, games: u64) {
+        self.plan.games = Some(games);
+    }
+
+    pub(super) fn broken_player(&self) -> Option<usize> {
+        let limit = self.fault_limit?;
+        self.faults_in_a_row.iter().position(|&faults| faults >= limit)
+    }
+
+    pub(super) fn forgive(&mut self) {
+        self.faults_in_a_row.fill(0);
+    }
+}

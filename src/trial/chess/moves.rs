@@ -1,0 +1,184 @@
+//! The move loop: one write and one reply a move, on the table's own thread, with no lock and next to no allocation.
+
+use std::time::{Duration, Instant};
+
+use shakmaty::{ByColor, Color, Position};
+
+use super::Hall;
+use crate::chess::book::Opening;
+use crate::chess::uci::{Engine, Evidence, Failure, Reply};
+use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, ScoreSheet, Termination, Usage};
+use crate::platform::{CoreSet, Unhurried};
+use crate::trial::Played;
+
+/// We listen this long past a fallen flag, so that a near miss is reported with its true overrun.
+const OVERRUN_MEASURED: Duration = Duration::from_millis(100);
+const TYPICAL_PLIES: usize = 256;
+
+/// Why no further move is played.
+pub enum Stop {
+    Ended(Ending),
+    Faulted { ending: Ending, culprit: Color, detail: String },
+    Interrupted,
+}
+
+impl Stop {
+    pub fn failed(culprit: Color, engine: &Engine, failure: Failure, awaited: &str, patience: Duration) -> Self {
+        let termination = match failure {
+            Failure::Gone => Termination::Crash,
+            Failure::Silent => Termination::Stall,
+            Failure::Interrupted => return Self::Interrupted,
+        };
+        let detail = engine.explain(failure, awaited, patience);
+        Self::Faulted { ending: Ending::loss(culprit, termination), culprit, detail }
+    }
+
+    pub fn culprit(&self) -> Option<Color> {
+        if let Self::Faulted { culprit, .. } = self { Some(*culprit) } else { None }
+    }
+
+    pub fn crashed(&self) -> Option<Color> {
+        match self {
+            Self::Faulted { ending, culprit, .. } if ending.termination == Termination::Crash => Some(*culprit),
+            _ => None,
+        }
+    }
+}
+
+/// A game under way.
+pub struct Board<'a> {
+    hall: &'a Hall,
+    players: ByColor<usize>,
+    referee: Referee,
+    adjudicator: Adjudicator<'a>,
+    clocks: ByColor<Clock>,
+    watchdogs: ByColor<Duration>,
+    usage: ByColor<Usage>,
+    has_garbled_scores: ByColor<bool>,
+    opening: String,
+    sheet: ScoreSheet,
+    began: Instant,
+    /// Buffers for the two commands of a move.
+    position: Vec<u8>,
+    go: Vec<u8>,
+}
+
+impl<'a> Board<'a> {
+    pub fn set_up(hall: &'a Hall, opening: &Opening, players: ByColor<usize>, stage: usize) -> Self {
+        let setup = &hall.setup;
+        let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
+        let sheet = ScoreSheet {
+            fen: referee.fen(),
+            book: opening.moves.iter().map(|&book_move| referee.play(book_move)).collect(),
+            plies: Vec::with_capacity(TYPICAL_PLIES),
+            started: jiff::Timestamp::now().as_millisecond(),
+            ..ScoreSheet::default()
+        };
+        let limits = players.map(|player| setup.limit(player, stage));
+        let margin =
+            |color: Color| setup.engine(players[color]).margin.map_or(limits[color].default_margin(), |it| it.0);
+        Self {
+            hall,
+            players,
+            opening: referee.fen(),
+            referee,
+            adjudicator: Adjudicator::new(&setup.adjudication),
+            clocks: ByColor::new_with(|color| Clock::new(limits[color], margin(color))),
+            watchdogs: limits.map(|limit| setup.watchdog.map_or(limit.default_watchdog(), |wait| wait.0)),
+            usage: ByColor::default(),
+            has_garbled_scores: ByColor::default(),
+            sheet,
+            began: Instant::now(),
+            position: Vec::new(),
+            go: Vec::new(),
+        }
+    }
+
+    /// The rules come first, then the tablebases, then the engines' scores and the length.
+    pub fn play(&mut self, engines: &mut ByColor<Engine>, table: usize) -> Stop {
+        // On a clock, a reply that waits to be read would cost its engine time.
+        let may_wait = self.clocks.iter().all(|clock| clock.allowance().is_none());
+        let _anchored = self.hall.anchors.get(table).filter(|_| may_wait).and_then(CoreSet::visit);
+        let (mut adjudicated, mut unhurried) = (None, None);
+        loop {
+            let by_tablebase = || self.hall.tablebases.as_ref()?.judge(self.referee.position());
+            if let Some(ending) = self.referee.ending().or_else(by_tablebase).or(adjudicated) {
+                return Stop::Ended(ending);
+            }
+            let turn = self.referee.position().turn();
+            match self.ask(turn, &mut engines[turn]).and_then(|reply| self.make_move(turn, reply)) {
+                Ok(ply) => adjudicated = self.adjudicator.judge(self.referee.position(), ply.score),
+                Err(stop) => return stop,
+            }
+            if may_wait && engines[turn].replied_in_pieces() {
+                unhurried.get_or_insert_with(Unhurried::begin);
+            }
+        }
+    }
+
+    fn ask(&mut self, turn: Color, engine: &mut Engine) -> Result<Reply, Stop> {
+        Clock::write_go(&self.clocks, turn, &mut self.go);
+        let allowance = self.clocks[turn].allowance();
+        let patience = allowance.map_or(self.watchdogs[turn], |allowance| allowance + OVERRUN_MEASURED);
+        let output = self.hall.setup.keeps_output.then(|| self.sheet.output.push_mut(Vec::new()));
+        let history = self.hall.setup.engine(self.players[turn]).history;
+        let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, patience, output);
+        let elapsed = match &reply {
+            Ok(reply) => reply.elapsed,
+            Err(Failure::Silent) => patience,
+            Err(_) => Duration::ZERO,
+        };
+        if let Err(overrun) = self.clocks[turn].charge(elapsed) {
+            let mut ending = self.referee.flag_fall(turn);
+            if self.hall.setup.flag_always_loses {
+                ending = Ending::loss(turn, ending.termination);
+            }
+            return Err(Stop::Faulted { ending, culprit: turn, detail: format!("{}ms", overrun.as_millis().max(1)) });
+        }
+        reply.map_err(|failure| Stop::failed(turn, engine, failure, "bestmove", patience))
+    }
+
+    fn make_move(&mut self, turn: Color, reply: Reply) -> Result<Ply, Stop> {
+        let checked = reply.best_move.and_then(|it| self.referee.check(it).ok_or_else(|| it.to_string()));
+        let legal = checked.map_err(|detail| Stop::Faulted {
+            ending: Ending::loss(turn, Termination::IllegalMove),
+            culprit: turn,
+            detail,
+        })?;
+        let (depth, seldepth, nodes) = reply.info.map_or((0, 0, 0), |info| (info.depth, info.seldepth, info.nodes));
+        let score = reply.info.map(|info| info.score);
+        let ply = Ply { played: self.referee.play(legal), score, depth, seldepth, nodes, elapsed: reply.elapsed };
+        self.has_garbled_scores[turn] |= reply.has_garbled_score && !self.hall.setup.keeps_output;
+        self.usage[turn] += ply.usage();
+        self.sheet.plies.push(ply);
+        Ok(ply)
+    }
+
+    pub fn into_record(self, stop: Stop, evidence: Option<Evidence>) -> Option<Played> {
+        let (ending, fault) = match stop {
+            Stop::Ended(ending) => (ending, None),
+            Stop::Faulted { ending, culprit, detail } => (ending, Some(Fault { side: culprit.into(), detail })),
+            Stop::Interrupted => return None,
+        };
+        for color in Color::ALL.into_iter().filter(|&color| self.has_garbled_scores[color]) {
+            let name = &self.hall.setup.engine(self.players[color]).name;
+            self.hall
+                .warn_once(format!("`{name}` sent a score that cannot be read; such moves are played without one"));
+        }
+        let game = Game {
+            result: ending.result,
+            termination: ending.termination,
+            plies: self.referee.plies() as u32,
+            opening: self.opening,
+            course: self.referee.course(),
+            usage: [self.usage.white, self.usage.black],
+            fault,
+            worker: None,
+            value: None,
+        };
+        Some(Played {
+            game,
+            sheet: ScoreSheet { millis: self.began.elapsed().as_millis() as u64, evidence, ..self.sheet },
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Evaluations of an objective command on this machine.
+
+mod command;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+pub use command::{Failure, arguments, evaluate};
+
+use super::{Events, Layout, Played, Pool, Table, Task};
+use crate::chess::uci::Interrupt;
+use crate::chess::{Fault, Game, GameResult, ScoreSheet, Side, Termination, Usage};
+use crate::plan::{ObjectiveSetup, Plan};
+use crate::platform::reserve_descriptors;
+use crate::tuner::Parameter;
+
+/// A search without bounds may meet thousands of failures. All are recorded, but only the first of a session in full.
+const EVIDENCE_KEPT: usize = 100;
+
+#[derive(Clone)]
+struct ObjectiveTable {
+    setup: ObjectiveSetup,
+    parameters: Arc<[Parameter]>,
+    failures: Arc<AtomicUsize>,
+    interrupt: Interrupt,
+}
+
+pub fn open(plan: &Plan, setup: &ObjectiveSetup, events: &Events) -> Result<Pool> {
+    reserve_descriptors(plan.tables(), 0)?;
+    let (setup, parameters) = (setup.clone(), plan.parameters().into());
+    let table = ObjectiveTable { setup, parameters, failures: Arc::default(), interrupt: Interrupt::default() };
+    Pool::start(Layout::of(plan), events, move |_, interrupt| ObjectiveTable { interrupt, ..table.clone() })
+}
+
+impl Table for ObjectiveTable {
+    fn play(&mut self, task: &Task) -> Result<Option<Played>> {
+        if let Some(&value) = self.setup.probes.get(task.pair.game_number(task.leg) as usize - 1) {
+            return Ok(Some(self.record(Ok(value), Duration::ZERO)));
+        }
+        let values = task.pair.values(task.leg).context("the pair lacks values")?;
+        let began = Instant::now();
+        let outcome = evaluate(&self.setup, &arguments(&self.parameters, values), &self.interrupt)?;
+        Ok(outcome.map(|outcome| self.record(outcome, began.elapsed())))
+    }
+}
+
+impl ObjectiveTable {
+    fn record(&self, outcome: Result<f64, Box<Failure>>, elapsed: Duration) -> Played {
+        let failure = outcome.as_ref().err();
+        let game = Game {
+            result: GameResult::Draw,
+            termination: failure.map_or(Termination::Evaluated, |failure| failure.termination),
+            plies: 0,
+            opening: String::new(),
+            course: 0,
+            usage: [Usage { micros: elapsed.as_micros() as u64, ..Usage::default() }, Usage::default()],
+            fault: failure.map(|failure| Fault { side: Side::White, detail: failure.in_one_line() }),
+            worker: None,
+            value: outcome.as_ref().ok().copied(),
+        };
+        let kept = outcome.err().filter(|_| self.failures.fetch_add(1, Ordering::Relaxed) < EVIDENCE_KEPT);
+        Played { game, sheet: ScoreSheet { evidence: kept.map(|failure| failure.evidence), ..ScoreSheet::default() } }
+    }
+}

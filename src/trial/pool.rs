@@ -1,0 +1,149 @@
+//! The local executor: a thread for each table, and one queue that they visit once a game.
+
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow};
+
+use super::{Event, Events, Executor, Layout, Played, Task};
+use crate::chess::uci::Interrupt;
+use crate::plan::contest::Pair;
+use crate::platform::{CoreSet, Exit};
+
+/// How long we wait for our own signal after a child got one.
+const SHUTDOWN_LAG: Duration = Duration::from_millis(500);
+
+/// Plays one game at a time. It lives and dies on its own thread, and so do the processes that it starts.
+pub trait Table {
+    /// `None` if the game was interrupted.
+    fn play(&mut self, task: &Task) -> Result<Option<Played>>;
+}
+
+pub struct Pool {
+    shared: Arc<Shared>,
+    threads: Vec<JoinHandle<()>>,
+}
+
+struct Shared {
+    queue: Mutex<Queue>,
+    changed: Condvar,
+    /// By table. They change only under the queue's lock, so that a cancellation cannot hit a later task.
+    interrupts: Vec<Interrupt>,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// A pair's second game waits for the table that has the first, whose engines then need no new values. An idle
+    /// table takes it all the same.
+    waiting: VecDeque<(Task, Option<usize>)>,
+    is_closed: bool,
+}
+
+impl Pool {
+    pub fn start<T: Table>(
+        layout: Layout,
+        events: &Events,
+        set_table: impl Fn(usize, Interrupt) -> T + Clone + Send + 'static,
+    ) -> Result<Self> {
+        let (tables, cores) = (layout.tables, layout.cores()?);
+        let interrupts = (0..tables).map(|_| Interrupt::default()).collect();
+        let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts });
+        let mut pool = Self { shared, threads: Vec::new() };
+        for number in 0..tables {
+            let (shared, events, set_table) = (pool.shared.clone(), events.clone(), set_table.clone());
+            let cores = cores.get(number).cloned();
+            let work = move || {
+                let served = panic::catch_unwind(AssertUnwindSafe(|| {
+                    cores.iter().try_for_each(CoreSet::pin).context("cannot pin a table to its cores")?;
+                    shared.serve(number, set_table(number, shared.interrupts[number].clone()), &events)
+                }));
+                if let Err(error) = served.unwrap_or_else(|_| Err(anyhow!("a table panicked, which is a bug"))) {
+                    let _ = events.send(Event::Failed(error));
+                }
+            };
+            let thread = thread::Builder::new().name(format!("table {}", number + 1)).spawn(work);
+            pool.threads.push(thread.context("cannot start a thread for each table; lower the concurrency")?);
+        }
+        Ok(pool)
+    }
+}
+
+impl Shared {
+    fn serve(&self, number: usize, mut table: impl Table, events: &Events) -> Result<()> {
+        while let Some(task) = self.take(number) {
+            // Sending fails only when the run is over.
+            let _ = events.send(Event::Started(task.clone()));
+            if let Some(played) = table.play(&task)? {
+                let _ = events.send(Event::Finished(task, Box::new(played)));
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&self, table: usize) -> Option<Task> {
+        let is_idle = |queue: &mut Queue| queue.waiting.is_empty() && !queue.is_closed;
+        let mut queue = self.changed.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
+        let held_for = |holder| queue.waiting.iter().position(|(_, held_for)| *held_for == holder);
+        let place = held_for(Some(table)).or_else(|| held_for(None)).unwrap_or(0);
+        let (task, _) = queue.waiting.remove(place)?;
+        if let Some((twin, held_for)) = queue.waiting.get_mut(place)
+            && Arc::ptr_eq(&twin.pair, &task.pair)
+        {
+            *held_for = Some(table);
+        }
+        self.interrupts[table].set(false);
+        Some(task)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Queue> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Executor for Pool {
+    fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]) {
+        self.shared.lock().waiting.extend(legs.iter().map(|&leg| (Task { pair: pair.clone(), leg }, None)));
+        legs.iter().for_each(|_| self.shared.changed.notify_one());
+    }
+
+    fn cancel(&mut self) {
+        let mut queue = self.shared.lock();
+        queue.waiting.clear();
+        self.shared.interrupts.iter().for_each(|interrupt| interrupt.set(true));
+    }
+
+    fn tables(&self) -> usize {
+        self.threads.len()
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        self.cancel();
+        self.shared.lock().is_closed = true;
+        self.shared.changed.notify_all();
+        for thread in self.threads.drain(..) {
+            // A panic has been reported as an event.
+            let _ = thread.join();
+        }
+    }
+}
+
+/// A process that was told to end along with us, by a shutdown or a batch system, has not failed.
+pub(super) fn is_shutting_down(exit: Option<Exit>, interrupt: &Interrupt) -> bool {
+    if exit.is_some_and(Exit::was_requested) {
+        rest(SHUTDOWN_LAG, interrupt);
+    }
+    interrupt.is_raised()
+}
+
+/// A sleep that an interrupt cuts short.
+pub(super) fn rest(duration: Duration, interrupt: &Interrupt) {
+    let began = Instant::now();
+    while !interrupt.is_raised() && began.elapsed() < duration {
+        thread::sleep(duration.min(SHUTDOWN_LAG / 50));
+    }
+}
