@@ -34,7 +34,7 @@ impl Outcome {
     }
 }
 
-/// Games by their outcome.
+/// The numbers of games won, drawn and lost.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Wdl {
     pub wins: u64,
@@ -73,7 +73,7 @@ impl AddAssign for Wdl {
     }
 }
 
-/// Pairs, each one opening played with both colours, by their two outcomes in either order.
+/// The numbers of pairs with each two outcomes, in either order. A pair is one opening played with both colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pairs {
     pub loss_loss: u64,
@@ -108,7 +108,7 @@ impl Pairs {
         }
     }
 
-    /// Pairs worth 0, ½, 1, 1½ and 2 points.
+    /// The numbers of pairs worth 0, ½, 1, 1½ and 2 points.
     pub fn pentanomial(self) -> [u64; 5] {
         [self.loss_loss, self.loss_draw, self.draw_draw.saturating_add(self.win_loss), self.win_draw, self.win_win]
     }
@@ -117,7 +117,7 @@ impl Pairs {
         saturating_sum(self.pentanomial())
     }
 
-    /// Pairs of a win and a loss for each pair of two draws: high when the openings decide the games.
+    /// The ratio of win-loss pairs to draw-draw pairs, which is high when the openings decide the games.
     pub fn wl_dd_ratio(self) -> Ratio {
         Ratio::new(self.win_loss as f64, self.draw_draw as f64)
     }
@@ -158,7 +158,7 @@ impl Tally {
         Self { games: self.games.flipped(), pairs: self.pairs.flipped() }
     }
 
-    /// The pairs if there are any, beside which a single game counts for nothing, and otherwise the games.
+    /// The samples to estimate from. If there are pairs, games that belong to no pair are left out.
     pub fn counts(self) -> Counts {
         if self.pairs.total() == 0 && self.games.total() > 0 {
             Counts::Games(self.games)
@@ -175,7 +175,7 @@ impl AddAssign for Tally {
     }
 }
 
-/// Independent samples, as the estimators take them.
+/// Counts of independent samples, which are what the estimators and the SPRT take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Counts {
@@ -218,7 +218,7 @@ impl Counts {
         Ratio::new(self.level_samples() as f64, self.samples() as f64).value()
     }
 
-    /// Pairs won for each pair lost; undefined for single games.
+    /// The ratio of pairs won to pairs lost, which is undefined for single games.
     pub fn pairs_ratio(self) -> Ratio {
         match self {
             Self::Pairs([lost, behind, _, ahead, won]) => {

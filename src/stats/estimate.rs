@@ -14,7 +14,7 @@ pub struct Estimate {
     pub nelo_error: Option<f64>,
     /// The likelihood of superiority, from 0 to 1.
     pub los: Option<f64>,
-    /// Stands in for `elo` in text when one side won every game.
+    /// Text shows this in place of `elo` when one side won every game.
     #[serde(skip)]
     pub bound: Option<Bound>,
 }

@@ -30,7 +30,7 @@ pub fn interval_text(value: Option<f64>, error: Option<f64>) -> String {
     format!("{} ± {}", decimal_text(value), decimal_text(error))
 }
 
-/// What a perfect score says of Elo: the figure of a score half a point less perfect.
+/// A bound on the Elo of a player who won or lost every game: the Elo if one of those games had been drawn.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Bound {
     Above(f64),
@@ -66,7 +66,7 @@ impl Ratio {
         }
     }
 
-    /// The ratio as JSON has it: a number only if finite.
+    /// The ratio if it is finite, since JSON has no other numbers.
     pub fn value(self) -> Option<f64> {
         match self {
             Self::Finite(value) => Some(value),

@@ -1,4 +1,4 @@
-//! How long a sequential test takes, with its LLR treated as Brownian motion between two walls.
+//! The expected length of a sequential test, with its LLR treated as Brownian motion between the two limits.
 
 use std::fmt;
 
@@ -8,8 +8,8 @@ use super::scale::{NELO_PER_DEVIATION, expected_score};
 use super::{Counts, Model, Sprt, Verdict, Wdl};
 
 /// With fewer samples the estimate of strength is too noisy to forecast from.
-const SAMPLES_FOR_A_FORECAST: u64 = 100;
-/// What is assumed before the start. The normalized model's length does not depend on it.
+const MIN_FORECAST_SAMPLES: u64 = 100;
+/// The results that are assumed before any game. The normalized model's length does not depend on them.
 const HALF_DRAWN: Counts = Counts::Games(Wdl { wins: 1, draws: 2, losses: 1 });
 
 /// The mean number of games of a test, by where the true strength lies.
@@ -38,8 +38,8 @@ impl fmt::Display for ExpectedLength {
 impl Sprt {
     /// The forecast before any game is played.
     pub fn expected_length(&self) -> ExpectedLength {
-        let spread = self.walk(HALF_DRAWN).map_or(0.0, |walk| walk.spread);
-        let games = |drift| Walk { spread, drift }.games_to_leave(self.lower(), self.upper());
+        let spread = self.random_walk(HALF_DRAWN).map_or(0.0, |walk| walk.spread);
+        let games = |drift| RandomWalk { spread, drift }.games_to_leave(self.lower(), self.upper());
         ExpectedLength {
             at_elo0: games(-1.0),
             midway: games(0.0),
@@ -55,34 +55,37 @@ impl Sprt {
         if self.verdict(llr) != Verdict::Undecided {
             return Some(0);
         }
-        if counts.samples() < SAMPLES_FOR_A_FORECAST {
+        if counts.samples() < MIN_FORECAST_SAMPLES {
             return None;
         }
-        let games = self.walk(counts)?.games_to_leave(self.lower() - llr, self.upper() - llr);
+        let games = self.random_walk(counts)?.games_to_leave(self.lower() - llr, self.upper() - llr);
         games.is_finite().then(|| two_digits(games))
     }
 
-    fn walk(&self, counts: Counts) -> Option<Walk> {
-        let Moments { score, deviation, .. } = Moments::of(self.model.reading(counts))?;
+    fn random_walk(&self, counts: Counts) -> Option<RandomWalk> {
+        let Moments { score, deviation, .. } = Moments::of(self.model.usable_counts(counts))?;
         let deviation = deviation?;
         let [score0, score1] = [self.elo0, self.elo1].map(|elo| match self.model {
             Model::Normalized => 0.5 + deviation * elo / NELO_PER_DEVIATION,
             Model::Logistic => expected_score(elo),
             Model::Bayesian => bayesian_score(elo, counts.as_games()),
         });
-        Some(Walk { spread: (score1 - score0) / deviation, drift: (2.0 * score - score0 - score1) / (score1 - score0) })
+        Some(RandomWalk {
+            spread: (score1 - score0) / deviation,
+            drift: (2.0 * score - score0 - score1) / (score1 - score0),
+        })
     }
 }
 
-/// The motion of the LLR.
-struct Walk {
-    /// Its standard deviation over one game.
+/// The LLR as a random walk.
+struct RandomWalk {
+    /// The standard deviation of the LLR over one game.
     spread: f64,
     /// Where the true strength lies: -1 at H0, 1 at H1.
     drift: f64,
 }
 
-impl Walk {
+impl RandomWalk {
     /// The mean number of games to get from zero to `lower` or to `upper`.
     fn games_to_leave(&self, lower: f64, upper: f64) -> f64 {
         let variance = self.spread.powi(2);

@@ -1,6 +1,6 @@
 //! The log-likelihood ratio of the generalized SPRT, as fishtest defines it.
 //!
-//! Each hypothesis is stood for by the distribution of results that satisfies it and makes the counts most likely.
+//! Each hypothesis is represented by the distribution of results that satisfies it and makes the counts most likely.
 //! This runs after every pair, so it allocates nothing and finds its roots by Newton's method.
 
 use std::array;
@@ -9,16 +9,16 @@ use super::scale::{NELO_PER_DEVIATION, elo_of_points, expected_score};
 use super::{Counts, Model, Sprt, Wdl};
 
 /// The count given to an empty cell, so that no result is impossible.
-const EMPTY_CELL: f64 = 0.001;
+const EMPTY_CELL_COUNT: f64 = 0.001;
 /// The cap and the tolerance of the normalized fit are fishtest's: on nearly degenerate counts they decide its value.
-const NORMALIZED_ROUNDS: usize = 10;
+const MAX_NORMALIZED_ROUNDS: usize = 10;
 const NORMALIZED_TOLERANCE: f64 = 1e-9;
 const NEWTON_STEPS: usize = 100;
 /// Convergence is quadratic, so a relative step this small leaves an error below rounding.
 const NEWTON_TOLERANCE: f64 = 1e-9;
 
 pub(super) fn log_likelihood_ratio(sprt: &Sprt, counts: Counts) -> f64 {
-    match sprt.model.reading(counts) {
+    match sprt.model.usable_counts(counts) {
         _ if counts.samples() == 0 => 0.0,
         Counts::Pairs(pairs) => ratio_of_cells(sprt, counts, regularised(pairs)),
         Counts::Games(games) => ratio_of_cells(sprt, counts, regularised([games.losses, games.draws, games.wins])),
@@ -33,7 +33,7 @@ pub(super) fn bayesian_score(elo: f64, games: Wdl) -> f64 {
 }
 
 fn regularised<const CELLS: usize>(counts: [u64; CELLS]) -> [f64; CELLS] {
-    counts.map(|count| if count == 0 { EMPTY_CELL } else { count as f64 })
+    counts.map(|count| if count == 0 { EMPTY_CELL_COUNT } else { count as f64 })
 }
 
 fn ratio_of_cells<const CELLS: usize>(sprt: &Sprt, counts: Counts, cells: [f64; CELLS]) -> f64 {
@@ -63,7 +63,7 @@ fn fit_score<const CELLS: usize>(observed: &[f64; CELLS], target: f64) -> [f64; 
 fn fit_normalized<const CELLS: usize>(observed: &[f64; CELLS], lead: f64) -> [f64; CELLS] {
     let scores = scores::<CELLS>();
     let mut fit = [1.0 / CELLS as f64; CELLS];
-    for _ in 0..NORMALIZED_ROUNDS {
+    for _ in 0..MAX_NORMALIZED_ROUNDS {
         let mean: f64 = (0..CELLS).map(|cell| fit[cell] * scores[cell]).sum();
         let variance: f64 = (0..CELLS).map(|cell| fit[cell] * (scores[cell] - mean).powi(2)).sum();
         let weight = lead / (2.0 * variance.sqrt());
@@ -93,7 +93,7 @@ pub(super) fn tilt<const CELLS: usize>(observed: &[f64; CELLS], constraint: [f64
     let mean: f64 = (0..CELLS).map(|cell| observed[cell] * constraint[cell]).sum();
     let extreme = if mean > 0.0 { lowest } else { highest };
     let ratios = constraint.map(|value| value / extreme);
-    // Two forms of one expression, each a sum of positive terms.
+    // Both branches are the same expression, arranged so that it is a sum of positive terms.
     let divisor =
         |ratio: f64, gap: f64| if ratio < 0.0 { 1.0 - ratio * (1.0 - gap) } else { 1.0 - ratio + ratio * gap };
 

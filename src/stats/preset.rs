@@ -17,10 +17,9 @@ pub struct Preset {
 
 impl Preset {
     pub const GAINER: Self = Self::new("gainer", 0.0, 5.0);
-    pub const SIMPLIFICATION: Self = Self::new("simplification", -5.0, 0.0);
     pub const ALL: [Self; 10] = [
         Self::GAINER,
-        Self::SIMPLIFICATION,
+        Self::new("simplification", -5.0, 0.0),
         Self::new("young-gainer", 0.0, 10.0),
         Self::new("young-simplification", -10.0, 0.0),
         Self::new("strong-gainer", 0.0, 3.0),

@@ -27,7 +27,7 @@ pub struct Rating {
     pub elo: Option<f64>,
     /// The half-width of the 95% interval.
     pub elo_error: Option<f64>,
-    /// Stands in for `elo` in text when the player won, or lost, every game against the group.
+    /// Text shows this in place of `elo` when the player won, or lost, every game against the group.
     pub bound: Option<Bound>,
 }
 
@@ -38,7 +38,7 @@ impl Rating {
     }
 }
 
-/// One player's lead over another, or over an anchor.
+/// One player's lead over another.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {
     pub elo: f64,
@@ -48,7 +48,7 @@ pub struct Difference {
 
 #[derive(Clone, Debug)]
 pub struct Ratings {
-    /// By player.
+    /// Each player's rating, indexed by the player's number.
     pub players: Vec<Rating>,
     /// Sets of two or more players who all took points from one another, directly or through others, in the order of
     /// their first members. Ratings in different groups cannot be compared.
@@ -69,13 +69,13 @@ impl Ratings {
 
     /// The lead of `player` over `opponent`, if they are members of one group.
     pub fn difference(&self, player: usize, opponent: usize) -> Option<Difference> {
-        let ((group, seat), (other_group, other_seat)) = (self.seat(player)?, self.seat(opponent)?);
+        let ((group, index), (other_group, other_index)) = (self.locate(player)?, self.locate(opponent)?);
         if group != other_group {
             return None;
         }
         let fit = &self.fits[group];
-        let elo = fit.elo[seat] - fit.elo[other_seat];
-        let standard_error = fit.standard_error(seat, Some(other_seat));
+        let elo = fit.elo[index] - fit.elo[other_index];
+        let standard_error = fit.standard_error(index, Some(other_index));
         Some(Difference {
             elo,
             elo_error: standard_error.map(|error| Z_95 * error),
@@ -83,16 +83,16 @@ impl Ratings {
         })
     }
 
-    /// A player's group, and place among its members.
-    fn seat(&self, player: usize) -> Option<(usize, usize)> {
+    /// The player's group, and the player's index among its members.
+    fn locate(&self, player: usize) -> Option<(usize, usize)> {
         self.groups.iter().enumerate().find_map(|(group, members)| Some((group, members.binary_search(&player).ok()?)))
     }
 
     fn of_member(&self, player: usize) -> Option<Rating> {
-        let (group, seat) = self.seat(player)?;
+        let (group, index) = self.locate(player)?;
         let fit = &self.fits[group];
-        let elo_error = fit.standard_error(seat, None).map(|error| Z_95 * error);
-        Some(Rating { group: Some(group), elo: Some(fit.elo[seat]), elo_error, bound: None })
+        let elo_error = fit.standard_error(index, None).map(|error| Z_95 * error);
+        Some(Rating { group: Some(group), elo: Some(fit.elo[index]), elo_error, bound: None })
     }
 
     /// Bounds a player in no group against the group that it played most. It won all of those games or lost them all,
@@ -144,11 +144,11 @@ fn elo_conceding_half_a_point(opponents: &[(f64, f64)]) -> f64 {
     high
 }
 
-/// The ratings of one group, by seat, which average zero.
+/// The ratings of one group, in the order of its members. They average zero.
 #[derive(Clone, Debug)]
 struct Fit {
     elo: DVector<f64>,
-    /// In log-odds, as is `decisive_covariance`.
+    /// Both covariances are in log-odds.
     covariance: DMatrix<f64>,
     /// What the covariance would be with neither draws nor pairs.
     decisive_covariance: DMatrix<f64>,
@@ -159,7 +159,7 @@ impl Fit {
         let mut elo = DVector::zeros(members.len());
         let mut converged = false;
         for _ in 0..=NEWTON_STEPS {
-            let Slopes { gradient, curvature, scatter } = Slopes::at(&elo, table, members);
+            let Derivatives { gradient, curvature, scatter } = Derivatives::at(&elo, table, members);
             let inverse = centred_inverse(curvature).ok_or(RatingsError)?;
             if converged {
                 return Ok(Self { elo, covariance: &inverse * scatter * &inverse, decisive_covariance: inverse });
@@ -172,10 +172,10 @@ impl Fit {
         Err(RatingsError)
     }
 
-    /// The standard error of a rating against another seat's, or else against the average.
-    fn standard_error(&self, seat: usize, against: Option<usize>) -> Option<f64> {
+    /// The standard error of a rating against another member's, or else against the average.
+    fn standard_error(&self, index: usize, against: Option<usize>) -> Option<f64> {
         let variance = |matrix: &DMatrix<f64>| {
-            matrix[(seat, seat)] + against.map_or(0.0, |other| matrix[(other, other)] - 2.0 * matrix[(seat, other)])
+            matrix[(index, index)] + against.map_or(0.0, |other| matrix[(other, other)] - 2.0 * matrix[(index, other)])
         };
         let observed = variance(&self.covariance);
         (observed > NEGLIGIBLE_VARIANCE * variance(&self.decisive_covariance).abs())
@@ -184,32 +184,32 @@ impl Fit {
 }
 
 /// The derivatives of the log-likelihood by log-odds, and the scatter of each sample's part in the gradient.
-struct Slopes {
+struct Derivatives {
     gradient: DVector<f64>,
     curvature: DMatrix<f64>,
     scatter: DMatrix<f64>,
 }
 
-impl Slopes {
+impl Derivatives {
     fn at(elo: &DVector<f64>, table: &Crosstable, members: &[usize]) -> Self {
         let size = members.len();
         let mut gradient = DVector::zeros(size);
         let (mut curvature, mut scatter) = (DMatrix::zeros(size, size), DMatrix::zeros(size, size));
-        for (seat, &player) in members.iter().enumerate() {
-            for (other, &opponent) in members.iter().enumerate().filter(|&(other, _)| other != seat) {
+        for (index, &player) in members.iter().enumerate() {
+            for (other, &opponent) in members.iter().enumerate().filter(|&(other, _)| other != index) {
                 let counts = table.tally(player, opponent).counts();
                 let games = f64::from(counts.games_per_sample());
-                let lead = elo[seat] - elo[other];
+                let lead = elo[index] - elo[other];
                 let (expected, conceded) = (expected_score(lead), expected_score(-lead));
                 for (score, count) in counts.cells() {
                     let count = count as f64;
-                    let surprise = games * (score * conceded - (1.0 - score) * expected);
-                    gradient[seat] += count * surprise;
+                    let residual = games * (score * conceded - (1.0 - score) * expected);
+                    gradient[index] += count * residual;
                     for (matrix, weight) in
-                        [(&mut curvature, games * expected * conceded), (&mut scatter, surprise * surprise)]
+                        [(&mut curvature, games * expected * conceded), (&mut scatter, residual * residual)]
                     {
-                        matrix[(seat, seat)] += count * weight;
-                        matrix[(seat, other)] -= count * weight;
+                        matrix[(index, index)] += count * weight;
+                        matrix[(index, other)] -= count * weight;
                     }
                 }
             }

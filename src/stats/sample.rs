@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-/// Kept by Welford's recurrence, which loses no digits to a large mean.
+/// A running mean and variance. They are kept by Welford's recurrence, which loses no digits to a large mean.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sample {
     count: u64,

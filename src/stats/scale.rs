@@ -2,7 +2,7 @@
 
 use std::f64::consts::{LN_10, SQRT_2};
 
-/// Standard errors in half of a 95% interval.
+/// The half-width of a 95% interval, in standard errors.
 pub const Z_95: f64 = 1.959_963_984_540_054;
 /// Logistic Elo in one unit of log-odds.
 pub const ELO_PER_LOG_ODDS: f64 = 400.0 / LN_10;

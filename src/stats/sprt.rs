@@ -37,8 +37,8 @@ impl Model {
         }
     }
 
-    /// The largest size of a bound. The normalized fit cannot start beyond 231, and 2,000 Elo is a score of 99.999%.
-    pub fn largest_bound(self) -> f64 {
+    /// The largest absolute value of a bound. The normalized fit cannot start beyond 231, and 2,000 Elo scores 99.999%.
+    pub(super) fn largest_bound(self) -> f64 {
         match self {
             Self::Normalized => 200.0,
             Self::Logistic | Self::Bayesian => 2000.0,
@@ -46,7 +46,7 @@ impl Model {
     }
 
     /// The counts as this model takes them: BayesElo describes single games only.
-    pub(super) fn reading(self, counts: Counts) -> Counts {
+    pub(super) fn usable_counts(self, counts: Counts) -> Counts {
         match self {
             Self::Normalized | Self::Logistic => counts,
             Self::Bayesian => Counts::Games(counts.as_games()),

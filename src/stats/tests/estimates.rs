@@ -84,7 +84,7 @@ fn a_tally_counts_pairs_and_their_games() {
 }
 
 #[test]
-fn ratios_survive_empty_cells() {
+fn ratios_handle_empty_cells() {
     assert_eq!(Counts::Pairs([0, 0, 1, 2, 0]).pairs_ratio().to_string(), "inf");
     assert_eq!(Counts::Pairs([0, 0, 1, 0, 0]).pairs_ratio().to_string(), "n/a");
     assert_eq!(Counts::default().draw_ratio(), None);

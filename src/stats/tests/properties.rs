@@ -1,4 +1,4 @@
-//! What holds for any counts.
+//! Property tests, which must hold for any counts.
 
 use proptest::array::{uniform3, uniform5};
 use proptest::prelude::*;
@@ -29,7 +29,7 @@ fn any_test() -> impl Strategy<Value = Sprt> {
     })
 }
 
-/// The plain way to the distribution that `tilt` finds.
+/// Finds the same distribution as `tilt`, by a slower and simpler method.
 fn tilt_by_bisection(observed: [f64; 5], constraint: [f64; 5]) -> [f64; 5] {
     let at = |root: f64| std::array::from_fn(|cell| observed[cell] / (1.0 + root * constraint[cell]));
     let (mut low, mut high) = (-1.0 / constraint[4], -1.0 / constraint[0]);

@@ -8,7 +8,7 @@ fn paired([loss_loss, loss_draw, draw_draw, win_draw, win_win]: [u64; 5]) -> Tal
     Tally { pairs: Pairs { loss_loss, loss_draw, draw_draw, win_loss: 0, win_draw, win_win }, ..Tally::default() }
 }
 
-/// Players 0, 1 and 2 have met; Ordo 1.2.6 rates them as we do.
+/// Players 0, 1 and 2 have played each other. Ordo 1.2.6 gives them the same ratings as we do.
 fn reference_table(players: usize) -> Crosstable {
     let mut table = Crosstable::new(players);
     table.add(0, 1, paired([3, 18, 40, 30, 9]));

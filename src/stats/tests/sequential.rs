@@ -117,7 +117,7 @@ fn games_left_waits_for_evidence_and_agrees_across_models() {
 }
 
 #[test]
-fn words_name_the_model_and_its_unit() {
+fn text_names_the_model_and_its_unit() {
     let test = Sprt::default();
     assert_eq!(test.to_string(), "[0, 5] nElo (normalized model), alpha 0.05, beta 0.05");
     assert_eq!(
