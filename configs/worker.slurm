@@ -1,5 +1,5 @@
 #!/bin/bash
-# Lends a Slurm allocation to a cluster (docs/cluster.md). Each task of the array is one worker:
+# Runs a cluster's workers on Slurm (docs/cluster.md). Each task of the array is one worker:
 #
 #   sbatch --array=1-20 configs/worker.slurm nats://HOST:4222 --credentials worker.login --allow engines/
 #
