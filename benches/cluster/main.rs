@@ -1,4 +1,4 @@
-//! What a cluster costs, on a real NATS server on loopback: `cargo bench --bench cluster -- workers|coordinator`.
+//! Measures a cluster's overhead on a NATS server on loopback: `cargo bench --bench cluster -- workers|coordinator`.
 
 #[allow(dead_code)]
 #[path = "../../tests/product/cluster/server.rs"]
@@ -17,7 +17,7 @@ use clap::{Parser, Subcommand};
 use highlander::platform::{find_program, usable_cores};
 use serde_json::Value;
 use server::Server;
-use workspace::{Usage, Workspace};
+use workspace::{ResourceUsage, Workspace};
 
 #[derive(Parser)]
 struct Arguments {
@@ -55,7 +55,7 @@ struct Load {
     pairs: u64,
     #[arg(long, default_value_t = 50)]
     workers: usize,
-    /// Of each worker.
+    /// The number of tables of each worker.
     #[arg(long, default_value_t = 32)]
     tables: usize,
 }
@@ -65,7 +65,7 @@ struct Bench {
     server: Server,
 }
 
-/// Dropping it kills the worker.
+/// A worker process, which is killed when this is dropped.
 struct Worker(Child);
 
 fn main() -> Result<()> {
@@ -115,7 +115,7 @@ impl Bench {
     }
 
     /// The time is that of the whole command, with its start, the workers' joining and its end.
-    fn play(&self, flags: &str, games: u64) -> Result<Usage> {
+    fn play(&self, flags: &str, games: u64) -> Result<ResourceUsage> {
         let Workspace { highlander, .. } = &self.workspace;
         let arguments = format!("match builtin builtin --seed 1 --out run {flags}");
         let usage = self.workspace.measure(&mut self.workspace.command(highlander, &arguments)?)?;

@@ -1,4 +1,4 @@
-//! Workers that play no chess, but send all the messages that a pair at 10+0.1 causes, and at once.
+//! Simulated workers, which play no chess but send without delay all the messages that a pair at 10+0.1 causes.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -13,7 +13,9 @@ use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt};
 use highlander::chess::uci::Score;
 use highlander::chess::{GameResult, Ply, Referee, Termination};
-use highlander::cluster::protocol::{ALL_BEACONS, Account, Batch, Beacon, CONSUMER, Order, Presence, Report, encode};
+use highlander::cluster::protocol::{
+    ALL_BEACONS, Assignment, Batch, Beacon, CONSUMER, GameReport, Heartbeat, Report, encode,
+};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -28,16 +30,16 @@ pub const GAME: Duration = Duration::from_secs(30);
 const RENEWALS_PER_PAIR: usize = 6;
 
 /// The JSON of one game for each opening, so that the simulation leaves the CPU to what is measured.
-type Games = RefCell<HashMap<String, Rc<str>>>;
+type GameCache = RefCell<HashMap<String, Rc<str>>>;
 
 /// Serves the first run that it hears of, until the process ends.
 pub fn serve(port: u16, workers: usize, tables: usize) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let games = Games::default();
-    runtime.block_on(try_join_all((0..workers).map(|number| work(port, number, tables, &games)))).map(drop)
+    let games = GameCache::default();
+    runtime.block_on(try_join_all((0..workers).map(|number| run_worker(port, number, tables, &games)))).map(drop)
 }
 
-async fn work(port: u16, number: usize, tables: usize, games: &Games) -> Result<()> {
+async fn run_worker(port: u16, number: usize, tables: usize, games: &GameCache) -> Result<()> {
     let options = ConnectOptions::with_user_and_password("worker".to_owned(), password("worker"));
     let client = options.custom_inbox_prefix("_INBOX.worker.simulated").connect(format!("127.0.0.1:{port}")).await?;
     let beacon = client.subscribe(ALL_BEACONS).await?.next().await.context("no run")?;
@@ -45,27 +47,29 @@ async fn work(port: u16, number: usize, tables: usize, games: &Games) -> Result<
     let subject = run.reports(&format!("simulated-{number}"));
     let jetstream = async_nats::jetstream::new(client.clone());
     let consumer: PullConsumer = jetstream.get_consumer_from_stream(CONSUMER, run.stream()).await?;
-    let presence = encode(&Report::Present(Presence { instance: 0, tables, clock_factor: 1.0 }));
-    let stay_present = async {
-        while client.request(subject.clone(), presence.clone().into()).await.is_ok() {
+    let heartbeat = encode(&Report::Heartbeat(Heartbeat { instance: 0, tables, clock_factor: 1.0 }));
+    let send_heartbeats = async {
+        while client.request(subject.clone(), heartbeat.clone().into()).await.is_ok() {
             tokio::time::sleep(Duration::from_secs(1)).await;
         }
     };
     // With long games a real worker pulls one batch at a time, as each table comes free.
     let pulled = consumer.stream().max_messages_per_batch(1).messages().await?;
     let pulled = pulled.filter_map(async |message| message.ok()).map(Ok);
+    let serve = pulled.try_for_each_concurrent(tables, |message| report_batch(&client, &subject, message, games));
     tokio::select! {
-        () = stay_present => Ok(()),
-        outcome = pulled.try_for_each_concurrent(tables, |message| answer(&client, &subject, message, games)) => outcome,
+        () = send_heartbeats => Ok(()),
+        outcome = serve => outcome,
     }
 }
 
-async fn answer(client: &Client, subject: &str, message: Message, games: &Games) -> Result<()> {
+async fn report_batch(client: &Client, subject: &str, message: Message, games: &GameCache) -> Result<()> {
     let batch: Batch = serde_json::from_slice(&message.payload)?;
-    let pairs = batch.orders.iter().enumerate().map(|(place, order)| {
+    let pairs = batch.assignments.iter().enumerate().map(|(index, assignment)| {
         let mut games = games.borrow_mut();
-        let game = games.entry(format!("{}{:?}", order.fen, order.book)).or_insert_with(|| random_game(order));
-        format!(r#"{{"order":{place},"games":[{game},{game}]}}"#)
+        let game =
+            games.entry(format!("{}{:?}", assignment.fen, assignment.book)).or_insert_with(|| random_game(assignment));
+        format!(r#"{{"order":{index},"games":[{game},{game}]}}"#)
     });
     let report =
         format!(r#"{{"played":{{"batch":{},"pairs":[{}]}}}}"#, batch.number, pairs.collect::<Vec<_>>().join(","));
@@ -79,9 +83,9 @@ async fn answer(client: &Client, subject: &str, message: Message, games: &Games)
     Ok(())
 }
 
-/// A legal game of the full length.
-fn random_game(order: &Order) -> Rc<str> {
-    let opening = order.opening(CastlingMode::Standard).expect("the coordinator sends legal openings");
+/// Returns the JSON of a random legal game that lasts `MOVES` moves.
+fn random_game(assignment: &Assignment) -> Rc<str> {
+    let opening = assignment.opening(CastlingMode::Standard).expect("the coordinator sends legal openings");
     let attempt = |seed| {
         let (mut referee, mut random) =
             (Referee::new(opening.position(), CastlingMode::Standard), ChaCha8Rng::seed_from_u64(seed));
@@ -94,7 +98,7 @@ fn random_game(order: &Order) -> Rc<str> {
         };
         (0..2 * MOVES).map(ply).collect::<Option<Vec<_>>>()
     };
-    let account = Account {
+    let game = GameReport {
         result: GameResult::Draw,
         termination: Termination::MaxMoves,
         plies: (0..).find_map(attempt).expect("some random game goes the distance"),
@@ -103,5 +107,5 @@ fn random_game(order: &Order) -> Rc<str> {
         fault: None,
         evidence: None,
     };
-    String::from_utf8_lossy(&encode(&account)).into()
+    String::from_utf8_lossy(&encode(&game)).into()
 }

@@ -1,4 +1,4 @@
-//! An engine that plays random legal moves and costs next to nothing. The benchmark's own binary becomes it.
+//! An engine that plays random legal moves and costs next to nothing. The benchmark's own binary acts as this engine.
 
 use std::env;
 use std::fs::File;
@@ -12,37 +12,38 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
-/// Every manager passes its environment on, whereas each has its own way to pass arguments.
-pub const VARIABLE: &str = "OVERHEAD_ENGINE";
+/// An environment variable selects the behaviour, since every manager passes those on, whereas
+/// each has its own way to pass arguments.
+pub const BEHAVIOUR_VARIABLE: &str = "OVERHEAD_ENGINE";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Manner {
+pub enum Behaviour {
     OneWrite,
     ByLine,
-    /// Takes 10 ms, and reports as its nodes the microseconds that it really took.
-    Sleepy,
+    /// The engine sleeps 10 ms a move, and reports as its nodes the microseconds that it really took.
+    Sleeping,
 }
 
-impl Manner {
+impl Behaviour {
     pub fn from_environment() -> Option<Self> {
-        let name = env::var(VARIABLE).ok()?;
-        [Self::OneWrite, Self::ByLine, Self::Sleepy].into_iter().find(|manner| format!("{manner:?}") == name)
+        let name = env::var(BEHAVIOUR_VARIABLE).ok()?;
+        [Self::OneWrite, Self::ByLine, Self::Sleeping].into_iter().find(|behaviour| format!("{behaviour:?}") == name)
     }
 }
 
-pub fn serve(manner: Manner) -> Result<()> {
+pub fn run(behaviour: Behaviour) -> Result<()> {
     let mut output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
     let (mut input, mut line, mut reply) = (io::stdin().lock(), String::new(), Vec::new());
-    let (mut position, mut known) = (Chess::default(), String::new());
+    let (mut position, mut previous) = (Chess::default(), String::new());
     while input.read_line(&mut line)? > 0 {
         match line.trim_end().split_once(' ').unwrap_or((line.trim_end(), "")) {
             ("uci", _) => output.write_all(b"id name Instant\nuciok\n")?,
             ("isready", _) => output.write_all(b"readyok\n")?,
-            ("position", command) => follow(&mut position, &mut known, command)?,
+            ("position", command) => update_position(&mut position, &mut previous, command)?,
             ("go", _) => {
-                answer(&position, manner, &mut reply)?;
-                match manner {
-                    Manner::ByLine => {
+                write_reply(&position, behaviour, &mut reply)?;
+                match behaviour {
+                    Behaviour::ByLine => {
                         reply.split_inclusive(|&it| it == b'\n').try_for_each(|it| output.write_all(it))?
                     }
                     _ => output.write_all(&reply)?,
@@ -56,30 +57,31 @@ pub fn serve(manner: Manner) -> Result<()> {
     Ok(())
 }
 
-/// Plays only the moves that are new since the `known` command.
-fn follow(position: &mut Chess, known: &mut String, command: &str) -> Result<()> {
-    let moves = match command.strip_prefix(known.as_str()).filter(|rest| !known.is_empty() && rest.starts_with(' ')) {
-        Some(new_moves) => new_moves,
-        None => {
-            let (start, moves) = command.split_once(" moves").unwrap_or((command, ""));
-            let fen = start.strip_prefix("fen ").map_or_else(|| Ok(Fen::default()), str::parse)?;
-            *position = fen.into_position(CastlingMode::Standard)?;
-            moves
-        }
-    };
+/// Plays only the moves that are new since the `previous` command.
+fn update_position(position: &mut Chess, previous: &mut String, command: &str) -> Result<()> {
+    let moves =
+        match command.strip_prefix(previous.as_str()).filter(|rest| !previous.is_empty() && rest.starts_with(' ')) {
+            Some(new_moves) => new_moves,
+            None => {
+                let (start, moves) = command.split_once(" moves").unwrap_or((command, ""));
+                let fen = start.strip_prefix("fen ").map_or_else(|| Ok(Fen::default()), str::parse)?;
+                *position = fen.into_position(CastlingMode::Standard)?;
+                moves
+            }
+        };
     for word in moves.split_whitespace().filter(|&word| word != "moves") {
         position.play_unchecked(word.parse::<UciMove>()?.to_move(position)?);
     }
-    command.clone_into(known);
+    command.clone_into(previous);
     Ok(())
 }
 
-fn answer(position: &Chess, manner: Manner, reply: &mut Vec<u8>) -> Result<()> {
+fn write_reply(position: &Chess, behaviour: Behaviour, reply: &mut Vec<u8>) -> Result<()> {
     let mut nodes = 1000;
-    if manner == Manner::Sleepy {
-        let began = Instant::now();
+    if behaviour == Behaviour::Sleeping {
+        let start = Instant::now();
         thread::sleep(Duration::from_millis(10));
-        nodes = began.elapsed().as_micros();
+        nodes = start.elapsed().as_micros();
     }
     let moves = position.legal_moves();
     let random =

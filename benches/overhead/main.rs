@@ -1,9 +1,9 @@
-//! What the manager itself costs. `docs/performance.md` has the method and the figures.
+//! Measures the time and memory that the manager itself takes. `docs/performance.md` has the method and the figures.
 //!
 //! `cargo bench --bench overhead -- [CASE...] [--fastchess PATH] [--c-chess-cli PATH]`
 
+mod bare_loop;
 mod engine;
-mod floor;
 mod managers;
 mod scale;
 mod speed;
@@ -53,17 +53,17 @@ enum Case {
 }
 
 fn main() -> Result<()> {
-    if let Some(manner) = engine::Manner::from_environment() {
-        return engine::serve(manner);
+    if let Some(behaviour) = engine::Behaviour::from_environment() {
+        return engine::run(behaviour);
     }
     let arguments = Arguments::parse();
     let workspace = Workspace::new(&arguments.highlander)?;
-    let rivals = managers::Rivals::new(arguments.fastchess.as_deref(), arguments.c_chess_cli.as_deref())?;
+    let others = managers::other_managers(arguments.fastchess.as_deref(), arguments.c_chess_cli.as_deref())?;
     for case in if arguments.cases.is_empty() { Case::value_variants() } else { &arguments.cases } {
         match case {
-            Case::Instant => speed::instant(&workspace, &rivals, engine::Manner::OneWrite, arguments.rounds),
-            Case::InstantByLine => speed::instant(&workspace, &rivals, engine::Manner::ByLine, arguments.rounds),
-            Case::Stockfish => speed::stockfish(&workspace, &rivals, arguments.rounds),
+            Case::Instant => speed::instant(&workspace, &others, engine::Behaviour::OneWrite, arguments.rounds),
+            Case::InstantByLine => speed::instant(&workspace, &others, engine::Behaviour::ByLine, arguments.rounds),
+            Case::Stockfish => speed::stockfish(&workspace, &others, arguments.rounds),
             Case::Tune => scale::tune(&workspace),
             Case::Tables => scale::tables(&workspace),
             Case::Books => scale::books(&workspace),

@@ -1,4 +1,4 @@
-//! The same match on each manager's command line.
+//! Plays the same match with each manager, through that manager's command line.
 
 use std::fs;
 use std::path::{self, Path, PathBuf};
@@ -6,64 +6,60 @@ use std::process::Command;
 
 use anyhow::Result;
 
-use crate::engine::{self, Manner};
-use crate::floor;
+use crate::bare_loop;
+use crate::engine::{self, Behaviour};
 use crate::workspace::{BOOK, Workspace};
 
 pub const TABLES: usize = 2;
 
 #[derive(Clone)]
-pub struct Job {
+pub struct MatchSpec {
     pub engine: PathBuf,
-    pub manner: Manner,
+    pub behaviour: Behaviour,
     pub games: usize,
     pub nodes: u64,
     pub max_moves: u64,
 }
 
-impl Job {
-    pub fn environment<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        command.env(engine::VARIABLE, format!("{:?}", self.manner))
+impl MatchSpec {
+    pub fn set_environment<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        command.env(engine::BEHAVIOUR_VARIABLE, format!("{:?}", self.behaviour))
     }
 }
 
 #[derive(Clone)]
-pub enum Contender {
-    Floor,
+pub enum Manager {
+    BareLoop,
     Highlander,
     Fastchess(PathBuf),
     CChessCli(PathBuf),
 }
 
-pub struct Rivals(pub Vec<Contender>);
-
-impl Rivals {
-    pub fn new(fastchess: Option<&Path>, c_chess_cli: Option<&Path>) -> Result<Self> {
-        let fastchess = fastchess.map(path::absolute).transpose()?.map(Contender::Fastchess);
-        let c_chess_cli = c_chess_cli.map(path::absolute).transpose()?.map(Contender::CChessCli);
-        Ok(Self(fastchess.into_iter().chain(c_chess_cli).collect()))
-    }
+pub fn other_managers(fastchess: Option<&Path>, c_chess_cli: Option<&Path>) -> Result<Vec<Manager>> {
+    let fastchess = fastchess.map(path::absolute).transpose()?.map(Manager::Fastchess);
+    let c_chess_cli = c_chess_cli.map(path::absolute).transpose()?.map(Manager::CChessCli);
+    Ok(fastchess.into_iter().chain(c_chess_cli).collect())
 }
 
-impl Contender {
+impl Manager {
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Floor => "bare loop",
+            Self::BareLoop => "bare loop",
             Self::Highlander => "Highlander",
             Self::Fastchess(_) => "fastchess",
             Self::CChessCli(_) => "c-chess-cli",
         }
     }
 
-    /// The moves played, and the seconds from the command's start to its end.
-    pub fn play(&self, job: &Job, workspace: &Workspace) -> Result<(u64, f64)> {
-        let &Job { games, nodes, max_moves, .. } = job;
-        let engine = shlex::try_quote(job.engine.to_str().unwrap_or_default())?;
+    /// Returns the number of moves played, and the seconds from the command's start to its end.
+    pub fn play(&self, spec: &MatchSpec, workspace: &Workspace) -> Result<(u64, f64)> {
+        let &MatchSpec { games, nodes, max_moves, .. } = spec;
+        let engine = shlex::try_quote(spec.engine.to_str().unwrap_or_default())?;
         let (program, arguments, pgn) = match self {
-            Self::Floor => {
-                let (openings, began) =
+            Self::BareLoop => {
+                let (openings, start) =
                     (highlander::chess::book::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
-                return Ok((floor::play(job, &openings)?, began.elapsed().as_secs_f64()));
+                return Ok((bare_loop::play(spec, &openings)?, start.elapsed().as_secs_f64()));
             }
             Self::Highlander => (
                 &workspace.highlander,
@@ -87,14 +83,14 @@ impl Contender {
                 format!(
                     "-each cmd={engine} nodes={nodes} -engine name=a -engine name=b -games {games} -repeat \
                  -draw number={} count=1 score=30000 -openings file={BOOK} -concurrency {TABLES} -pgn games.pgn 3",
-                    // It counts from the start of the game, and the book's positions are at move 5.
+                    // c-chess-cli counts from the start of the game, and the book's positions are at move 5.
                     max_moves + 5
                 ),
                 "games.pgn",
             ),
         };
         workspace.clear()?;
-        let seconds = workspace.measure(job.environment(&mut workspace.command(program, &arguments)?))?.seconds;
+        let seconds = workspace.measure(spec.set_environment(&mut workspace.command(program, &arguments)?))?.seconds;
         let pgn = fs::read_to_string(workspace.path(pgn))?;
         let plies =
             pgn.lines().filter_map(|line| line.strip_prefix("[PlyCount \"")?.strip_suffix("\"]")?.parse::<u64>().ok());

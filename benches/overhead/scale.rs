@@ -1,4 +1,4 @@
-//! How the manager holds up with many tables, large books and long runs, and what share of the CPU it takes.
+//! Measures the manager with many tables, large books and long runs, and its share of the CPU time.
 
 use std::{env, fs};
 
@@ -7,19 +7,20 @@ use highlander::chess::ScoreSheet;
 use highlander::platform::usable_cores;
 use serde_json::Value;
 
-use crate::engine::{self, Manner};
-use crate::workspace::{Usage, Workspace, quantile};
+use crate::engine::{self, Behaviour};
+use crate::workspace::{ResourceUsage, Workspace, quantile};
 
-fn highlander(workspace: &Workspace, manner: Manner, arguments: &str) -> Result<Usage> {
+fn highlander(workspace: &Workspace, behaviour: Behaviour, arguments: &str) -> Result<ResourceUsage> {
     let engine = env::current_exe()?;
     let arguments = arguments.replace("ENGINE", &shlex::try_quote(engine.to_str().unwrap_or_default())?);
-    workspace
-        .measure(workspace.command(&workspace.highlander, &arguments)?.env(engine::VARIABLE, format!("{manner:?}")))
+    workspace.measure(
+        workspace.command(&workspace.highlander, &arguments)?.env(engine::BEHAVIOUR_VARIABLE, format!("{behaviour:?}")),
+    )
 }
 
 pub fn tune(workspace: &Workspace) -> Result<()> {
     workspace.clear()?;
-    let usage = highlander(workspace, Manner::OneWrite, "tune builtin --nodes 1000 --games 600 --seed 1 --out run")?;
+    let usage = highlander(workspace, Behaviour::OneWrite, "tune builtin --nodes 1000 --games 600 --seed 1 --out run")?;
     let cpu_seconds = usage.own_cpu_seconds + usage.children_cpu_seconds;
     println!("\nA tune of the bundled engine at 1,000 nodes, {:.1} s", usage.seconds);
     println!("The engines' share of the CPU time: {:.1}%", 100.0 * usage.children_cpu_seconds / cpu_seconds);
@@ -30,7 +31,7 @@ pub fn tune(workspace: &Workspace) -> Result<()> {
 pub fn tables(workspace: &Workspace) -> Result<()> {
     workspace.clear()?;
     let arguments = "match ENGINE ENGINE --tc 1+0.01 --concurrency 256 --games 1024 --out run";
-    let usage = highlander(workspace, Manner::Sleepy, arguments)?;
+    let usage = highlander(workspace, Behaviour::Sleeping, arguments)?;
     let summary: Value = serde_json::from_slice(&fs::read(workspace.path("run/summary.json"))?)?;
     let mut added = Vec::new();
     for line in fs::read_to_string(workspace.path("run/moves.jsonl"))?.lines() {
@@ -58,7 +59,7 @@ pub fn books(workspace: &Workspace) -> Result<()> {
             workspace.clear()?;
             fs::write(workspace.path(name), unit.repeat((megabytes * 1_000_000_usize).div_ceil(unit.len())))?;
             let arguments = format!("match ENGINE ENGINE --nodes 1 --games 2 --preflight off --book {name} --out run");
-            seconds.push(highlander(workspace, Manner::OneWrite, &arguments)?.seconds);
+            seconds.push(highlander(workspace, Behaviour::OneWrite, &arguments)?.seconds);
         }
         println!("{name}, {megabytes} MB: {:.2} s", quantile(&seconds, 0.5));
     }
@@ -72,8 +73,8 @@ pub fn games(workspace: &Workspace) -> Result<()> {
     for games in [30_000, 300_000] {
         workspace.clear()?;
         let arguments = format!("match ENGINE ENGINE --nodes 1 --max-moves 2 --games {games} --out run");
-        let run = highlander(workspace, Manner::OneWrite, &arguments)?;
-        let resumed = highlander(workspace, Manner::OneWrite, &format!("resume run --games {}", games + 2))?;
+        let run = highlander(workspace, Behaviour::OneWrite, &arguments)?;
+        let resumed = highlander(workspace, Behaviour::OneWrite, &format!("resume run --games {}", games + 2))?;
         let memory = run.peak_megabytes.max(resumed.peak_megabytes);
         println!("| {games} | {:.1} | {memory:.0} MB | {:.2} s |", run.seconds, resumed.seconds);
     }

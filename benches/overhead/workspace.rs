@@ -1,4 +1,4 @@
-//! A scratch folder, and what a command that runs in it uses.
+//! Runs commands in a temporary folder, and measures their time and memory.
 
 use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
@@ -19,7 +19,7 @@ pub struct Workspace {
     pub highlander: PathBuf,
 }
 
-pub struct Usage {
+pub struct ResourceUsage {
     pub seconds: f64,
     pub own_cpu_seconds: f64,
     pub children_cpu_seconds: f64,
@@ -35,7 +35,7 @@ impl Workspace {
         self.folder.path().join(name)
     }
 
-    /// Leaves only the book.
+    /// Empties the folder, and writes the book into it.
     pub fn clear(&self) -> Result<()> {
         fs::remove_dir_all(self.folder.path())?;
         fs::create_dir(self.folder.path())?;
@@ -45,13 +45,13 @@ impl Workspace {
     pub fn command(&self, program: &Path, arguments: &str) -> Result<Command> {
         let mut command = Command::new(program);
         command.args(shlex::split(arguments).context("a quote is not closed")?).current_dir(self.folder.path());
-        // A pipe that stays open, since some managers stop at the end of their input.
+        // Stdin is a pipe that stays open, since some managers stop at the end of their input.
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(self.path("stderr"))?);
         Ok(command)
     }
 
-    pub fn measure(&self, command: &mut Command) -> Result<Usage> {
-        let began = Instant::now();
+    pub fn measure(&self, command: &mut Command) -> Result<ResourceUsage> {
+        let start = Instant::now();
         let mut child = command.spawn()?;
         let (pid, process) = (Pid::from_child(&child), PathBuf::from(format!("/proc/{}", child.id())));
         let status = process.join("status");
@@ -59,13 +59,13 @@ impl Workspace {
             let samples = std::iter::repeat_with(|| peak_megabytes(&status)).map_while(|peak| peak);
             samples.inspect(|_| thread::sleep(Duration::from_millis(50))).fold(0.0, f64::max)
         });
-        // It is left unreaped for a moment, so that its times can still be read.
+        // The child is left unreaped for a moment, so that its times can still be read.
         waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)?;
-        let (seconds, stat) = (began.elapsed().as_secs_f64(), fs::read_to_string(process.join("stat"))?);
+        let (seconds, stat) = (start.elapsed().as_secs_f64(), fs::read_to_string(process.join("stat"))?);
         ensure!(child.wait()?.success(), "{command:?} failed: {}", fs::read_to_string(self.path("stderr"))?);
         let fields = stat.rsplit_once(')').context("/proc has another format")?.1.split_whitespace();
         let ticks: Vec<f64> = fields.skip(11).take(4).map(str::parse).collect::<Result<_, _>>()?;
-        Ok(Usage {
+        Ok(ResourceUsage {
             seconds,
             own_cpu_seconds: (ticks[0] + ticks[1]) / TICKS_PER_SECOND,
             children_cpu_seconds: (ticks[2] + ticks[3]) / TICKS_PER_SECOND,
@@ -74,7 +74,7 @@ impl Workspace {
     }
 }
 
-/// `None` once the process has ended.
+/// Returns `None` once the process has ended.
 fn peak_megabytes(status: &Path) -> Option<f64> {
     let status = fs::read_to_string(status).ok()?;
     let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.split_whitespace().next()?;

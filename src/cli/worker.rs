@@ -1,4 +1,4 @@
-//! `worker`.
+//! The `worker` command, which plays games for the coordinators on a NATS server.
 
 use std::path::PathBuf;
 
@@ -68,25 +68,25 @@ mod with_cluster {
     use crate::chess::{TablebaseRule, Tablebases};
     use crate::cli::launch::start_keeper;
     use crate::cli::terminal;
-    use crate::cluster::protocol::is_name;
-    use crate::cluster::worker::{Departure, News, Settings, Worker};
+    use crate::cluster::protocol::is_valid_name;
+    use crate::cluster::worker::{ExitReason, LogMessage, Worker, WorkerConfig};
     use crate::platform::{find_program, host_name};
     use crate::run::open_traffic_log;
 
     pub fn run(args: Args) -> Result<Exit> {
-        let tell = |news| match news {
-            News::Note(_) if args.quiet => {}
-            News::Note(note) => terminal::note(&note),
-            News::Warning(warning) => terminal::warning(&warning),
+        let log = |message| match message {
+            LogMessage::Note(_) if args.quiet => {}
+            LogMessage::Note(note) => terminal::note(&note),
+            LogMessage::Warning(warning) => terminal::warning(&warning),
         };
-        let settings = settings(&args)?;
+        let config = worker_config(&args)?;
         let _keeper = start_keeper()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&settings, &tell).await?.work().await) });
+        let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&config, &log).await?.run().await) });
         runtime.shutdown_background();
         Ok(match outcome? {
-            Ok(Departure::Idle) => Exit::Done,
-            Ok(Departure::Interrupted) => Exit::Interrupted,
+            Ok(ExitReason::Idle) => Exit::Done,
+            Ok(ExitReason::Interrupted) => Exit::Interrupted,
             Err(error) => {
                 terminal::error(&format!("{error:#}"));
                 Exit::Failed
@@ -94,12 +94,13 @@ mod with_cluster {
         })
     }
 
-    fn settings(args: &Args) -> Result<Settings> {
+    fn worker_config(args: &Args) -> Result<WorkerConfig> {
         let name = args.name.clone().unwrap_or_else(default_name);
-        ensure!(is_name(&name), "a worker's name is a letter or a digit, and then up to 63 more of those, `-` or `_`");
+        let rule = "a worker's name is a letter or a digit, and then up to 63 more of those, `-` or `_`";
+        ensure!(is_valid_name(&name), rule);
         Tablebases::open(&TablebaseRule { folders: args.syzygy.clone(), ..TablebaseRule::default() })?;
-        let allowed = args.allow.iter().filter(|path| *path != Path::new("builtin")).map(|path| locate(path));
-        Ok(Settings {
+        let allowed = args.allow.iter().filter(|path| *path != Path::new("builtin")).map(|path| absolute_path(path));
+        Ok(WorkerConfig {
             access: args.server.access()?,
             name,
             allowed: allowed.collect::<Result<_>>().context("in --allow")?,
@@ -113,13 +114,13 @@ mod with_cluster {
         })
     }
 
-    fn locate(path: &Path) -> Result<PathBuf> {
+    fn absolute_path(path: &Path) -> Result<PathBuf> {
         if path.is_dir() { Ok(path::absolute(path)?) } else { find_program(&path.to_string_lossy(), Path::new(".")) }
     }
 
     fn default_name() -> String {
         let host = host_name();
-        let host = host.split('.').next().filter(|host| host.len() <= 48 && is_name(host)).unwrap_or("worker");
+        let host = host.split('.').next().filter(|host| host.len() <= 48 && is_valid_name(host)).unwrap_or("worker");
         format!("{host}-{}", std::process::id())
     }
 }

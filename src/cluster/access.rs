@@ -1,4 +1,4 @@
-//! Where the server is, and how we prove who we are. No secret from here may reach a message or a file.
+//! The NATS server's address, the login and the TLS files. No secret from here may reach a message or a file.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -9,19 +9,18 @@ use percent_encoding::percent_decode_str;
 
 use crate::text;
 
-const LARGEST_CREDENTIALS: u64 = 64 << 10;
+const MAX_CREDENTIALS_BYTES: u64 = 64 << 10;
 const NKEY_SEED_LENGTH: usize = 58;
 
 pub struct Access {
-    /// Without its login.
+    /// The server's URL with the login removed.
     pub url: String,
-    /// What stood before the `@` of the URL.
+    /// The login that stood before the `@` of the URL.
     pub url_login: Option<String>,
     pub credentials: Option<PathBuf>,
     pub tls: Tls,
 }
 
-#[derive(Default)]
 pub struct Tls {
     pub authority: Option<PathBuf>,
     pub certificate: Option<PathBuf>,
@@ -30,18 +29,18 @@ pub struct Tls {
 
 impl Access {
     pub(super) fn options(&self) -> Result<ConnectOptions> {
-        self.tls.added_to(self.login()?)
+        self.tls.apply(self.login()?)
     }
 
-    /// The variables are those of NATS's own tools.
+    /// The environment variables are the ones that NATS's own tools read.
     fn login(&self) -> Result<ConnectOptions> {
         if let Some(login) = &self.url_login {
             return Ok(password_or_token(login, |part| percent_decode_str(part).decode_utf8_lossy().into_owned()));
         }
-        if let Some(path) = path_or_variable(&self.credentials, "NATS_CREDS") {
+        if let Some(path) = path_or_env_var(&self.credentials, "NATS_CREDS") {
             return login_from_file(&path);
         }
-        Ok(match (variable("NATS_USER"), variable("NATS_PASSWORD"), variable("NATS_TOKEN")) {
+        Ok(match (env_var("NATS_USER"), env_var("NATS_PASSWORD"), env_var("NATS_TOKEN")) {
             (Some(user), Some(password), _) => ConnectOptions::with_user_and_password(user, password),
             (_, _, Some(token)) => ConnectOptions::with_token(token),
             (None, None, None) => ConnectOptions::new(),
@@ -51,13 +50,13 @@ impl Access {
 }
 
 fn login_from_file(path: &Path) -> Result<ConnectOptions> {
-    let content = text::read(path, LARGEST_CREDENTIALS)?;
+    let content = text::read(path, MAX_CREDENTIALS_BYTES)?;
     let content = content.trim();
-    let forms = || format!("{} must hold USER:PASSWORD, a token or an NKey seed, or be a .creds file", path.display());
+    let help = || format!("{} must hold USER:PASSWORD, a token or an NKey seed, or be a .creds file", path.display());
     if content.contains("BEGIN NATS USER JWT") {
-        return ConnectOptions::with_credentials(&format!("{content}\n")).ok().with_context(forms);
+        return ConnectOptions::with_credentials(&format!("{content}\n")).ok().with_context(help);
     }
-    ensure!(content.lines().count() == 1, forms());
+    ensure!(content.lines().count() == 1, help());
     let is_seed = content.starts_with("SU") && content.len() == NKEY_SEED_LENGTH && !content.contains(':');
     Ok(if is_seed { ConnectOptions::with_nkey(content.to_owned()) } else { password_or_token(content, str::to_owned) })
 }
@@ -70,10 +69,10 @@ fn password_or_token(login: &str, decode: impl Fn(&str) -> String) -> ConnectOpt
 }
 
 impl Tls {
-    /// Whoever names a certificate expects encryption, so a server that offers none is then refused.
-    fn added_to(&self, mut options: ConnectOptions) -> Result<ConnectOptions> {
+    /// A user who names a certificate expects encryption, so a server without TLS is then refused.
+    fn apply(&self, mut options: ConnectOptions) -> Result<ConnectOptions> {
         let files = [(&self.authority, "NATS_CA"), (&self.certificate, "NATS_CERT"), (&self.key, "NATS_KEY")];
-        let files = files.map(|(path, name)| path_or_variable(path, name));
+        let files = files.map(|(path, name)| path_or_env_var(path, name));
         for path in files.iter().flatten() {
             std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
         }
@@ -89,10 +88,10 @@ impl Tls {
     }
 }
 
-fn variable(name: &str) -> Option<String> {
+fn env_var(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-fn path_or_variable(path: &Option<PathBuf>, name: &str) -> Option<PathBuf> {
-    path.clone().or_else(|| variable(name).map(PathBuf::from))
+fn path_or_env_var(path: &Option<PathBuf>, name: &str) -> Option<PathBuf> {
+    path.clone().or_else(|| env_var(name).map(PathBuf::from))
 }

@@ -1,5 +1,4 @@
-//! What coordinators and workers say to each other, as JSON, and on which subjects.
-//!
+//! The JSON messages between a coordinator and its workers, and the NATS subjects that carry them.
 //! The permissions in `configs/nats.conf` follow these subjects.
 
 use std::sync::Arc;
@@ -9,25 +8,24 @@ use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 use shakmaty::uci::UciMove;
 
-pub use super::manifest::Manifest;
 use crate::chess::book::Opening;
 use crate::chess::uci::Evidence;
 use crate::chess::{Fault, GameResult, Ply, Referee, Termination, read_position};
 use crate::plan::contest::Pair;
 use crate::trial::Played;
 
-/// Raised with any change to these messages, to the parts of the plan within them, or to how a game is played.
+/// Raise this with any change to these messages, to the parts of the plan within them, or to how a game is played.
 /// [`Beacon`] and [`Report::Refusal`] never change, so that a mismatch can be explained on both sides.
 pub const VERSION: u32 = 1;
-/// The server's default, below which no server may be set.
-pub const LARGEST_MESSAGE: usize = 1 << 20;
-/// The one consumer of a queue, which all workers share.
+/// This is NATS's default `max_payload`. A server with a lower one is refused.
+pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
+/// The name of a work queue's only consumer, which all workers share.
 pub const CONSUMER: &str = "workers";
 pub const ALL_BEACONS: &str = "highlander.beacon.*";
 const STREAM_PREFIX: &str = "HIGHLANDER_";
 const BUCKET_PREFIX: &str = "highlander_";
 
-/// One session of one run.
+/// Identifies a run on the server. A resumed run gets a new id.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RunId(String);
@@ -37,8 +35,8 @@ impl RunId {
         Self(format!("{:012x}", rand::random::<u64>() >> 16))
     }
 
-    /// The run that a stream belongs to, if it is one of ours.
-    pub fn owning(stream: &str) -> Option<Self> {
+    /// Returns `None` for a stream that Highlander did not create.
+    pub(super) fn from_stream_name(stream: &str) -> Option<Self> {
         let in_bucket = || stream.strip_prefix("OBJ_")?.strip_prefix(BUCKET_PREFIX);
         stream.strip_prefix(STREAM_PREFIX).or_else(in_bucket)?.to_owned().try_into().ok()
     }
@@ -47,7 +45,7 @@ impl RunId {
         format!("{STREAM_PREFIX}{self}")
     }
 
-    pub fn bucket(&self) -> String {
+    pub(super) fn bucket(&self) -> String {
         format!("{BUCKET_PREFIX}{self}")
     }
 
@@ -55,7 +53,7 @@ impl RunId {
         format!("highlander.beacon.{self}")
     }
 
-    pub fn batches(&self) -> String {
+    pub(super) fn batch_subject(&self) -> String {
         format!("highlander.batch.{self}")
     }
 
@@ -69,7 +67,7 @@ impl TryFrom<String> for RunId {
     type Error = anyhow::Error;
 
     fn try_from(text: String) -> Result<Self> {
-        ensure!(is_name(&text), "a run's id is a plain name");
+        ensure!(is_valid_name(&text), "a run's id is a plain name");
         Ok(Self(text))
     }
 }
@@ -80,15 +78,15 @@ impl std::fmt::Display for RunId {
     }
 }
 
-/// Such a name is safe in a subject, a terminal, a spreadsheet and a PGN tag.
-pub fn is_name(text: &str) -> bool {
+/// A valid name is safe in a subject, a terminal, a spreadsheet and a PGN tag.
+pub(crate) fn is_valid_name(text: &str) -> bool {
     text.len() <= 64
         && text.starts_with(|first: char| first.is_ascii_alphanumeric())
         && text.chars().all(|it| it.is_ascii_alphanumeric() || "-_".contains(it))
 }
 
-/// Another machine's words, made fit for a terminal and a journal.
-pub fn tame(text: &str) -> String {
+/// Makes text from another machine safe for a terminal and the journal.
+pub(super) fn sanitize(text: &str) -> String {
     text.chars().take(1000).map(|it| if it.is_control() { ' ' } else { it }).collect()
 }
 
@@ -96,12 +94,12 @@ pub fn encode(message: &impl Serialize) -> Vec<u8> {
     serde_json::to_vec(message).expect("our messages have only text for keys, and only paths that came from text")
 }
 
-/// A coordinator's call for workers, repeated for as long as it runs.
+/// The announcement of a run, which its coordinator broadcasts periodically so that workers find it.
 #[derive(Serialize, Deserialize)]
 pub struct Beacon {
     pub protocol: u32,
     pub run: RunId,
-    /// Batches of an earlier epoch are void.
+    /// Each cancellation starts a new epoch. Workers drop the batches of earlier epochs.
     pub epoch: u64,
     pub is_over: bool,
 }
@@ -111,21 +109,22 @@ pub struct Beacon {
 pub struct Batch {
     pub number: u64,
     pub epoch: u64,
-    pub orders: Vec<Order>,
+    #[serde(rename = "orders")]
+    pub assignments: Vec<Assignment>,
 }
 
-/// A pair with its opening, so that no worker needs the book.
+/// A pair to be played. It carries its opening, so that no worker needs the book.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Order {
+pub struct Assignment {
     pub pair: Arc<Pair>,
-    /// Both, unless the journal has one from before a resume.
+    /// The legs to play. A leg is left out if the journal has it from before a resume.
     pub legs: Vec<usize>,
     pub fen: String,
     pub book: Vec<UciMove>,
 }
 
-impl Order {
-    pub fn new(pair: Arc<Pair>, legs: Vec<usize>, opening: &Opening, mode: CastlingMode) -> Self {
+impl Assignment {
+    pub(super) fn new(pair: Arc<Pair>, legs: Vec<usize>, opening: &Opening, mode: CastlingMode) -> Self {
         let fen = Referee::new(opening.start.clone(), mode).fen();
         Self { pair, legs, fen, book: opening.moves.iter().map(|it| it.to_uci(mode)).collect() }
     }
@@ -142,17 +141,18 @@ impl Order {
     }
 }
 
-/// A worker's request to its coordinator. The reply is a `Result<(), String>`, and to `Hello` one with the manifest.
+/// A worker's request to its coordinator. The reply is a `Result<(), String>`, except for `Hello`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Report {
+    /// The worker asks for the manifest. The reply is a `Result<Manifest, String>`.
     Hello,
-    /// Why the worker cannot play this run.
+    /// The worker cannot play this run, for the given reason.
     Refusal(String),
-    /// Asks that the engines be put in the object store.
+    /// The worker asks that the engines be put in the object store.
     WantsPrograms,
-    /// Sent again and again, for as long as it holds.
-    Present(Presence),
+    #[serde(rename = "present")]
+    Heartbeat(Heartbeat),
     Leaving {
         instance: u64,
     },
@@ -160,22 +160,22 @@ pub enum Report {
         batch: u64,
         pairs: Vec<PlayedPair>,
     },
-    /// The worker hands these batches back and leaves for a while.
+    /// The worker returns these batches to the queue and backs off.
     Failed {
         batches: Vec<u64>,
         reason: String,
     },
-    /// The batch has been handed out so often that it must be what ends its workers.
+    /// The batch has been redelivered so often that it is presumably what kills its workers.
     Exhausted {
         batch: u64,
     },
-    /// From another coordinator, which wants to know whether this one is alive.
+    /// Another coordinator asks whether this one is alive.
     Probe,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Presence {
-    /// Tells apart workers that share a name.
+pub struct Heartbeat {
+    /// A random number that tells apart workers with the same name.
     pub instance: u64,
     pub tables: usize,
     pub clock_factor: f64,
@@ -183,15 +183,16 @@ pub struct Presence {
 
 #[derive(Serialize, Deserialize)]
 pub struct PlayedPair {
-    /// Its place in the batch.
-    pub order: usize,
-    /// One for each of the order's legs.
-    pub games: Vec<Account>,
+    /// The index of the pair's assignment in its batch.
+    #[serde(rename = "order")]
+    pub index: usize,
+    /// The games, in the order of the assignment's legs.
+    pub games: Vec<GameReport>,
 }
 
-/// A worker's account of a game. Whatever follows from the moves, the coordinator works out for itself.
+/// A game as a worker reports it. The coordinator recomputes everything that follows from the moves.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Account {
+pub struct GameReport {
     pub result: GameResult,
     pub termination: Termination,
     pub plies: Vec<Ply>,
@@ -201,7 +202,7 @@ pub struct Account {
     pub evidence: Option<Evidence>,
 }
 
-impl From<Played> for Account {
+impl From<Played> for GameReport {
     fn from(Played { game, sheet }: Played) -> Self {
         Self {
             result: game.result,

@@ -1,25 +1,26 @@
-//! Which pairs go into which batch, and which of them are still owed. No I/O.
+//! Groups pairs into batches, and tracks which pairs no worker has reported yet. This module does no I/O.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use crate::cluster::protocol::{Batch, LARGEST_MESSAGE, Order};
+use crate::cluster::protocol::{Assignment, Batch, MAX_MESSAGE_BYTES};
 
-/// A batch should keep a table busy for this long, against which its few messages cost nothing.
+/// A batch should keep a table busy for this long, which makes the cost of its messages negligible.
 const BATCH_SECONDS: f64 = 0.25;
-const LARGEST_BATCH: usize = 64;
-/// For each table: one batch being played, one in its worker's hand, and one on the server.
+const MAX_BATCH_PAIRS: usize = 64;
+/// Each table has one batch in play, one prefetched by its worker, and one on the server.
 const BATCHES_PER_TABLE: usize = 3;
-/// How far each game moves the mean length.
+/// The weight of the latest game in the moving average of game lengths.
 const SMOOTHING: f64 = 0.05;
 
-pub struct Batches {
+#[derive(Default)]
+pub struct BatchTracker {
     pub epoch: u64,
-    /// Held back, so that they gather into batches and the size can still follow the games.
-    waiting: VecDeque<Order>,
-    issued: BTreeMap<u64, Issued>,
-    /// The pairs of `issued` that are still owed.
-    owed: usize,
-    /// Issued, but to be put on the server again.
+    /// Pairs wait here until a batch is needed, so that its size can follow the latest game lengths.
+    waiting: VecDeque<Assignment>,
+    issued: BTreeMap<u64, IssuedBatch>,
+    /// The number of pairs in `issued` that have not been reported.
+    outstanding: usize,
+    /// The numbers of issued batches that must be published again.
     lost: Vec<u64>,
     next_number: u64,
     game_seconds: Option<f64>,
@@ -27,47 +28,38 @@ pub struct Batches {
     capacity: usize,
 }
 
-struct Issued {
-    orders: Vec<Order>,
-    is_owed: Vec<bool>,
-    /// The workers on which it failed, once for each failure.
+struct IssuedBatch {
+    assignments: Vec<Assignment>,
+    is_outstanding: Vec<bool>,
+    /// The workers on which the batch failed, once for each failure.
     failures: Vec<String>,
 }
 
-impl Batches {
+impl BatchTracker {
     pub fn new(parameters: usize) -> Self {
         const BYTES_PER_VALUE: usize = 26;
         const BYTES_PER_OPENING: usize = 8 << 10;
-        let capacity = LARGEST_MESSAGE / (2 * BYTES_PER_VALUE * parameters + BYTES_PER_OPENING);
-        Self {
-            epoch: 0,
-            waiting: VecDeque::new(),
-            issued: BTreeMap::new(),
-            owed: 0,
-            lost: Vec::new(),
-            next_number: 0,
-            game_seconds: None,
-            capacity: capacity.clamp(1, LARGEST_BATCH),
-        }
+        let capacity = MAX_MESSAGE_BYTES / (2 * BYTES_PER_VALUE * parameters + BYTES_PER_OPENING);
+        Self { capacity: capacity.clamp(1, MAX_BATCH_PAIRS), ..Self::default() }
     }
 
-    pub fn add(&mut self, order: Order) {
-        self.waiting.push_back(order);
+    pub fn add(&mut self, assignment: Assignment) {
+        self.waiting.push_back(assignment);
     }
 
     pub fn cancel(&mut self) {
         self.epoch += 1;
         self.waiting.clear();
         self.issued.clear();
-        self.owed = 0;
+        self.outstanding = 0;
     }
 
-    /// The next batch to put on the server, if it needs one.
+    /// Returns the next batch to publish, or `None` if no pair waits or the queue is full enough.
     pub fn next(&mut self, tables: usize) -> Option<Batch> {
         let issued = &self.issued;
         let lost = std::iter::from_fn(|| self.lost.pop()).find(|number| issued.contains_key(number));
         let number = lost.or_else(|| self.issue(tables.max(1)))?;
-        Some(Batch { number, epoch: self.epoch, orders: self.issued[&number].orders.clone() })
+        Some(Batch { number, epoch: self.epoch, assignments: self.issued[&number].assignments.clone() })
     }
 
     fn issue(&mut self, tables: usize) -> Option<u64> {
@@ -75,59 +67,60 @@ impl Batches {
             return None;
         }
         let size = self.size(tables).min(self.waiting.len());
-        let orders = self.waiting.drain(..size).collect();
+        let assignments = self.waiting.drain(..size).collect();
         self.next_number += 1;
-        self.owed += size;
-        self.issued.insert(self.next_number, Issued { orders, is_owed: vec![true; size], failures: Vec::new() });
+        self.outstanding += size;
+        let batch = IssuedBatch { assignments, is_outstanding: vec![true; size], failures: Vec::new() };
+        self.issued.insert(self.next_number, batch);
         Some(self.next_number)
     }
 
-    /// No batch takes more than a quarter of a table's share of what is in flight. That makes single pairs of a
-    /// tune's narrow window, and of the end of every run.
+    /// No batch takes more than a quarter of a table's share of what is in flight. So a batch is a single pair
+    /// in a tune with a narrow window, and near the end of every run.
     fn size(&self, tables: usize) -> usize {
         let by_time = self.game_seconds.map_or(1, |game| (BATCH_SECONDS / (2.0 * game)) as usize);
-        let by_share = (self.waiting.len() + self.owed) / ((BATCHES_PER_TABLE + 1) * tables);
+        let by_share = (self.waiting.len() + self.outstanding) / ((BATCHES_PER_TABLE + 1) * tables);
         by_time.min(by_share).clamp(1, self.capacity)
     }
 
-    /// `None` if the pair has come back before, or is void.
-    pub fn owed(&self, batch: u64, order: usize) -> Option<&Order> {
-        self.issued.get(&batch).filter(|issued| issued.is_owed.get(order) == Some(&true))?.orders.get(order)
+    /// Returns `None` if the pair has already been reported, or was cancelled.
+    pub fn outstanding(&self, batch: u64, index: usize) -> Option<&Assignment> {
+        self.issued.get(&batch).filter(|issued| issued.is_outstanding.get(index) == Some(&true))?.assignments.get(index)
     }
 
-    /// The pair must be owed.
-    pub fn settle(&mut self, batch: u64, order: usize) {
+    /// Marks a pair as reported. The pair must be outstanding.
+    pub fn complete(&mut self, batch: u64, index: usize) {
         let Some(issued) = self.issued.get_mut(&batch) else { return };
-        issued.is_owed[order] = false;
-        self.owed -= 1;
-        if !issued.is_owed.contains(&true) {
+        issued.is_outstanding[index] = false;
+        self.outstanding -= 1;
+        if !issued.is_outstanding.contains(&true) {
             self.issued.remove(&batch);
         }
     }
 
-    pub fn note_game_length(&mut self, seconds: f64) {
+    pub fn record_game_length(&mut self, seconds: f64) {
         let mean = self.game_seconds.unwrap_or(seconds);
         self.game_seconds = Some(mean + SMOOTHING * (seconds - mean));
     }
 
-    /// The number of the batch's first pair, if any of the batch is owed.
+    /// Returns the number of the batch's first pair, or `None` if nothing of the batch is outstanding.
     pub fn first_pair(&self, batch: u64) -> Option<u64> {
-        Some(self.issued.get(&batch)?.orders.first()?.pair.place.pair)
+        Some(self.issued.get(&batch)?.assignments.first()?.pair.place.pair)
     }
 
     /// Returns the workers of all the batch's failures so far.
-    pub fn note_failure(&mut self, batch: u64, worker: &str) -> &[String] {
+    pub fn record_failure(&mut self, batch: u64, worker: &str) -> &[String] {
         self.issued.get_mut(&batch).map_or(&[], |issued| {
             issued.failures.push(worker.to_owned());
             &issued.failures
         })
     }
 
-    pub fn note_lost(&mut self, batch: u64) {
+    pub fn mark_lost(&mut self, batch: u64) {
         self.lost.push(batch);
     }
 
-    pub fn note_all_lost(&mut self) {
+    pub fn mark_all_lost(&mut self) {
         self.lost = self.issued.keys().rev().copied().collect();
     }
 }
@@ -142,56 +135,56 @@ mod tests {
     use crate::plan::parameters::MAX_PARAMETERS;
     use crate::tuner::Values;
 
-    fn holding(pairs: u64, parameters: usize, game_seconds: f64) -> Batches {
-        let mut batches = Batches::new(parameters);
-        batches.note_game_length(game_seconds);
+    fn tracker_with(pairs: u64, parameters: usize, game_seconds: f64) -> BatchTracker {
+        let mut batches = BatchTracker::new(parameters);
+        batches.record_game_length(game_seconds);
         for pair in 1..=pairs {
             let values = Values(vec![-1.234_567_890_123_456_7e-100; parameters]);
             let (place, settings) = (Place { pair, first_game: 0 }, Some(Settings::Fixed([values.clone(), values])));
             let pair = Arc::new(Pair { place, stage: 0, players: [0, 1], opening: 0, is_single: false, settings });
-            batches.add(Order { pair, legs: vec![0, 1], fen: String::new(), book: Vec::new() });
+            batches.add(Assignment { pair, legs: vec![0, 1], fen: String::new(), book: Vec::new() });
         }
         batches
     }
 
-    fn sizes_to_the_end(mut batches: Batches, tables: usize) -> Vec<usize> {
+    fn batch_sizes(mut batches: BatchTracker, tables: usize) -> Vec<usize> {
         let play = || {
             let batch = batches.next(tables)?;
-            (0..batch.orders.len()).for_each(|order| batches.settle(batch.number, order));
-            Some(batch.orders.len())
+            (0..batch.assignments.len()).for_each(|index| batches.complete(batch.number, index));
+            Some(batch.assignments.len())
         };
         std::iter::from_fn(play).collect()
     }
 
     #[test]
     fn short_games_share_a_batch_until_the_end_is_near() {
-        let sizes = sizes_to_the_end(holding(200, 0, 0.012), 2);
+        let sizes = batch_sizes(tracker_with(200, 0, 0.012), 2);
         assert_eq!((sizes[0], sizes.iter().sum()), (10, 200));
         assert!(sizes.ends_with(&[1; 8]), "{sizes:?}");
     }
 
     #[test]
     fn long_games_and_narrow_windows_go_pair_by_pair() {
-        assert_eq!(sizes_to_the_end(holding(200, 0, 30.0), 2), [1; 200]);
-        assert_eq!(sizes_to_the_end(holding(32, 1, 0.001), 8), [1; 32]);
+        assert_eq!(batch_sizes(tracker_with(200, 0, 30.0), 2), [1; 200]);
+        assert_eq!(batch_sizes(tracker_with(32, 1, 0.001), 8), [1; 32]);
     }
 
     #[test]
     fn a_batch_with_the_most_parameters_fits_in_a_message() {
-        let batch = holding(40, MAX_PARAMETERS, 0.0).next(1).unwrap();
-        assert!(batch.orders.len() > 1 && encode(&batch).len() < LARGEST_MESSAGE);
+        let batch = tracker_with(40, MAX_PARAMETERS, 0.0).next(1).unwrap();
+        assert!(batch.assignments.len() > 1 && encode(&batch).len() < MAX_MESSAGE_BYTES);
     }
 
     #[test]
-    fn a_pair_is_owed_once_and_not_after_a_cancellation() {
-        let mut batches = holding(3, 0, 1.0);
+    fn a_pair_is_outstanding_until_completed_or_cancelled() {
+        let mut batches = tracker_with(3, 0, 1.0);
         let [first, second] = [(); 2].map(|()| batches.next(1).unwrap().number);
-        batches.settle(first, 0);
-        assert!(batches.owed(first, 0).is_none() && batches.owed(second, 1).is_none());
-        batches.note_all_lost();
+        batches.complete(first, 0);
+        assert!(batches.outstanding(first, 0).is_none() && batches.outstanding(second, 1).is_none());
+        batches.mark_all_lost();
         assert_eq!(batches.next(1).unwrap().number, second);
-        batches.note_lost(second);
+        batches.mark_lost(second);
         batches.cancel();
-        assert!(batches.owed(second, 0).is_none() && batches.next(1).is_none());
+        assert!(batches.outstanding(second, 0).is_none() && batches.next(1).is_none());
     }
 }

@@ -1,153 +1,151 @@
-//! A worker: it listens for a run that it can play, serves that to its end, and listens again.
+//! The worker, which listens for a run that it can play, serves that run to its end, and listens again.
 
-mod equipment;
-mod hand;
-mod line;
-mod packing;
+mod client;
+mod leases;
+mod local_run;
 mod programs;
-mod shift;
+mod reports;
+mod session;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
-use equipment::Equipment;
+use client::CoordinatorClient;
 use futures_util::StreamExt;
-use line::Line;
-use shift::Shift;
+use local_run::LocalRun;
+use session::WorkerSession;
 use tokio::time::{self, Instant};
 
 use super::Access;
-use super::link::Link;
-use super::protocol::{ALL_BEACONS, Beacon, Manifest, Report, RunId, VERSION, tame};
+use super::connection::Connection;
+use super::protocol::{ALL_BEACONS, Beacon, Report, RunId, VERSION, sanitize};
 use crate::chess::uci::Tap;
 use crate::platform::StopSignals;
 
-/// A run that went wrong is left alone for this long, and twice as long each further time.
-const FIRST_PAUSE: Duration = Duration::from_secs(1);
-const LONGEST_PAUSE: Duration = Duration::from_secs(120);
+/// A worker ignores a run for this long after a failure, and twice as long after each further one.
+const MIN_BACKOFF: Duration = Duration::from_secs(1);
+const MAX_BACKOFF: Duration = Duration::from_secs(120);
 
-pub struct Settings {
+pub struct WorkerConfig {
     pub access: Access,
     pub name: String,
-    /// Programs, and folders of them. All are absolute.
+    /// The absolute paths of the programs, and folders of programs, that a run may use.
     pub allowed: Vec<PathBuf>,
     pub accepts_binaries: bool,
     pub syzygy: Vec<PathBuf>,
     pub concurrency: Option<usize>,
     pub affinity: bool,
-    /// In place of this machine's measured speed.
+    /// Nodes per second to assume in place of measuring this machine.
     pub speed: Option<f64>,
     pub idle_exit: Option<Duration>,
     pub tap: Option<Tap>,
 }
 
-/// What a worker has to tell its user.
-pub enum News {
+pub enum LogMessage {
     Note(String),
     Warning(String),
 }
 
-pub enum Departure {
+pub enum ExitReason {
     Idle,
     Interrupted,
 }
 
 pub struct Worker<'a> {
-    settings: &'a Settings,
-    link: Link,
-    tell: &'a dyn Fn(News),
-    /// For each run that went wrong: the last pause, and when it ends.
-    pauses: HashMap<RunId, (Duration, Instant)>,
+    config: &'a WorkerConfig,
+    connection: Connection,
+    log: &'a dyn Fn(LogMessage),
+    /// Maps each run that failed to the length and the end of its latest backoff.
+    backoffs: HashMap<RunId, (Duration, Instant)>,
 }
 
 impl<'a> Worker<'a> {
-    pub async fn connect(settings: &'a Settings, tell: &'a dyn Fn(News)) -> Result<Self> {
-        let name = &settings.name;
-        let link = Link::open(&settings.access, name, &format!("_INBOX.worker.{name}")).await?;
-        Ok(Self { settings, link, tell, pauses: HashMap::new() })
+    pub async fn connect(config: &'a WorkerConfig, log: &'a dyn Fn(LogMessage)) -> Result<Self> {
+        let name = &config.name;
+        let connection = Connection::open(&config.access, name, &format!("_INBOX.worker.{name}")).await?;
+        Ok(Self { config, connection, log, backoffs: HashMap::new() })
     }
 
-    /// Only a lack of permission is an error. All other trouble passes, or concerns one run alone.
-    pub async fn work(mut self) -> Result<Departure> {
+    /// Only a denied permission is an error. Any other failure is temporary, or concerns a single run.
+    pub async fn run(mut self) -> Result<ExitReason> {
         let mut signals = StopSignals::listen().context("cannot listen for signals")?;
-        (self.tell)(News::Note(format!("Worker {} is waiting for a run on {}", self.settings.name, self.link.url)));
-        let mut busy = Instant::now();
+        let (name, url) = (&self.config.name, &self.connection.url);
+        (self.log)(LogMessage::Note(format!("Worker {name} is waiting for a run on {url}")));
+        let mut last_active = Instant::now();
         loop {
             let idle = async {
-                match self.settings.idle_exit {
-                    Some(patience) => time::sleep_until(busy + patience).await,
+                match self.config.idle_exit {
+                    Some(timeout) => time::sleep_until(last_active + timeout).await,
                     None => std::future::pending().await,
                 }
             };
             let beacon = tokio::select! {
-                () = signals.next() => return Ok(Departure::Interrupted),
-                () = idle => return Ok(Departure::Idle),
-                beacon = self.link.unless_denied(self.find_run()) => beacon?,
+                () = signals.next() => return Ok(ExitReason::Interrupted),
+                () = idle => return Ok(ExitReason::Idle),
+                beacon = self.connection.unless_denied(self.find_run()) => beacon?,
             };
-            let line = Line::new(&self.link, beacon.run.clone(), &self.settings.name);
-            let mut shift = None;
+            let coordinator = CoordinatorClient::new(self.connection.clone(), beacon.run.clone(), &self.config.name);
+            // The session outlives `serve`, so that it can be ended cleanly when a signal cuts `serve` short.
+            let mut session = None;
+            let serve = async {
+                Ok(match self.join(&beacon, &coordinator).await {
+                    Ok(joined) => session.insert(joined).serve(self.log).await,
+                    Err(error) => {
+                        let _ = coordinator.request::<()>(&Report::Refusal(format!("{error:#}"))).await;
+                        Err(error)
+                    }
+                })
+            };
             let outcome = tokio::select! {
                 biased;
                 () = signals.next() => None,
-                outcome = self.link.unless_denied(async { Ok(self.serve(&beacon, &line, &mut shift).await) }) => Some(outcome),
+                outcome = self.connection.unless_denied(serve) => Some(outcome),
             };
-            if let Some(shift) = shift {
-                let games = shift.end().await;
-                (self.tell)(News::Note(format!("Left run {} after {games} games", beacon.run)));
-                busy = Instant::now();
+            if let Some(session) = session {
+                let games = session.end().await;
+                (self.log)(LogMessage::Note(format!("Left run {} after {games} games", beacon.run)));
+                last_active = Instant::now();
             }
             match outcome.transpose()? {
-                Some(outcome) => self.pause(beacon.run, outcome),
-                None => return Ok(Departure::Interrupted),
+                Some(outcome) => self.update_backoff(beacon.run, outcome),
+                None => return Ok(ExitReason::Interrupted),
             }
         }
     }
 
     async fn find_run(&self) -> Result<Beacon> {
-        let mut beacons = self.link.client.subscribe(ALL_BEACONS).await?;
-        let is_paused = |run| self.pauses.get(&run).is_some_and(|&(_, until)| Instant::now() < until);
+        let mut beacons = self.connection.client.subscribe(ALL_BEACONS).await?;
+        let is_backing_off = |run: &RunId| self.backoffs.get(run).is_some_and(|&(_, until)| Instant::now() < until);
         while let Some(message) = beacons.next().await {
             match serde_json::from_slice::<Beacon>(&message.payload) {
-                Ok(beacon) if !beacon.is_over && !is_paused(beacon.run.clone()) => return Ok(beacon),
+                Ok(beacon) if !beacon.is_over && !is_backing_off(&beacon.run) => return Ok(beacon),
                 _ => {}
             }
         }
-        bail!("the connection to the NATS server at {} has closed", self.link.url)
+        bail!("the connection to the NATS server at {} has closed", self.connection.url)
     }
 
-    /// The shift is left in `slot`, so that it can be ended in good order even if this is cut short.
-    async fn serve<'l>(&self, beacon: &Beacon, line: &'l Line<'l>, slot: &mut Option<Shift<'l>>) -> Result<()> {
-        let shift = match self.join(beacon, line).await {
-            Ok(shift) => slot.insert(shift),
-            Err(error) => {
-                let _ = line.ask::<()>(&Report::Refusal(format!("{error:#}"))).await;
-                return Err(error);
-            }
-        };
-        shift.serve(self.tell).await
-    }
-
-    async fn join<'l>(&self, beacon: &Beacon, line: &'l Line<'l>) -> Result<Shift<'l>> {
+    async fn join<'l>(&self, beacon: &Beacon, coordinator: &'l CoordinatorClient) -> Result<WorkerSession<'l>> {
         ensure!(
             beacon.protocol == VERSION,
             "the coordinator speaks protocol version {} and the worker version {VERSION}; \
              install the same release of Highlander on both",
             beacon.protocol
         );
-        let manifest: Manifest = line.ask(&Report::Hello).await?;
-        let equipment = Equipment::gather(manifest, self.settings, line).await?;
-        (self.tell)(News::Note(format!("Joined run {}: {equipment}", beacon.run)));
-        Shift::begin(line, equipment, self.settings).await
+        let manifest = coordinator.request(&Report::Hello).await?;
+        let local_run = LocalRun::new(manifest, self.config, coordinator).await?;
+        (self.log)(LogMessage::Note(format!("Joined run {}: {local_run}", beacon.run)));
+        WorkerSession::start(coordinator, local_run, self.config).await
     }
 
-    fn pause(&mut self, run: RunId, outcome: Result<()>) {
+    fn update_backoff(&mut self, run: RunId, outcome: Result<()>) {
         let now = Instant::now();
-        self.pauses.retain(|_, &mut (_, until)| now < until + LONGEST_PAUSE);
+        self.backoffs.retain(|_, &mut (_, until)| now < until + MAX_BACKOFF);
         let Err(error) = outcome else { return };
-        (self.tell)(News::Warning(format!("cannot play run {run}: {}", tame(&format!("{error:#}")))));
-        let pause = self.pauses.get(&run).map_or(FIRST_PAUSE, |&(pause, _)| (2 * pause).min(LONGEST_PAUSE));
-        self.pauses.insert(run, (pause, now + pause));
+        (self.log)(LogMessage::Warning(format!("cannot play run {run}: {}", sanitize(&format!("{error:#}")))));
+        let backoff = self.backoffs.get(&run).map_or(MIN_BACKOFF, |&(backoff, _)| (2 * backoff).min(MAX_BACKOFF));
+        self.backoffs.insert(run, (backoff, now + backoff));
     }
 }

@@ -1,4 +1,4 @@
-//! The one place that decides which programs a worker runs.
+//! Finds or downloads each engine's program. No other module decides which programs a worker may run.
 
 use std::collections::HashMap;
 use std::fs;
@@ -11,43 +11,43 @@ use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::{task, time};
 
-use super::Settings;
-use super::line::Line;
-use crate::cluster::bundled;
-use crate::cluster::manifest::{Identity, Manifest, platform};
+use super::WorkerConfig;
+use super::client::CoordinatorClient;
+use crate::cluster::benchmark;
+use crate::cluster::manifest::{Manifest, ProgramId, platform};
 use crate::cluster::protocol::Report;
 use crate::plan::Program;
 use crate::run::hash_file;
 
-const LONGEST_DOWNLOAD: Duration = Duration::from_secs(1800);
-const LOOK_AGAIN: Duration = Duration::from_millis(500);
+const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(1800);
+const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
-pub struct Programs<'a> {
-    settings: &'a Settings,
-    line: &'a Line<'a>,
+pub struct ProgramResolver<'a> {
+    config: &'a WorkerConfig,
+    coordinator: &'a CoordinatorClient,
     by_hash: HashMap<String, PathBuf>,
-    /// Holds what was fetched, and takes it along when it is dropped.
+    /// The folder of downloaded programs, which is deleted when it is dropped.
     pub downloads: Option<TempDir>,
 }
 
-impl<'a> Programs<'a> {
-    /// Hashes what is allowed as it is now, since users replace their engines between runs.
-    pub async fn allowed_by(settings: &'a Settings, line: &'a Line<'a>) -> Result<Self> {
-        let allowed = settings.allowed.clone();
+impl<'a> ProgramResolver<'a> {
+    /// Hashes the allowed programs anew for each run, since users replace their engines between runs.
+    pub async fn new(config: &'a WorkerConfig, coordinator: &'a CoordinatorClient) -> Result<Self> {
+        let allowed = config.allowed.clone();
         let by_hash = task::spawn_blocking(move || {
             let files = allowed.iter().flat_map(|path| programs_at(path));
             files.filter_map(|path| Some((hash_file(&path).ok()?, path))).collect()
         });
-        Ok(Self { settings, line, by_hash: by_hash.await?, downloads: None })
+        Ok(Self { config, coordinator, by_hash: by_hash.await?, downloads: None })
     }
 
-    pub async fn find(&mut self, manifest: &Manifest, engine: usize) -> Result<Program> {
+    pub async fn resolve(&mut self, manifest: &Manifest, engine: usize) -> Result<Program> {
         let spec = &manifest.setup.engines[engine];
-        let (sha256, bytes) = match &manifest.needs[engine].program {
-            Identity::File { sha256, bytes } => (sha256, *bytes),
-            Identity::Bundled { signature } => {
+        let (sha256, bytes) = match &manifest.requirements[engine].program {
+            ProgramId::File { sha256, bytes } => (sha256, *bytes),
+            ProgramId::Bundled { signature } => {
                 ensure!(spec.args.is_empty(), "the bundled engine takes no arguments");
-                let own = task::spawn_blocking(bundled::signature).await??;
+                let own = task::spawn_blocking(benchmark::signature).await??;
                 ensure!(
                     own == *signature,
                     "the coordinator's bundled engine is {signature} and the worker's {own}; \
@@ -58,30 +58,28 @@ impl<'a> Programs<'a> {
         };
         if !self.by_hash.contains_key(sha256) {
             ensure!(
-                self.settings.accepts_binaries,
+                self.config.accepts_binaries,
                 "no allowed program has its SHA-256, {sha256}; \
                  copy it to the worker and name it with --allow, or start the worker with --accept-binaries"
             );
             let (theirs, ours) = (&manifest.platform, platform());
             ensure!(*theirs == ours, "it is built for {theirs}, and the worker runs {ours}");
-            let fetched = time::timeout(LONGEST_DOWNLOAD, self.fetch(sha256, bytes, engine)).await;
+            let fetched = time::timeout(DOWNLOAD_TIMEOUT, self.download(sha256, bytes, engine)).await;
             self.by_hash.insert(sha256.clone(), fetched.context("fetching it takes too long")??);
         }
         Ok(Program::Path(self.by_hash[sha256].clone()))
     }
 
     /// The file becomes executable only once its hash is right.
-    async fn fetch(&mut self, sha256: &str, bytes: u64, engine: usize) -> Result<PathBuf> {
-        let stored = async || {
-            let store = self.line.link.jetstream.get_object_store(self.line.run.bucket()).await.ok()?;
-            store.get(sha256).await.ok()
-        };
+    async fn download(&mut self, sha256: &str, bytes: u64, engine: usize) -> Result<PathBuf> {
+        let CoordinatorClient { connection, run, .. } = self.coordinator;
+        let stored = async || connection.jetstream.get_object_store(run.bucket()).await.ok()?.get(sha256).await.ok();
         let object = loop {
             match stored().await {
                 Some(object) => break object,
-                None => self.line.ask::<()>(&Report::WantsPrograms).await?,
+                None => self.coordinator.request::<()>(&Report::WantsPrograms).await?,
             }
-            time::sleep(LOOK_AGAIN).await;
+            time::sleep(POLL_INTERVAL).await;
         };
         let folder = self.downloads.take().map_or_else(|| TempDir::with_prefix("highlander-"), Ok);
         let folder = self.downloads.insert(folder.context("cannot create a temporary folder; set TMPDIR")?);
@@ -97,7 +95,7 @@ impl<'a> Programs<'a> {
     }
 }
 
-/// The path itself, or the executable files directly in that folder.
+/// Returns the executable files directly in `path` if it is a folder, or else `path` itself.
 fn programs_at(path: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(path) else { return vec![path.to_owned()] };
     let is_program = |file: fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;

@@ -1,16 +1,16 @@
-//! Replaying a worker's account of a game, so that only what the rules allow reaches the journal.
+//! Validates a worker's game by replaying it, so that only what the rules allow reaches the journal.
 
 use anyhow::{Context, Result, ensure};
 use shakmaty::{ByColor, Color, Position};
 
 use crate::chess::book::Opening;
 use crate::chess::{Adjudicator, Ending, Fault, Game, Referee, ScoreSheet, Side, Termination, Usage};
-use crate::cluster::protocol::{Account, tame};
+use crate::cluster::protocol::{GameReport, sanitize};
 use crate::plan::ChessSetup;
 use crate::trial::Played;
 
-pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &str) -> Result<Played> {
-    let Account { result, termination, plies, started, millis, fault, evidence } = account;
+pub fn replay_game(setup: &ChessSetup, opening: &Opening, report: GameReport, worker: &str) -> Result<Played> {
+    let GameReport { result, termination, plies, started, millis, fault, evidence } = report;
     let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
     let fen = referee.fen();
     let book = opening.moves.iter().map(|&book_move| referee.play(book_move)).collect();
@@ -26,12 +26,12 @@ pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &s
         adjudicated = adjudicator.judge(referee.position(), ply.score);
     }
     let claimed = Ending { result, termination };
-    let is_borne_out = match (referee.ending(), &fault) {
+    let is_consistent = match (referee.ending(), &fault) {
         (None, Some(fault)) => adjudicated.is_none() && is_fault_ending(&referee, fault.side, claimed),
         (None, None) if termination == Termination::Tablebase => setup.adjudication.tablebase.is_some(),
         (by_rules, _) => fault.is_none() && by_rules.or(adjudicated) == Some(claimed),
     };
-    ensure!(is_borne_out, "its moves do not lead to {result} by {termination}");
+    ensure!(is_consistent, "its moves do not lead to {result} by {termination}");
 
     let game = Game {
         result,
@@ -40,18 +40,18 @@ pub fn audit(setup: &ChessSetup, opening: &Opening, account: Account, worker: &s
         opening,
         course: referee.course(),
         usage: [usage.white, usage.black],
-        fault: fault.map(|fault| Fault { detail: tame(&fault.detail), ..fault }),
+        fault: fault.map(|fault| Fault { detail: sanitize(&fault.detail), ..fault }),
         worker: Some(worker.to_owned()),
         value: None,
     };
     Ok(Played { game, sheet: ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() } })
 }
 
-fn is_fault_ending(referee: &Referee, culprit: Side, claimed: Ending) -> bool {
-    let culprit = Color::from_white(culprit == Side::White);
-    let is_loss = claimed == Ending::loss(culprit, claimed.termination);
+fn is_fault_ending(referee: &Referee, offender: Side, claimed: Ending) -> bool {
+    let offender = Color::from_white(offender == Side::White);
+    let is_loss = claimed == Ending::loss(offender, claimed.termination);
     match claimed.termination {
-        Termination::TimeForfeit => is_loss || claimed == referee.flag_fall(culprit),
+        Termination::TimeForfeit => is_loss || claimed == referee.flag_fall(offender),
         Termination::IllegalMove | Termination::Crash | Termination::Stall => is_loss,
         _ => false,
     }
@@ -63,27 +63,28 @@ mod tests {
 
     use super::*;
 
-    fn audited(moves: &str, result: &str, termination: &str, fault: Value) -> Result<Game, String> {
+    fn replayed(moves: &str, result: &str, termination: &str, fault: Value) -> Result<Game, String> {
         let plies: Vec<_> = moves.split_whitespace().map(|it| json!([it, null, 0, 0, 0, u64::MAX])).collect();
-        let account = json!({
+        let report = json!({
             "result": result, "termination": termination, "plies": plies, "started": 0, "millis": 0, "fault": fault
         });
-        let played = audit(&ChessSetup::default(), &Opening::default(), serde_json::from_value(account).unwrap(), "w");
+        let played =
+            replay_game(&ChessSetup::default(), &Opening::default(), serde_json::from_value(report).unwrap(), "w");
         played.map(|played| played.game).map_err(|error| error.to_string())
     }
 
     const FOOLS_MATE: &str = "f2f3 e7e5 g2g4 d8h4";
 
     #[test]
-    fn the_record_is_worked_out_from_the_moves() {
-        let game = audited(FOOLS_MATE, "0-1", "checkmate", Value::Null).unwrap();
+    fn the_record_is_recomputed_from_the_moves() {
+        let game = replayed(FOOLS_MATE, "0-1", "checkmate", Value::Null).unwrap();
         assert_eq!((game.plies, game.usage[1].moves, game.worker.as_deref()), (4, 2, Some("w")));
-        let game = audited("e2e4", "1-0", "crash", json!({"side": "black", "detail": "a\u{1b}[2Jb"})).unwrap();
+        let game = replayed("e2e4", "1-0", "crash", json!({"side": "black", "detail": "a\u{1b}[2Jb"})).unwrap();
         assert_eq!(game.fault.unwrap().detail, "a [2Jb");
     }
 
     #[test]
-    fn an_account_that_cannot_be_true_is_refused() {
+    fn an_inconsistent_game_is_rejected() {
         let by_white = json!({"side": "white", "detail": ""});
         for (moves, result, termination, fault, reason) in [
             ("e2e5", "1-0", "checkmate", Value::Null, "illegal"),
@@ -96,7 +97,7 @@ mod tests {
             ("e2e4", "1-0", "crash", by_white.clone(), "do not lead"),
             ("e2e4", "1/2-1/2", "time-forfeit", by_white, "do not lead"),
         ] {
-            let refusal = audited(moves, result, termination, fault).unwrap_err();
+            let refusal = replayed(moves, result, termination, fault).unwrap_err();
             assert!(refusal.contains(reason), "{moves} {result} {termination}: {refusal}");
         }
     }

@@ -1,4 +1,4 @@
-//! The least that any manager must do: one write and the reads of one reply a move, and the move made on a board.
+//! The lower bound on any manager's cost: for each move it writes once, reads the reply, and updates a board.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
@@ -9,15 +9,15 @@ use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess, Position};
 
-use crate::managers::{Job, TABLES};
+use crate::managers::{MatchSpec, TABLES};
 
-/// Returns the moves played.
-pub fn play(job: &Job, openings: &[&str]) -> Result<u64> {
+/// Returns the number of moves played.
+pub fn play(spec: &MatchSpec, openings: &[&str]) -> Result<u64> {
     thread::scope(|scope| {
         let table = |table| {
-            let mut engines = [Engine::start(job)?, Engine::start(job)?];
-            let games = (table..job.games).step_by(TABLES);
-            let moves: Result<u64> = games.map(|game| play_game(&mut engines, openings[game / 2], job)).sum();
+            let mut engines = [Engine::start(spec)?, Engine::start(spec)?];
+            let games = (table..spec.games).step_by(TABLES);
+            let moves: Result<u64> = games.map(|game| play_game(&mut engines, openings[game / 2], spec)).sum();
             for Engine { mut process, .. } in engines {
                 process.kill().and_then(|()| process.wait())?;
             }
@@ -28,11 +28,11 @@ pub fn play(job: &Job, openings: &[&str]) -> Result<u64> {
     })
 }
 
-fn play_game(engines: &mut [Engine; 2], fen: &str, job: &Job) -> Result<u64> {
+fn play_game(engines: &mut [Engine; 2], fen: &str, spec: &MatchSpec) -> Result<u64> {
     let mut position: Chess = fen.parse::<Fen>()?.into_position(CastlingMode::Standard)?;
     let mut command = format!("position fen {fen} moves").into_bytes();
-    let (go, mut line) = (format!("\ngo nodes {}\n", job.nodes), Vec::new());
-    for ply in 0..2 * job.max_moves {
+    let (go, mut line) = (format!("\ngo nodes {}\n", spec.nodes), Vec::new());
+    for ply in 0..2 * spec.max_moves {
         let Engine { process, output } = &mut engines[ply as usize % 2];
         command.extend_from_slice(go.as_bytes());
         process.stdin.as_mut().context("stdin is piped")?.write_all(&command)?;
@@ -47,7 +47,7 @@ fn play_game(engines: &mut [Engine; 2], fen: &str, job: &Job) -> Result<u64> {
         position.play_unchecked(played);
         command.extend_from_slice(word);
     }
-    Ok(2 * job.max_moves)
+    Ok(2 * spec.max_moves)
 }
 
 struct Engine {
@@ -56,9 +56,12 @@ struct Engine {
 }
 
 impl Engine {
-    fn start(job: &Job) -> Result<Self> {
-        let mut process =
-            job.environment(&mut Command::new(&job.engine)).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+    fn start(spec: &MatchSpec) -> Result<Self> {
+        let mut process = spec
+            .set_environment(&mut Command::new(&spec.engine))
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
         let output = BufReader::new(process.stdout.take().context("stdout is piped")?);
         Ok(Self { process, output })
     }

@@ -1,4 +1,4 @@
-//! A run's manifest fitted to this machine: its programs, its files, its cores and its speed.
+//! Adapts a run's manifest to this machine's programs, files, cores and speed.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,25 +6,25 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
-use tokio::task;
+use tokio::task::spawn_blocking;
 
-use super::Settings;
-use super::line::Line;
-use super::programs::Programs;
-use crate::cluster::bundled;
-use crate::cluster::manifest::{Manifest, tables_in};
-use crate::cluster::protocol::tame;
+use super::WorkerConfig;
+use super::client::CoordinatorClient;
+use super::programs::ProgramResolver;
+use crate::cluster::benchmark;
+use crate::cluster::manifest::{Manifest, tablebase_names};
+use crate::cluster::protocol::sanitize;
 use crate::plan::{ChessSetup, MOST_TABLES, Program};
 use crate::platform::usable_cores;
 use crate::run::hash_file;
 use crate::trial::Layout;
 use crate::tuner::Parameter;
 
-/// Speeds closer than this are taken as equal, since the measurement is no finer.
+/// Speeds within this ratio count as equal, since the measurement is no finer.
 const SPEED_TOLERANCE: f64 = 1.1;
-const LARGEST_FACTOR: f64 = 10.0;
+const MAX_CLOCK_FACTOR: f64 = 10.0;
 
-pub struct Equipment {
+pub struct LocalRun {
     pub setup: ChessSetup,
     pub parameters: Vec<Parameter>,
     pub layout: Layout,
@@ -33,33 +33,31 @@ pub struct Equipment {
     pub downloads: Option<TempDir>,
 }
 
-impl Equipment {
-    pub async fn gather(mut manifest: Manifest, settings: &Settings, line: &Line<'_>) -> Result<Self> {
+impl LocalRun {
+    pub async fn new(mut manifest: Manifest, config: &WorkerConfig, coordinator: &CoordinatorClient) -> Result<Self> {
         let engines = manifest.setup.engines.len();
-        ensure!(engines > 0 && engines == manifest.needs.len(), "the coordinator does not name its engines");
-        let layout = layout(&manifest.setup, settings)?;
-        find_tablebases(&mut manifest, &settings.syzygy)?;
-        let mut programs = Programs::allowed_by(settings, line).await?;
+        ensure!(engines > 0 && engines == manifest.requirements.len(), "the coordinator does not name its engines");
+        let layout = layout(&manifest.setup, config)?;
+        find_tablebases(&mut manifest, &config.syzygy)?;
+        let mut programs = ProgramResolver::new(config, coordinator).await?;
         for engine in 0..engines {
-            let about = format!("engine `{}`", manifest.setup.engines[engine].name);
-            let program = programs.find(&manifest, engine).await.context(about.clone())?;
-            let needs = &manifest.needs[engine];
+            let context = format!("engine `{}`", manifest.setup.engines[engine].name);
+            let program = programs.resolve(&manifest, engine).await.context(context.clone())?;
+            let requirements = &manifest.requirements[engine];
             let dir = match &program {
-                Program::Path(path) if needs.runs_at_home => path.parent().unwrap_or(path).to_owned(),
+                Program::Path(path) if requirements.runs_in_program_dir => path.parent().unwrap_or(path).to_owned(),
                 _ => PathBuf::from("."),
             };
-            let (files, folder) = (needs.files.clone(), dir.clone());
-            task::spawn_blocking(move || check_files(&folder, &files)).await?.context(about)?;
+            let (files, folder) = (requirements.files.clone(), dir.clone());
+            spawn_blocking(move || check_files(&folder, &files)).await?.context(context)?;
             let spec = &mut manifest.setup.engines[engine];
             (spec.program, spec.dir) = (program, dir);
         }
         let cores = layout.tables.saturating_mul(layout.threads).min(usable_cores());
-        let clock_factor = match (manifest.speed, settings.speed) {
+        let clock_factor = match (manifest.speed, config.speed) {
             (None, _) => 1.0,
             (Some(reference), Some(own)) => clock_factor(reference, own),
-            (Some(reference), None) => {
-                clock_factor(reference, task::spawn_blocking(move || bundled::speed(cores)).await??)
-            }
+            (Some(reference), None) => clock_factor(reference, spawn_blocking(move || benchmark::speed(cores)).await??),
         };
         let Manifest { mut setup, parameters, lease, .. } = manifest;
         setup.engines.iter_mut().for_each(|engine| engine.odds = Some(engine.odds.unwrap_or(1.0) * clock_factor));
@@ -67,33 +65,34 @@ impl Equipment {
     }
 }
 
-impl fmt::Display for Equipment {
+impl fmt::Display for LocalRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let names: Vec<_> = self.setup.engines.iter().map(|engine| engine.name.as_str()).collect();
-        write!(f, "{} at {}, {} at once", tame(&names.join(" vs ")), self.setup.stage_limit(0), self.layout.tables)?;
+        let (engines, limit) = (sanitize(&names.join(" vs ")), self.setup.stage_limit(0));
+        write!(f, "{engines} at {limit}, {} at once", self.layout.tables)?;
         if self.clock_factor == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor) }
     }
 }
 
-fn layout(setup: &ChessSetup, settings: &Settings) -> Result<Layout> {
+fn layout(setup: &ChessSetup, config: &WorkerConfig) -> Result<Layout> {
     let (threads, cores) =
         (setup.engines.iter().map(|engine| engine.threads).max().unwrap_or(1).max(1), usable_cores());
-    let tables = settings.concurrency.unwrap_or(cores / threads).min(MOST_TABLES);
+    let tables = config.concurrency.unwrap_or(cores / threads).min(MOST_TABLES);
     ensure!(tables > 0, "a game needs {threads} threads, and the worker has {cores} cores");
-    Ok(Layout { tables, threads, affinity: settings.affinity })
+    Ok(Layout { tables, threads, affinity: config.affinity })
 }
 
 /// A missing table would let a game go on here that is adjudicated elsewhere.
 fn find_tablebases(manifest: &mut Manifest, folders: &[PathBuf]) -> Result<()> {
     let Some(rule) = &mut manifest.setup.adjudication.tablebase else { return Ok(()) };
-    if let Some(missing) = manifest.tablebases.difference(&tables_in(folders)?).next() {
+    if let Some(missing) = manifest.tablebases.difference(&tablebase_names(folders)?).next() {
         bail!("the run adjudicates by Syzygy tables, of which the worker lacks {missing}.rtbw; give it --syzygy DIR");
     }
     rule.folders = folders.to_vec();
     Ok(())
 }
 
-/// Many engines play on without a word when their net is missing, which would falsify the run.
+/// Many engines silently play on when their net is missing, which would falsify the results.
 fn check_files(folder: &Path, files: &[(String, String)]) -> Result<()> {
     for (name, sha256) in files {
         let path = folder.join(name);
@@ -105,6 +104,6 @@ fn check_files(folder: &Path, files: &[(String, String)]) -> Result<()> {
 
 /// A machine of half the speed gets twice the time.
 fn clock_factor(reference: f64, own: f64) -> f64 {
-    let factor = (reference / own).clamp(1.0 / LARGEST_FACTOR, LARGEST_FACTOR);
+    let factor = (reference / own).clamp(1.0 / MAX_CLOCK_FACTOR, MAX_CLOCK_FACTOR);
     if factor.max(1.0 / factor) > SPEED_TOLERANCE { (factor * 100.0).round() / 100.0 } else { 1.0 }
 }

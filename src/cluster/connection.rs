@@ -1,4 +1,4 @@
-//! The connection to the server, and plain words for the ways in which it fails.
+//! The connection to the NATS server, and the error messages for the ways in which it fails.
 
 use std::time::Duration;
 
@@ -8,26 +8,27 @@ use async_nats::{Client, ConnectError, ConnectErrorKind, Event, ServerError, jet
 use tokio::sync::watch;
 
 use super::Access;
-use super::protocol::LARGEST_MESSAGE;
+use super::protocol::MAX_MESSAGE_BYTES;
 
-/// The wait for any one answer.
-pub const PATIENCE: Duration = Duration::from_secs(5);
-/// Two pings without an answer end a connection, so this is how soon a silent loss is noticed.
-const PING_EVERY: Duration = Duration::from_secs(10);
+pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
+/// Two unanswered pings end a connection, so this interval decides how soon a dead connection is noticed.
+const PING_INTERVAL: Duration = Duration::from_secs(10);
 
-/// It reconnects by itself, for ever.
-pub struct Link {
+/// A connection that reconnects by itself and never gives up.
+#[derive(Clone)]
+pub struct Connection {
     pub client: Client,
     pub jetstream: jetstream::Context,
     pub url: String,
+    /// The server's latest complaint about a missing permission.
     denial: watch::Receiver<Option<String>>,
 }
 
-impl Link {
-    /// Replies come on subjects that begin with `inbox`.
+impl Connection {
+    /// Connects, and has replies sent to subjects that begin with `inbox`.
     pub async fn open(access: &Access, name: &str, inbox: &str) -> Result<Self> {
         let (denials, denial) = watch::channel(None);
-        let note_denial = move |event| {
+        let record_denial = move |event| {
             if let Event::ServerError(ServerError::Other(text)) = event
                 && text.to_lowercase().contains("permissions violation")
             {
@@ -39,15 +40,15 @@ impl Link {
             .options()?
             .name(format!("highlander {name}"))
             .custom_inbox_prefix(inbox)
-            .request_timeout(Some(PATIENCE))
-            .ping_interval(PING_EVERY)
+            .request_timeout(Some(REQUEST_TIMEOUT))
+            .ping_interval(PING_INTERVAL)
             .reconnect_delay_callback(reconnect_delay)
-            .event_callback(note_denial);
+            .event_callback(record_denial);
         let url = access.url.clone();
         let client = options.connect(&url).await.map_err(|error| explain(&url, &error))?;
         let largest = client.server_info().max_payload;
         ensure!(
-            largest >= LARGEST_MESSAGE,
+            largest >= MAX_MESSAGE_BYTES,
             "the NATS server at {url} takes messages of only {largest} bytes; set its max_payload to 1MB or more"
         );
         Ok(Self { jetstream: jetstream::new(client.clone()), client, url, denial })
@@ -57,7 +58,7 @@ impl Link {
         self.client.connection_state() == State::Connected
     }
 
-    /// Ends `work` as soon as the server forbids anything. To the work itself, that would look like a time-out.
+    /// Runs `work`, but fails as soon as the server denies a permission. `work` itself would see only a timeout.
     pub async fn unless_denied<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let mut denial = self.denial.clone();
         tokio::select! {
@@ -73,7 +74,7 @@ impl Link {
     }
 }
 
-/// With jitter, so that a thousand workers do not return in the same instant.
+/// The delay has jitter, so that a thousand workers do not reconnect in the same instant.
 fn reconnect_delay(attempts: usize) -> Duration {
     Duration::from_millis(200 * attempts.saturating_sub(1).min(5) as u64).mul_f64(rand::random_range(0.5..1.0))
 }

@@ -1,0 +1,202 @@
+//! Applies the runner's commands and the workers' reports. It sends events to the runner, and never uses the network.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::Command;
+use super::batches::BatchTracker;
+use super::registry::WorkerRegistry;
+use super::replay::replay_game;
+use crate::chess::book::Book;
+use crate::cluster::manifest::Manifest;
+use crate::cluster::protocol::{Assignment, Batch, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, Report, encode, sanitize};
+use crate::journal::Joined;
+use crate::plan::ChessSetup;
+use crate::trial::{Event, Events, Task};
+
+/// A batch stops the run after this many failures, if they span as many workers or else all the live ones.
+const MAX_FAILURES: usize = 3;
+/// Many warnings quote a worker, which without this limit could fill the journal.
+const MAX_WARNINGS: usize = 200;
+const NO_WORKER_WARNING_DELAY: Duration = Duration::from_secs(5);
+
+pub struct CoordinatorState {
+    pub batches: BatchTracker,
+    /// Whether a worker has asked for the engines since the last upload.
+    pub are_programs_wanted: bool,
+    pub setup: ChessSetup,
+    /// The number of live tables, which the runner reads from its own thread.
+    pub tables: Arc<AtomicUsize>,
+    book: Book,
+    hello_reply: Vec<u8>,
+    registry: WorkerRegistry,
+    events: Events,
+    warned: HashSet<String>,
+    /// When a worker was last live, or else when the run started.
+    last_had_worker: Instant,
+    last_refusal: Option<String>,
+}
+
+impl CoordinatorState {
+    pub fn new(setup: ChessSetup, book: Book, manifest: &Manifest, events: Events) -> Result<Self> {
+        let hello_reply = encode(&Ok::<_, ()>(manifest));
+        let bytes = hello_reply.len();
+        ensure!(
+            bytes <= MAX_MESSAGE_BYTES,
+            "the engines' options and parameters take {bytes} bytes, but a cluster's message holds {MAX_MESSAGE_BYTES}"
+        );
+        Ok(Self {
+            batches: BatchTracker::new(manifest.parameters.len()),
+            are_programs_wanted: false,
+            setup,
+            book,
+            hello_reply,
+            registry: WorkerRegistry::default(),
+            tables: Arc::default(),
+            events,
+            warned: HashSet::new(),
+            last_had_worker: Instant::now(),
+            last_refusal: None,
+        })
+    }
+
+    pub fn handle_command(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Submit(pair, legs) => {
+                let drawn = self.book.draw(pair.opening)?;
+                drawn.skipped.iter().for_each(|line| self.warn_once(format!("skipped {line}")));
+                self.batches.add(Assignment::new(pair, legs, &drawn.opening, self.setup.castling_mode()));
+            }
+            Command::Cancel => self.batches.cancel(),
+        }
+        Ok(())
+    }
+
+    pub fn next_batch(&mut self) -> Option<Batch> {
+        self.batches.next(self.registry.tables())
+    }
+
+    /// Returns the reply to the worker. An invalid report is rejected with a warning, and never stops the run.
+    pub fn handle_report(&mut self, worker: &str, report: &[u8]) -> Vec<u8> {
+        let outcome = match serde_json::from_slice(report) {
+            Ok(Report::Hello) => return self.hello_reply.clone(),
+            Ok(report) => self.apply_report(worker, report),
+            Err(error) => Err(anyhow!("it cannot be read: {error}")),
+        };
+        self.tables.store(self.registry.tables(), Ordering::Relaxed);
+        let outcome = outcome.map_err(|error| sanitize(&format!("{error:#}")));
+        if let Err(reason) = &outcome {
+            self.warn_once(format!("a report of worker `{worker}` was rejected: {reason}"));
+        }
+        encode(&outcome)
+    }
+
+    fn apply_report(&mut self, worker: &str, report: Report) -> Result<()> {
+        match report {
+            Report::Played { batch, pairs } => {
+                pairs.into_iter().try_for_each(|pair| self.accept_pair(worker, batch, pair))?
+            }
+            Report::Heartbeat(heartbeat) => self.record_heartbeat(worker, heartbeat)?,
+            Report::Leaving { instance } => self.registry.remove(worker, instance),
+            Report::WantsPrograms => self.are_programs_wanted = true,
+            Report::Refusal(reason) => {
+                let refusal = format!("worker `{worker}` cannot play this run: {}", sanitize(&reason));
+                self.last_refusal = Some(refusal.clone());
+                self.warn_once(refusal);
+            }
+            Report::Failed { batches, reason } => self.record_failure(worker, &batches, &sanitize(&reason)),
+            Report::Exhausted { batch } => {
+                if let Some(pair) = self.batches.first_pair(batch) {
+                    self.send(Event::Failed(anyhow!(
+                        "pair {pair} was handed out again and again, but each worker that took it left or died; \
+                         look at their output, and at whether the engines exhaust their memory"
+                    )));
+                }
+            }
+            Report::Hello | Report::Probe => {}
+        }
+        Ok(())
+    }
+
+    /// A pair is accepted whole or not at all, so that both its games come from one machine.
+    fn accept_pair(&mut self, worker: &str, batch: u64, PlayedPair { index, games }: PlayedPair) -> Result<()> {
+        let Some(Assignment { pair, legs, .. }) = self.batches.outstanding(batch, index) else { return Ok(()) };
+        ensure!(games.len() == legs.len(), "a pair has {} games in place of {}", games.len(), legs.len());
+        let opening = self.book.draw(pair.opening)?.opening;
+        let replayed = legs.iter().zip(games).map(|(&leg, game)| {
+            let played = replay_game(&self.setup, &opening, game, worker).context("a game cannot be true")?;
+            Ok((Task { pair: pair.clone(), leg }, played))
+        });
+        for (task, played) in replayed.collect::<Result<Vec<_>>>()? {
+            self.batches.record_game_length(played.sheet.millis as f64 / 1000.0);
+            self.send(Event::Finished(task, Box::new(played)));
+        }
+        self.batches.complete(batch, index);
+        Ok(())
+    }
+
+    fn record_heartbeat(&mut self, worker: &str, heartbeat: Heartbeat) -> Result<()> {
+        let clock_factor = heartbeat.clock_factor;
+        ensure!(clock_factor > 0.0, "its clock factor is not above zero");
+        if let Some(tables) = self.registry.record_heartbeat(worker, heartbeat, Instant::now()) {
+            self.send(Event::Joined(Joined { worker: worker.to_owned(), tables, clock_factor }));
+        }
+        Ok(())
+    }
+
+    /// One broken machine must not stop a run that others can play.
+    fn record_failure(&mut self, worker: &str, batches: &[u64], reason: &str) {
+        self.warn_once(format!("worker `{worker}` failed: {reason}"));
+        for &batch in batches.iter().collect::<HashSet<_>>() {
+            let failures = self.batches.record_failure(batch, worker);
+            let (count, workers) = (failures.len(), failures.iter().collect::<HashSet<_>>());
+            let is_hopeless = workers.len() >= MAX_FAILURES || self.registry.names().all(|name| workers.contains(name));
+            if let Some(pair) = self.batches.first_pair(batch).filter(|_| count >= MAX_FAILURES && is_hopeless) {
+                let error = anyhow!("pair {pair} failed {count} times, the last on worker `{worker}`: {reason}");
+                return self.send(Event::Failed(error));
+            }
+        }
+    }
+
+    /// Drops timed-out workers, and warns or fails if none has been live for too long. `url` is the server's.
+    pub fn check_workers(&mut self, url: &str, is_connected: bool, worker_timeout: Option<Duration>) -> Result<()> {
+        let now = Instant::now();
+        if !is_connected {
+            self.registry.reset_timeouts(now);
+        }
+        for name in self.registry.remove_timed_out(now) {
+            self.warn_once(format!("worker `{name}` has fallen silent; its games go to the others"));
+        }
+        self.tables.store(self.registry.tables(), Ordering::Relaxed);
+        if self.registry.tables() > 0 && is_connected {
+            self.last_had_worker = now;
+        }
+        let advice = || match &self.last_refusal {
+            _ if !is_connected => format!("the NATS server at {url} is out of reach"),
+            Some(refusal) => refusal.clone(),
+            None => format!("start one with `highlander worker --cluster {url} --allow ENGINE`"),
+        };
+        if worker_timeout.is_some_and(|timeout| now - self.last_had_worker > timeout) {
+            bail!("no worker that can play this run came within --worker-timeout; {}", advice());
+        }
+        if now - self.last_had_worker > NO_WORKER_WARNING_DELAY {
+            self.warn_once(format!("no worker that can play this run is present, so it waits; {}", advice()));
+        }
+        Ok(())
+    }
+
+    pub fn warn_once(&mut self, warning: String) {
+        if self.warned.len() < MAX_WARNINGS && self.warned.insert(warning.clone()) {
+            self.send(Event::Warning(warning));
+        }
+    }
+
+    /// Sending fails only when the run is over.
+    fn send(&self, event: Event) {
+        let _ = self.events.send(event);
+    }
+}

@@ -1,0 +1,80 @@
+//! Sends a worker's reports and heartbeats to the coordinator of one run.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use async_nats::{RequestError, RequestErrorKind};
+use serde::de::DeserializeOwned;
+use tokio::time::{self, Instant};
+
+use crate::cluster::connection::Connection;
+use crate::cluster::protocol::{Heartbeat, Report, RunId, encode};
+
+const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
+/// A coordinator that the server does not know is dead or has yet to reconnect. It gets this long to return.
+const NO_RESPONDER_TIMEOUT: Duration = Duration::from_secs(4);
+const NO_REPLY_TIMEOUT: Duration = Duration::from_secs(60);
+
+pub struct CoordinatorClient {
+    pub connection: Connection,
+    pub run: RunId,
+    subject: String,
+}
+
+impl CoordinatorClient {
+    pub fn new(connection: Connection, run: RunId, worker: &str) -> Self {
+        Self { connection, subject: run.reports(worker), run }
+    }
+
+    pub async fn request<T: DeserializeOwned>(&self, report: &Report) -> Result<T> {
+        decode_reply(&self.request_bytes(encode(report)).await.context("the coordinator does not answer")?)
+    }
+
+    /// Retries without limit, so that finished games survive an outage of the server.
+    pub async fn request_until_answered(&self, report: &[u8]) -> Result<()> {
+        loop {
+            if self.connection.is_connected()
+                && let Ok(reply) = self.request_bytes(report.to_vec()).await
+            {
+                return decode_reply(&reply);
+            }
+            time::sleep(HEARTBEAT_INTERVAL / 2).await;
+        }
+    }
+
+    /// Sends a report without waiting for a reply.
+    pub async fn publish(&self, report: &Report) {
+        let _ = self.connection.client.publish(self.subject.clone(), encode(report).into()).await;
+    }
+
+    /// Returns when the coordinator is gone. Time spent disconnected from the server is not counted.
+    pub async fn send_heartbeats(&self, heartbeat: Heartbeat) {
+        let mut last_reply = Instant::now();
+        loop {
+            let connections =
+                || self.connection.client.statistics().connects.load(std::sync::atomic::Ordering::Relaxed);
+            let before = connections();
+            let failure = match self.connection.is_connected() {
+                true => self.request_bytes(encode(&Report::Heartbeat(heartbeat))).await.err(),
+                false => None,
+            };
+            let stayed_connected = self.connection.is_connected() && connections() == before;
+            match failure.filter(|_| stayed_connected).map(|failure| failure.kind()) {
+                None => last_reply = Instant::now(),
+                Some(RequestErrorKind::NoResponders) if last_reply.elapsed() > NO_RESPONDER_TIMEOUT => return,
+                Some(_) if last_reply.elapsed() > NO_REPLY_TIMEOUT => return,
+                Some(_) => {}
+            }
+            time::sleep(HEARTBEAT_INTERVAL).await;
+        }
+    }
+
+    async fn request_bytes(&self, report: Vec<u8>) -> Result<Vec<u8>, RequestError> {
+        Ok(self.connection.client.request(self.subject.clone(), report.into()).await?.payload.into())
+    }
+}
+
+fn decode_reply<T: DeserializeOwned>(reply: &[u8]) -> Result<T> {
+    let reply: Result<T, String> = serde_json::from_slice(reply).context("the coordinator's answer cannot be read")?;
+    reply.map_err(|reason| anyhow!("the coordinator rejected a report: {reason}"))
+}

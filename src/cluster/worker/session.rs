@@ -1,0 +1,192 @@
+//! A worker's part in one run: it pulls batches, renews their leases, and reports their games.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use async_nats::Subscriber;
+use async_nats::jetstream::consumer::{PullConsumer, pull::BatchConfig};
+use async_nats::jetstream::{AckKind, Message};
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tempfile::TempDir;
+use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::time::{self, Instant, MissedTickBehavior};
+
+use super::client::CoordinatorClient;
+use super::leases::{LeasedBatches, OpeningsByTicket};
+use super::local_run::LocalRun;
+use super::reports::encode_reports;
+use super::{LogMessage, WorkerConfig};
+use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
+use crate::cluster::protocol::{Batch, Beacon, CONSUMER, Heartbeat, PlayedPair, Report, sanitize};
+use crate::trial::Event;
+use crate::trial::chess::open_tables;
+
+/// A pull request is repeated after this long, in case the server has forgotten it.
+const PULL_EXPIRY: Duration = Duration::from_secs(2);
+const RENEWALS_PER_LEASE: u32 = 3;
+const MAX_DELIVERIES: i64 = 10;
+
+pub struct WorkerSession<'a> {
+    coordinator: &'a CoordinatorClient,
+    leases: LeasedBatches,
+    events: UnboundedReceiver<Event>,
+    beacons: Subscriber,
+    puller: BatchPuller,
+    heartbeat: Heartbeat,
+    lease: Duration,
+    games: usize,
+    /// This is declared after `leases`, so that the engines have ended before their files are deleted.
+    _downloads: Option<TempDir>,
+}
+
+/// Keeps one pull request open at a time, for no more than the tables need, since a lease runs from delivery.
+struct BatchPuller {
+    consumer: PullConsumer,
+    inbox: String,
+    deliveries: Subscriber,
+    awaited: usize,
+    expiry: Instant,
+}
+
+impl<'a> WorkerSession<'a> {
+    pub async fn start(coordinator: &'a CoordinatorClient, run: LocalRun, config: &WorkerConfig) -> Result<Self> {
+        let LocalRun { setup, parameters, layout, clock_factor, lease, downloads } = run;
+        let Connection { client, jetstream, .. } = &coordinator.connection;
+        let (beacons, inbox) = (client.subscribe(coordinator.run.beacons()).await?, client.new_inbox());
+        let deliveries = client.subscribe(inbox.clone()).await?;
+        let consumer = jetstream.get_consumer_from_stream(CONSUMER, coordinator.run.stream()).await;
+        let consumer = consumer.context("cannot find the run's work queue")?;
+        let ((sender, events), openings) = (mpsc::unbounded_channel(), OpeningsByTicket::default());
+        let pool = open_tables(layout, &setup, &parameters, openings.clone(), config.tap.clone(), &sender)?;
+        Ok(Self {
+            coordinator,
+            leases: LeasedBatches::new(pool, openings, setup.castling_mode()),
+            events,
+            beacons,
+            puller: BatchPuller { consumer, inbox, deliveries, awaited: 0, expiry: Instant::now() },
+            heartbeat: Heartbeat { instance: rand::random(), tables: layout.tables, clock_factor },
+            lease: lease.max(Duration::from_secs(1)),
+            games: 0,
+            _downloads: downloads,
+        })
+    }
+
+    /// Returns when the run is over or its coordinator is gone. An error is also reported to the coordinator.
+    pub async fn serve(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
+        let coordinator = self.coordinator;
+        let outcome = tokio::select! {
+            () = coordinator.send_heartbeats(self.heartbeat) => Ok(()),
+            outcome = self.play(log) => outcome,
+        };
+        if let Err(error) = &outcome {
+            let batches = self.leases.batches().map(|(number, _)| number).collect();
+            let report = Report::Failed { batches, reason: sanitize(&format!("{error:#}")) };
+            let _ = coordinator.request::<()>(&report).await;
+        }
+        outcome
+    }
+
+    async fn play(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
+        let mut reports = FuturesUnordered::new();
+        let mut renewals = time::interval(self.lease / RENEWALS_PER_LEASE);
+        renewals.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            self.puller.request(self.leases.batches_needed(), self.coordinator.connection.is_connected()).await?;
+            tokio::select! {
+                Some(event) = self.events.recv() => match event {
+                    Event::Finished(task, played) => {
+                        let finished = self.leases.record_game(&task, *played);
+                        reports.extend(finished.map(|(batch, pairs)| report_batch(self.coordinator, batch, pairs)));
+                    }
+                    Event::Warning(warning) => log(LogMessage::Warning(sanitize(&warning))),
+                    Event::Failed(error) => return Err(error),
+                    _ => {}
+                },
+                Some(reported) = reports.next() => {
+                    let (batch, games) = reported?;
+                    self.games += games;
+                    acknowledge(&self.leases.release(batch), AckKind::Ack).await;
+                }
+                Some(message) = self.puller.deliveries.next() => self.receive(message).await?,
+                Some(message) = self.beacons.next() => match serde_json::from_slice(&message.payload) {
+                    Ok(Beacon { is_over: false, epoch, .. }) => {
+                        acknowledge(&self.leases.advance_epoch(epoch), AckKind::Ack).await;
+                    }
+                    _ => return Ok(()),
+                },
+                _ = renewals.tick(), if self.coordinator.connection.is_connected() => {
+                    acknowledge(self.leases.batches().map(|(_, message)| message), AckKind::Progress).await;
+                }
+                () = time::sleep_until(self.puller.expiry) => {}
+            }
+        }
+    }
+
+    async fn receive(&mut self, message: async_nats::Message) -> Result<()> {
+        // A status message only says that a pull request has ended, which `expiry` already tracks.
+        if message.status.is_some() {
+            return Ok(());
+        }
+        self.puller.awaited = self.puller.awaited.saturating_sub(1);
+        let message = Message { message, context: self.coordinator.connection.jetstream.clone() };
+        let batch: Batch = serde_json::from_slice(&message.payload).context("a batch cannot be read")?;
+        acknowledge(&self.leases.advance_epoch(batch.epoch), AckKind::Ack).await;
+        if self.leases.is_stale(&batch) {
+            acknowledge([&message], AckKind::Ack).await;
+        } else if message.info().is_ok_and(|info| info.delivered > MAX_DELIVERIES) {
+            self.coordinator.request::<()>(&Report::Exhausted { batch: batch.number }).await?;
+            acknowledge([&message], AckKind::Ack).await;
+        } else {
+            self.leases.submit(batch, message)?;
+        }
+        Ok(())
+    }
+
+    /// Requeues the unfinished batches, so that nobody waits for their leases. Returns the number of games reported.
+    pub async fn end(mut self) -> usize {
+        let unfinished = self.leases.cancel_all();
+        let leave = async {
+            // Unsubscribe first, or the server would redeliver the batches to this worker at once.
+            let _ = self.puller.deliveries.unsubscribe().await;
+            acknowledge(&unfinished, AckKind::Nak(None)).await;
+            self.coordinator.publish(&Report::Leaving { instance: self.heartbeat.instance }).await;
+            self.coordinator.connection.client.flush().await
+        };
+        if self.coordinator.connection.is_connected() {
+            let _ = time::timeout(REQUEST_TIMEOUT, leave).await;
+        }
+        self.games
+    }
+}
+
+impl BatchPuller {
+    async fn request(&mut self, batches: usize, is_connected: bool) -> Result<()> {
+        let now = Instant::now();
+        if now >= self.expiry {
+            (self.awaited, self.expiry) = (0, now + PULL_EXPIRY);
+        }
+        if self.awaited == 0 && batches > 0 && is_connected {
+            (self.awaited, self.expiry) = (batches, now + PULL_EXPIRY);
+            let request = BatchConfig { batch: batches, expires: Some(PULL_EXPIRY), ..BatchConfig::default() };
+            self.consumer.request_batch(request, self.inbox.as_str().into()).await?;
+        }
+        Ok(())
+    }
+}
+
+/// Returns the batch's number and how many games it had.
+async fn report_batch(coordinator: &CoordinatorClient, batch: u64, pairs: Vec<PlayedPair>) -> Result<(u64, usize)> {
+    let games = pairs.iter().map(|pair| pair.games.len()).sum();
+    for report in encode_reports(batch, pairs)? {
+        coordinator.request_until_answered(&report).await?;
+    }
+    Ok((batch, games))
+}
+
+/// Errors are ignored, since a lost acknowledgement at worst has a batch played twice.
+async fn acknowledge(messages: impl IntoIterator<Item = &Message>, kind: AckKind) {
+    for message in messages {
+        let _ = message.ack_with(kind).await;
+    }
+}
