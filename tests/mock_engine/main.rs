@@ -93,7 +93,7 @@ impl Mock {
         let mut text = String::from(
             "A banner\nid name Mock\nid author The tests\n\
              option name Hash type spin default 16 min 1 max 1024\n\
-             option name Threads type spin default 1 min 1 max 64\n\
+             option name Threads type spin default 1 min 1 max 4096\n\
              option name P type spin default 0 min -100 max 100\n\
              option name Inert type spin default 5 min 0 max 10\n\
              option name Flag type check default false\n\

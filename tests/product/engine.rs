@@ -192,7 +192,10 @@ fn castling_is_written_as_the_variant_asks() {
 fn every_switch_changes_the_search() {
     let mut engine = Engine::start();
     let usual = engine.search(MIDDLEGAME, "depth 11");
-    for (name, _) in engine.declared("check").iter().filter(|(name, _)| name.starts_with("Use")) {
+    let mut switches = engine.declared("check");
+    switches.retain(|(name, _)| name.starts_with("Use"));
+    assert!(!switches.is_empty());
+    for (name, _) in &switches {
         engine.set(name, false);
         // The same search would end on the same node.
         let limits = format!("depth 11 nodes {}", usual.nodes + 1);
@@ -205,7 +208,8 @@ fn every_switch_changes_the_search() {
 fn it_plays_at_the_ends_of_every_range() {
     let mut engine = Engine::start();
     let spins = engine.declared("spin");
-    // In `default D min MIN max MAX`.
+    assert!(!spins.is_empty());
+    // These are the places of MIN and MAX in `default D min MIN max MAX`.
     let (min, max) = (3, 5);
     for ends in [[min, min], [max, max], [min, max], [max, min]] {
         for ((name, words), end) in spins.iter().filter(|(name, _)| name != "Hash").zip(ends.iter().cycle()) {

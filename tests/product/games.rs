@@ -4,7 +4,9 @@ use std::fs;
 
 use serde_json::json;
 
-use crate::harness::{Sandbox, mock, public_data};
+use crate::harness::{Sandbox, mock};
+use crate::samples::books;
+use crate::samples::syzygy::{Wdl, write_table};
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -54,10 +56,12 @@ fn adjudication_follows_the_scores() {
 
 #[test]
 fn tablebases_end_a_game_at_the_first_capture_into_them() {
-    let Some(tables) = public_data("syzygy") else { return };
-    let (sandbox, flags) = (Sandbox::new(), format!("--nodes 1 --syzygy {}", tables.display()));
-    assert_eq!(first_game(&sandbox, "8/2K5/4B3/3N4/8/7p/4k3/8 w - - 5 1", "moves=e6h3", "", &flags), "1-0 tablebase 1");
-    assert_eq!(first_game(&sandbox, "8/8/8/8/8/4k3/4P3/4K3 w - - 0 1", "", "", &flags), "1/2-1/2 tablebase 0");
+    let (sandbox, flags) = (Sandbox::new(), "--nodes 1 --syzygy tables");
+    write_table(&sandbox, "KBNvK", Wdl::Win, Wdl::Loss);
+    write_table(&sandbox, "KPvK", Wdl::Draw, Wdl::Draw);
+    assert_eq!(first_game(&sandbox, "8/2K5/4B3/3N4/8/7p/4k3/8 w - - 5 1", "moves=e6h3", "", flags), "1-0 tablebase 1");
+    assert_eq!(first_game(&sandbox, "8/8/8/8/8/4k3/4P3/4K3 w - - 0 1", "", "", flags), "1/2-1/2 tablebase 0");
+    assert_eq!(first_game(&sandbox, "8/2k5/4b3/3n4/8/8/4K3/8 b - - 0 1", "", "", flags), "0-1 tablebase 0");
 }
 
 #[test]
@@ -143,12 +147,14 @@ fn short_searches_get_only_the_recent_moves_where_that_changes_no_game() {
 }
 
 #[test]
-fn every_published_book_plays_as_it_is() {
-    let Some(books) = public_data("books") else { return };
-    for book in fs::read_dir(books).unwrap() {
-        let arguments =
-            format!("match ./mock ./mock --nodes 1 --max-moves 5 --games 20 --book {}", book.unwrap().path().display());
-        let summary = Sandbox::new().summary(&arguments);
-        assert_eq!((&summary["warnings"], &summary["engines"][0]["faults"]), (&json!([]), &json!(0)), "{arguments}");
+fn zipped_books_of_every_published_kind_play_as_they_are() {
+    for (name, content) in books::zipped() {
+        let sandbox = Sandbox::new();
+        sandbox.write(&name, content);
+        let summary = sandbox.summary(&format!(
+            "match ./mock ./mock --nodes 1 --max-moves 5 --games 20 --seed 1 --book {name} --out run"
+        ));
+        assert_eq!((&summary["warnings"], &summary["engines"][0]["faults"]), (&json!([]), &json!(0)), "{name}");
+        assert_eq!(sandbox.read("run/games.pgn").contains("[Variant \"Chess960\"]"), name.contains("960"), "{name}");
     }
 }

@@ -1,11 +1,14 @@
 //! Runs the real binary in a scratch folder, and reads what it leaves there.
 
 use std::collections::HashMap;
-use std::fs;
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::process::parent_id;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
-use std::thread;
+use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
+use std::{env, thread};
 
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
@@ -15,6 +18,14 @@ pub const HIGHLANDER: &str = env!("CARGO_BIN_EXE_highlander");
 
 /// Ends the mock's games soon, with a result that follows its skill.
 pub const SHORT_GAMES: &str = "--nodes 1 --resign 2:500 --max-moves 30";
+
+/// The file begins with Cargo's process id, by which its reader tells these notes from those of an earlier run.
+static SKIP_NOTES: LazyLock<Mutex<File>> = LazyLock::new(|| {
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
+    let mut file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("skipped.txt"))).unwrap();
+    writeln!(file, "{}", parent_id()).unwrap();
+    Mutex::new(file)
+});
 
 pub struct Sandbox(TempDir);
 
@@ -173,14 +184,17 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// A file of the public data beside the checkout, or `None` with a notice that the test is skipped.
-pub fn public_data(name: &str) -> Option<PathBuf> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data").join(name);
-    path.canonicalize().inspect_err(|_| eprintln!("skipped: the public data `{name}` is absent")).ok()
-}
-
-/// An installed program, or `None` with a notice that the test is skipped.
+/// Finds an installed program. Under `CI=true` a missing one fails the test. Elsewhere it gives `None`, and leaves a note
+/// for `tests/skipped` to print.
+#[track_caller]
 pub fn installed(program: &str) -> Option<PathBuf> {
     let found = highlander::platform::find_program(program, Path::new("/usr/sbin"));
-    found.inspect_err(|_| eprintln!("skipped: `{program}` is not installed")).ok()
+    let mut notes = SKIP_NOTES.lock().unwrap();
+    if found.is_err() {
+        writeln!(notes, "{}: `{program}` is not installed", thread::current().name().unwrap_or("a test")).unwrap();
+    }
+    drop(notes);
+    let is_ci = env::var_os("CI").is_some_and(|value| value == "true");
+    assert!(found.is_ok() || !is_ci, "`{program}` is not installed, and under CI=true no test may be skipped");
+    found.ok()
 }

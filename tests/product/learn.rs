@@ -5,7 +5,8 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::engine::Engine;
-use crate::harness::{HIGHLANDER, Running, Sandbox, public_data};
+use crate::harness::{HIGHLANDER, Running, Sandbox};
+use crate::samples::lichess;
 
 const QUEEN_UP: &str = "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 
@@ -65,13 +66,24 @@ fn the_number_of_threads_changes_nothing() {
 }
 
 #[test]
-fn packed_lichess_games_are_read_without_a_fault() {
+fn packed_lichess_games_teach_the_same_as_plain_ones() {
     let sandbox = Sandbox::new();
-    for name in ["rated-2021-06.pgn.gz", "user-export-2024.pgn.zst", "quiet.epd"] {
-        let Some(data) = public_data(&format!("lichess/{name}")) else { return };
-        sandbox.write(name, fs::read(data).unwrap());
-        let fit = sandbox.run(&format!("texel {name} --score-weight 1 --positions 3000 --epochs 1 --out {name}.toml"));
-        assert!(!fit.exits(0).says("Read 3000 positions").stderr.contains("skipped"));
+    let fit = |name: &str, content: Vec<u8>| {
+        sandbox.write(name, content);
+        let finished =
+            sandbox.run(&format!("texel {name} --score-weight 1 --epochs 1 --out {name}.toml --json")).exits(0);
+        assert!(!finished.stderr.contains("skipped"), "{}", finished.stderr);
+        ["positions", "start_held_out_loss", "held_out_loss"].map(|key| finished.json()[key].as_f64().unwrap())
+    };
+    let plain = fit("plain.pgn", lichess::plain_pgn().into());
+    assert!(plain[0] > 1000.0, "{plain:?}");
+    assert_eq!(fit("database.pgn.gz", lichess::gzipped_database()), plain);
+    assert_eq!(fit("export.pgn.zst", lichess::zstd_user_export()), plain);
+    let epd = lichess::labelled_epd();
+    assert_eq!(fit("labelled.epd", epd.clone().into())[0], epd.lines().count() as f64);
+    for name in ["database.pgn.gz", "export.pgn.zst", "labelled.epd"] {
+        let capped = format!("texel {name} --score-weight 1 --positions 1000 --epochs 1 --out capped-{name}.toml");
+        sandbox.run(&capped).exits(0).says("Read 1000 positions");
     }
 }
 

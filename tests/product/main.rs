@@ -1,6 +1,7 @@
 //! The product, tested through its command line with real subprocesses.
 
 mod harness;
+mod samples;
 
 mod check;
 #[cfg(feature = "cluster")]

@@ -1,7 +1,8 @@
 //! Books, Chess960 and adjudication.
 
 use super::{ONE_GAME, engines, numbered_book};
-use crate::harness::{Finished, Sandbox, public_data};
+use crate::harness::{Finished, Sandbox};
+use crate::samples::syzygy::{Wdl, write_table};
 
 fn play_from(sandbox: &Sandbox, fen: &str, [white, black]: [&str; 2], flags: &str) -> Finished {
     sandbox.write("book.epd", fen);
@@ -96,14 +97,18 @@ fn a_draw_is_counted_from_the_last_pawn_move_and_by_the_move_number_of_the_fen()
 
 #[test]
 fn tablebases_give_the_verdicts_that_are_asked_for() {
-    let Some(tables) = public_data("syzygy") else { return };
     let sandbox = Sandbox::new();
-    for (flags, ending) in [
-        ("", "1-0 {White wins by adjudication: SyzygyTB}"),
-        ("-tbadjudicate DRAW", "1/2-1/2 {Draw by adjudication}"),
-        ("-tbpieces 2", "1/2-1/2 {Draw by adjudication}"),
+    write_table(&sandbox, "KRvK", Wdl::Win, Wdl::Loss);
+    write_table(&sandbox, "KQvK", Wdl::CursedWin, Wdl::BlessedLoss);
+    for (piece, flags, ending) in [
+        ('R', "", "1-0 {White wins by adjudication: SyzygyTB}"),
+        ('R', "-tbadjudicate DRAW", "1/2-1/2 {Draw by adjudication}"),
+        ('R', "-tbpieces 2", "1/2-1/2 {Draw by adjudication}"),
+        ('Q', "", "1/2-1/2 {Draw by adjudication: SyzygyTB}"),
+        ('Q', "-tbignore50", "1-0 {White wins by adjudication: SyzygyTB}"),
+        ('Q', "-tbadjudicate WIN_LOSS", "1/2-1/2 {Draw by adjudication}"),
     ] {
-        let flags = format!("-tb {} {flags} -maxmoves 1", tables.display());
-        assert_eq!(play_from(&sandbox, "7k/8/8/8/8/8/8/KR6 w - - 0 1", ["moves=b1b2", ""], &flags).endings(), [ending]);
+        let (fen, flags) = (format!("7k/8/8/8/8/8/8/K{piece}6 w - - 0 1"), format!("-tb tables {flags} -maxmoves 1"));
+        assert_eq!(play_from(&sandbox, &fen, ["moves=b1b3", ""], &flags).endings(), [ending], "{piece} {flags}");
     }
 }

@@ -45,20 +45,31 @@ fn a_test_ends_with_success_on_either_verdict() {
     failed.prints("lbound -2.94, ubound 2.94 - H0 was accepted\nFinished match\n");
 }
 
-#[test]
-fn awkward_text_leaves_the_pgn_readable() {
-    let sandbox = Sandbox::new();
-    let talker = format!("-engine cmd=./mock 'name=a\"b\\c' args=score=cp:0:string:{}}}", "x".repeat(200));
+/// Plays a pair with quotes in a name, braces in a comment and an illegal move, which a PGN must all escape.
+fn play_with_awkward_text(sandbox: &Sandbox) {
+    let awkward = format!("-engine cmd=./mock 'name=a\"b\\c' args=score=cp:0:string:{}}}", "x".repeat(200));
     let flags = "-each nodes=1 -rounds 1 -pgnout file=games.pgn match_line=string";
-    let finished = sandbox.run(&format!("{talker} -engine cmd=./mock name=b args=fault=illegal {flags}")).exits(0);
+    let finished = sandbox.run(&format!("{awkward} -engine cmd=./mock name=b args=fault=illegal {flags}")).exits(0);
     finished.prints("Warning; Illegal move e2e5 played by b\n").prints("0-1 {White makes an illegal move}");
+}
+
+#[test]
+fn awkward_text_is_escaped_in_the_pgn() {
+    let sandbox = Sandbox::new();
+    play_with_awkward_text(&sandbox);
     let pgn = sandbox.read("games.pgn");
     assert_eq!(sandbox.tag("White"), ["a\\\"b\\\\c", "b"]);
     let sections: Vec<_> = pgn.split("\n\n").collect();
     assert!(sections.len() == 5 && !pgn.contains("\n\n\n") && sections[1].starts_with("1. "), "{pgn}");
     assert!(sections[1].contains("xx) nodes") && sections[1].contains(", Black makes an illegal move: e2e5}"), "{pgn}");
     assert_eq!(sections[3], "{White makes an illegal move: e2e5} 0-1");
+}
+
+#[test]
+fn another_parser_reads_a_pgn_with_awkward_text() {
     let Some(parser) = installed("pgn-extract") else { return };
+    let sandbox = Sandbox::new();
+    play_with_awkward_text(&sandbox);
     let read = Running::of(&mut sandbox.command(parser, "--quiet -s -C games.pgn")).wait().exits(0);
     assert_eq!((read.stdout.matches("[Result ").count(), read.stderr.as_str()), (2, ""));
 }
