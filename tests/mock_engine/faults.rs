@@ -7,8 +7,8 @@ use std::process::{self, Command, Stdio};
 use std::time::Duration;
 use std::{env, thread};
 
-use crate::say;
 use crate::script::Script;
+use crate::send;
 
 const MEGABYTE: usize = 1 << 20;
 
@@ -28,6 +28,7 @@ pub fn when_asked_if_ready(script: &Script) {
     }
 }
 
+/// Whether the fault happens in this search of the game, with this value of the option `P`.
 pub fn is_due(script: &Script, search: usize, p: i64) -> bool {
     script.is_set("fault")
         && script.number("at").is_none_or(|at| at == search as i64)
@@ -41,8 +42,8 @@ pub fn hang() -> ! {
     }
 }
 
-/// Answers a `go` whose proper answer is `best`.
-pub fn commit(script: &Script, best: &str) {
+/// Answers a `go` with the scripted fault. A correct answer would give the move `best`.
+pub fn answer_badly(script: &Script, best: &str) {
     let answer = format!("bestmove {best}\n");
     match script.text("fault").unwrap() {
         "exit" => {
@@ -51,12 +52,12 @@ pub fn commit(script: &Script, best: &str) {
         }
         "abort" => process::abort(),
         "hang" => hang(),
-        "deaf" => {}
-        "illegal" => say("bestmove e2e5\n"),
-        "null" => say("bestmove 0000\n"),
-        "none" => say("bestmove (none)\n"),
-        "missing" => say("bestmove\n"),
-        "brace" => say("bestmove }{\"\n"),
+        "no-answer" => {}
+        "illegal" => send("bestmove e2e5\n"),
+        "null" => send("bestmove 0000\n"),
+        "none" => send("bestmove (none)\n"),
+        "missing" => send("bestmove\n"),
+        "brace" => send("bestmove }{\"\n"),
         "close-stdout" => drop(copy_of_self().stdout(Stdio::null()).exec()),
         "orphan-holds-pipes" => {
             copy_of_self().spawn().map(drop).unwrap();
@@ -65,31 +66,32 @@ pub fn commit(script: &Script, best: &str) {
         "endless-line" => flood(&[b'x'; 4096], usize::MAX, &mut io::stdout()),
         "endless-lines" => flood(&b"info string flood\n".repeat(256), usize::MAX, &mut io::stdout()),
         "endless-stderr" => flood(&b"flood\n".repeat(1024), usize::MAX, &mut io::stderr()),
-        harmless => commit_harmless(harmless, &answer, best),
+        harmless => answer_oddly(harmless, &answer, best),
     }
 }
 
-fn commit_harmless(kind: &str, answer: &str, best: &str) {
+/// These answers are unusual, but must not cost the game.
+fn answer_oddly(kind: &str, answer: &str, best: &str) {
     match kind {
         "long-line" => flood(&[b'x'; 4096], 4 * MEGABYTE, &mut io::stdout()),
         "stdout-flood" => flood(&b"info depth 1 score cp 0 pv\n".repeat(256), 2 * MEGABYTE, &mut io::stdout()),
         "stderr-flood" => flood(&b"flood\n".repeat(1024), 8 * MEGABYTE, &mut io::stderr()),
-        "not-utf8" => say(b"info string \xff\xfe\x00\x80\n\xc3\x28\n"),
-        "garbled-info" => say("info depth 1 seldepth score cp nodes nps 99999999999\n"),
+        "not-utf8" => send(b"info string \xff\xfe\x00\x80\n\xc3\x28\n"),
+        "garbled-info" => send("info depth 1 seldepth score cp nodes nps 99999999999\n"),
         "daemon" => copy_of_self().process_group(0).stdout(Stdio::null()).spawn().map(drop).unwrap(),
-        "odd-space" => return say(format!("\r\n \tbestmove\t {best}  \tponder  a1a1 \r\n")),
-        "two-answers" => return say(format!("{answer}bestmove a1a1\n")),
+        "odd-space" => return send(format!("\r\n \tbestmove\t {best}  \tponder  a1a1 \r\n")),
+        "two-answers" => return send(format!("{answer}bestmove a1a1\n")),
         "split-write" => {
-            say(&answer[..11]);
+            send(&answer[..11]);
             thread::sleep(Duration::from_millis(5));
-            return say(&answer[11..]);
+            return send(&answer[11..]);
         }
         unknown => panic!("the mock knows no fault `{unknown}`"),
     }
-    say(answer);
+    send(answer);
 }
 
-/// It only hangs, and has our arguments, by which a test finds it.
+/// The copy only hangs. It has the same arguments, so that a test can find its process.
 fn copy_of_self() -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(env::args().skip(1)).arg("fault=hang-at-start");

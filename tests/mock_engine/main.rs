@@ -17,12 +17,12 @@ use script::Script;
 struct Mock {
     script: Script,
     game: Game,
-    /// What it was told, and what it plays with.
+    /// The values that `setoption` has given.
     options: HashMap<String, String>,
+    /// The values that searches_in_game use, which are copied from `options` at `ucinewgame`.
     applied: Option<HashMap<String, String>>,
-    /// In this game.
-    searches: usize,
-    has_been_ready: bool,
+    searches_in_game: usize,
+    has_sent_readyok: bool,
 }
 
 fn main() {
@@ -34,61 +34,61 @@ fn main() {
         game: Game::default(),
         options: HashMap::new(),
         applied: None,
-        searches: 0,
-        has_been_ready: false,
+        searches_in_game: 0,
+        has_sent_readyok: false,
     };
     for line in io::stdin().lock().lines().map_while(Result::ok) {
         if let Some(log) = &mut log {
             log.write_all(format!("{line}\n").as_bytes()).unwrap();
         }
-        if line == "quit" && !mock.script.is_set("immortal") {
+        if line == "quit" && !mock.script.is_set("ignore-quit") {
             return;
         }
-        mock.obey(&line);
+        mock.handle(&line);
     }
-    if mock.script.is_set("immortal") {
+    if mock.script.is_set("ignore-quit") {
         faults::hang();
     }
 }
 
-pub fn say(bytes: impl AsRef<[u8]>) {
+pub fn send(bytes: impl AsRef<[u8]>) {
     let mut stdout = io::stdout().lock();
     let _ = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
 }
 
 impl Mock {
-    fn obey(&mut self, line: &str) {
+    fn handle(&mut self, line: &str) {
         let (command, rest) = line.split_once(' ').unwrap_or((line, ""));
         match command {
-            "uci" => self.introduce(),
+            "uci" => self.identify(),
             "isready" => {
-                if !std::mem::replace(&mut self.has_been_ready, true) {
+                if !std::mem::replace(&mut self.has_sent_readyok, true) {
                     thread::sleep(self.script.millis("readyok-delay"));
                 }
                 faults::when_asked_if_ready(&self.script);
-                say("readyok\n");
+                send("readyok\n");
             }
             "setoption" => {
                 let setting = rest.trim_start_matches("name ");
                 let (name, value) = setting.split_once(" value ").unwrap_or((setting, ""));
                 self.options.insert(name.to_owned(), value.to_owned());
                 if self.script.is_set("echo") {
-                    say(format!("info string {name} is now {value}, and here is some padding to fill the pipe\n"));
+                    send(format!("info string {name} is now {value}, and here is some padding to fill the pipe\n"));
                 }
             }
             "ucinewgame" => {
-                self.searches = 0;
+                self.searches_in_game = 0;
                 if self.applied.is_none() || !self.script.is_set("stale") {
                     self.applied = Some(self.options.clone());
                 }
             }
-            "position" => self.game.follow(rest, self.options.get("UCI_Chess960").is_some_and(|it| it == "true")),
+            "position" => self.game.set_position(rest, self.options.get("UCI_Chess960").is_some_and(|it| it == "true")),
             "go" => self.search(),
             _ => {}
         }
     }
 
-    fn introduce(&self) {
+    fn identify(&self) {
         thread::sleep(self.script.millis("uciok-delay"));
         let mut text = String::from(
             "A banner\nid name Mock\nid author The tests\n\
@@ -107,25 +107,25 @@ impl Mock {
         for index in 0..self.script.number("weights").unwrap_or(0) {
             text += &format!("option name W[{}][{}] type spin default 0 min -50 max 50\n", index / 64, index % 64);
         }
-        say(text + "uciok\n");
+        send(text + "uciok\n");
     }
 
     fn search(&mut self) {
-        self.searches += 1;
+        self.searches_in_game += 1;
         let option = |name: &str| self.applied.as_ref().and_then(|applied| applied.get(name)).map(String::as_str);
         let p: i64 = option("P").and_then(|value| value.parse().ok()).unwrap_or(0);
-        let best = self.script.cycled("moves", self.searches).map(str::to_owned).unwrap_or_else(|| {
+        let best = self.script.cycled("moves", self.searches_in_game).map(str::to_owned).unwrap_or_else(|| {
             let skill = self.script.number("best-p").map(|best| 100 - (p - best).abs());
             self.game.choose(self.script.seed(), skill.or(self.script.number("skill")).unwrap_or(100))
         });
-        thread::sleep(self.script.nth_millis("delays", self.searches));
-        if faults::is_due(&self.script, self.searches, p) {
-            return faults::commit(&self.script, &best);
+        thread::sleep(self.script.nth_millis("delays", self.searches_in_game));
+        if faults::is_due(&self.script, self.searches_in_game, p) {
+            return faults::answer_badly(&self.script, &best);
         }
         let score =
             self.script.text("score").map_or_else(|| format!("cp {}", self.game.material()), |it| it.replace(':', " "));
         let nodes = 1000 + p + i64::from(option("Flag") == Some("true")) + self.script.noise();
         let info = format!("info depth 3 seldepth 5 score {score} nodes {nodes} pv {best}\n");
-        say(info.repeat(self.script.number("infos").unwrap_or(1) as usize) + &format!("bestmove {best}\n"));
+        send(info.repeat(self.script.number("infos").unwrap_or(1) as usize) + &format!("bestmove {best}\n"));
     }
 }

@@ -1,4 +1,4 @@
-//! The mock's chess: greedy with a given probability, and otherwise random.
+//! The mock's choice of move: the largest capture with a given probability, and otherwise a random move.
 
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
@@ -8,13 +8,13 @@ use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position, Role};
 #[derive(Default)]
 pub struct Game {
     position: Chess,
-    /// The last `position` command, so that only new moves need playing.
+    /// The last `position` command is kept, so that only the new moves of the next one need playing.
     command: String,
     chess960: bool,
 }
 
 impl Game {
-    pub fn follow(&mut self, command: &str, chess960: bool) {
+    pub fn set_position(&mut self, command: &str, chess960: bool) {
         let known =
             command.strip_prefix(&self.command).filter(|rest| !self.command.is_empty() && rest.starts_with(' '));
         let moves = known.unwrap_or_else(|| {
@@ -45,7 +45,7 @@ impl Game {
         chosen.to_uci(CastlingMode::from_chess960(self.chess960)).to_string()
     }
 
-    /// In centipawns, for the side to move.
+    /// The material balance in centipawns, for the side to move.
     pub fn material(&self) -> i64 {
         let count = |role| self.position.our(role).count() as i64 - self.position.their(role).count() as i64;
         Role::ALL.into_iter().map(|role| count(role) * value(role)).sum()

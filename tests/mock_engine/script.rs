@@ -2,21 +2,21 @@
 //!
 //! | Argument | Meaning |
 //! |---|---|
-//! | `seed=N` | Varies its moves. |
+//! | `seed=N` | The seed of its random moves. |
 //! | `skill=PERCENT` | How often it plays its greedy best move and not a random one; 100 by default. |
 //! | `best-p=N` | Its skill is 100 less the distance of the option `P` from this. |
-//! | `moves=A,B` | Its moves in each game, over and over. |
+//! | `moves=A,B` | It plays these moves in each game, in a cycle. |
 //! | `score=cp:0`, `score=mate:-5` | Its score, in place of the material balance. |
-//! | `infos=N` | `info` lines for each move. |
+//! | `infos=N` | It sends this many `info` lines for each move. |
 //! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
-//! | `uciok-delay=MS`, `readyok-delay=MS` | A slow start. |
-//! | `weights=N`, `no-chess960` | More options, or fewer. |
-//! | `echo` | Answers each `setoption`. |
-//! | `stale` | Keeps the options of its first game. |
-//! | `noisy` | Is not deterministic. |
-//! | `immortal` | Ignores `quit` and the end of its input. |
-//! | `log=FILE` | Appends all that it reads. |
-//! | `fault=KIND` | See `faults.rs`. `at=N` keeps it to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |
+//! | `uciok-delay=MS`, `readyok-delay=MS` | It waits before `uciok`, or before its first `readyok`. |
+//! | `weights=N`, `no-chess960` | It declares N more options, or does not declare `UCI_Chess960`. |
+//! | `echo` | It answers each `setoption`. |
+//! | `stale` | It ignores options that are set after its first game has begun. |
+//! | `noisy` | Its node counts differ from one process to the next. |
+//! | `ignore-quit` | It ignores `quit` and the end of its input. |
+//! | `log=FILE` | It appends every command that it reads to this file. |
+//! | `fault=KIND` | See `faults.rs`. `at=N` limits the fault to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |
 
 use std::collections::HashMap;
 use std::time::Duration;

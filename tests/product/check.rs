@@ -4,61 +4,61 @@ use serde_json::Value;
 
 use crate::harness::{Sandbox, installed, mock};
 
-fn finding<'a>(checkup: &'a Value, topic: &str) -> (&'a str, &'a str) {
-    let found = checkup["findings"].as_array().unwrap().iter().find(|finding| finding["topic"] == topic);
-    let found = found.unwrap_or_else(|| panic!("no finding on {topic} in {checkup:#}"));
+fn finding<'a>(report: &'a Value, topic: &str) -> (&'a str, &'a str) {
+    let found = report["findings"].as_array().unwrap().iter().find(|finding| finding["topic"] == topic);
+    let found = found.unwrap_or_else(|| panic!("no finding on {topic} in {report:#}"));
     (found["grade"].as_str().unwrap(), found["detail"].as_str().unwrap())
 }
 
 #[track_caller]
-fn assert_warns(checkup: &Value, topic: &str, words: &str) {
-    let (grade, detail) = finding(checkup, topic);
+fn assert_warns(report: &Value, topic: &str, words: &str) {
+    let (grade, detail) = finding(report, topic);
     assert!(grade == "warning" && detail.contains(words), "{topic}: {grade}: {detail}");
 }
 
-fn effect<'a>(checkup: &'a Value, option: &str) -> &'a Value {
-    &checkup["options"].as_array().unwrap().iter().find(|it| it["name"] == option).unwrap()["effect"]
+fn effect<'a>(report: &'a Value, option: &str) -> &'a Value {
+    &report["options"].as_array().unwrap().iter().find(|it| it["name"] == option).unwrap()["effect"]
 }
 
 #[test]
-fn it_tells_which_options_matter_and_writes_a_configuration_that_runs() {
+fn check_tells_which_options_matter_and_writes_a_configuration_that_runs() {
     let sandbox = Sandbox::new();
     sandbox.write("elsewhere/.keep", "");
-    let checkup = sandbox.summary("check ./mock --out elsewhere/tune.toml");
-    assert_eq!(["P", "Flag", "Inert"].map(|name| effect(&checkup, name)), ["changes", "changes", "inert"]);
-    assert!(effect(&checkup, "Hash").is_null());
+    let report = sandbox.summary("check ./mock --out elsewhere/tune.toml");
+    assert_eq!(["P", "Flag", "Inert"].map(|name| effect(&report, name)), ["changes", "changes", "inert"]);
+    assert!(effect(&report, "Hash").is_null());
     for topic in ["declarations", "determinism", "ucinewgame", "setoption", "quit", "end-of-input", "chess960"] {
-        assert_eq!(finding(&checkup, topic).0, "ok", "{topic}");
+        assert_eq!(finding(&report, topic).0, "ok", "{topic}");
     }
-    assert_eq!(checkup["config"], sandbox.read("elsewhere/tune.toml"));
+    assert_eq!(report["config"], sandbox.read("elsewhere/tune.toml"));
     let tuned = sandbox.summary("tune --config elsewhere/tune.toml --games 4 --max-moves 5 --out run");
     assert_eq!(tuned["best"].as_object().unwrap().keys().collect::<Vec<_>>(), ["P"]);
     sandbox.run("check ./mock --out elsewhere/tune.toml").exits(2).says("exists already");
 }
 
 #[test]
-fn it_finds_options_that_need_a_restart_and_a_process_that_will_not_end() {
+fn check_finds_options_that_need_a_restart_and_a_process_that_will_not_end() {
     let sandbox = Sandbox::new();
-    let checkup = sandbox.summary(&format!("check {}", mock("stale", "stale immortal")));
-    assert_eq!(effect(&checkup, "P"), "ignored");
-    assert!(checkup["config"].as_str().unwrap().contains("restart = \"on\""));
-    assert_warns(&checkup, "quit", "does not exit");
-    assert_warns(&checkup, "end-of-input", "does not exit");
-    assert_eq!(sandbox.processes().iter().filter(|it| it.contains("immortal")).count(), 0);
+    let report = sandbox.summary(&format!("check {}", mock("stale", "stale ignore-quit")));
+    assert_eq!(effect(&report, "P"), "ignored");
+    assert!(report["config"].as_str().unwrap().contains("restart = \"on\""));
+    assert_warns(&report, "quit", "does not exit");
+    assert_warns(&report, "end-of-input", "does not exit");
+    assert_eq!(sandbox.processes().iter().filter(|it| it.contains("ignore-quit")).count(), 0);
 }
 
 #[test]
-fn it_claims_no_effects_of_an_engine_that_does_not_repeat_itself() {
-    let checkup = Sandbox::new().summary(&format!("check {}", mock("noisy", "noisy")));
-    assert_warns(&checkup, "determinism", "two processes differ");
-    assert_eq!(effect(&checkup, "Inert"), "unknown");
+fn check_claims_no_effects_of_a_nondeterministic_engine() {
+    let report = Sandbox::new().summary(&format!("check {}", mock("noisy", "noisy")));
+    assert_warns(&report, "determinism", "two processes differ");
+    assert_eq!(effect(&report, "Inert"), "unknown");
 }
 
 #[test]
 fn a_value_that_crashes_the_engine_is_named_and_the_check_goes_on() {
-    let checkup = Sandbox::new().summary(&format!("check {}", mock("frail", "fault=exit above-p=10")));
-    assert_eq!(["P", "Flag"].map(|name| effect(&checkup, name)), ["breaks", "changes"]);
-    assert_warns(&checkup, "effects", "`P`");
+    let report = Sandbox::new().summary(&format!("check {}", mock("crashing", "fault=exit above-p=10")));
+    assert_eq!(["P", "Flag"].map(|name| effect(&report, name)), ["breaks", "changes"]);
+    assert_warns(&report, "effects", "`P`");
 }
 
 #[test]
@@ -71,20 +71,20 @@ fn an_engine_that_cannot_play_fails_and_one_that_does_not_answer_is_bad_input() 
 }
 
 #[test]
-fn it_finds_the_known_quirks_of_toga() {
+fn check_finds_the_known_quirks_of_toga() {
     let Some(_) = installed("toga2") else { return };
-    let checkup = Sandbox::new().summary("check --engine cmd=toga2 option.Hash=4 --depth 1");
-    assert_warns(&checkup, "nodes", "until it was stopped");
-    assert_warns(&checkup, "own-book", "OwnBook");
-    assert_eq!(["Material", "King Safety"].map(|name| effect(&checkup, name)), ["stale", "changes"]);
+    let report = Sandbox::new().summary("check --engine cmd=toga2 option.Hash=4 --depth 1");
+    assert_warns(&report, "nodes", "until it was stopped");
+    assert_warns(&report, "own-book", "OwnBook");
+    assert_eq!(["Material", "King Safety"].map(|name| effect(&report, name)), ["stale", "changes"]);
 }
 
 #[test]
-fn it_finds_the_known_quirks_of_ethereal() {
+fn check_finds_the_known_quirks_of_ethereal() {
     let Some(_) = installed("ethereal-chess") else { return };
-    let checkup = Sandbox::new().summary("check ethereal-chess --depth 2");
-    assert_warns(&checkup, "nodes", "to depth 1");
-    assert_warns(&checkup, "short-fen", "SIGSEGV");
+    let report = Sandbox::new().summary("check ethereal-chess --depth 2");
+    assert_warns(&report, "nodes", "to depth 1");
+    assert_warns(&report, "short-fen", "SIGSEGV");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Configuration files.
+//! TOML configuration files, given by `--config`.
 
 use serde_json::json;
 
@@ -32,7 +32,7 @@ fn sandbox_with(config: impl AsRef<[u8]>) -> Sandbox {
 }
 
 #[test]
-fn keys_are_flags_and_paths_start_at_the_file() {
+fn keys_are_flags_and_paths_are_relative_to_the_file() {
     let sandbox = sandbox_with(CONFIG);
     let summary = sandbox.summary("match --config sub/match.toml");
     assert_eq!((&summary["games"], &summary["limit"]), (&json!(4), &json!("7 nodes vs depth 3")));

@@ -11,7 +11,7 @@ fn play(sandbox: &Sandbox, flags: &str, moves: &str) -> Finished {
 }
 
 #[test]
-fn the_tuned_player_beats_its_start_and_meets_the_textbook() {
+fn the_tuned_player_beats_its_start_and_is_measured_against_the_textbook_weights() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", "games = 4000\nconcurrency = 2");
     let summary = sandbox.summary("connect-four tune --config a.toml --seed 1 --out run");

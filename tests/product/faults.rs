@@ -1,4 +1,4 @@
-//! Whatever an engine does is a game's result, or harmless.
+//! An engine's misbehaviour either loses it the game or changes nothing.
 
 use std::fs::{self, File};
 
@@ -9,7 +9,7 @@ use crate::harness::{Running, SHORT_GAMES, Sandbox, mock, wait_until};
 
 const MOST_MEGABYTES: u64 = 100;
 
-/// A pair against a sound engine. Checks the manager's memory throughout, and that it leaves no process.
+/// Plays a pair against a correct engine. Checks Highlander's memory throughout, and that it leaves no process.
 fn play(sandbox: &Sandbox, arguments: &str, flags: &str) {
     let engines = format!("{} {}", mock("bad", arguments), mock("good", ""));
     let mut manager =
@@ -26,11 +26,11 @@ fn play(sandbox: &Sandbox, arguments: &str, flags: &str) {
     wait_until("no process is left", || sandbox.processes().is_empty());
 }
 
-/// The faulty engine's limit is short only where its fault is to run into it.
+/// A time limit is short only in the rows in which the fault is to exceed it, so that load cannot change an ending.
 #[test]
-fn the_guilty_side_loses_with_the_right_termination() {
-    let (untimed, watched) = ("--nodes 1 --concurrency 1", "--nodes 1 --watchdog 2 --concurrency 2");
-    let clocked = "--tc 2 --concurrency 2";
+fn the_faulting_side_loses_with_the_right_termination() {
+    let (untimed, with_watchdog) = ("--nodes 1 --concurrency 1", "--nodes 1 --watchdog 2 --concurrency 2");
+    let timed = "--tc 2 --concurrency 2";
     let matrix = [
         ("fault=exit at=2", untimed, "crash"),
         ("fault=abort at=2", untimed, "crash"),
@@ -43,13 +43,13 @@ fn the_guilty_side_loses_with_the_right_termination() {
         ("fault=missing at=2", untimed, "illegal-move"),
         ("fault=brace at=2", untimed, "illegal-move"),
         ("fault=hang-on-isready", "--nodes 1 --startup-timeout 3 --concurrency 2", "stall"),
-        ("fault=hang at=2", watched, "stall"),
-        ("fault=deaf at=2 immortal", watched, "stall"),
-        ("fault=endless-line at=2", watched, "stall"),
-        ("fault=hang at=2", clocked, "time-forfeit"),
-        ("delays=0,2050", clocked, "time-forfeit"),
-        ("fault=endless-lines at=2", clocked, "time-forfeit"),
-        ("fault=endless-stderr at=2", clocked, "time-forfeit"),
+        ("fault=hang at=2", with_watchdog, "stall"),
+        ("fault=no-answer at=2 ignore-quit", with_watchdog, "stall"),
+        ("fault=endless-line at=2", with_watchdog, "stall"),
+        ("fault=hang at=2", timed, "time-forfeit"),
+        ("delays=0,2050", timed, "time-forfeit"),
+        ("fault=endless-lines at=2", timed, "time-forfeit"),
+        ("fault=endless-stderr at=2", timed, "time-forfeit"),
     ];
     for (arguments, flags, termination) in matrix {
         let sandbox = Sandbox::new();
@@ -63,8 +63,8 @@ fn the_guilty_side_loses_with_the_right_termination() {
 
 #[test]
 fn odd_but_harmless_behaviour_changes_no_game() {
-    let sound = Sandbox::new();
-    play(&sound, "", "--nodes 1");
+    let reference = Sandbox::new();
+    play(&reference, "", "--nodes 1");
     for arguments in [
         "fault=long-line at=2",
         "fault=stdout-flood at=2",
@@ -76,11 +76,11 @@ fn odd_but_harmless_behaviour_changes_no_game() {
         "fault=split-write",
         "fault=daemon at=1",
         "uciok-delay=300 readyok-delay=300",
-        "immortal",
+        "ignore-quit",
     ] {
         let sandbox = Sandbox::new();
         play(&sandbox, arguments, "--nodes 1");
-        assert_eq!(sandbox.read("run/games.csv"), sound.read("run/games.csv"), "{arguments}");
+        assert_eq!(sandbox.read("run/games.csv"), reference.read("run/games.csv"), "{arguments}");
         let warnings = sandbox.json("run/summary.json")["warnings"].as_array().unwrap().len();
         assert_eq!(warnings, usize::from(arguments == "fault=garbled-info"), "{arguments}");
     }
@@ -106,7 +106,7 @@ fn an_illegal_move_appears_only_in_a_comment() {
 }
 
 #[test]
-fn twenty_faults_in_a_row_stop_the_run_until_the_engine_is_mended() {
+fn twenty_faults_in_a_row_stop_the_run_until_the_engine_is_fixed() {
     let sandbox = Sandbox::new();
     sandbox.write("broken", "");
     let engines = format!("./mock {}", mock("bad", "fault=exit while=broken"));
@@ -120,11 +120,11 @@ fn twenty_faults_in_a_row_stop_the_run_until_the_engine_is_mended() {
 }
 
 #[test]
-fn no_process_outlives_us_however_we_end() {
+fn no_process_outlives_highlander_after_any_signal() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let sandbox = Sandbox::new();
-        let wrapped = r#"--engine cmd=sh "args=-c './mock fault=hang immortal log=log; true'""#;
-        let daemon = mock("daemon", "fault=daemon immortal");
+        let wrapped = r#"--engine cmd=sh "args=-c './mock fault=hang ignore-quit log=log; true'""#;
+        let daemon = mock("daemon", "fault=daemon ignore-quit");
         let manager =
             sandbox.start(&format!("match {daemon} {wrapped} --movetime 60000 --concurrency 1 --preflight off"));
         wait_until("the wrapped engine searches", || {

@@ -88,7 +88,7 @@ fn an_overrun_within_the_margin_leaves_just_the_increment() {
 }
 
 #[test]
-fn a_game_begins_with_options_then_a_new_game_then_the_clock() {
+fn a_game_begins_with_setoption_then_ucinewgame_then_the_search() {
     let sandbox = Sandbox::new();
     sandbox.write("book.pgn", "1. e4 e5 2. Nf3 Nc6 *");
     let engine = format!("{} 'option.net file=a b=c.bin' 'option.Clear Hash=' odds=2", mock("w", "log=log"));
@@ -126,7 +126,7 @@ fn the_traffic_log_has_both_directions() {
 
 #[test]
 fn short_searches_get_only_the_recent_moves_where_that_changes_no_game() {
-    // The most words in a `position` command, and the games.
+    // Returns the number of words in the longest `position` command, and the moves of all games.
     let play = |engine: &str| {
         let sandbox = Sandbox::new();
         let flags = "--nodes 100 --max-moves 25 --games 4 --seed 1 --log log --out run";

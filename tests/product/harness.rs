@@ -16,7 +16,7 @@ use tempfile::TempDir;
 
 pub const HIGHLANDER: &str = env!("CARGO_BIN_EXE_highlander");
 
-/// Ends the mock's games soon, with a result that follows its skill.
+/// These flags keep the mock's games short, and let the more skilled side win most of them.
 pub const SHORT_GAMES: &str = "--nodes 1 --resign 2:500 --max-moves 30";
 
 /// The file begins with Cargo's process id, by which its reader tells these notes from those of an earlier run.
@@ -27,15 +27,17 @@ static SKIP_NOTES: LazyLock<Mutex<File>> = LazyLock::new(|| {
     Mutex::new(file)
 });
 
+/// A temporary folder in which commands run.
 pub struct Sandbox(TempDir);
 
+/// The exit status and output of a process that has ended.
 pub struct Finished {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
 }
 
-/// Dropping it kills the process.
+/// A child process, which is killed when this is dropped.
 pub struct Running(Option<Child>);
 
 pub type Row = HashMap<String, String>;
@@ -76,7 +78,7 @@ impl Sandbox {
         self.csv(name).into_iter().map(|row| row[column].clone()).collect()
     }
 
-    /// `arguments` are split as a shell would.
+    /// `arguments` are split as a shell would split them.
     pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
@@ -152,12 +154,14 @@ impl Finished {
         self
     }
 
+    /// Asserts that stderr contains the text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(self.stderr.contains(text), "`{text}` is not in stderr:\n{}", self.stderr);
         self
     }
 
+    /// Asserts that stdout contains the text.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
         assert!(self.stdout.contains(text), "`{text}` is not in stdout:\n{}", self.stdout);

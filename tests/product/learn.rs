@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use crate::engine::Engine;
+use crate::bundled_engine::Engine;
 use crate::harness::{HIGHLANDER, Running, Sandbox};
 use crate::samples::lichess;
 
@@ -66,7 +66,7 @@ fn the_number_of_threads_changes_nothing() {
 }
 
 #[test]
-fn packed_lichess_games_teach_the_same_as_plain_ones() {
+fn packed_lichess_games_give_the_same_fit_as_plain_ones() {
     let sandbox = Sandbox::new();
     let fit = |name: &str, content: Vec<u8>| {
         sandbox.write(name, content);

@@ -1,15 +1,16 @@
-//! The product, tested through its command line with real subprocesses.
+//! Tests that run the real binary through its command line, with real subprocesses as engines.
 
 mod harness;
 mod samples;
 
+mod bad_input;
+mod bundled_engine;
 mod check;
 #[cfg(feature = "cluster")]
 mod cluster;
 mod configuration;
 mod connect_four;
 mod drop_in;
-mod engine;
 mod faults;
 mod games;
 mod learn;
@@ -18,9 +19,8 @@ mod objective;
 mod parsers;
 mod pinned;
 mod referee;
-mod refusals;
 mod reports;
 mod resuming;
-mod sequential;
+mod sprt;
 mod terminal;
 mod tuning;

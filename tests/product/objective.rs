@@ -46,7 +46,7 @@ fn a_deterministic_objective_is_minimised_within_its_budget() {
 
 #[test]
 fn a_noisy_objective_is_maximised_and_estimated_afresh() {
-    // The noise follows the number of the call, which one table makes repeatable.
+    // The noise depends on the number of the call, so the run repeats exactly with a concurrency of 1.
     let sandbox = objective("set -- \"$@\" n=$(wc -l < calls)", "5 - (x - 3) ^ 2 + sin(n * n)");
     let summary =
         sandbox.summary("tune --objective 'sh f.sh' --param x=1.0 --evaluations 500 --seed 1 --concurrency 1");
@@ -118,7 +118,7 @@ fn a_killed_run_resumes_to_the_same_result() {
 }
 
 #[test]
-fn arguments_reach_the_command_as_text_and_paths_start_at_the_configuration() {
+fn arguments_reach_the_command_as_text_and_paths_are_relative_to_the_configuration() {
     let sandbox = Sandbox::new();
     sandbox.write("study/my f.sh", "printf '%s|' \"$@\" > seen; echo 1");
     sandbox.write(

@@ -23,7 +23,7 @@ fn runner(cases: u32) -> TestRunner {
     })
 }
 
-/// Words of a grammar, mixed with extreme numbers and with anything at all.
+/// Generates words of a grammar, mixed with extreme numbers and arbitrary text.
 fn words(grammar: &'static str) -> impl Strategy<Value = Vec<String>> {
     const NUMBERS: &str =
         "0 1 -1 0.5 1e999 nan 4294967296 9223372036854775807 -9223372036854775808 99999999999999999999";
@@ -32,7 +32,7 @@ fn words(grammar: &'static str) -> impl Strategy<Value = Vec<String>> {
 }
 
 #[test]
-fn uci_lines() {
+fn any_uci_line_is_read_safely() {
     let grammar = "info depth score cp mate multipv string nodes lowerbound name type spin combo check button default min max var";
     let check = |words: Vec<String>| {
         let line = words.join(" ");
@@ -64,7 +64,7 @@ fn time_controls_read_back_as_they_print() {
 }
 
 #[test]
-fn native_command_lines() {
+fn any_native_command_line_parses_or_gives_an_error() {
     let grammar = "--engine cmd=x nodes= tc=1/ args=' option.= odds=0 restart=on --tc --games --param P=1:2 --option --resign 3:1:2 \
         --bounds , --stages @ --time 8h --verify-tc --pairs --wdl --seed --window -- =";
     let check = |(command, words): (&str, Vec<String>)| {
@@ -78,9 +78,9 @@ fn native_command_lines() {
         .unwrap();
 }
 
-/// Checksums catch accidents. Here they are made anew, so that nonsense gets as far as it can.
+/// The checksums are computed anew, so that the misplaced records get past them and reach the replay.
 #[test]
-fn journals_whose_records_are_out_of_order() {
+fn a_journal_with_misplaced_records_replays_or_is_called_damaged() {
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("tune ./mock --param P {SHORT_GAMES} --games 60 --seed 1 --preflight off --out run"));
     let journal = sandbox.read("run/journal.jsonl");

@@ -1,4 +1,4 @@
-//! The referee against an independent implementation of the rules: cozy-chess, and repetition by whole positions.
+//! Compares the referee with an independent implementation of the rules, built on cozy-chess.
 
 use cozy_chess::{BitBoard, Board, Color, Move, Piece, Square};
 use highlander::chess::{Referee, Termination};
@@ -8,8 +8,8 @@ use shakmaty::CastlingMode;
 use shakmaty::fen::Fen;
 use shakmaty::uci::UciMove;
 
-/// Endgames, since random play from the start seldom reaches the drawing rules.
-const SPARSE: [&str; 5] = [
+/// Random play from a start position seldom reaches the drawing rules, so most games begin in these positions.
+const ENDGAMES: [&str; 5] = [
     "4k3/8/8/8/1p6/8/P7/4K2R w H - 0 1",
     "7k/8/6K1/8/8/8/8/5Q2 w - - 80 60",
     "2b1kb2/8/8/8/8/8/8/2B1KN2 b - - 0 1",
@@ -32,7 +32,7 @@ impl Oracle {
         moves
     }
 
-    fn is_dead(&self) -> bool {
+    fn has_insufficient_material(&self) -> bool {
         let (bishops, knights) = (self.board.pieces(Piece::Bishop), self.board.pieces(Piece::Knight));
         let others = self.board.occupied() - self.board.pieces(Piece::King);
         let on_one_colour = bishops.is_subset(BitBoard::DARK_SQUARES) || bishops.is_disjoint(BitBoard::DARK_SQUARES);
@@ -40,19 +40,19 @@ impl Oracle {
     }
 
     fn ending(&self) -> Option<Termination> {
-        let is_stuck = self.moves().is_empty();
+        let has_no_move = self.moves().is_empty();
         let repeats = self.earlier.iter().filter(|earlier| earlier.same_position(&self.board)).count();
         let endings = [
-            (is_stuck && !self.board.checkers().is_empty(), Termination::Checkmate),
-            (self.is_dead(), Termination::InsufficientMaterial),
-            (is_stuck, Termination::Stalemate),
+            (has_no_move && !self.board.checkers().is_empty(), Termination::Checkmate),
+            (self.has_insufficient_material(), Termination::InsufficientMaterial),
+            (has_no_move, Termination::Stalemate),
             (self.board.halfmove_clock() >= 100, Termination::FiftyMoves),
             (repeats >= 2, Termination::Repetition),
         ];
         endings.into_iter().find_map(|(holds, ending)| holds.then_some(ending))
     }
 
-    /// Half of the time it takes back its last move if it can, which makes for repetitions.
+    /// Half of the time this reverses the side's last move if it can, so that repetitions occur.
     fn pick(&self, choice: u16, last: Option<Move>) -> Move {
         let moves = self.moves();
         let back = last.and_then(|last| moves.iter().find(|it| (it.from, it.to) == (last.to, last.from)));
@@ -63,7 +63,7 @@ impl Oracle {
 fn starts() -> impl Strategy<Value = Board> {
     prop_oneof![
         1 => (0..960u32, 0..960u32).prop_map(|(white, black)| Board::double_chess960_startpos(white, black)),
-        3 => proptest::sample::select(&SPARSE[..]).prop_map(|fen| Board::from_fen(fen, true).unwrap()),
+        3 => proptest::sample::select(&ENDGAMES[..]).prop_map(|fen| Board::from_fen(fen, true).unwrap()),
     ]
 }
 

@@ -10,11 +10,11 @@ use crate::harness::{Running, SHORT_GAMES, Sandbox, installed, mock, wait_until}
 
 const AWKWARD_NAME: &str = "=1+1,\"Jörg\"</script>";
 
-fn duel() -> String {
+fn two_mocks() -> String {
     format!("{} {} {SHORT_GAMES} --seed 5", mock("new", "seed=1"), mock("old", "seed=2 skill=50"))
 }
 
-/// The page as Chromium has understood it. It must have had nothing to say on its console.
+/// Returns the page as Chromium has parsed it, and asserts that the browser's console stayed empty.
 fn browse(sandbox: &Sandbox, chromium: &Path, page: &str) -> String {
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                  --disable-component-update --disable-sync --enable-logging=stderr --dump-dom";
@@ -41,12 +41,12 @@ fn a_browser_shows_the_figures_of_a_match_a_test_and_a_tune() {
             page.contains("<polyline") && !["NaN", "<script", "http://", "https://"].iter().any(|it| page.contains(it))
         );
     };
-    let played = sandbox.summary(&format!("match {} --games 100 --out match", duel()));
+    let played = sandbox.summary(&format!("match {} --games 100 --out match", two_mocks()));
     let pairs = played["pairs"].to_string().replace(',', ", ");
     let hash = highlander::run::hash_file(&sandbox.path("mock")).unwrap();
     shows("match", &["<h1>new is stronger than old".into(), elo(&played), pairs, hash, "--seed 5".into()]);
 
-    let tested = sandbox.summary(&format!("sprt {} --bounds 0,150 --out test", duel()));
+    let tested = sandbox.summary(&format!("sprt {} --bounds 0,150 --out test", two_mocks()));
     let llr = format!("<dd>{:.2}</dd>", tested["sprt"]["llr"].as_f64().unwrap());
     shows("test", &["<h1>Passed".into(), llr, "pass at 2.94".into(), "fail at -2.94".into()]);
 
@@ -76,7 +76,8 @@ fn a_name_that_looks_like_a_formula_or_a_tag_stays_text() {
 #[test]
 fn a_report_of_a_run_rebuilds_its_files_and_one_of_its_pgn_agrees() {
     let sandbox = Sandbox::new();
-    let played = sandbox.summary(&format!("match {} {} --games 6 --out run", duel(), mock("frail", "fault=exit at=9")));
+    let played =
+        sandbox.summary(&format!("match {} {} --games 6 --out run", two_mocks(), mock("crashing", "fault=exit at=9")));
     assert_eq!(sandbox.summary("report run --out copy"), played);
     for file in ["games.pgn", "games.csv", "standings.csv", "crosstable.csv", "report.html", "summary.json"] {
         assert_eq!(sandbox.read(&format!("copy/{file}")), sandbox.read(&format!("run/{file}")), "{file}");
@@ -116,7 +117,7 @@ fn a_live_run_is_left_alone_and_a_killed_one_is_not_called_running() {
     assert!(sandbox.read("run/games.pgn").starts_with(&sandbox.read("snapshot/games.pgn")));
 }
 
-/// Games as `round white black first-move result`, with that move from the book.
+/// Writes a PGN of games that are given as `round white black first-move result`. The first move is a book move.
 fn pgn(games: &[&str]) -> String {
     let game = |game: &&str| {
         let [round, white, black, opening, result] = game.split(' ').collect::<Vec<_>>()[..] else { panic!("{game}") };

@@ -1,4 +1,4 @@
-//! A run that is stopped in any way goes on to the very result of an undisturbed one.
+//! A run that is stopped in any way resumes to exactly the result of an undisturbed one.
 
 use std::fs;
 use std::thread;
@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock, wait_until};
 
-/// The first move of each side takes a moment, so that a run lasts long enough to be caught in the act.
+/// The first move of each side takes a moment, so that a run lasts long enough to be interrupted.
 fn match_of(games: u32) -> String {
     let engines =
         [mock("a", "seed=1 delays=10,0"), mock("b", "skill=60 delays=10,0"), mock("c", "skill=30 delays=10,0")];
@@ -25,8 +25,8 @@ fn tune_of(games: u32) -> String {
     )
 }
 
-/// The PGN without what tells the time.
-fn timeless(pgn: &str) -> String {
+/// The PGN without its dates and times.
+fn without_times(pgn: &str) -> String {
     let lines = pgn.lines().filter(|line| !line.starts_with("[Game") && !line.starts_with("[Date"));
     let is_time = |word: &&str| {
         word.starts_with(|it: char| it.is_ascii_digit()) && (word.ends_with("s}") || word.ends_with("s,"))
@@ -41,13 +41,14 @@ fn assert_same_run(sandbox: &Sandbox, one: &str, other: &str) {
         assert_eq!(read(one), read(other), "{file}");
     }
     assert!(
-        timeless(&sandbox.read(&format!("{one}/games.pgn"))) == timeless(&sandbox.read(&format!("{other}/games.pgn")))
+        without_times(&sandbox.read(&format!("{one}/games.pgn")))
+            == without_times(&sandbox.read(&format!("{other}/games.pgn")))
     );
 }
 
 fn kill_ten_times(arguments: &str, games: usize) {
     let sandbox = Sandbox::new();
-    sandbox.summary(&format!("{arguments} --out calm"));
+    sandbox.summary(&format!("{arguments} --out undisturbed"));
     let mut random = ChaCha8Rng::seed_from_u64(1);
     let mut manager = sandbox.start(&format!("{arguments} --out killed"));
     for kill in 0..10 {
@@ -59,7 +60,7 @@ fn kill_ten_times(arguments: &str, games: usize) {
     }
     manager.wait().exits(0);
     assert!(sandbox.read("killed/journal.jsonl").matches(r#"{"session":"#).count() > 3, "the kills came too late");
-    assert_same_run(&sandbox, "calm", "killed");
+    assert_same_run(&sandbox, "undisturbed", "killed");
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn a_second_writer_is_refused() {
 #[test]
 fn a_full_disk_stops_the_run_and_loses_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.summary(&format!("{} --out calm", match_of(20)));
+    sandbox.summary(&format!("{} --out undisturbed", match_of(20)));
     let script = format!("ulimit -f 64; exec {HIGHLANDER} {} --out run", match_of(20));
     Running::of(sandbox.command("sh", "-c").arg(script))
         .wait()
@@ -103,26 +104,26 @@ fn a_full_disk_stops_the_run_and_loses_nothing() {
         .says("make room on the disk")
         .says("highlander resume");
     sandbox.summary("resume run");
-    assert_same_run(&sandbox, "calm", "run");
+    assert_same_run(&sandbox, "undisturbed", "run");
 }
 
 #[test]
 fn a_journal_cut_anywhere_is_completed_and_the_other_files_are_made_again() {
     let sandbox = Sandbox::new();
-    for run in ["calm", "run"] {
+    for run in ["undisturbed", "run"] {
         sandbox.summary(&format!("{} --out {run}", tune_of(70)));
     }
     for tenths in [9, 6, 2] {
         let journal = sandbox.read("run/journal.jsonl");
         sandbox.write("run/journal.jsonl", &journal[..journal.len() * tenths / 10]);
         sandbox.summary("resume run");
-        assert_same_run(&sandbox, "calm", "run");
+        assert_same_run(&sandbox, "undisturbed", "run");
     }
     ["games.pgn", "games.csv", "best.toml"]
         .iter()
         .for_each(|file| fs::remove_file(sandbox.path("run").join(file)).unwrap());
     sandbox.summary("resume run");
-    assert_same_run(&sandbox, "calm", "run");
+    assert_same_run(&sandbox, "undisturbed", "run");
 }
 
 #[test]

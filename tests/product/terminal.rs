@@ -1,4 +1,4 @@
-//! What users see: help, progress on a terminal and in a pipe, completions and the manual.
+//! Help texts, progress on a terminal and in a pipe, shell completions and the manual page.
 
 use std::io;
 
@@ -42,7 +42,7 @@ fn closed_pipes_neither_panic_nor_stop_a_run() {
     assert_eq!(sandbox.json("run/summary.json")["status"], "finished");
 }
 
-/// A match that takes a moment, and has one warning.
+/// A match that lasts long enough to show progress, and in which a fault causes a warning.
 fn slow_match() -> String {
     format!(
         "match {} {} --nodes 1 --max-moves 2 --games 2 --concurrency 1",

@@ -51,7 +51,7 @@ fn only_an_engine_that_ignores_new_values_is_restarted_for_them() {
 }
 
 #[test]
-fn the_pre_flight_warns_of_what_it_finds_and_of_what_it_cannot_check() {
+fn the_preflight_warns_of_what_it_finds_and_of_what_it_cannot_check() {
     let run = |arguments: &str| Sandbox::new().run(&tune(arguments, "--param P --param Inert --games 2")).exits(0);
     assert!(!run("").says("`Inert` changed nothing").stderr.contains("`P`"));
     run("noisy").says("could not check").says("not deterministic");

@@ -3,14 +3,14 @@
 use std::fs;
 
 use super::server::password;
-use super::{Cluster, PATIENCE, duel};
+use super::{Cluster, WORKER_TIMEOUT, match_of_two};
 use crate::harness::{HIGHLANDER, Running, installed};
 
 #[test]
 fn a_wrong_password_and_an_unreachable_server_are_named() {
     let Some(mut cluster) = Cluster::start() else { return };
     let url = cluster.server.url("worker").replace(&password("worker"), "hunter2");
-    let commands = [format!("{} --out run", duel("", 2)), "worker".to_owned()];
+    let commands = [format!("{} --out run", match_of_two("", 2)), "worker".to_owned()];
     for cause in ["refused the login", "cannot reach the NATS server"] {
         for command in &commands {
             let finished = cluster.sandbox.run(&format!("{command} --cluster {url}")).exits(2).says(cause);
@@ -23,11 +23,11 @@ fn a_wrong_password_and_an_unreachable_server_are_named() {
 #[test]
 fn a_missing_permission_is_named() {
     let without_pulls = |text: &str| text.replace("\"$JS.API.CONSUMER.MSG.NEXT.*.workers\"", "");
-    let Some(cluster) = Cluster::with(|_, configuration| without_pulls(configuration)) else { return };
-    let as_worker = format!("{} --cluster {}", duel("", 2), cluster.server.url("worker"));
+    let Some(cluster) = Cluster::with_configuration(|_, configuration| without_pulls(configuration)) else { return };
+    let as_worker = format!("{} --cluster {}", match_of_two("", 2), cluster.server.url("worker"));
     cluster.sandbox.run(&as_worker).exits(2).says("this login lacks a permission");
 
-    let _run = cluster.sandbox.start(&cluster.on_cluster(&duel("", 2)));
+    let _run = cluster.sandbox.start(&cluster.on_cluster(&match_of_two("", 2)));
     let worker = cluster.sandbox.run(&format!("worker --allow ./mock --cluster {}", cluster.server.url("worker")));
     worker.exits(1).says("this login lacks a permission").says("CONSUMER.MSG.NEXT");
 }
@@ -39,7 +39,7 @@ fn no_login_reaches_a_file_or_a_message() {
     let mut worker =
         sandbox.command(HIGHLANDER, &format!("worker --allow ./mock --cluster 127.0.0.1:{}", cluster.server.port));
     let _worker = Running::of(worker.env("NATS_USER", "worker").env("NATS_PASSWORD", password("worker")));
-    let finished = sandbox.run(&cluster.on_cluster(&format!("{} --out run", duel("", 2)))).exits(0);
+    let finished = sandbox.run(&cluster.on_cluster(&format!("{} --out run", match_of_two("", 2)))).exits(0);
     assert!(sandbox.read("run/report.html").contains("--cluster nats://127.0.0.1"));
     let files =
         fs::read_dir(sandbox.path("run")).unwrap().map(|file| fs::read_to_string(file.unwrap().path()).unwrap());
@@ -59,7 +59,7 @@ fn tls_works_with_a_private_authority_and_only_with_that() {
         let (certificate, key) = (sandbox.path("server.pem"), sandbox.path("server.key"));
         format!("{configuration}\ntls {{ cert_file: {certificate:?}, key_file: {key:?}, timeout: 60 }}\n")
     };
-    let Some(cluster) = Cluster::with(with_tls) else { return };
+    let Some(cluster) = Cluster::with_configuration(with_tls) else { return };
     let flags = |user: &str| {
         cluster.sandbox.write(user, format!("{user}:{}\n", password(user)));
         format!("--cluster tls://127.0.0.1:{} --credentials {user}", cluster.server.port)
@@ -67,6 +67,6 @@ fn tls_works_with_a_private_authority_and_only_with_that() {
     let worker = format!("worker --allow ./mock {}", flags("worker"));
     cluster.sandbox.run(&worker).exits(2).says("--tls-ca");
     let _worker = cluster.sandbox.start(&format!("{worker} --tls-ca ca.pem"));
-    let command = format!("{} {} --tls-ca ca.pem {PATIENCE}", duel("", 2), flags("coordinator"));
+    let command = format!("{} {} --tls-ca ca.pem {WORKER_TIMEOUT}", match_of_two("", 2), flags("coordinator"));
     assert_eq!(cluster.sandbox.summary(&command)["workers"][0]["games"], 2);
 }

@@ -1,14 +1,14 @@
-//! Killing each part of a cluster.
+//! A run survives the loss of a worker, of the server or of its coordinator.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 
-use super::{Cluster, duel};
+use super::{Cluster, match_of_two};
 use crate::harness::{SHORT_GAMES, wait_until};
 
-/// Slow enough that no run ends before its test has done its damage.
+/// These arguments slow the mock down, so that no run ends before its test has killed something.
 const SLOW: &str = "delays=150,0";
 
 #[test]
@@ -16,7 +16,7 @@ fn a_killed_worker_and_a_restarted_server_change_no_game() {
     let Some(mut cluster) = Cluster::start() else { return };
     let workers = ["one", "two"].map(|name| cluster.mock_worker(name));
     ["one", "two"].iter().for_each(|name| cluster.await_log(name, "waiting"));
-    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 100))));
+    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 100))));
     ["one", "two"].iter().for_each(|name| cluster.await_game_by(name));
     workers[0].signal(Signal::KILL);
     cluster.server.kill();
@@ -24,30 +24,30 @@ fn a_killed_worker_and_a_restarted_server_change_no_game() {
     assert!(!run.has_ended());
     cluster.server.start_again();
     run.wait().exits(0);
-    cluster.assert_same_games_as(&duel("", 100));
+    cluster.assert_same_games_as(&match_of_two("", 100));
     assert!(cluster.sandbox.column("run/games.csv", "worker").chunks(2).all(|pair| pair[0] == pair[1]));
     assert_eq!(cluster.server.streams(), 0);
 }
 
 #[test]
-fn a_server_that_has_lost_its_store_is_stocked_again() {
+fn a_server_that_has_lost_its_store_is_sent_the_run_again() {
     let Some(mut cluster) = Cluster::start() else { return };
     let _worker = cluster.mock_worker("one");
-    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 40))));
+    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 40))));
     cluster.await_game_by("one");
     cluster.server.kill();
     fs::remove_dir_all(cluster.server.store()).unwrap();
     assert!(!run.has_ended());
     cluster.server.start_again();
     run.wait().exits(0);
-    cluster.assert_same_games_as(&duel("", 40));
+    cluster.assert_same_games_as(&match_of_two("", 40));
 }
 
 #[test]
 fn a_coordinator_resumes_after_ctrl_c_and_after_a_kill() {
     let Some(cluster) = Cluster::start() else { return };
     let _worker = cluster.mock_worker("one");
-    let run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel(SLOW, 60))));
+    let run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 60))));
     cluster.await_game_by("one");
     run.signal(Signal::INT);
     run.wait().exits(130).says(&format!("run --cluster nats://127.0.0.1:{}", cluster.server.port));
@@ -55,16 +55,16 @@ fn a_coordinator_resumes_after_ctrl_c_and_after_a_kill() {
 
     let before = cluster.sandbox.journalled_games("run");
     let run = cluster.sandbox.start(&cluster.on_cluster("resume run"));
-    wait_until("it plays on", || cluster.sandbox.journalled_games("run") > before);
+    wait_until("the resumed run plays", || cluster.sandbox.journalled_games("run") > before);
     drop(run);
     assert_eq!(cluster.server.streams(), 1);
 
-    // As if the kill had fallen between the two games of a pair.
+    // Cut the journal as if the kill had come between the two games of a pair.
     let journal = cluster.sandbox.read("run/journal.jsonl");
     let first_leg = journal.rfind(r#""leg":0"#).unwrap();
     cluster.sandbox.write("run/journal.jsonl", &journal[..=first_leg + journal[first_leg..].find('\n').unwrap()]);
     assert_eq!(cluster.summary("resume run")["games"], 60);
-    cluster.assert_same_games_as(&duel("", 60));
+    cluster.assert_same_games_as(&match_of_two("", 60));
     assert_eq!(cluster.server.streams(), 0);
 }
 
@@ -77,14 +77,14 @@ fn a_worker_that_is_told_to_stop_hands_its_games_back() {
     let run = cluster.logged("run", &cluster.on_cluster(&format!("{command} --out run")));
     wait_until("the run has begun", || cluster.server.streams() == 1);
     cluster.sandbox.write("stuck", "");
-    let leaver = cluster.worker("leaver", "--allow ./mock --log traffic");
-    cluster.await_log("leaver", "Joined");
+    let stopping = cluster.worker("stopping", "--allow ./mock --log traffic");
+    cluster.await_log("stopping", "Joined");
     wait_until("it plays", || cluster.sandbox.read("traffic").contains("> go "));
-    leaver.signal(Signal::TERM);
-    leaver.wait().exits(130);
+    stopping.signal(Signal::TERM);
+    stopping.wait().exits(130);
     fs::remove_file(cluster.sandbox.path("stuck")).unwrap();
-    let _heir = cluster.mock_worker("heir");
-    cluster.await_game_by("heir");
+    let _replacement = cluster.mock_worker("replacement");
+    cluster.await_game_by("replacement");
     run.wait().exits(0);
     assert_eq!(cluster.sandbox.column("run/games.csv", "termination"), ["max-moves"; 2]);
 }

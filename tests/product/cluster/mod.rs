@@ -1,11 +1,10 @@
 //! Runs on a cluster: a real server, and real workers that have only the restricted login of `configs/nats.conf`.
 
 mod access;
-mod consent;
+mod allowed_programs;
 mod faults;
-mod impostors;
+mod protocol_violations;
 mod runs;
-#[allow(dead_code)]
 mod server;
 
 use std::fs::{self, File};
@@ -15,8 +14,8 @@ use server::Server;
 
 use crate::harness::{HIGHLANDER, Row, Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
 
-/// Ends a run whose workers never come, where it would hang.
-const PATIENCE: &str = "--worker-timeout 100s";
+/// Without this flag, a run whose workers never come would hang its test.
+const WORKER_TIMEOUT: &str = "--worker-timeout 100s";
 
 struct Cluster {
     sandbox: Sandbox,
@@ -24,12 +23,12 @@ struct Cluster {
 }
 
 impl Cluster {
-    /// `None`, with a notice, where there is no server to be had.
+    /// Returns `None`, and so skips the test, if `nats-server` is not installed.
     fn start() -> Option<Self> {
-        Self::with(|_, configuration| configuration.to_owned())
+        Self::with_configuration(|_, configuration| configuration.to_owned())
     }
 
-    fn with(edit: impl FnOnce(&Sandbox, &str) -> String) -> Option<Self> {
+    fn with_configuration(edit: impl FnOnce(&Sandbox, &str) -> String) -> Option<Self> {
         let (program, sandbox) = (installed("nats-server")?, Sandbox::new());
         Some(Self { server: Server::start(&program, |configuration| edit(&sandbox, configuration)), sandbox })
     }
@@ -54,14 +53,14 @@ impl Cluster {
     }
 
     fn on_cluster(&self, command: &str) -> String {
-        format!("{command} --cluster {} {PATIENCE}", self.server.url("coordinator"))
+        format!("{command} --cluster {} {WORKER_TIMEOUT}", self.server.url("coordinator"))
     }
 
     fn summary(&self, command: &str) -> Value {
         self.sandbox.summary(&self.on_cluster(command))
     }
 
-    /// Until the journal of `run` has a game of this worker.
+    /// Waits until the journal in the folder `run` holds a game that this worker played.
     #[track_caller]
     fn await_game_by(&self, worker: &str) {
         let journal = || fs::read_to_string(self.sandbox.path("run/journal.jsonl")).unwrap_or_default();
@@ -70,7 +69,7 @@ impl Cluster {
         });
     }
 
-    /// Plays `command` on this machine, and compares that with `run`, move by move.
+    /// Plays `command` on this machine, and compares its games with those in the folder `run`, move by move.
     #[track_caller]
     fn assert_same_games_as(&self, command: &str) {
         self.sandbox.run(&format!("{command} --out local"));
@@ -90,6 +89,6 @@ impl Cluster {
 }
 
 /// A match of deterministic engines, the first of which gets `arguments`.
-fn duel(arguments: &str, games: usize) -> String {
+fn match_of_two(arguments: &str, games: usize) -> String {
     format!("match {} {} {SHORT_GAMES} --seed 1 --games {games}", mock("a", arguments), mock("b", "skill=60"))
 }

@@ -1,8 +1,8 @@
-//! Each kind of run, with workers that behave.
+//! Each kind of run, played by workers that follow the protocol.
 
 use serde_json::json;
 
-use super::{Cluster, duel};
+use super::{Cluster, match_of_two};
 use crate::harness::{SHORT_GAMES, mock};
 
 #[test]
@@ -31,7 +31,7 @@ fn games_of_an_ended_stage_do_not_count_in_the_next() {
 #[test]
 fn a_worker_serves_two_coordinators_in_turn_and_leaves_when_idle() {
     let Some(cluster) = Cluster::start() else { return };
-    let commands = [duel("", 6), "match builtin builtin --nodes 20 --max-moves 3 --games 4".to_owned()];
+    let commands = [match_of_two("", 6), "match builtin builtin --nodes 20 --max-moves 3 --games 4".to_owned()];
     let runs = commands.map(|command| cluster.sandbox.start(&cluster.on_cluster(&format!("{command} --json"))));
     crate::harness::wait_until("both have a queue", || cluster.server.streams() == 2);
     let worker = cluster.worker("only", "--allow ./mock --idle-exit 5s");
@@ -52,7 +52,7 @@ fn a_slower_worker_gets_more_time_and_the_reports_say_so() {
     assert!(cluster.sandbox.read("run/report.html").contains("x2.00"));
     assert_eq!(cluster.sandbox.column("run/games.csv", "worker"), ["slow"; 2]);
 
-    // No machine is as slow as this worker claims to be, so the coordinator's own measurement must show.
+    // No machine is as slow as this worker claims to be, so a coordinator that measures its own speed must scale clocks.
     let factor = |flags| cluster.summary(&format!("{command} {flags}"))["workers"][0]["clock_factor"].as_f64().unwrap();
     assert!(factor("") != 1.0 && factor("--scale-clocks off") == 1.0);
 }
@@ -60,15 +60,15 @@ fn a_slower_worker_gets_more_time_and_the_reports_say_so() {
 #[test]
 fn a_worker_whose_engine_faults_is_flagged_and_sends_its_evidence() {
     let Some(cluster) = Cluster::start() else { return };
-    let command = duel("fault=exit at=2 while=cursed", 60);
+    let command = match_of_two("fault=exit at=2 while=broken", 60);
     let sound = cluster.mock_worker("sound");
     cluster.summary(&format!("{command} --out run"));
     drop(sound);
-    cluster.sandbox.write("cursed", "");
-    let _worker = cluster.mock_worker("cursed");
+    cluster.sandbox.write("broken", "");
+    let _worker = cluster.mock_worker("faulty");
     let workers = &cluster.summary("resume run --games 76")["workers"];
     let row = |index: usize| ["name", "games", "faults", "faults_deviate"].map(|key| workers[index][key].clone());
-    assert_eq!(json!([row(0), row(1)]), json!([["cursed", 16, 16, true], ["sound", 60, 0, false]]));
+    assert_eq!(json!([row(0), row(1)]), json!([["faulty", 16, 16, true], ["sound", 60, 0, false]]));
     assert!(cluster.sandbox.read("run/faults/game-61.txt").contains("the mock's last words"));
     assert!(cluster.sandbox.read("run/report.html").contains("faults deviate"));
 }

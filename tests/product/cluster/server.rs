@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 const CONFIGURATION: &str = include_str!("../../../configs/nats.conf");
 
-/// Dropping it kills the server.
+/// The server's process is killed when this is dropped.
 pub struct Server {
     program: PathBuf,
     folder: TempDir,
@@ -27,7 +27,7 @@ impl Server {
         Self { program: program.to_owned(), folder, process, port }
     }
 
-    /// With the login of `coordinator` or of `worker`.
+    /// The URL holds the login of `user`, which is `coordinator` or `worker`.
     pub fn url(&self, user: &str) -> String {
         format!("nats://{user}:{}@127.0.0.1:{}", password(user), self.port)
     }

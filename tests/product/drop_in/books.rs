@@ -62,7 +62,7 @@ fn start_is_an_offset_into_one_seeded_permutation() {
         let finished = sandbox.run(&format!("{} {ONE_GAME} -each nodes=1 -maxmoves 1 {book}", engines("", "")));
         (sandbox.openings(), finished.exits(0).count(&["wraps round"]))
     };
-    // The order in which fastchess plays them.
+    // These are the orders in which fastchess plays the openings with this seed.
     assert_eq!(play(1, 5), (vec![6, 8, 9, 1, 4], 0));
     assert_eq!(play(6, 5), (vec![3, 2, 5, 10, 7], 0));
     assert_eq!(play(11, 5), play(1, 5));

@@ -12,13 +12,13 @@ fn with_book() -> Sandbox {
 /// Compares all but the lines that depend on the time.
 #[track_caller]
 fn assert_snapshot(finished: &Finished, snapshot: &str) {
-    let is_steady = |line: &&str| !line.contains("CRC32") && !line.starts_with("Total Time") && !line.is_empty();
-    assert_eq!(finished.stdout.lines().filter(is_steady).collect::<Vec<_>>(), snapshot.lines().collect::<Vec<_>>());
+    let is_repeatable = |line: &&str| !line.contains("CRC32") && !line.starts_with("Total Time") && !line.is_empty();
+    assert_eq!(finished.stdout.lines().filter(is_repeatable).collect::<Vec<_>>(), snapshot.lines().collect::<Vec<_>>());
     assert!(!finished.stdout.trim_end().contains("\n\n") && finished.stderr.is_empty());
 }
 
 #[test]
-fn fishtest() {
+fn fishtest_gets_the_output_that_it_parses() {
     let sandbox = with_book();
     let line = "-testEnv -recover -repeat -games 2 -rounds 3 -ratinginterval 1 -scoreinterval 1 -autosaveinterval 0 \
         -report penta=true -pgnout file=games.pgn append=false -crc32 pgn=true -site tests/view/1 \
@@ -38,7 +38,7 @@ fn fishtest() {
 }
 
 #[test]
-fn openbench() {
+fn openbench_gets_the_output_that_it_parses() {
     let sandbox = with_book();
     sandbox.write("Engines/.keep", "");
     std::fs::rename(sandbox.path("mock"), sandbox.path("Engines/mock")).unwrap();

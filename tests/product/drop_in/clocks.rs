@@ -38,7 +38,7 @@ fn a_bad_time_control_is_refused_before_an_engine_starts() {
 }
 
 #[test]
-fn a_new_period_comes_only_after_the_flag_is_tested() {
+fn time_for_a_new_period_is_added_only_after_the_check_for_a_time_loss() {
     let sandbox = Sandbox::new();
     play(&sandbox, "delays=0,4000", "-each tc=2/3 -maxmoves 3").0.prints("0-1 {White loses on time (");
     assert_eq!(sandbox.tag("PlyCount"), ["2"]);
@@ -80,7 +80,7 @@ fn floods_of_info_lines_in_parallel_games_cost_no_game() {
 }
 
 #[test]
-fn a_flag_against_a_bare_king_loses_only_in_the_format_of_fastchess() {
+fn a_timeout_against_a_bare_king_loses_only_in_the_format_of_fastchess() {
     let sandbox = Sandbox::new();
     for (fen, format, ending) in [
         ("4k3/8/8/8/8/8/8/3QK3", "cutechess", "1/2-1/2 {Draw by timeout}"),

@@ -3,10 +3,10 @@
 use super::{ONE_GAME, engines};
 use crate::harness::{Finished, Sandbox};
 
-const BRIEF: &str = "-each nodes=1 -maxmoves 3";
+const THREE_MOVES: &str = "-each nodes=1 -maxmoves 3";
 
 fn play(sandbox: &Sandbox, white: &str, flags: &str) -> Finished {
-    sandbox.run(&format!("{} {ONE_GAME} {BRIEF} {flags}", engines(white, "")))
+    sandbox.run(&format!("{} {ONE_GAME} {THREE_MOVES} {flags}", engines(white, "")))
 }
 
 #[test]
@@ -66,7 +66,8 @@ fn an_engine_that_does_not_start_ends_the_match_without_a_result() {
         ("cmd=./mock args=fault=exit-at-start", "9"),
         ("cmd=./mock args=fault=hang-at-start -startup-ms 50", "sent no `uciok`"),
     ] {
-        let finished = sandbox.run(&format!("-engine {first} -engine cmd=./mock {BRIEF} -recover -pgnout games.pgn"));
+        let finished =
+            sandbox.run(&format!("-engine {first} -engine cmd=./mock {THREE_MOVES} -recover -pgnout games.pgn"));
         assert_eq!(finished.exits(1).prints(cause).count(&["Finished", "Games:"]), 0);
     }
     assert!(!sandbox.path("games.pgn").exists());

@@ -11,7 +11,7 @@ mod schedules;
 use crate::harness::{Finished, HIGHLANDER, Running, Sandbox};
 
 const ONE_GAME: &str = "-rounds 1 -games 1 -pgnout file=games.pgn append=false";
-/// Ends the mock's games soon, with a result that follows its skill.
+/// These flags keep the mock's games short, and let the more skilled side win most of them.
 const SHORT: &str = "-each nodes=1 -resign movecount=2 score=500 -maxmoves 30";
 
 /// The mocks `a` and `b` with these arguments.
@@ -19,13 +19,13 @@ fn engines(a: &str, b: &str) -> String {
     format!("-engine cmd=./mock name=a 'args={a}' -engine cmd=./mock name=b 'args={b}'")
 }
 
-/// Ten openings, which their move numbers, 1 to 10, tell apart.
+/// Ten openings that differ only in their move numbers, 1 to 10.
 fn numbered_book() -> String {
     (1..=10).map(|number| format!("rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 {number}\n")).collect()
 }
 
 impl Sandbox {
-    /// Runs our program under another name.
+    /// Runs the binary through a link of this name.
     fn run_as(&self, name: &str, arguments: &str) -> Finished {
         if !self.path(name).exists() {
             std::os::unix::fs::symlink(HIGHLANDER, self.path(name)).unwrap();
@@ -59,6 +59,7 @@ impl Finished {
         self.lines("Finished game").iter().map(|line| line.split_once("): ").unwrap().1).collect()
     }
 
+    /// The number of lines, in stdout and stderr, that contain any of the words.
     fn count(&self, words: &[&str]) -> usize {
         let lines = self.stdout.lines().chain(self.stderr.lines());
         lines.filter(|line| words.iter().any(|word| line.contains(word))).count()

@@ -1,4 +1,4 @@
-//! `-config`.
+//! Saving a match, and resuming it with `-config`.
 
 use std::fs;
 
@@ -7,7 +7,7 @@ use rustix::process::Signal;
 use super::{SHORT, engines};
 use crate::harness::{Sandbox, wait_until};
 
-/// The fifty-move rule ends these after three plies or one, so only in game 1 does `a` search twice.
+/// The fifty-move rule ends these openings after three plies or one, so only in game 1 does `a` search twice.
 fn book() -> String {
     (1..=4).map(|it| format!("4k3/8/8/p7/P7/8/8/4K3 w - - {} 6{it}\n", if it == 1 { 97 } else { 99 })).collect()
 }

@@ -5,7 +5,7 @@ use crate::harness::Sandbox;
 
 const THIRD: &str = "-engine cmd=./mock name=c";
 
-/// Each game as White, Black and its opening.
+/// Returns each game as White's name, Black's name and the opening's number.
 fn schedule(program: &str, flags: &str) -> String {
     let sandbox = Sandbox::new();
     sandbox.write("book.epd", numbered_book());

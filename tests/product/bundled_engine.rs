@@ -1,4 +1,4 @@
-//! The bundled engine, as a GUI or a manager meets it.
+//! The bundled engine, driven over UCI as a GUI or a match manager would drive it.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, ChildStdout, Command, Output, Stdio};
@@ -92,7 +92,7 @@ fn play(position: &mut Chess, text: &str) {
     position.play_unchecked(text.parse::<UciMove>().unwrap().to_move(position).expect("a legal move"));
 }
 
-fn assert_sound(fen: &str, answer: &Answer) {
+fn assert_legal(fen: &str, answer: &Answer) {
     assert_eq!(answer.line[0], answer.best);
     let mut position = position(fen);
     answer.line.iter().for_each(|text| play(&mut position, text));
@@ -125,11 +125,11 @@ fn every_limit_gives_a_legal_line() {
         for fen in [MIDDLEGAME, SHARP, ENDGAME] {
             for nodes in [0, 1, 7, 60, 900] {
                 let answer = engine.search(fen, &format!("nodes {nodes}"));
-                assert_sound(fen, &answer);
+                assert_legal(fen, &answer);
                 assert_eq!(answer.nodes, nodes);
             }
             for limits in ["depth 0", "depth 3", "movetime 5", "wtime -5 btime 0", "wtime 50 btime 50 movestogo 1"] {
-                assert_sound(fen, &engine.search(fen, limits));
+                assert_legal(fen, &engine.search(fen, limits));
             }
         }
     }
@@ -137,7 +137,7 @@ fn every_limit_gives_a_legal_line() {
 }
 
 #[test]
-fn a_new_game_forgets_everything() {
+fn ucinewgame_clears_all_search_state() {
     let mut used = Engine::start();
     used.set("EvalKnightMg", 99);
     used.search(MIDDLEGAME, "nodes 3000");
@@ -197,7 +197,7 @@ fn every_switch_changes_the_search() {
     assert!(!switches.is_empty());
     for (name, _) in &switches {
         engine.set(name, false);
-        // The same search would end on the same node.
+        // An unchanged search fits within this node limit, and a longer one is cut short.
         let limits = format!("depth 11 nodes {}", usual.nodes + 1);
         assert_ne!(engine.search(MIDDLEGAME, &limits), usual, "{name}");
         engine.set(name, true);
@@ -205,7 +205,7 @@ fn every_switch_changes_the_search() {
 }
 
 #[test]
-fn it_plays_at_the_ends_of_every_range() {
+fn the_engine_plays_at_both_ends_of_every_options_range() {
     let mut engine = Engine::start();
     let spins = engine.declared("spin");
     assert!(!spins.is_empty());
@@ -216,13 +216,13 @@ fn it_plays_at_the_ends_of_every_range() {
             engine.set(name, &words[*end]);
         }
         for fen in [SHARP, ENDGAME] {
-            assert_sound(fen, &engine.search(fen, "nodes 2000"));
+            assert_legal(fen, &engine.search(fen, "nodes 2000"));
         }
     }
 }
 
 #[test]
-fn single_weights_outrank_a_set_of_them_in_either_order() {
+fn a_single_weight_overrides_a_weights_file_in_either_order() {
     let with = |options: &[(&str, &str)]| {
         let mut engine = Engine::start();
         options.iter().for_each(|(name, value)| engine.set(name, value));
@@ -271,7 +271,7 @@ fn bad_commands_are_explained_and_change_nothing() {
 }
 
 #[test]
-fn it_refuses_to_play_without_a_file_that_it_was_told_to_use() {
+fn the_engine_refuses_to_play_without_a_file_that_it_was_told_to_use() {
     let damaged = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&damaged, &include_bytes!("../../engines/chess/net/builtin.net")[..9000]).unwrap();
     let path = damaged.path().to_str().unwrap();

@@ -1,28 +1,29 @@
-//! What a worker agrees to run.
+//! Which programs and files a worker agrees to use.
 
 use std::fs;
 
-use super::{Cluster, duel};
+use super::{Cluster, match_of_two};
 use crate::harness::{SHORT_GAMES, wait_until};
 
 #[test]
 fn a_program_runs_only_if_it_is_allowed_or_binaries_are_accepted() {
     let Some(cluster) = Cluster::start() else { return };
-    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --out run", duel("", 4))));
-    let _wary = cluster.worker("wary", "--allow /bin/sh");
-    cluster.await_log("run", "worker `wary` cannot play this run: engine `a`: no allowed program has its SHA-256");
+    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --out run", match_of_two("", 4))));
+    let _strict = cluster.worker("strict", "--allow /bin/sh");
+    cluster.await_log("run", "worker `strict` cannot play this run: engine `a`: no allowed program has its SHA-256");
     cluster.await_log("run", "no worker that can play this run is present");
     assert_eq!(cluster.server.streams(), 1, "no engine is uploaded unasked");
-    let _trusting = cluster.worker("trusting", "--accept-binaries");
+    let _accepting = cluster.worker("accepting", "--accept-binaries");
     run.wait().exits(0);
-    assert_eq!(cluster.sandbox.column("run/games.csv", "worker"), ["trusting"; 4]);
+    assert_eq!(cluster.sandbox.column("run/games.csv", "worker"), ["accepting"; 4]);
     assert_eq!(cluster.server.streams(), 0);
 }
 
 #[test]
 fn a_run_without_workers_can_be_told_to_give_up() {
     let Some(cluster) = Cluster::start() else { return };
-    let command = format!("{} --cluster {} --worker-timeout 1s", duel("", 2), cluster.server.url("coordinator"));
+    let command =
+        format!("{} --cluster {} --worker-timeout 1s", match_of_two("", 2), cluster.server.url("coordinator"));
     cluster.sandbox.run(&command).exits(1).says("no worker that can play this run came").says("highlander worker");
 }
 
@@ -43,12 +44,12 @@ fn a_program_is_known_by_its_content_and_so_are_its_files() {
 #[test]
 fn a_worker_without_the_tablebases_says_so() {
     let Some(cluster) = Cluster::start() else { return };
-    // A table is not opened before a game needs it, so a file of a possible size will do.
+    // A table is not opened before a game needs it, so any file of a valid size will do.
     cluster.sandbox.write("tables/KQvK.rtbw", [0; 80]);
-    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --syzygy tables", duel("", 2))));
+    let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --syzygy tables", match_of_two("", 2))));
     wait_until("the run has begun", || cluster.server.streams() == 1);
-    let _lacking = cluster.mock_worker("lacking");
+    let _without_tables = cluster.mock_worker("no-tables");
     cluster.await_log("run", "the worker lacks KQvK.rtbw");
-    let _equipped = cluster.worker("equipped", "--allow ./mock --syzygy tables");
+    let _with_tables = cluster.worker("has-tables", "--allow ./mock --syzygy tables");
     run.wait().exits(0);
 }

@@ -1,4 +1,4 @@
-//! Peers that break the protocol, played by the test itself.
+//! Peers that break the protocol. Each test itself acts as such a peer.
 
 use std::time::Duration;
 
@@ -10,11 +10,11 @@ use highlander::cluster::protocol::{ALL_BEACONS, Batch, Beacon, CONSUMER, Report
 use serde_json::{Value, json};
 
 use super::server::password;
-use super::{Cluster, duel};
+use super::{Cluster, match_of_two};
 
 async fn connect(cluster: &Cluster, user: &str) -> Client {
     let options = ConnectOptions::with_user_and_password(user.to_owned(), password(user));
-    let options = options.custom_inbox_prefix("_INBOX.worker.impostor").request_timeout(Some(Duration::from_secs(100)));
+    let options = options.custom_inbox_prefix("_INBOX.worker.faulty").request_timeout(Some(Duration::from_secs(100)));
     options.connect(format!("127.0.0.1:{}", cluster.server.port)).await.unwrap()
 }
 
@@ -32,9 +32,9 @@ async fn take_batch(client: &Client, run: &RunId) -> Message {
 }
 
 #[tokio::test]
-async fn false_reports_and_a_stolen_batch_change_no_game() {
+async fn false_reports_and_a_batch_acknowledged_without_games_change_no_game() {
     let Some(cluster) = Cluster::start() else { return };
-    let coordinator = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", duel("", 6))));
+    let coordinator = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two("", 6))));
     let client = connect(&cluster, "worker").await;
     let run = await_run(&client).await;
     let message = take_batch(&client, &run).await;
@@ -52,20 +52,20 @@ async fn false_reports_and_a_stolen_batch_change_no_game() {
         (played(u64::MAX, json!([game, game])), "Ok"),
         (encode(&json!({"present": {"instance": 0, "tables": u64::MAX, "clock_factor": 1}})), "Ok"),
     ] {
-        let reply = client.request(run.reports("impostor"), report.into()).await.unwrap();
+        let reply = client.request(run.reports("faulty"), report.into()).await.unwrap();
         assert!(String::from_utf8_lossy(&reply.payload).contains(answer), "{reply:?}");
     }
     message.double_ack().await.unwrap();
 
-    let _worker = cluster.mock_worker("honest");
-    coordinator.wait().exits(0).says("a report of worker `impostor` was rejected");
-    cluster.assert_same_games_as(&duel("", 6));
+    let _worker = cluster.mock_worker("correct");
+    coordinator.wait().exits(0).says("a report of worker `faulty` was rejected");
+    cluster.assert_same_games_as(&match_of_two("", 6));
 }
 
 #[tokio::test]
 async fn a_batch_that_never_comes_back_stops_the_run() {
     let Some(cluster) = Cluster::start() else { return };
-    let coordinator = cluster.sandbox.start(&cluster.on_cluster(&duel("", 2)));
+    let coordinator = cluster.sandbox.start(&cluster.on_cluster(&match_of_two("", 2)));
     let client = connect(&cluster, "worker").await;
     let run = await_run(&client).await;
     for _ in 0..10 {

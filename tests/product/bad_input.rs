@@ -1,9 +1,9 @@
-//! Bad input is exit 2 with the cause and the fix, before any game and without leaving a run behind.
+//! Bad input gives exit status 2 and a message with the cause and the fix, before any game and without leaving a run.
 
 use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock};
 
 #[track_caller]
-fn refused(sandbox: &Sandbox, arguments: &str, cause: &str) {
+fn assert_refused(sandbox: &Sandbox, arguments: &str, cause: &str) {
     sandbox.run(&format!("{arguments} --out run")).exits(2).says(cause);
     assert!(!sandbox.path("run").exists(), "`{arguments}` left a folder");
     assert_eq!(sandbox.processes(), [""; 0]);
@@ -13,42 +13,42 @@ fn refused(sandbox: &Sandbox, arguments: &str, cause: &str) {
 fn an_engine_that_cannot_play_is_refused() {
     let sandbox = Sandbox::new();
     sandbox.write("plain", "text");
-    refused(&sandbox, "match ./mock ./missing", "`./missing` does not exist");
-    refused(&sandbox, "match ./mock no-such-engine", "no program `no-such-engine` on PATH");
-    refused(&sandbox, "match ./mock ./plain", "chmod +x");
-    refused(&sandbox, "match ./mock", "two engines");
+    assert_refused(&sandbox, "match ./mock ./missing", "`./missing` does not exist");
+    assert_refused(&sandbox, "match ./mock no-such-engine", "no program `no-such-engine` on PATH");
+    assert_refused(&sandbox, "match ./mock ./plain", "chmod +x");
+    assert_refused(&sandbox, "match ./mock", "two engines");
     for (fault, cause) in [
         ("exit-at-start", "exited with status 9 before it finished the UCI handshake"),
         ("exit-on-isready", "exited with status 8"),
         ("exit", "the mock's last words"),
         ("illegal", "`bestmove e2e5`, which is not legal"),
     ] {
-        refused(&sandbox, &format!("match ./mock {} --nodes 1", mock("bad", &format!("fault={fault}"))), cause);
+        assert_refused(&sandbox, &format!("match ./mock {} --nodes 1", mock("bad", &format!("fault={fault}"))), cause);
     }
     let silent = mock("bad", "fault=hang-at-start");
-    refused(&sandbox, &format!("match {silent} {silent} --startup-timeout 0.2"), "sent no `uciok`");
+    assert_refused(&sandbox, &format!("match {silent} {silent} --startup-timeout 0.2"), "sent no `uciok`");
 }
 
 #[test]
 fn options_are_checked_against_the_declarations() {
     let sandbox = Sandbox::new();
-    refused(&sandbox, "match ./mock ./mock --option Hsah=1", "did you mean `Hash`?");
-    refused(&sandbox, "match ./mock ./mock --option Hash=2000 --preflight off", "takes 1 to 1024");
-    refused(&sandbox, "match ./mock --engine cmd=./mock option.Flag=maybe", "true or false");
-    refused(&sandbox, "match ./mock --engine cmd=./mock node=5", "did you mean `nodes`?");
+    assert_refused(&sandbox, "match ./mock ./mock --option Hsah=1", "did you mean `Hash`?");
+    assert_refused(&sandbox, "match ./mock ./mock --option Hash=2000 --preflight off", "takes 1 to 1024");
+    assert_refused(&sandbox, "match ./mock --engine cmd=./mock option.Flag=maybe", "true or false");
+    assert_refused(&sandbox, "match ./mock --engine cmd=./mock node=5", "did you mean `nodes`?");
 }
 
 #[test]
 fn parameters_that_would_not_reach_the_engine_are_refused() {
     let sandbox = Sandbox::new();
-    refused(&sandbox, "tune ./mock --param P=0:-500:500", "which is -100 to 100");
-    refused(&sandbox, "tune ./mock --param PP", "did you mean `P`?");
-    refused(&sandbox, "tune ./mock --param P=101", "out of its range, which is -100 to 100");
-    refused(&sandbox, "tune ./mock --param 'Z*'", "no option matches `Z*`");
-    refused(&sandbox, "tune ./mock --param Real", "give one, as in --param Real=START:MIN:MAX");
-    refused(&sandbox, "tune ./mock --param 'Clear Hash'", "cannot be tuned");
-    refused(&sandbox, "tune ./mock --param P --games 100 --verify 100", "leaves none");
-    refused(&sandbox, "tune ./mock", "Inert");
+    assert_refused(&sandbox, "tune ./mock --param P=0:-500:500", "which is -100 to 100");
+    assert_refused(&sandbox, "tune ./mock --param PP", "did you mean `P`?");
+    assert_refused(&sandbox, "tune ./mock --param P=101", "out of its range, which is -100 to 100");
+    assert_refused(&sandbox, "tune ./mock --param 'Z*'", "no option matches `Z*`");
+    assert_refused(&sandbox, "tune ./mock --param Real", "give one, as in --param Real=START:MIN:MAX");
+    assert_refused(&sandbox, "tune ./mock --param 'Clear Hash'", "cannot be tuned");
+    assert_refused(&sandbox, "tune ./mock --param P --games 100 --verify 100", "leaves none");
+    assert_refused(&sandbox, "tune ./mock", "Inert");
 }
 
 #[test]
@@ -61,9 +61,9 @@ fn a_bad_book_is_refused_with_its_file_and_line() {
     for (book, cause) in
         [("absent.epd", "absent.epd"), ("empty.epd", "empty.epd"), ("castling.epd", "line 1"), ("x.epd", "x.epd")]
     {
-        refused(&sandbox, &format!("match ./mock ./mock --book {book}"), cause);
+        assert_refused(&sandbox, &format!("match ./mock ./mock --book {book}"), cause);
     }
-    refused(
+    assert_refused(
         &sandbox,
         &format!("match ./mock {} --book 960.epd", mock("old", "no-chess960")),
         "no option `UCI_Chess960`",
@@ -74,15 +74,15 @@ fn a_bad_book_is_refused_with_its_file_and_line() {
 fn bad_limits_and_bounds_are_refused() {
     let sandbox = Sandbox::new();
     for control in ["10x+1", "10/", "0/40", "0+0", "-1+1", "nan"] {
-        refused(&sandbox, &format!("match ./mock ./mock --tc {control}"), "bad time control");
+        assert_refused(&sandbox, &format!("match ./mock ./mock --tc {control}"), "bad time control");
     }
-    refused(&sandbox, "match ./mock ./mock --tc inf", "needs a limit");
-    refused(&sandbox, "match ./mock ./mock --tc 1 --movetime 5", "exclude each other");
-    refused(&sandbox, "match ./mock ./mock --nodes 0", "at least 1");
-    refused(&sandbox, "match ./mock ./mock --nodes 1 --syzygy .", "no Syzygy tables");
-    refused(&sandbox, "match ./mock ./mock --nodes 1 --affinity --concurrency 1000", "lower the concurrency");
-    refused(&sandbox, "sprt ./mock ./mock --bounds -1200,-600", "1200");
-    refused(&sandbox, "sprt ./mock ./mock --preset winner", "gainer");
+    assert_refused(&sandbox, "match ./mock ./mock --tc inf", "needs a limit");
+    assert_refused(&sandbox, "match ./mock ./mock --tc 1 --movetime 5", "exclude each other");
+    assert_refused(&sandbox, "match ./mock ./mock --nodes 0", "at least 1");
+    assert_refused(&sandbox, "match ./mock ./mock --nodes 1 --syzygy .", "no Syzygy tables");
+    assert_refused(&sandbox, "match ./mock ./mock --nodes 1 --affinity --concurrency 1000", "lower the concurrency");
+    assert_refused(&sandbox, "sprt ./mock ./mock --bounds -1200,-600", "1200");
+    assert_refused(&sandbox, "sprt ./mock ./mock --preset winner", "gainer");
 }
 
 #[test]
