@@ -5,7 +5,7 @@ use std::time::Instant;
 use shakmaty::Position;
 
 use super::board::Node;
-use super::search::{Limits, Searcher, Unwatched};
+use super::search::{Limits, NoMonitor, Searcher};
 
 pub const DEFAULT_DEPTH: i32 = 12;
 
@@ -22,7 +22,7 @@ const POSITIONS: [&str; 10] = [
     "8/pp3k2/2p3p1/5p1p/3P1P1P/4K1P1/PP6/8 w - - 0 34",
 ];
 
-/// Searches each position from a clean state, and words the totals as OpenBench reads them.
+/// Searches each position from a clean state, and formats the totals as OpenBench reads them.
 pub fn bench(searcher: &mut Searcher, depth: i32) -> String {
     let started = Instant::now();
     let limits = Limits { depth: Some(depth), ..Limits::default() };
@@ -30,7 +30,7 @@ pub fn bench(searcher: &mut Searcher, depth: i32) -> String {
     for fen in POSITIONS {
         let root = Node::from_fen(fen).expect("the bench positions are legal");
         searcher.reset();
-        nodes += searcher.search(&root, &[], &limits, &mut Unwatched).nodes;
+        nodes += searcher.search(&root, &[], &limits, &mut NoMonitor).nodes;
     }
     searcher.reset();
     format!("{nodes} nodes {:.0} nps", nodes as f64 / started.elapsed().as_secs_f64())

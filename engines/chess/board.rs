@@ -1,4 +1,4 @@
-//! A position together with what the search updates move by move: its hash key and its count of men.
+//! A position together with what the search updates move by move: its hash key and its material counts.
 
 use shakmaty::fen::Fen;
 use shakmaty::zobrist::{Zobrist64, ZobristValue};
@@ -10,15 +10,15 @@ use shakmaty::{
 #[derive(Clone, Debug)]
 pub struct Node {
     pub position: Chess,
-    /// Equal for positions that count as repetitions of each other.
+    /// The key is equal for positions that count as repetitions of each other.
     pub key: u64,
-    pub census: Census,
+    pub material: MaterialCounts,
     placement_key: u64,
 }
 
 impl Node {
     pub fn new(position: Chess) -> Self {
-        let mut node = Self { position, key: 0, census: Census(0), placement_key: 0 };
+        let mut node = Self { position, key: 0, material: MaterialCounts(0), placement_key: 0 };
         for (square, piece) in node.position.board().clone() {
             node.apply(Change::Add, piece, square);
         }
@@ -52,7 +52,7 @@ impl Node {
     }
 
     /// The position with the other side to move, if that is a legal one.
-    pub fn after_pass(&self) -> Option<Self> {
+    pub fn after_null_move(&self) -> Option<Self> {
         let position = self.position.clone().swap_turn().ok()?;
         Some(Self { position, ..*self }.finish_key())
     }
@@ -102,7 +102,7 @@ impl Node {
 
     fn apply(&mut self, change: Change, piece: Piece, square: Square) {
         self.placement_key ^= Zobrist64::zobrist_for_piece(square, piece).0;
-        self.census.apply(change, piece);
+        self.material.apply(change, piece);
     }
 
     fn finish_key(mut self) -> Self {
@@ -155,9 +155,9 @@ pub fn for_each_change(played: Move, us: Color, mut visit: impl FnMut(Change, Pi
 
 /// Four counts of four bits that no move can raise: each side's pawns, and each side's men besides the king.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Census(pub u16);
+pub struct MaterialCounts(pub u16);
 
-impl Census {
+impl MaterialCounts {
     pub fn can_follow(self, earlier: Self) -> bool {
         [0x000f, 0x00f0, 0x0f00, 0xf000].iter().all(|count| self.0 & count <= earlier.0 & count)
     }
@@ -219,7 +219,7 @@ mod tests {
     fn updated_keys_and_counts_equal_fresh_ones() {
         for_each_test_node(|node| {
             let fresh = Node::new(node.position.clone());
-            assert_eq!((node.key, node.census), (fresh.key, fresh.census));
+            assert_eq!((node.key, node.material), (fresh.key, fresh.material));
         });
     }
 
@@ -246,8 +246,8 @@ mod tests {
 
     #[test]
     fn a_promotion_can_follow_but_a_new_pawn_cannot() {
-        let census = |fen| Node::from_fen(fen).unwrap().census;
-        let (pawn, queen) = (census("7k/P7/8/8/8/8/8/K7 w - -"), census("Q6k/8/8/8/8/8/8/K7 b - -"));
+        let material = |fen| Node::from_fen(fen).unwrap().material;
+        let (pawn, queen) = (material("7k/P7/8/8/8/8/8/K7 w - -"), material("Q6k/8/8/8/8/8/8/K7 b - -"));
         assert!(queen.can_follow(pawn) && !pawn.can_follow(queen));
     }
 }

@@ -2,7 +2,7 @@
 
 use shakmaty::{Chess, Move, Position, Role, attacks};
 
-/// Fixed values, so that move ordering stays sound whatever the evaluation's weights are.
+/// The values are fixed, so that move ordering stays sound whatever the evaluation's weights are.
 pub fn value(role: Role) -> i32 {
     match role {
         Role::Pawn => 100,
@@ -21,7 +21,7 @@ pub fn immediate_gain(played: Move) -> i32 {
 /// Whether the exchange that `played` starts wins at least `threshold` centipawns. Pins are ignored.
 pub fn wins_at_least(position: &Chess, played: Move, threshold: i32) -> bool {
     let Move::Normal { role, from, to, promotion, .. } = played else { return threshold <= 0 };
-    // What the side that has just captured holds beyond its need, if it keeps the capturing piece.
+    // How far the last capturer is above the threshold, if it keeps the capturing piece.
     let mut surplus = immediate_gain(played) - threshold;
     if surplus < 0 {
         return false;
@@ -29,28 +29,28 @@ pub fn wins_at_least(position: &Chess, played: Move, threshold: i32) -> bool {
     let board = position.board();
     let mut exposed = promotion.unwrap_or(role);
     let mut occupied = board.occupied().without(from);
-    let mut leader = position.turn();
-    let mut attackers = (attacks::pawn_attacks(leader, to) & position.their(Role::Pawn))
-        | (attacks::pawn_attacks(!leader, to) & position.our(Role::Pawn))
+    let mut last_capturer = position.turn();
+    let mut attackers = (attacks::pawn_attacks(last_capturer, to) & position.their(Role::Pawn))
+        | (attacks::pawn_attacks(!last_capturer, to) & position.our(Role::Pawn))
         | (attacks::knight_attacks(to) & board.knights())
         | (attacks::king_attacks(to) & board.kings());
     while surplus < value(exposed) {
         attackers |= attacks::bishop_attacks(to, occupied) & board.bishops_and_queens();
         attackers |= attacks::rook_attacks(to, occupied) & board.rooks_and_queens();
         attackers &= occupied;
-        let repliers = attackers & board.by_color(!leader);
-        let Some(cheapest) = Role::ALL.into_iter().find(|&role| repliers.intersects(board.by_role(role))) else {
+        let recapturers = attackers & board.by_color(!last_capturer);
+        let Some(cheapest) = Role::ALL.into_iter().find(|&role| recapturers.intersects(board.by_role(role))) else {
             break;
         };
-        if cheapest == Role::King && attackers.intersects(board.by_color(leader)) {
+        if cheapest == Role::King && attackers.intersects(board.by_color(last_capturer)) {
             break;
         }
-        occupied ^= (repliers & board.by_role(cheapest)).isolate_first();
+        occupied ^= (recapturers & board.by_role(cheapest)).isolate_first();
         surplus = value(exposed) - surplus - 1;
         exposed = cheapest;
-        leader = !leader;
+        last_capturer = !last_capturer;
     }
-    leader == position.turn()
+    last_capturer == position.turn()
 }
 
 #[cfg(test)]
@@ -61,7 +61,7 @@ mod tests {
     use crate::engines::chess::board::Node;
 
     #[test]
-    fn exchanges_are_worth_what_counting_by_hand_gives() {
+    fn exchanges_have_the_expected_value() {
         for (fen, text, worth) in [
             ("4k3/8/8/3p4/8/8/8/3RK3 w - -", "d1d5", 100),
             ("4k3/8/4p3/3p4/8/8/8/3RK3 w - -", "d1d5", -400),

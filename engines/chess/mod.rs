@@ -20,12 +20,12 @@ const USAGE: &str = "With no arguments the engine speaks UCI on stdin and stdout
   bench [DEPTH]       search a fixed set of positions, then print nodes and speed
   perft DEPTH [FEN]   count the sequences of legal moves";
 
-/// Is the engine: speaks UCI, or runs the one command that `args` holds.
+/// The engine's main function, which speaks UCI or runs the one command that `args` holds.
 pub fn run(args: &[String]) -> ExitCode {
     let mut session = Session::new();
     let command = args.join(" ");
     let outcome = match command.split_whitespace().next() {
-        None => session.converse().map_err(uci::Error::from),
+        None => session.run_uci_loop().map_err(uci::Error::from),
         Some("bench" | "perft") => session.execute(&command),
         Some(other) => Err(uci::Error::Refused(format!("unknown command `{other}`\n{USAGE}"))),
     };

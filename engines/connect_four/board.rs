@@ -24,7 +24,7 @@ impl Colour {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Board {
-    /// By colour.
+    /// There is one bitboard for each colour.
     discs: [u64; 2],
 }
 
@@ -61,7 +61,7 @@ impl Board {
         [3, 2, 4, 1, 5, 0, 6].into_iter().filter_map(move |column| Some((column, self.after(column)?)))
     }
 
-    /// Whoever has just connected four.
+    /// The player who has just connected four, if any.
     pub fn winner(&self) -> Option<Colour> {
         let mover = self.turn().other();
         let has_four = |&shift: &usize| {

@@ -16,13 +16,13 @@ impl Weights {
     pub const NAMES: [&str; 3] = ["OpenThree", "OpenTwo", "CentreDisc"];
     pub const TEXTBOOK: [f64; 3] = [4.0, 2.0, 1.0];
 
-    /// From values in the order of [`Self::NAMES`].
+    /// Reads values that are in the order of [`Self::NAMES`].
     pub fn of(values: &[f64]) -> Option<Self> {
         let &[open_three, open_two, centre_disc] = values else { return None };
         Some(Self { open_three, open_two, centre_disc })
     }
 
-    /// For the player whose turn it is.
+    /// The score for the player whose turn it is.
     pub(super) fn evaluate(&self, board: &Board) -> f64 {
         self.worth(board, board.turn()) - self.worth(board, board.turn().other())
     }

@@ -10,7 +10,7 @@ const WIN: f64 = 1000.0;
 #[derive(Clone, Copy, Debug)]
 pub struct Player {
     pub weights: Weights,
-    /// In plies, its own move included.
+    /// The depth is in plies, and includes the player's own move.
     pub depth: u32,
 }
 

@@ -12,7 +12,7 @@ use shakmaty::Role;
 use super::weights::table;
 use super::{Phase, Scalar, Weights};
 
-/// Far more than any weights file has, so that a wrong path costs no memory.
+/// The cap is far above any weights file's size, and keeps a wrong path from filling the memory.
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Debug, thiserror::Error)]

@@ -14,12 +14,12 @@ use shakmaty::{Bitboard, Chess, Color, File, Position, Role, Square};
 
 pub use file::WeightsError;
 pub use taper::Taper;
-pub use terms::{Declaration, Term};
+pub use terms::{Term, TermSpec};
 pub use weights::{FEATURES, Phase, Scalar, Weights, table};
 
 /// Receives the features of a position.
 pub trait Tally {
-    /// Takes how many more times White has a feature than Black. A feature may come more than once.
+    /// Adds White's count of a feature minus Black's. A feature may be added more than once.
     fn add(&mut self, feature: usize, count: i32);
 }
 
@@ -27,11 +27,11 @@ pub fn count_features(position: &Chess, tally: &mut impl Tally) {
     let board = position.board();
     let mut side = Side { tally, color: position.turn() };
     side.add(Term::Tempo, 1);
-    let reach = Color::ALL.map(|color| {
+    let attacks = Color::ALL.map(|color| {
         side.color = color;
         pieces::count_activity(board, &mut side)
     });
-    for (color, ours, theirs) in [(Color::White, &reach[0], &reach[1]), (Color::Black, &reach[1], &reach[0])] {
+    for (color, ours, theirs) in [(Color::White, &attacks[0], &attacks[1]), (Color::Black, &attacks[1], &attacks[0])] {
         side.color = color;
         pawns::count_structure(board, ours, theirs, &mut side);
         pawns::count_shelter(board, ours, &mut side);
@@ -63,7 +63,7 @@ impl Tally for Sum<'_> {
     }
 }
 
-/// A tally as one side fills it in.
+/// Passes on one side's features, negated for Black.
 struct Side<'a, T> {
     tally: &'a mut T,
     color: Color,

@@ -10,7 +10,7 @@ const MOBILITY: [i32; 28] =
     [0, 4, 6, 7, 8, 9, 10, 11, 11, 12, 13, 13, 14, 14, 15, 15, 16, 16, 17, 17, 18, 18, 19, 19, 20, 20, 20, 21];
 
 /// The squares that one side attacks.
-pub struct Reach {
+pub struct Attacks {
     pub king: Square,
     pub by_role: ByRole<Bitboard>,
     pub all: Bitboard,
@@ -20,7 +20,7 @@ pub struct Reach {
     king_hits: ByRole<i32>,
 }
 
-impl Reach {
+impl Attacks {
     fn add(&mut self, role: Role, squares: Bitboard) {
         self.by_role[role] |= squares;
         self.twice |= self.all & squares;
@@ -28,15 +28,15 @@ impl Reach {
     }
 }
 
-pub(super) fn count_activity(board: &Board, side: &mut Side<impl Tally>) -> Reach {
+pub(super) fn count_activity(board: &Board, side: &mut Side<impl Tally>) -> Attacks {
     let us = side.color;
     let [king, enemy_king] = [us, !us].map(|color| board.king_of(color).expect("a legal position has both kings"));
     let (pawns, enemy_pawns) = (board.by_piece(us.pawn()), board.by_piece((!us).pawn()));
     let (all, twice) = (Bitboard::EMPTY, Bitboard::EMPTY);
-    let mut reach =
-        Reach { king, by_role: ByRole::default(), all, twice, king_attackers: 0, king_hits: ByRole::default() };
-    reach.add(Role::Pawn, beside(step(pawns, us)));
-    reach.add(Role::King, attacks::king_attacks(king));
+    let mut ours =
+        Attacks { king, by_role: ByRole::default(), all, twice, king_attackers: 0, king_hits: ByRole::default() };
+    ours.add(Role::Pawn, beside(step(pawns, us)));
+    ours.add(Role::King, attacks::king_attacks(king));
     side.add_square(Role::King, king, king);
     side.add_each(Term::Pawn, pawns);
     pawns.into_iter().for_each(|square| side.add_square(Role::Pawn, square, king));
@@ -53,22 +53,22 @@ pub(super) fn count_activity(board: &Board, side: &mut Side<impl Tally>) -> Reac
     ] {
         for square in board.by_piece(role.of(us)) {
             let attacked = attacks::attacks(square, role.of(us), obstacles);
-            reach.add(role, attacked);
+            ours.add(role, attacked);
             side.add(material, 1);
             side.add_square(role, square, king);
             side.add(mobility, MOBILITY[(attacked & usable).count()] - MOBILITY[usual_squares]);
             let hits = attacked & attacks::king_attacks(enemy_king);
             if hits.any() {
-                reach.king_attackers += 1;
-                reach.king_hits[role] += hits.count() as i32;
+                ours.king_attackers += 1;
+                ours.king_hits[role] += hits.count() as i32;
             }
         }
     }
-    count_posts(board, side);
-    reach
+    count_placement(board, side);
+    ours
 }
 
-fn count_posts(board: &Board, side: &mut Side<impl Tally>) {
+fn count_placement(board: &Board, side: &mut Side<impl Tally>) {
     let us = side.color;
     let [pawns, knights, bishops, rooks] =
         [us.pawn(), us.knight(), us.bishop(), us.rook()].map(|piece| board.by_piece(piece));
@@ -90,7 +90,7 @@ fn count_posts(board: &Board, side: &mut Side<impl Tally>) {
     }
 }
 
-pub(super) fn count_threats(board: &Board, ours: &Reach, theirs: &Reach, side: &mut Side<impl Tally>) {
+pub(super) fn count_threats(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
     let us = side.color;
     let enemies = board.by_color(!us) & !board.kings();
     let pieces = enemies & !board.pawns();
@@ -107,7 +107,7 @@ pub(super) fn count_threats(board: &Board, ours: &Reach, theirs: &Reach, side: &
     side.add_each(Term::ThreatOnLoosePiece, loose & pieces);
 }
 
-pub(super) fn count_king_attack(board: &Board, ours: &Reach, theirs: &Reach, side: &mut Side<impl Tally>) {
+pub(super) fn count_king_attack(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
     let us = side.color;
     if !board.by_color(!us).more_than_one() {
         return count_mating_net(board, ours.king, theirs.king, side);

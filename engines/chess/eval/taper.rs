@@ -20,7 +20,7 @@ impl Taper {
     pub fn of(board: &Board) -> Self {
         let minors = (board.knights() | board.bishops()).count();
         let phase = OPENING.min((minors + 2 * board.rooks().count() + 4 * board.queens().count()) as i32);
-        let scale = if phase <= OPENING / 2 { winnability(board) } else { FULL_SCALE };
+        let scale = if phase <= OPENING / 2 { endgame_scale(board) } else { FULL_SCALE };
         Self { middlegame: phase * FULL_SCALE, endgame: (OPENING - phase) * scale }
     }
 
@@ -29,13 +29,13 @@ impl Taper {
     }
 }
 
-/// It looks at material alone, never at the score, which keeps the evaluation linear in its weights.
-fn winnability(board: &Board) -> i32 {
+/// The scale depends on material alone, never on the score, which keeps the evaluation linear in its weights.
+fn endgame_scale(board: &Board) -> i32 {
     let pieces =
         |men: ByRole<u8>| 3 * i32::from(men.knight + men.bishop) + 5 * i32::from(men.rook) + 9 * i32::from(men.queen);
-    let standing = |men: ByRole<u8>| (pieces(men) + i32::from(men.pawn), men.pawn);
+    let strength = |men: ByRole<u8>| (pieces(men) + i32::from(men.pawn), men.pawn);
     let [white, black] = Color::ALL.map(|color| board.material_side(color));
-    let (strong, weak) = if standing(white) >= standing(black) { (white, black) } else { (black, white) };
+    let (strong, weak) = if strength(white) >= strength(black) { (white, black) } else { (black, white) };
 
     let only_two_knights = strong.knight == 2 && pieces(strong) == 6;
     let opposite_bishops =

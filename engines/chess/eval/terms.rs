@@ -1,11 +1,11 @@
 //! The evaluation's terms. A line here declares two weights, `Eval<Term>Mg` and `Eval<Term>Eg`: their UCI options,
 //! their entries in a weights file and their columns in `texel`'s regression.
 
-pub struct Declaration {
+pub struct TermSpec {
     pub name: &'static str,
     pub min: i32,
     pub max: i32,
-    /// What a beginner would say: the textbook values of the pieces, and next to nothing else.
+    /// The untuned weight: the textbook value for a piece, and zero for almost everything else.
     pub naive: i32,
 }
 
@@ -17,9 +17,9 @@ macro_rules! terms {
         }
 
         impl Term {
-            /// In the order of the variants.
-            pub const DECLARATIONS: &[Declaration] =
-                &[$(Declaration { name: stringify!($name), min: $min, max: $max, naive: $naive },)*];
+            /// The entries are in the order of the variants.
+            pub const DECLARATIONS: &[TermSpec] =
+                &[$(TermSpec { name: stringify!($name), min: $min, max: $max, naive: $naive },)*];
         }
     };
 }

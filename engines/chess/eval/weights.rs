@@ -5,7 +5,7 @@ use std::ops::{Index, IndexMut, Range, RangeInclusive};
 
 use shakmaty::Role;
 
-use super::{Declaration, Term};
+use super::{Term, TermSpec};
 
 const TERMS: usize = Term::DECLARATIONS.len();
 pub const FEATURES: usize = TERMS + 6 * 64;
@@ -78,7 +78,7 @@ impl Scalar {
         prefix.eq_ignore_ascii_case("Eval").then_some(Self { term, phase })
     }
 
-    pub fn declaration(self) -> &'static Declaration {
+    pub fn declaration(self) -> &'static TermSpec {
         &Term::DECLARATIONS[self.term]
     }
 }

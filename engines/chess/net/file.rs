@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use super::{HIDDEN, INPUTS, Net, OUTPUT_LIMIT, Row};
 
-/// Its last character is the format's version.
+/// The signature's last character is the format's version.
 const SIGNATURE: &[u8] = b"HLNDNET1";
 const SIZE: usize = SIGNATURE.len() + 2 * ((INPUTS + 3) * HIDDEN + 1) + 4;
 

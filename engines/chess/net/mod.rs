@@ -34,9 +34,9 @@ pub struct Net {
     /// One row for each of the [`INPUTS`].
     pub input_weights: Vec<Row>,
     pub hidden_bias: Row,
-    /// For the view of the side to move, then for the other.
+    /// The first row is for the view of the side to move, and the second for the other view.
     pub output_weights: [Row; 2],
-    /// In units of 1 / ([`HIDDEN_ONE`] × [`OUTPUT_ONE`]).
+    /// The bias is in units of 1 / ([`HIDDEN_ONE`] × [`OUTPUT_ONE`]).
     pub output_bias: i16,
 }
 

@@ -1,4 +1,4 @@
-//! The net's two inner loops, in AVX2 where the processor has it, and their scalar twins.
+//! The net's two inner loops, in AVX2 where the processor has it and in scalar code elsewhere.
 #![allow(unsafe_code, reason = "SIMD instructions chosen at run time")]
 
 use super::{HIDDEN_ONE, Row};

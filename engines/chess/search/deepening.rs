@@ -2,43 +2,43 @@
 
 use shakmaty::Position;
 
-use super::negamax::{Expected, Request};
-use super::picker::{Picker, Quiets};
+use super::negamax::{NodeArgs, NodeType};
+use super::picker::{MovePicker, Quiets};
 use super::score::{self, DRAW, INFINITE, MATE, MAX_PLY, Window};
-use super::{Report, Search, Stopped, WATCH_FROM_NODES};
+use super::{MONITOR_FROM_NODES, Search, SearchReport, Stopped};
 use crate::engines::chess::board::Node;
 
 const MAX_DEPTH: i32 = MAX_PLY as i32 - 20;
 
 impl Search<'_> {
-    pub(super) fn deepen(&mut self, root: &Node) -> Report {
-        self.guess(root);
+    pub(super) fn deepen(&mut self, root: &Node) -> SearchReport {
+        self.set_fallback_move(root);
         let last =
             if self.best.line.is_empty() { 0 } else { self.limits.depth.unwrap_or(MAX_DEPTH).clamp(1, MAX_DEPTH) };
         let forced = self.limits.clock.is_some() && root.position.legal_moves().len() == 1;
         for depth in 1..=last {
             self.iteration = depth;
-            let Ok(focus) = self.aspire(root, depth) else { break };
+            let Ok(best_move_share) = self.aspiration_search(root, depth) else { break };
             let mate_is_certain = self.limits.depth.is_none() && depth > 2 * (MATE - self.best.score.abs()) + 4;
             if depth == last || mate_is_certain || (forced && depth >= 4) {
                 break;
             }
-            if !self.budget.allows_iteration(self.started.elapsed(), focus) {
+            if !self.budget.allows_iteration(self.started.elapsed(), best_move_share) {
                 break;
             }
-            if self.nodes >= WATCH_FROM_NODES {
-                self.stamp();
-                self.watcher.progress(&self.best);
+            if self.nodes >= MONITOR_FROM_NODES {
+                self.update_counters();
+                self.monitor.progress(&self.best);
             }
         }
-        self.stamp();
+        self.update_counters();
         std::mem::take(&mut self.best)
     }
 
-    /// Gives the search an answer before its first node.
-    fn guess(&mut self, root: &Node) {
+    /// Chooses a move before the first node, in case the search is stopped at once.
+    fn set_fallback_move(&mut self, root: &Node) {
         let first =
-            self.limits.moves.first().copied().or_else(|| Picker::new(None, Quiets::Wanted).next(self, root, 0));
+            self.limits.moves.first().copied().or_else(|| MovePicker::new(None, Quiets::Wanted).next(self, root, 0));
         self.best.line.extend(first);
         self.best.depth = i32::from(first.is_some());
         self.best.score = match first {
@@ -50,7 +50,7 @@ impl Search<'_> {
 
     /// Searches a narrow window around the last score, widening it until the score falls inside. Returns the
     /// fraction of the nodes that the best move took.
-    fn aspire(&mut self, root: &Node, depth: i32) -> Result<f64, Stopped> {
+    fn aspiration_search(&mut self, root: &Node, depth: i32) -> Result<f64, Stopped> {
         let settings = self.settings;
         let mut margin = settings.aspiration_window;
         let mut window = Window::FULL;
@@ -59,7 +59,7 @@ impl Search<'_> {
         }
         loop {
             let nodes_before = self.nodes;
-            let score = self.negamax(root, Request::new(0, depth, window, Expected::Principal))?;
+            let score = self.negamax(root, NodeArgs::new(0, depth, window, NodeType::Pv))?;
             if score <= window.alpha {
                 window =
                     Window { alpha: (score - margin).max(-INFINITE), beta: window.alpha.midpoint(window.beta) + 1 };
@@ -80,7 +80,7 @@ impl Search<'_> {
         self.best_move_nodes = nodes;
     }
 
-    fn stamp(&mut self) {
+    fn update_counters(&mut self) {
         self.best.nodes = self.nodes;
         self.best.elapsed = self.started.elapsed();
     }

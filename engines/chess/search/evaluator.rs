@@ -9,9 +9,9 @@ use crate::engines::chess::net::{Accumulator, Net};
 
 pub struct Evaluator {
     pub weights: Weights,
-    /// Evaluates in place of the weights when present.
+    /// If there is a net, it evaluates in place of the weights.
     pub net: Option<Net>,
-    /// By ply.
+    /// There is one accumulator for each ply.
     accumulators: Vec<Accumulator>,
 }
 
@@ -28,7 +28,7 @@ impl Evaluator {
         }
     }
 
-    /// Follows a move, or a pass, from the node at `ply`.
+    /// Updates the state for a move, or a null move, from the node at `ply`.
     pub fn advance(&mut self, node: &Node, ply: usize, played: Option<Move>) {
         if let Some(net) = &self.net {
             self.accumulators[ply + 1] = self.accumulators[ply].clone();

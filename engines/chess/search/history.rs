@@ -9,14 +9,14 @@ pub const HISTORY_LIMIT: i32 = 1 << 14;
 const BONUS_LIMIT: i32 = HISTORY_LIMIT / 8;
 const PIECE_SQUARES: usize = 2 * 6 * 64;
 const PAWN_STRUCTURES: usize = 1 << 13;
-/// Corrections are kept in this fraction of a centipawn.
+/// Corrections are stored in units of one centipawn divided by this.
 const CORRECTION_GRAIN: i32 = 128;
 
 /// A move as the piece that moved and the square that it went to.
 #[derive(Clone, Copy)]
-pub struct Landing(usize);
+pub struct PieceTo(usize);
 
-impl Landing {
+impl PieceTo {
     pub fn of(played: Move, mover: Color) -> Self {
         Self((mover as usize * 6 + played.role() as usize - 1) * 64 + played.to() as usize)
     }
@@ -24,19 +24,19 @@ impl Landing {
 
 /// Who is to move, and the two moves that led here.
 #[derive(Clone, Copy)]
-pub struct Context {
+pub struct MoveContext {
     pub mover: Color,
-    pub earlier: [Option<Landing>; 2],
+    pub earlier: [Option<PieceTo>; 2],
 }
 
 pub struct History {
-    /// By side, origin and target.
+    /// This is indexed by side, origin and target.
     quiet: Vec<i16>,
-    /// By an earlier move's landing and this one's.
+    /// This is indexed by the [`PieceTo`] of an earlier move and of this one.
     continuation: Vec<i16>,
-    /// By landing and victim.
+    /// This is indexed by [`PieceTo`] and victim.
     noisy: Vec<i16>,
-    /// By side and pawn structure.
+    /// This is indexed by side and pawn structure.
     correction: Vec<i16>,
 }
 
@@ -50,8 +50,8 @@ impl History {
         }
     }
 
-    /// Within [`HISTORY_LIMIT`] either way.
-    pub fn of(&self, played: Move, context: Context) -> i32 {
+    /// The move's history score, which is within ±[`HISTORY_LIMIT`].
+    pub fn of(&self, played: Move, context: MoveContext) -> i32 {
         if is_noisy(played) {
             return i32::from(self.noisy[noisy_index(played, context.mover)]);
         }
@@ -64,15 +64,15 @@ impl History {
             / 3
     }
 
-    pub fn reward(&mut self, played: Move, context: Context, bonus: i32) {
+    pub fn reward(&mut self, played: Move, context: MoveContext, bonus: i32) {
         let bonus = bonus.clamp(-BONUS_LIMIT, BONUS_LIMIT);
         if is_noisy(played) {
-            return nudge(&mut self.noisy[noisy_index(played, context.mover)], bonus);
+            return update_with_gravity(&mut self.noisy[noisy_index(played, context.mover)], bonus);
         }
-        nudge(&mut self.quiet[quiet_index(played, context.mover)], bonus);
+        update_with_gravity(&mut self.quiet[quiet_index(played, context.mover)], bonus);
         for earlier in context.earlier {
             if let Some(index) = continuation_index(earlier, played, context.mover) {
-                nudge(&mut self.continuation[index], bonus);
+                update_with_gravity(&mut self.continuation[index], bonus);
             }
         }
     }
@@ -84,12 +84,12 @@ impl History {
 
     pub fn correct(&mut self, position: &Chess, error: i32, depth: i32) {
         let bonus = (error * depth * 2).clamp(-HISTORY_LIMIT / 4, HISTORY_LIMIT / 4);
-        nudge(&mut self.correction[structure_index(position)], bonus);
+        update_with_gravity(&mut self.correction[structure_index(position)], bonus);
     }
 }
 
 /// Moves a value by less the nearer it already is to the limit on that side, so that it never passes it.
-fn nudge(value: &mut i16, bonus: i32) {
+fn update_with_gravity(value: &mut i16, bonus: i32) {
     *value += (bonus - i32::from(*value) * bonus.abs() / HISTORY_LIMIT) as i16;
 }
 
@@ -97,12 +97,12 @@ fn quiet_index(played: Move, mover: Color) -> usize {
     mover as usize * 64 * 64 + usize::from(PackedMove::from(played).0) % (64 * 64)
 }
 
-fn continuation_index(earlier: Option<Landing>, played: Move, mover: Color) -> Option<usize> {
-    Some(earlier?.0 * PIECE_SQUARES + Landing::of(played, mover).0)
+fn continuation_index(earlier: Option<PieceTo>, played: Move, mover: Color) -> Option<usize> {
+    Some(earlier?.0 * PIECE_SQUARES + PieceTo::of(played, mover).0)
 }
 
 fn noisy_index(played: Move, mover: Color) -> usize {
-    Landing::of(played, mover).0 * 6 + played.capture().map_or(0, |victim| victim as usize)
+    PieceTo::of(played, mover).0 * 6 + played.capture().map_or(0, |victim| victim as usize)
 }
 
 fn structure_index(position: &Chess) -> usize {

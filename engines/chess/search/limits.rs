@@ -6,14 +6,14 @@ use shakmaty::Move;
 
 use super::Settings;
 
-/// With none of them set, the search goes on until it is stopped.
+/// The limits of a search. With none set, the search goes on until it is stopped.
 #[derive(Clone, Debug, Default)]
 pub struct Limits {
     pub depth: Option<i32>,
     pub nodes: Option<u64>,
     pub movetime: Option<Duration>,
     pub clock: Option<Clock>,
-    /// The root moves to choose from; all when empty.
+    /// The root moves to choose from. An empty list allows all.
     pub moves: Vec<Move>,
 }
 
@@ -26,7 +26,7 @@ pub struct Clock {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Budget {
+pub struct TimeBudget {
     /// No iteration starts after this time, stretched by how unsure the search is.
     pub share: Option<Duration>,
     /// The search is cut off at this time.
@@ -34,10 +34,10 @@ pub struct Budget {
 }
 
 impl Limits {
-    pub fn budget(&self, settings: &Settings) -> Budget {
+    pub fn budget(&self, settings: &Settings) -> TimeBudget {
         let overhead = Duration::from_millis(settings.move_overhead as u64);
         let movetime = self.movetime.map(|time| time - overhead.min(time / 4));
-        let Some(clock) = self.clock else { return Budget { share: None, limit: movetime } };
+        let Some(clock) = self.clock else { return TimeBudget { share: None, limit: movetime } };
 
         let available = clock.remaining.saturating_sub(overhead);
         let horizon = settings.time_horizon as u32;
@@ -45,14 +45,14 @@ impl Limits {
         let share = available / moves + clock.increment * settings.time_increment_percent as u32 / 100;
         // The increment arrives only after the move, so no move may count on it.
         let limit = (share * settings.time_limit_percent as u32 / 100).min(available / 2);
-        Budget { share: Some(share.min(limit)), limit: Some(movetime.map_or(limit, |time| time.min(limit))) }
+        TimeBudget { share: Some(share.min(limit)), limit: Some(movetime.map_or(limit, |time| time.min(limit))) }
     }
 }
 
-impl Budget {
-    /// `focus` is the fraction of the nodes that went to the best move: the larger, the clearer the choice.
-    pub fn allows_iteration(&self, elapsed: Duration, focus: f64) -> bool {
-        self.share.is_none_or(|share| elapsed < share.mul_f64(2.0 - 1.5 * focus))
+impl TimeBudget {
+    /// `best_move_share` is the fraction of the nodes that went to the best move: the larger, the clearer the choice.
+    pub fn allows_iteration(&self, elapsed: Duration, best_move_share: f64) -> bool {
+        self.share.is_none_or(|share| elapsed < share.mul_f64(2.0 - 1.5 * best_move_share))
     }
 }
 

@@ -21,53 +21,53 @@ use shakmaty::{Move, Position};
 use super::board::Node;
 use super::eval::Weights;
 use evaluator::Evaluator;
-use history::{Context, History, Landing};
-use limits::Budget;
+use history::{History, MoveContext, PieceTo};
+use limits::TimeBudget;
 pub use limits::{Clock, Limits};
-use picker::Ranked;
+use picker::ScoredMove;
 pub use score::moves_to_mate;
 use score::{EVAL_LIMIT, MAX_PLY};
 pub use settings::Settings;
-pub use table::Table;
+pub use table::TranspositionTable;
 
-/// Nodes between two looks at the clock.
+/// The number of nodes between two readings of the clock.
 const CLOCK_INTERVAL: u64 = 128;
 /// A shorter search is over before anyone could read its progress or ask it to stop.
-const WATCH_FROM_NODES: u64 = 16_384;
+const MONITOR_FROM_NODES: u64 = 16_384;
 
 /// The best line so far.
 #[derive(Clone, Debug, Default)]
-pub struct Report {
+pub struct SearchReport {
     pub depth: i32,
     pub selective_depth: usize,
     pub score: i32,
-    /// Empty only when there is no legal move.
+    /// The principal variation, which is empty only when there is no legal move.
     pub line: Vec<Move>,
     pub nodes: u64,
     pub elapsed: Duration,
 }
 
-/// The world outside a long search.
-pub trait Watcher {
-    fn progress(&mut self, report: &Report);
+/// Receives the progress of a long search, and may stop it.
+pub trait Monitor {
+    fn progress(&mut self, report: &SearchReport);
     fn wants_stop(&mut self) -> bool;
 }
 
-pub struct Unwatched;
+pub struct NoMonitor;
 
-impl Watcher for Unwatched {
-    fn progress(&mut self, _: &Report) {}
+impl Monitor for NoMonitor {
+    fn progress(&mut self, _: &SearchReport) {}
 
     fn wants_stop(&mut self) -> bool {
         false
     }
 }
 
-/// What lasts from one search to the next.
+/// The state that is kept from one search to the next.
 pub struct Searcher {
     pub settings: Settings,
     pub evaluator: Evaluator,
-    pub table: Table,
+    pub table: TranspositionTable,
     history: History,
     frames: Vec<Frame>,
     keys: Vec<u64>,
@@ -78,7 +78,7 @@ impl Searcher {
         Self {
             settings: Settings::default(),
             evaluator: Evaluator::new(weights),
-            table: Table::with_megabytes(Table::DEFAULT_MEGABYTES),
+            table: TranspositionTable::with_megabytes(TranspositionTable::DEFAULT_MEGABYTES),
             history: History::new(),
             frames: vec![Frame::default(); MAX_PLY + 2],
             keys: Vec::new(),
@@ -92,7 +92,7 @@ impl Searcher {
     }
 
     /// `earlier` holds the keys of the game's positions before `root`, oldest first.
-    pub fn search(&mut self, root: &Node, earlier: &[u64], limits: &Limits, watcher: &mut dyn Watcher) -> Report {
+    pub fn search(&mut self, root: &Node, earlier: &[u64], limits: &Limits, monitor: &mut dyn Monitor) -> SearchReport {
         let started = Instant::now();
         self.table.start_search(root);
         self.evaluator.start(root);
@@ -108,30 +108,30 @@ impl Searcher {
             keys: &mut self.keys,
             budget: limits.budget(&self.settings),
             limits,
-            watcher,
+            monitor,
             started,
             nodes: 0,
             best_move_nodes: 0,
             iteration: 0,
-            best: Report::default(),
+            best: SearchReport::default(),
         };
         search.deepen(root)
     }
 }
 
-/// What the current line knows at one ply.
+/// One ply of the search stack.
 #[derive(Clone, Default)]
 struct Frame {
     /// The corrected static evaluation; none in check.
     eval: Option<i32>,
-    /// The move being searched; none for a pass.
-    landing: Option<Landing>,
+    /// The move being searched, or `None` for a null move.
+    piece_to: Option<PieceTo>,
     /// The plies by which that move is reduced.
     reduction: i32,
     /// The quiet move that last caused a cut-off at this ply.
     killer: Option<Move>,
     line: Vec<Move>,
-    waiting: Vec<Ranked>,
+    move_list: Vec<ScoredMove>,
     /// The moves that were searched and caused no cut-off.
     tried: Vec<Move>,
 }
@@ -143,24 +143,24 @@ struct Stopped;
 struct Search<'a> {
     settings: &'a Settings,
     evaluator: &'a mut Evaluator,
-    table: &'a mut Table,
+    table: &'a mut TranspositionTable,
     history: &'a mut History,
     frames: &'a mut [Frame],
     /// The positions before the current node, in the game and then in the tree.
     keys: &'a mut Vec<u64>,
     limits: &'a Limits,
-    budget: Budget,
-    watcher: &'a mut dyn Watcher,
+    budget: TimeBudget,
+    monitor: &'a mut dyn Monitor,
     started: Instant,
     nodes: u64,
     /// The nodes below the best root move in this iteration.
     best_move_nodes: u64,
     iteration: i32,
-    best: Report,
+    best: SearchReport,
 }
 
 impl Search<'_> {
-    /// Counts a node, follows a move or a pass from `node`, and runs `search` below it.
+    /// Counts a node, makes a move or a null move from `node`, and runs `search` below it.
     #[inline]
     fn descend(
         &mut self,
@@ -171,11 +171,11 @@ impl Search<'_> {
     ) -> Result<i32, Stopped> {
         self.count_node()?;
         self.best.selective_depth = self.best.selective_depth.max(ply + 1);
-        self.frames[ply].landing = played.map(|played| Landing::of(played, node.position.turn()));
+        self.frames[ply].piece_to = played.map(|played| PieceTo::of(played, node.position.turn()));
         self.frames[ply].reduction = 0;
         self.evaluator.advance(node, ply, played);
-        // A line with a pass in it is no game, so its repetitions must not count.
-        self.keys.push(if played.is_some() { node.key } else { PASS });
+        // A line with a null move is not a legal game, so its repetitions must not count.
+        self.keys.push(if played.is_some() { node.key } else { NULL_MOVE_KEY });
         let score = search(self)?;
         self.keys.pop();
         Ok(score)
@@ -188,7 +188,7 @@ impl Search<'_> {
         self.nodes += 1;
         let interrupted = self.nodes.is_multiple_of(CLOCK_INTERVAL)
             && (self.budget.limit.is_some_and(|limit| self.started.elapsed() >= limit)
-                || (self.nodes >= WATCH_FROM_NODES && self.watcher.wants_stop()));
+                || (self.nodes >= MONITOR_FROM_NODES && self.monitor.wants_stop()));
         if interrupted { Err(Stopped) } else { Ok(()) }
     }
 
@@ -200,7 +200,7 @@ impl Search<'_> {
         }
         let mut seen = false;
         let reversible = self.keys.iter().rev().take(position.halfmoves() as usize);
-        for (plies_back, &key) in (1..).zip(reversible.take_while(|&&key| key != PASS)) {
+        for (plies_back, &key) in (1..).zip(reversible.take_while(|&&key| key != NULL_MOVE_KEY)) {
             if key == node.key {
                 if seen || plies_back < ply {
                     return true;
@@ -218,11 +218,11 @@ impl Search<'_> {
         (faded + correction).clamp(-EVAL_LIMIT, EVAL_LIMIT)
     }
 
-    fn context(&self, node: &Node, ply: usize) -> Context {
-        let landing = |plies_back| self.frames[ply.checked_sub(plies_back)?].landing;
-        Context { mover: node.position.turn(), earlier: [landing(1), landing(2)] }
+    fn context(&self, node: &Node, ply: usize) -> MoveContext {
+        let piece_to = |plies_back| self.frames[ply.checked_sub(plies_back)?].piece_to;
+        MoveContext { mover: node.position.turn(), earlier: [piece_to(1), piece_to(2)] }
     }
 }
 
-/// Stands among the keys for a position in which the side to move passed.
-const PASS: u64 = 0;
+/// Replaces the key of a position in which a null move was made.
+const NULL_MOVE_KEY: u64 = 0;

@@ -1,9 +1,9 @@
-//! Move ordering. Moves are handed out best first, and generated only when the known best one has not sufficed.
+//! Move ordering. Moves are handed out best first, and generated only if the TT move has caused no cut-off.
 
 use shakmaty::{Move, Position, Role};
 
 use super::Search;
-use super::history::Context;
+use super::history::MoveContext;
 use crate::engines::chess::board::{Node, is_noisy};
 use crate::engines::chess::exchange;
 
@@ -13,14 +13,14 @@ const LOSING_NOISY: i32 = -1_000_000;
 const UNDERPROMOTION: i32 = -2_000_000;
 
 #[derive(Clone, Copy)]
-pub struct Ranked {
+pub struct ScoredMove {
     played: Move,
     rank: i32,
 }
 
-/// Its moves wait in the frame of its ply, whose buffer every node of that ply reuses.
-pub struct Picker {
-    known_best: Option<Move>,
+/// A picker keeps its moves in the frame of its ply, whose buffer every node of that ply reuses.
+pub struct MovePicker {
+    tt_move: Option<Move>,
     stage: Stage,
     quiets: Quiets,
 }
@@ -33,69 +33,70 @@ pub enum Quiets {
 
 #[derive(PartialEq, Eq)]
 enum Stage {
-    KnownBest,
+    TtMove,
     Generate,
     Rest,
 }
 
-impl Picker {
-    /// Skipping the quiet moves skips losing captures too. A side in check must want them.
-    pub fn new(known_best: Option<Move>, quiets: Quiets) -> Self {
-        Self { known_best, stage: Stage::KnownBest, quiets }
+impl MovePicker {
+    /// Skipping the quiet moves skips losing captures too. A side in check must not skip them.
+    pub fn new(tt_move: Option<Move>, quiets: Quiets) -> Self {
+        Self { tt_move, stage: Stage::TtMove, quiets }
     }
 
     pub fn next(&mut self, search: &mut Search, node: &Node, ply: usize) -> Option<Move> {
-        if self.stage == Stage::KnownBest {
+        if self.stage == Stage::TtMove {
             self.stage = Stage::Generate;
-            if self.known_best.is_some() {
-                return self.known_best;
+            if self.tt_move.is_some() {
+                return self.tt_move;
             }
         }
         if self.stage == Stage::Generate {
             self.stage = Stage::Rest;
             self.generate(search, node, ply);
         }
-        let waiting = &mut search.frames[ply].waiting;
+        let move_list = &mut search.frames[ply].move_list;
         loop {
-            let (index, &Ranked { played, rank }) = waiting.iter().enumerate().max_by_key(|(_, each)| each.rank)?;
+            let (index, &ScoredMove { played, rank }) =
+                move_list.iter().enumerate().max_by_key(|(_, each)| each.rank)?;
             // The exchange is worked out only now, since most captures are never reached.
             if rank > KILLER && search.settings.use_exchange && !exchange::wins_at_least(&node.position, played, 0) {
                 if self.quiets == Quiets::Skipped {
-                    waiting.swap_remove(index);
+                    move_list.swap_remove(index);
                 } else {
-                    waiting[index].rank += LOSING_NOISY - WINNING_NOISY;
+                    move_list[index].rank += LOSING_NOISY - WINNING_NOISY;
                 }
                 continue;
             }
-            waiting.swap_remove(index);
+            move_list.swap_remove(index);
             return Some(played);
         }
     }
 
-    /// Drops the quiet moves that still wait.
+    /// Drops the quiet moves that have not been handed out yet.
     pub fn drop_quiets(&self, search: &mut Search, ply: usize) {
-        search.frames[ply].waiting.retain(|each| is_noisy(each.played));
+        search.frames[ply].move_list.retain(|each| is_noisy(each.played));
     }
 
     fn generate(&self, search: &mut Search, node: &Node, ply: usize) {
-        let mut waiting = std::mem::take(&mut search.frames[ply].waiting);
-        waiting.clear();
+        let mut move_list = std::mem::take(&mut search.frames[ply].move_list);
+        move_list.clear();
         let context = search.context(node, ply);
         let mut add = |played| {
-            if Some(played) != self.known_best {
-                waiting.push(Ranked { played, rank: search.rank(played, context, ply) });
+            if Some(played) != self.tt_move {
+                move_list.push(ScoredMove { played, rank: search.rank(played, context, ply) });
             }
         };
         match self.quiets {
             Quiets::Wanted => node.position.legal_moves().iter().for_each(|&played| add(played)),
             Quiets::Skipped => node.for_each_noisy_move(add),
         }
-        search.frames[ply].waiting = waiting;
+        search.frames[ply].move_list = move_list;
     }
 }
 
 impl Search<'_> {
-    fn rank(&self, played: Move, context: Context, ply: usize) -> i32 {
+    fn rank(&self, played: Move, context: MoveContext, ply: usize) -> i32 {
         if is_noisy(played) {
             let cheap_attacker = Role::King as i32 - played.role() as i32;
             WINNING_NOISY

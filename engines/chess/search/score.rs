@@ -39,7 +39,7 @@ pub struct Window {
 impl Window {
     pub const FULL: Self = Self { alpha: -INFINITE, beta: INFINITE };
 
-    /// The window that only asks whether a score exceeds `alpha`.
+    /// The null window, which only tests whether a score exceeds `alpha`.
     pub fn above(alpha: i32) -> Self {
         Self { alpha, beta: alpha + 1 }
     }

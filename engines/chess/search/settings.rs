@@ -46,15 +46,15 @@ settings! {
     constants {
         aspiration_depth: "SearchAspirationDepth" = 4 in 2..=10,
         aspiration_window: "SearchAspirationWindow" = 20 in 4..=100,
-        /// Percent by which a window that failed grows.
+        /// The percentage by which a window that failed grows.
         aspiration_growth: "SearchAspirationGrowth" = 50 in 25..=200,
 
         reverse_futility_depth: "SearchReverseFutilityDepth" = 4 in 1..=14,
-        /// Per ply.
+        /// This margin is per ply.
         reverse_futility_margin: "SearchReverseFutilityMargin" = 52 in 10..=250,
         reverse_futility_improving: "SearchReverseFutilityImproving" = 24 in 0..=200,
         razor_depth: "SearchRazorDepth" = 3 in 1..=8,
-        /// Per ply.
+        /// This margin is per ply.
         razor_margin: "SearchRazorMargin" = 622 in 50..=700,
 
         null_move_depth: "SearchNullMoveDepth" = 5 in 1..=8,
@@ -77,10 +77,10 @@ settings! {
 
         lmr_depth: "SearchLmrDepth" = 2 in 2..=6,
         lmr_base: "SearchLmrBase" = 68 in -100..=250,
-        /// Times ln(depth) × ln(move rank).
+        /// This is multiplied by ln(depth) × ln(move rank).
         lmr_scale: "SearchLmrScale" = 65 in 5..=120,
         lmr_best_is_capture: "SearchLmrBestIsCapture" = 80 in 0..=250,
-        /// For a move with the worst history; as much less for one with the best.
+        /// The reduction that is added for the worst history, and taken away for the best.
         lmr_history: "SearchLmrHistory" = 400 in 0..=700,
         lmr_cut_node: "SearchLmrCutNode" = 100 in 0..=300,
         lmr_not_improving: "SearchLmrNotImproving" = 53 in 0..=200,
@@ -92,14 +92,14 @@ settings! {
         /// The least reduction, in plies, of which one is given back.
         hindsight_reduction: "SearchHindsightReduction" = 3 in 1..=6,
         hindsight_margin: "SearchHindsightMargin" = 75 in 0..=300,
-        /// From this depth, a node with no known best move is searched a ply less.
+        /// From this depth, a node with no TT move is searched a ply less.
         unexplored_depth: "SearchUnexploredDepth" = 4 in 2..=10,
         singular_depth: "SearchSingularDepth" = 7 in 4..=12,
-        /// Hundredths of a centipawn per ply.
+        /// This margin is in hundredths of a centipawn per ply.
         singular_margin: "SearchSingularMargin" = 150 in 30..=600,
         singular_double_margin: "SearchSingularDoubleMargin" = 25 in 5..=150,
 
-        /// Per ply, of a history that ends at 16,384.
+        /// The bonus and the penalty are per ply, and a history score is at most 16,384.
         history_bonus: "SearchHistoryBonus" = 396 in 20..=700,
         history_penalty: "SearchHistoryPenalty" = 336 in 20..=700,
         /// Percent of the learned error that is added to the static evaluation.

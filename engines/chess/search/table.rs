@@ -6,11 +6,11 @@
 use std::ops::Range;
 
 use super::score::Window;
-use crate::engines::chess::board::{Census, Node, PackedMove};
+use crate::engines::chess::board::{MaterialCounts, Node, PackedMove};
 
-const BUCKET: usize = 4;
-/// The depth that makes up for being one search older.
-const PLIES_PER_SEARCH: i32 = 4;
+const BUCKET_SIZE: usize = 4;
+/// In replacement, being one search older costs an entry this much depth.
+const AGE_PENALTY_PLIES: i32 = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Bound {
@@ -41,11 +41,11 @@ pub struct Entry {
 
 impl Entry {
     /// Whether the score makes a search of this window needless.
-    pub fn settles(&self, window: Window) -> bool {
+    pub fn allows_cutoff(&self, window: Window) -> bool {
         self.bound == Bound::Exact || self.bound == Bound::of(self.score, window)
     }
 
-    /// The better guess at the node's worth: the stored score, if its bound shows `eval` to be wrong.
+    /// Improves on `eval` with the stored score, if that score's bound shows `eval` to be wrong.
     pub fn refine(&self, eval: i32) -> i32 {
         match self.bound {
             Bound::Exact => self.score,
@@ -55,14 +55,14 @@ impl Entry {
     }
 }
 
-/// From the lowest bit: 32 of the key, then 16 each of search, census, move, score and evaluation, 8 each of depth
-/// and bound.
+/// A packed entry. From the lowest bit it holds 32 bits of the key, then 16 each of search, material, move, score and
+/// evaluation, and 8 each of depth and bound.
 #[derive(Clone, Copy)]
 struct Slot(u128);
 
 impl Slot {
     fn new(node: &Node, search: u16, entry: Entry) -> Self {
-        let fields = [search, node.census.0, entry.best.0, entry.score as u16, entry.eval as u16];
+        let fields = [search, node.material.0, entry.best.0, entry.score as u16, entry.eval as u16];
         let head = u128::from(entry.bound as u8) << 8 | u128::from(entry.depth as u8);
         Self(
             fields.iter().rfold(head, |bits, &field| bits << 16 | u128::from(field)) << 32
@@ -78,8 +78,8 @@ impl Slot {
         (self.0 >> 32) as u16
     }
 
-    fn census(self) -> Census {
-        Census((self.0 >> 48) as u16)
+    fn material(self) -> MaterialCounts {
+        MaterialCounts((self.0 >> 48) as u16)
     }
 
     fn entry(self) -> Entry {
@@ -97,27 +97,27 @@ impl Slot {
     }
 }
 
-pub struct Table {
+pub struct TranspositionTable {
     slots: Vec<u128>,
     /// The slots that precede the first cache line.
     padding: usize,
     buckets: usize,
     search: u16,
     first_search_of_game: u16,
-    root: Census,
+    root: MaterialCounts,
 }
 
-impl Table {
+impl TranspositionTable {
     pub const DEFAULT_MEGABYTES: i32 = 8;
 
     pub fn with_megabytes(megabytes: i32) -> Self {
-        Self::with_buckets(((megabytes as usize) << 20) / (BUCKET * size_of::<Slot>()))
+        Self::with_buckets(((megabytes as usize) << 20) / (BUCKET_SIZE * size_of::<Slot>()))
     }
 
     fn with_buckets(buckets: usize) -> Self {
-        let slots = vec![0u128; (buckets + 1) * BUCKET];
-        let padding = slots.as_ptr().align_offset(BUCKET * size_of::<Slot>()).min(BUCKET);
-        Self { slots, padding, buckets, search: 0, first_search_of_game: 1, root: Census(0) }
+        let slots = vec![0u128; (buckets + 1) * BUCKET_SIZE];
+        let padding = slots.as_ptr().align_offset(BUCKET_SIZE * size_of::<Slot>()).min(BUCKET_SIZE);
+        Self { slots, padding, buckets, search: 0, first_search_of_game: 1, root: MaterialCounts(0) }
     }
 
     pub fn clear(&mut self) {
@@ -132,7 +132,7 @@ impl Table {
             self.clear();
         }
         self.search += 1;
-        self.root = root.census;
+        self.root = root.material;
     }
 
     pub fn probe(&self, node: &Node) -> Option<Entry> {
@@ -155,19 +155,19 @@ impl Table {
                 entry.best = old.best;
             }
         }
-        if let Some(index) = known.or_else(|| bucket.min_by_key(|&index| self.worth(Slot(self.slots[index])))) {
+        if let Some(index) = known.or_else(|| bucket.min_by_key(|&index| self.keep_priority(Slot(self.slots[index])))) {
             self.slots[index] = Slot::new(node, self.search, entry).0;
         }
     }
 
     /// Empty slots go first, then positions that can no longer occur, then the old and the shallow.
-    fn worth(&self, slot: Slot) -> i32 {
+    fn keep_priority(&self, slot: Slot) -> i32 {
         if slot.search() < self.first_search_of_game {
             i32::MIN
-        } else if !slot.census().can_follow(self.root) {
+        } else if !slot.material().can_follow(self.root) {
             i32::MIN + 1
         } else {
-            slot.entry().depth - PLIES_PER_SEARCH * i32::from(self.search - slot.search())
+            slot.entry().depth - AGE_PENALTY_PLIES * i32::from(self.search - slot.search())
         }
     }
 
@@ -176,8 +176,8 @@ impl Table {
     }
 
     fn bucket(&self, node: &Node) -> Range<usize> {
-        let start = self.padding + ((u128::from(node.key) * self.buckets as u128) >> 64) as usize * BUCKET;
-        start..start + BUCKET
+        let start = self.padding + ((u128::from(node.key) * self.buckets as u128) >> 64) as usize * BUCKET_SIZE;
+        start..start + BUCKET_SIZE
     }
 }
 
@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn an_entry_lasts_until_the_next_game() {
-        let (mut table, node) = (Table::with_buckets(1), with_rank("P7"));
+        let (mut table, node) = (TranspositionTable::with_buckets(1), with_rank("P7"));
         for _ in 0..70_000 {
             table.start_search(&node);
             assert_eq!(table.probe(&node), None);
@@ -207,9 +207,9 @@ mod tests {
 
     #[test]
     fn the_impossible_is_replaced_first_and_then_the_old_and_shallow() {
-        let mut table = Table::with_buckets(1);
+        let mut table = TranspositionTable::with_buckets(1);
         let nodes = ["PP6", "P7", "1P6", "2P5", "3P4", "4P3", "5P2"].map(with_rank);
-        let kept = |table: &Table| nodes.each_ref().map(|node| u8::from(table.probe(node).is_some()));
+        let kept = |table: &TranspositionTable| nodes.each_ref().map(|node| u8::from(table.probe(node).is_some()));
         table.start_search(&nodes[0]);
         for (node, depth) in nodes.iter().zip([30, 2, 5, 20]) {
             table.store(node, at_depth(depth));

@@ -10,23 +10,23 @@ pub struct Game {
     /// The keys of the positions before it.
     pub earlier: Vec<u64>,
     /// The arguments that led here, so that a command which only adds moves costs only those.
-    description: String,
+    arguments: String,
 }
 
 impl Game {
     pub fn initial() -> Self {
-        Self { current: Node::new(Chess::new()), earlier: Vec::new(), description: "startpos".into() }
+        Self { current: Node::new(Chess::new()), earlier: Vec::new(), arguments: "startpos".into() }
     }
 
-    pub fn describe(previous: Option<Self>, description: &str) -> Result<Self, String> {
-        let continued = previous.filter(|game| game.description.contains(" moves")).and_then(|game| {
-            let added = description.strip_prefix(&game.description)?;
+    pub fn from_command(previous: Option<Self>, arguments: &str) -> Result<Self, String> {
+        let continued = previous.filter(|game| game.arguments.contains(" moves")).and_then(|game| {
+            let added = arguments.strip_prefix(&game.arguments)?;
             (added.is_empty() || added.starts_with(' ')).then_some((game, added))
         });
         let (mut game, moves) = match continued {
             Some(continued) => continued,
             None => {
-                let (start, moves) = description.split_once("moves").unwrap_or((description, ""));
+                let (start, moves) = arguments.split_once("moves").unwrap_or((arguments, ""));
                 (Self::starting(start.trim())?, moves)
             }
         };
@@ -36,7 +36,7 @@ impl Game {
             game.earlier.push(game.current.key);
             game.current = game.current.after(played);
         }
-        description.clone_into(&mut game.description);
+        arguments.clone_into(&mut game.arguments);
         Ok(game)
     }
 
@@ -58,7 +58,7 @@ mod tests {
 
     #[test]
     fn the_previous_position_never_shows_in_the_next() {
-        let descriptions = [
+        let commands = [
             "startpos",
             "startpos moves",
             "startpos moves e2e4",
@@ -69,10 +69,10 @@ mod tests {
             "fen 7k/P7/8/8/8/8/8/K7 w - - 0 12 moves a7a8q",
         ];
         let outcome = |game: Result<Game, String>| game.map(|game| (game.current.key, game.earlier));
-        for first in descriptions {
-            for second in descriptions {
-                let previous = Game::describe(None, first).ok();
-                assert_eq!(outcome(Game::describe(previous, second)), outcome(Game::describe(None, second)));
+        for first in commands {
+            for second in commands {
+                let previous = Game::from_command(None, first).ok();
+                assert_eq!(outcome(Game::from_command(previous, second)), outcome(Game::from_command(None, second)));
             }
         }
     }

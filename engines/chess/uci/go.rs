@@ -8,7 +8,7 @@ use shakmaty::{CastlingMode, Chess, Position};
 
 use super::input::Input;
 use super::{send, split_command};
-use crate::engines::chess::search::{self, Clock, Limits, Report, Watcher};
+use crate::engines::chess::search::{self, Clock, Limits, Monitor, SearchReport};
 
 /// This many commands during one search end it, which bounds their queue.
 const POSTPONED_LIMIT: usize = 4096;
@@ -47,13 +47,13 @@ impl Go {
     }
 }
 
-/// Keeps up the conversation while the engine searches.
-pub struct Attendant<'a> {
+/// Answers `isready`, prints progress and watches for `stop` while the engine searches.
+pub struct UciMonitor<'a> {
     pub input: &'a mut Input,
     pub notation: CastlingMode,
 }
 
-impl Attendant<'_> {
+impl UciMonitor<'_> {
     pub fn wait_for_stop(&mut self) {
         while !self.stop_has_come() {
             let line = self.input.wait();
@@ -62,7 +62,7 @@ impl Attendant<'_> {
     }
 
     /// The last `info` line and the move, for one write.
-    pub fn answer(&self, report: &Report) -> String {
+    pub fn answer(&self, report: &SearchReport) -> String {
         let best = report.line.first().map_or(UciMove::Null, |best| best.to_uci(self.notation));
         let mut text = self.info(report);
         text.push_str("bestmove ");
@@ -71,8 +71,8 @@ impl Attendant<'_> {
         text
     }
 
-    fn info(&self, report: &Report) -> String {
-        let Report { depth, selective_depth, score, nodes, elapsed, .. } = *report;
+    fn info(&self, report: &SearchReport) -> String {
+        let SearchReport { depth, selective_depth, score, nodes, elapsed, .. } = *report;
         let (unit, value) = search::moves_to_mate(score).map_or(("cp", score), |moves| ("mate", moves));
         let (time, speed) = (elapsed.as_millis() as u64, (nodes as f64 / elapsed.as_secs_f64().max(1e-6)) as u64);
         let mut text = String::with_capacity(256);
@@ -104,8 +104,8 @@ impl Attendant<'_> {
     }
 }
 
-impl Watcher for Attendant<'_> {
-    fn progress(&mut self, report: &Report) {
+impl Monitor for UciMonitor<'_> {
+    fn progress(&mut self, report: &SearchReport) {
         // A closed stdout shows when the search's answer is sent.
         let _ = send(&self.info(report));
     }

@@ -15,11 +15,11 @@ const LINE_LIMIT: u64 = 1 << 20;
 pub struct Input {
     /// Commands that came during a search, to be executed after it.
     pub postponed: VecDeque<String>,
-    listener: Option<Listener>,
+    reader: Option<ReaderThread>,
 }
 
 /// A thread that reads one line for each request.
-struct Listener {
+struct ReaderThread {
     requests: Sender<()>,
     lines: Receiver<String>,
     reading: bool,
@@ -33,10 +33,10 @@ impl Input {
 
     /// Waits for a new line.
     pub fn wait(&mut self) -> String {
-        match self.listener.as_mut().filter(|listener| listener.reading) {
-            Some(listener) => {
-                listener.reading = false;
-                listener.lines.recv().unwrap_or_else(|_| "quit".into())
+        match self.reader.as_mut().filter(|reader| reader.reading) {
+            Some(reader) => {
+                reader.reading = false;
+                reader.lines.recv().unwrap_or_else(|_| "quit".into())
             }
             None => read_line(),
         }
@@ -44,18 +44,18 @@ impl Input {
 
     /// A new line, if one has come.
     pub fn poll(&mut self) -> Option<String> {
-        if self.listener.is_none() {
-            self.listener = Listener::start().ok();
+        if self.reader.is_none() {
+            self.reader = ReaderThread::start().ok();
         }
-        let listener = self.listener.as_mut()?;
-        if !listener.reading {
-            listener.reading = listener.requests.send(()).is_ok();
+        let reader = self.reader.as_mut()?;
+        if !reader.reading {
+            reader.reading = reader.requests.send(()).is_ok();
         }
-        listener.lines.try_recv().ok().inspect(|_| listener.reading = false)
+        reader.lines.try_recv().ok().inspect(|_| reader.reading = false)
     }
 }
 
-impl Listener {
+impl ReaderThread {
     fn start() -> io::Result<Self> {
         let (requests, requested) = mpsc::channel();
         let (sender, lines) = mpsc::channel();

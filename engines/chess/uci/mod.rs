@@ -12,13 +12,13 @@ use super::board::Node;
 use super::eval::Weights;
 use super::search::Searcher;
 use game::Game;
-use go::{Attendant, Go};
+use go::{Go, UciMonitor};
 use input::Input;
 use options::Options;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The command had no effect, and the conversation can go on.
+    /// The command had no effect, and later commands are still read.
     #[error("{0}")]
     Refused(String),
     #[error(transparent)]
@@ -29,7 +29,7 @@ pub struct Session {
     searcher: Searcher,
     defaults: Weights,
     options: Options,
-    /// None after a `position` that was refused.
+    /// This is `None` after a `position` that was refused.
     game: Option<Game>,
     input: Input,
 }
@@ -42,7 +42,7 @@ impl Session {
     }
 
     /// Executes commands until `quit` or the end of the input.
-    pub fn converse(&mut self) -> io::Result<()> {
+    pub fn run_uci_loop(&mut self) -> io::Result<()> {
         loop {
             let line = self.input.next();
             if split_command(&line).0 == "quit" {
@@ -65,7 +65,7 @@ impl Session {
                 ("perft", arguments) => self.perft(arguments)?,
                 _ => self.go(arguments)?,
             },
-            "position" => self.game = Some(Game::describe(self.game.take(), arguments).map_err(Error::Refused)?),
+            "position" => self.game = Some(Game::from_command(self.game.take(), arguments).map_err(Error::Refused)?),
             "isready" => send("readyok\n")?,
             "ucinewgame" => self.searcher.reset(),
             "setoption" => self.options.set(&mut self.searcher, arguments).map_err(Error::Refused)?,
@@ -92,12 +92,12 @@ impl Session {
             return send("info string error: no valid position is set\nbestmove 0000\n");
         };
         let go = Go::parse(arguments, &game.current.position);
-        let mut attendant = Attendant { input: &mut self.input, notation: self.options.notation };
-        let report = self.searcher.search(&game.current, &game.earlier, &go.limits, &mut attendant);
+        let mut monitor = UciMonitor { input: &mut self.input, notation: self.options.notation };
+        let report = self.searcher.search(&game.current, &game.earlier, &go.limits, &mut monitor);
         if go.infinite {
-            attendant.wait_for_stop();
+            monitor.wait_for_stop();
         }
-        send(&attendant.answer(&report))
+        send(&monitor.answer(&report))
     }
 
     fn perft(&self, arguments: &str) -> Result<(), Error> {
@@ -121,7 +121,7 @@ fn split_command(line: &str) -> (&str, &str) {
     line.split_once(char::is_whitespace).map_or((line, ""), |(command, rest)| (command, rest.trim_start()))
 }
 
-/// Whole lines, in one write.
+/// Writes whole lines to stdout in one call.
 fn send(lines: &str) -> io::Result<()> {
     io::stdout().lock().write_all(lines.as_bytes())
 }

@@ -4,7 +4,7 @@ use shakmaty::CastlingMode;
 
 use crate::engines::chess::eval::{Scalar, Weights};
 use crate::engines::chess::net::Net;
-use crate::engines::chess::search::{Searcher, Settings, Table};
+use crate::engines::chess::search::{Searcher, Settings, TranspositionTable};
 
 const HASH_LIMIT: i32 = 4096;
 
@@ -27,7 +27,7 @@ impl Options {
         let spin = |name: &dyn std::fmt::Display, default: i32, min: i32, max: i32| {
             format!("option name {name} type spin default {default} min {min} max {max}\n")
         };
-        let mut text = spin(&"Hash", Table::DEFAULT_MEGABYTES, 1, HASH_LIMIT) + &spin(&"Threads", 1, 1, 1);
+        let mut text = spin(&"Hash", TranspositionTable::DEFAULT_MEGABYTES, 1, HASH_LIMIT) + &spin(&"Threads", 1, 1, 1);
         text += "option name Clear Hash type button\n\
                  option name UCI_Chess960 type check default false\n\
                  option name EvalFile type string default <empty>\n\
@@ -42,7 +42,7 @@ impl Options {
         text
     }
 
-    /// A file that was asked for and could not be loaded. Playing on without it would falsify a test.
+    /// The error of a file that could not be loaded. Playing on without that file would falsify a test.
     pub fn fault(&self) -> Option<&str> {
         self.weights_fault.as_deref().or(self.net_fault.as_deref())
     }
@@ -73,7 +73,7 @@ impl Options {
 
     fn set_general(&mut self, searcher: &mut Searcher, name: &str, value: &str) -> Result<(), String> {
         match name.to_ascii_lowercase().as_str() {
-            "hash" => searcher.table = Table::with_megabytes(spin(name, value, 1, HASH_LIMIT)?),
+            "hash" => searcher.table = TranspositionTable::with_megabytes(spin(name, value, 1, HASH_LIMIT)?),
             "threads" => _ = spin(name, value, 1, 1)?,
             "clear hash" => searcher.reset(),
             "uci_chess960" => self.notation = CastlingMode::from_chess960(check(name, value)?),
