@@ -12,7 +12,7 @@ use crate::chess::uci::Score;
 pub struct Adjudication {
     pub resign: Option<ResignRule>,
     pub draw: Option<DrawRule>,
-    /// Moves by each engine, book moves not counted.
+    /// The most moves that each engine makes, not counting book moves.
     pub max_moves: Option<u32>,
     pub tablebase: Option<TablebaseRule>,
 }
@@ -22,11 +22,11 @@ pub struct Adjudication {
 pub struct ResignRule {
     pub moves: u32,
     pub centipawns: u32,
-    /// Its opponent must agree for as long.
+    /// The opponent must also report a winning score for as many moves.
     pub two_sided: bool,
 }
 
-/// A draw after `moves` moves in a row by each side within `centipawns` of zero, once `from_move` moves are complete.
+/// Draws after `moves` moves in a row by each side within `centipawns` of zero, once `from_move` moves are complete.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DrawRule {
     pub from_move: u32,
@@ -47,7 +47,7 @@ impl<'a> Adjudicator<'a> {
         Self { rules, losing_moves: ByColor::default(), winning_moves: ByColor::default(), level_plies: 0, plies: 0 }
     }
 
-    /// Takes note of the move that led to `position` and of the mover's `score`, and judges.
+    /// Counts the move that led to `position` and the mover's `score`, and returns the ending if a rule now applies.
     pub fn judge(&mut self, position: &Chess, score: Option<Score>) -> Option<Ending> {
         self.plies += 1;
         let (resignation, draw) = (self.resignation(position, score), self.draw(position, score));

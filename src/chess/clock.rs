@@ -11,7 +11,7 @@ use super::limit::Limit;
 pub struct Clock {
     limit: Limit,
     margin: Duration,
-    /// `None` for a search by nodes or depth alone.
+    /// This is `None` for a search that is limited only by nodes or depth.
     remaining: Option<Duration>,
     moves_to_go: Option<u32>,
 }

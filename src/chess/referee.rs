@@ -18,17 +18,17 @@ pub struct Referee {
     history: Vec<u64>,
     /// The `position` command for the game so far.
     command: Vec<u8>,
-    /// The position before the last capture or pawn move, and the place in the command from which that move stands.
-    turning_point: Option<(Chess, usize)>,
+    /// The position before the last capture or pawn move, and that move's offset in `command`.
+    last_zeroing: Option<(Chess, usize)>,
 }
 
-/// The moves that an engine is told of.
+/// Which of a game's moves the `position` command lists.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum History {
     #[default]
     Full,
-    /// From the last capture or pawn move on, before which no position can repeat.
+    /// The moves from the last capture or pawn move on. No earlier position can repeat.
     Recent,
 }
 
@@ -41,7 +41,7 @@ impl Referee {
             command.extend_from_slice(b"fen ");
             Fen::from_position(&start, EnPassantMode::Legal).append_ascii_to(&mut command);
         }
-        Self { history: vec![hash(&start)], position: start, mode, command, turning_point: None }
+        Self { history: vec![hash(&start)], position: start, mode, command, last_zeroing: None }
     }
 
     pub fn position(&self) -> &Chess {
@@ -56,14 +56,14 @@ impl Referee {
         &self.command
     }
 
-    /// As [`Referee::position_command`], or a shorter command that it writes to `buffer`.
+    /// The `position` command with the moves that `history` asks for. A shortened one is written to `buffer`.
     pub fn command_with<'a>(&'a self, history: History, buffer: &'a mut Vec<u8>) -> &'a [u8] {
-        let (History::Recent, Some((start, place))) = (history, &self.turning_point) else { return &self.command };
+        let (History::Recent, Some((start, offset))) = (history, &self.last_zeroing) else { return &self.command };
         buffer.clear();
         buffer.extend_from_slice(b"position fen ");
         Fen::from_position(start, EnPassantMode::Legal).append_ascii_to(buffer);
         buffer.extend_from_slice(b" moves ");
-        buffer.extend_from_slice(&self.command[*place..]);
+        buffer.extend_from_slice(&self.command[*offset..]);
         buffer
     }
 
@@ -76,7 +76,7 @@ impl Referee {
         let written = legal.to_uci(self.mode);
         self.command.extend_from_slice(if self.plies() == 0 { b" moves " } else { b" " });
         if legal.is_zeroing() {
-            self.turning_point = Some((self.position.clone(), self.command.len()));
+            self.last_zeroing = Some((self.position.clone(), self.command.len()));
         }
         written.append_ascii_to(&mut self.command);
         self.position.play_unchecked(legal);
@@ -109,7 +109,7 @@ impl Referee {
         Some(Ending::draw(draw))
     }
 
-    /// Nearly always some pawn can step forward that cannot be pinned, which spares us generating every move.
+    /// Whether a pawn that cannot be pinned can step forward. That is nearly always so, and spares generating every move.
     fn has_free_pawn(&self) -> bool {
         let (board, turn) = (self.position.board(), self.position.turn());
         let lines = board.king_of(turn).map_or(Bitboard::FULL, |king| queen_attacks(king, Bitboard::EMPTY));
@@ -131,13 +131,13 @@ impl Referee {
         reversible.step_by(2).filter(|&hash| Some(hash) == self.history.last()).count()
     }
 
-    /// A hash of all the positions in their order.
+    /// A hash of all the game's positions in their order, by which identical games are recognised.
     pub fn course(&self) -> u64 {
-        self.history.iter().fold(0, |course: u64, hash| course.rotate_left(7).wrapping_mul(31) ^ hash)
+        self.history.iter().fold(0, |sum: u64, hash| sum.rotate_left(7).wrapping_mul(31) ^ hash)
     }
 }
 
-/// Reads back a FEN that a referee wrote, with the oddities that a book may have. `holder` names its place for an error.
+/// Reads a FEN that a referee wrote, allowing the oddities that a book may have. An error names `holder` as its source.
 pub fn read_position(fen: &str, mode: CastlingMode, holder: &str) -> Result<Chess> {
     let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
     position.or_else(PositionError::ignore_impossible_check).with_context(|| format!("{holder} has a bad FEN"))

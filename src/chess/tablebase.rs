@@ -31,7 +31,7 @@ pub enum TablebaseVerdicts {
 pub struct Tablebases {
     tables: Tablebase<Chess>,
     rule: TablebaseRule,
-    /// How many files may come to be held open.
+    /// The number of table files, all of which may be open at once.
     pub files: usize,
 }
 

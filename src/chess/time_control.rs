@@ -8,8 +8,8 @@ use std::time::Duration;
 use anyhow::{Context, Error, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-/// Keeps every sum of times far from overflow.
-const LONGEST: Duration = Duration::from_secs(366 * 24 * 3600);
+/// This cap keeps every sum of times far from overflow.
+const MAX_DURATION: Duration = Duration::from_secs(366 * 24 * 3600);
 
 /// A duration that is read and written as a decimal number of seconds, exact to the microsecond.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -19,7 +19,7 @@ pub struct Seconds(pub Duration);
 impl Seconds {
     pub fn scaled(self, factor: f64) -> Self {
         let micros = (self.0.as_micros() as f64 * factor).round() as u64;
-        Self(Duration::from_micros(micros).min(LONGEST))
+        Self(Duration::from_micros(micros).min(MAX_DURATION))
     }
 }
 
@@ -34,7 +34,7 @@ impl FromStr for Seconds {
         // Scripts print floats with long tails, so the seventh decimal rounds.
         let tenths_of_micros = format!("{whole}{fraction:0<7.7}").parse::<u64>().unwrap_or(u64::MAX);
         let duration = Duration::from_micros(tenths_of_micros.saturating_add(5) / 10);
-        ensure!(duration <= LONGEST, "`{text}` seconds is more than a year");
+        ensure!(duration <= MAX_DURATION, "`{text}` seconds is more than a year");
         Ok(Self(duration))
     }
 }
@@ -56,7 +56,7 @@ pub struct TimeControl {
 }
 
 impl TimeControl {
-    /// As [`FromStr`], but `inf` and `infinite` are no time control.
+    /// Parses like [`FromStr`], except that `inf` and `infinite` mean no time control.
     pub fn parse_optional(text: &str) -> Result<Option<Self>> {
         if ["inf", "infinite"].contains(&text.trim()) { Ok(None) } else { text.parse().map(Some) }
     }
@@ -71,7 +71,7 @@ impl TimeControl {
         let (minutes, seconds) = base.split_once(':').unwrap_or(("0", base));
         let minutes =
             minutes.parse::<Seconds>().ok().with_context(|| format!("`{minutes}` is not a number of minutes"));
-        let base = Seconds((60 * minutes?.0 + seconds.parse::<Seconds>()?.0).min(LONGEST));
+        let base = Seconds((60 * minutes?.0 + seconds.parse::<Seconds>()?.0).min(MAX_DURATION));
         let increment: Seconds = increment.parse()?;
         if base.0 + increment.0 < Duration::from_millis(1) {
             bail!("it gives no time to play");
@@ -149,7 +149,7 @@ mod tests {
     }
 
     #[test]
-    fn a_refusal_names_the_bad_part() {
+    fn an_error_names_the_bad_part() {
         for (text, part) in [
             ("10x+1", "`10x` is not"),
             ("10/", "`` is not"),

@@ -13,15 +13,15 @@ use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_pro
 
 use super::keeper;
 
-const STDERR_KEPT: usize = 8 * 1024;
+const STDERR_TAIL_BYTES: usize = 8 * 1024;
 
-/// Dropping it kills the process and all that it started.
+/// A running child process. Dropping it kills the process and all that it started.
 pub struct Child {
     process: process::Child,
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
     stderr: Option<ChildStderr>,
-    stderr_end: Vec<u8>,
+    stderr_tail: Vec<u8>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +47,7 @@ impl Child {
         keeper::watch(process.id());
         let (stdin, stderr) = (process.stdin.take(), process.stderr.take());
         let stdout = process.stdout.take().expect("stdout was piped");
-        let child = Self { process, stdin, stdout, stderr, stderr_end: Vec::new() };
+        let child = Self { process, stdin, stdout, stderr, stderr_tail: Vec::new() };
         ioctl_fionbio(&child.stdout, true)?;
         child.stdin.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
         child.stderr.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
@@ -101,7 +101,7 @@ impl Child {
         Ok(ready)
     }
 
-    /// Kept out of line, so that its buffer is not on the stack of every move.
+    /// This is not inlined, so that its buffer is not on the stack of every move.
     #[cold]
     #[inline(never)]
     fn drain_stderr(&mut self) {
@@ -111,8 +111,8 @@ impl Child {
             Err(error) if is_transient(&error) => {}
             Ok(0) | Err(_) => self.stderr = None,
             Ok(length) => {
-                self.stderr_end.extend_from_slice(&chunk[length.saturating_sub(STDERR_KEPT)..length]);
-                self.stderr_end.drain(..self.stderr_end.len().saturating_sub(STDERR_KEPT));
+                self.stderr_tail.extend_from_slice(&chunk[length.saturating_sub(STDERR_TAIL_BYTES)..length]);
+                self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES));
             }
         }
     }
@@ -120,7 +120,7 @@ impl Child {
     /// The last few kilobytes of stderr.
     pub fn stderr_end(&mut self) -> String {
         self.drain_stderr();
-        String::from_utf8_lossy(&self.stderr_end).into_owned()
+        String::from_utf8_lossy(&self.stderr_tail).into_owned()
     }
 
     /// How the process ended, if it has. It stays unreaped, so that its group's number cannot be reused.
@@ -146,7 +146,7 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         let pid = Pid::from_child(&self.process);
-        // Either fails only when there is nothing left to kill. The second reaches a child that left its group.
+        // These calls fail only when there is nothing left to kill. The second reaches a child that left its group.
         let _ = kill_process_group(pid, Signal::KILL);
         let _ = kill_process(pid, Signal::KILL);
         keeper::forget(self.process.id());

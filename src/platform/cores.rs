@@ -1,11 +1,11 @@
-//! How many cores we may use, and which table gets which.
+//! Counts the usable cores, and pins tables to them.
 
 use std::collections::BTreeMap;
 use std::{fs, io, thread};
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
-/// Allows for the affinity mask and for cgroup limits.
+/// The count allows for the affinity mask and for cgroup limits.
 pub fn usable_cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
@@ -14,7 +14,7 @@ pub fn usable_cores() -> usize {
 pub struct CoreSet(Vec<usize>);
 
 impl CoreSet {
-    /// `None` if there are no CPUs, or one that no machine has.
+    /// Returns `None` if the list is empty or has a CPU number that no machine has.
     pub fn of(cpus: Vec<usize>) -> Option<Self> {
         (*cpus.iter().max()? < CpuSet::MAX_CPU).then_some(Self(cpus))
     }
@@ -26,26 +26,26 @@ impl CoreSet {
         Ok(sched_setaffinity(None, &set)?)
     }
 
-    /// Pins the calling thread for a while. `None` if the kernel refuses.
-    pub fn visit(&self) -> Option<Visit> {
+    /// Pins the calling thread until the guard is dropped. Returns `None` if the kernel refuses.
+    pub fn visit(&self) -> Option<AffinityGuard> {
         let before = sched_getaffinity(None).ok()?;
-        self.pin().ok().map(|()| Visit { before })
+        self.pin().ok().map(|()| AffinityGuard { before })
     }
 }
 
-/// Dropping it lets the thread run where it could before.
-pub struct Visit {
+/// Dropping the guard restores the thread's earlier affinity.
+pub struct AffinityGuard {
     before: CpuSet,
 }
 
-impl Drop for Visit {
+impl Drop for AffinityGuard {
     fn drop(&mut self) {
         // It fails only if all those CPUs have been taken away.
         let _ = sched_setaffinity(None, &self.before);
     }
 }
 
-/// `threads` logical CPUs for each of `tables` tables, or `None` if there are not enough.
+/// Assigns `threads` logical CPUs to each of `tables` tables, or returns `None` if there are not enough.
 pub fn assign_cores(tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
     let allowed = sched_getaffinity(None).ok()?;
     let mut cores = BTreeMap::<usize, Vec<usize>>::new();

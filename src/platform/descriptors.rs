@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, bail};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
-/// Three pipes for each of two engines, and the other ends of those of an engine that is being started.
+/// A table needs three pipes for each of two engines, and their other ends while an engine is being started.
 const PER_TABLE: u64 = 11;
-/// Standard streams, the run's files, the keeper and the async runtime.
+/// These are for the standard streams, the run's files, the reaper and the async runtime.
 const FIXED: u64 = 32;
 
 /// Raises the soft limit to what `tables` tables and `files` further files need.

@@ -1,4 +1,4 @@
-//! What this machine calls itself.
+//! The machine's host name.
 
 pub fn host_name() -> String {
     rustix::system::uname().nodename().to_string_lossy().into_owned()

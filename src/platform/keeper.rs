@@ -1,7 +1,7 @@
-//! A small process that ends our children when we cannot, as after SIGKILL.
+//! The reaper: a small process that kills our children when we cannot, as after SIGKILL.
 //!
 //! It is told of each process group through a pipe, and acts when that pipe closes. A descendant that has left its
-//! group, as a daemon does, is recognised by a variable that it inherited.
+//! group, as a daemon does, is recognised by an environment variable that it inherited.
 
 use std::collections::HashSet;
 use std::ffi::{CStr, OsStr};
@@ -18,20 +18,20 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 /// The hidden subcommand that calls [`serve`].
 pub const SUBCOMMAND: &str = "keeper";
 
-/// Not ours, so that it survives `killall -9 highlander`.
-const NAME: &CStr = c"engine-keeper";
+/// The reaper's process name differs from ours, so that it survives `killall -9 highlander`.
+const PROCESS_NAME: &CStr = c"engine-keeper";
 
 static PIPE: RwLock<Option<ChildStdin>> = RwLock::new(None);
-static MARK: OnceLock<String> = OnceLock::new();
+static MARKER_VARIABLE: OnceLock<String> = OnceLock::new();
 
-/// Dropping it has the keeper do its work, and waits for that.
+/// Dropping this handle makes the reaper kill whatever is left, and waits for that.
 pub struct Keeper(process::Child);
 
 pub fn start() -> io::Result<Keeper> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-    let mark = MARK.get_or_init(|| format!("HIGHLANDER_CHILD_OF_{}_{}", process::id(), now.as_micros()));
+    let mark = MARKER_VARIABLE.get_or_init(|| format!("HIGHLANDER_CHILD_OF_{}_{}", process::id(), now.as_micros()));
     let mut keeper = Command::new(super::own_program()?)
-        .arg0(OsStr::from_bytes(NAME.to_bytes()))
+        .arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes()))
         .args([SUBCOMMAND, mark])
         .stdin(Stdio::piped())
         .stdout(Stdio::null())
@@ -54,29 +54,29 @@ impl Drop for Keeper {
 }
 
 pub(super) fn mark(command: &mut Command) {
-    if let Some(mark) = MARK.get() {
+    if let Some(mark) = MARKER_VARIABLE.get() {
         command.env(mark, "1");
     }
 }
 
 pub(super) fn watch(group: u32) {
-    tell(i64::from(group));
+    notify(i64::from(group));
 }
 
 pub(super) fn forget(group: u32) {
-    tell(-i64::from(group));
+    notify(-i64::from(group));
 }
 
-/// One short write is atomic, so threads need not take turns. A dead keeper is no reason to stop playing.
-fn tell(change: i64) {
+/// One short write is atomic, so threads need no lock. A dead reaper is no reason to stop playing.
+fn notify(change: i64) {
     if let Ok(Some(pipe)) = PIPE.read().as_deref() {
         let _ = (&*pipe).write_all(format!("{change}\n").as_bytes());
     }
 }
 
-/// The keeper's own main function.
+/// The main function of the reaper process.
 pub fn serve(mark: &str) {
-    let _ = rustix::thread::set_name(NAME);
+    let _ = rustix::thread::set_name(PROCESS_NAME);
     let mut groups = HashSet::new();
     for change in io::stdin().lock().lines().map_while(Result::ok).filter_map(|line| line.parse::<i32>().ok()) {
         match change {
@@ -89,13 +89,13 @@ pub fn serve(mark: &str) {
     }
     // A process may fork while we look, so look again, but not for ever.
     for _ in 0..10 {
-        if marked(mark).filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
+        if marked_processes(mark).filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
             break;
         }
     }
 }
 
-fn marked(mark: &str) -> impl Iterator<Item = Pid> {
+fn marked_processes(mark: &str) -> impl Iterator<Item = Pid> {
     let variable = format!("{mark}=1");
     fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
         let pid = Pid::from_raw(str::parse(entry.file_name().to_str()?).ok()?)?;

@@ -1,13 +1,13 @@
 //! How the kernel shares a core between a table and its engines.
 
-/// While it lives, the thread that made it takes no core away from another when it wakes. An engine that writes a
-/// line at a time then finishes its reply before we read it; one that replies in a single write is served a little
-/// slower. A process started meanwhile would inherit the policy.
+/// Keeps the calling thread under `SCHED_BATCH` until dropped, so that it preempts nobody when it wakes. An engine
+/// that writes a line at a time then finishes its reply before we read it; one that replies in a single write is
+/// served a little slower. A process started meanwhile would inherit the policy.
 pub struct Unhurried(());
 
 #[cfg(target_os = "linux")]
 impl Unhurried {
-    /// `None` if the user has chosen a policy of their own, or the kernel refuses.
+    /// Returns `None` if the user has chosen a policy of their own, or the kernel refuses.
     pub fn begin() -> Option<Self> {
         change_policy(libc::SCHED_OTHER, libc::SCHED_BATCH).then(|| Self(()))
     }

@@ -1,11 +1,11 @@
-//! The signals that ask us to stop. Both need a tokio runtime.
+//! Signal handling. Everything here needs a tokio runtime.
 
 use std::io;
 
 use rustix::process::Signal;
 use tokio::signal::unix::{self, SignalKind};
 
-/// Ctrl-C and SIGTERM. SIGHUP keeps its inherited meaning, so that `nohup` works.
+/// Listens for Ctrl-C and SIGTERM. SIGHUP keeps its inherited meaning, so that `nohup` works.
 pub struct StopSignals {
     interrupt: unix::Signal,
     terminate: unix::Signal,

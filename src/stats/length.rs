@@ -70,10 +70,8 @@ impl Sprt {
             Model::Logistic => expected_score(elo),
             Model::Bayesian => bayesian_score(elo, counts.as_games()),
         });
-        Some(RandomWalk {
-            spread: (score1 - score0) / deviation,
-            drift: (2.0 * score - score0 - score1) / (score1 - score0),
-        })
+        let gap = score1 - score0;
+        Some(RandomWalk { spread: gap / deviation, drift: (2.0 * score - score0 - score1) / gap })
     }
 }
 

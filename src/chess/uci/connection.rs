@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use super::lines::Lines;
+use super::line_buffer::LineBuffer;
 use crate::platform::Child;
 
-/// How often a silent engine is checked on. Its pipes do not show its death while a child of its own holds them.
-const CHECK_EVERY: Duration = Duration::from_millis(100);
+/// How often a silent engine is tested for having exited. Its pipes stay open while a child of its own holds them.
+const LIVENESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Failure {
@@ -18,7 +18,7 @@ pub enum Failure {
     Gone,
     /// The deadline passed.
     Silent,
-    /// We no longer want the answer.
+    /// An [`Interrupt`] was raised.
     Interrupted,
 }
 
@@ -51,10 +51,10 @@ pub struct Traffic<'a> {
     pub lines: &'a [u8],
 }
 
-/// Sees all traffic, outside the time that is charged to the engine.
+/// A callback that sees all traffic. It runs outside the time that is charged to the engine.
 pub type Tap = Arc<dyn Fn(&Traffic) + Send + Sync>;
 
-/// What ties a connection to its surroundings.
+/// What a connection gets from its owner: a way to interrupt it, a traffic hook, and the table's number for logs.
 #[derive(Clone, Default)]
 pub struct Wiring {
     pub interrupt: Interrupt,
@@ -64,11 +64,11 @@ pub struct Wiring {
 
 pub struct Connection {
     pub child: Child,
-    pub lines: Lines,
+    pub lines: LineBuffer,
     /// Commands that the next exchange sends.
     pub outgoing: Vec<u8>,
-    /// The reads that the last reply took.
-    pub pieces: usize,
+    /// The number of reads that the last reply took.
+    pub reads_for_reply: usize,
     written: usize,
     name: String,
     wiring: Wiring,
@@ -78,11 +78,11 @@ impl Connection {
     pub fn open(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
         let child = Child::spawn(command)?;
         let name = name.to_owned();
-        Ok(Self { child, lines: Lines::new(), outgoing: Vec::new(), pieces: 0, written: 0, name, wiring })
+        Ok(Self { child, lines: LineBuffer::new(), outgoing: Vec::new(), reads_for_reply: 0, written: 0, name, wiring })
     }
 
     /// Writes what the pipe takes without waiting, so that the engine can get to work.
-    pub fn push(&mut self) -> Result<(), Failure> {
+    pub fn try_write(&mut self) -> Result<(), Failure> {
         if self.written < self.outgoing.len() {
             self.written += self.child.write(&self.outgoing[self.written..]).map_err(|_| Failure::Gone)?;
         }
@@ -94,49 +94,49 @@ impl Connection {
     pub fn exchange(
         &mut self,
         keyword: &[u8],
-        patience: Duration,
+        timeout: Duration,
         mut take: impl FnMut(&[u8]),
     ) -> Result<Duration, Failure> {
-        self.announce();
-        self.pieces = 0;
+        self.report_outgoing();
+        self.reads_for_reply = 0;
         let start = Instant::now();
-        let mut next_check = start + CHECK_EVERY;
-        self.push()?;
+        let mut next_check = start + LIVENESS_INTERVAL;
+        self.try_write()?;
         // The write often hands our core to the engine, so a quick reply is there already and needs no `poll`.
         // The end of the output shows again below, after the lines that came before it.
-        let has_news = !self.lines.is_full() && self.receive().is_ok_and(|received| received > 0);
-        let mut now = if has_news { Instant::now() } else { start };
+        let has_input = !self.lines.is_full() && self.receive().is_ok_and(|received| received > 0);
+        let mut now = if has_input { Instant::now() } else { start };
         while !self.lines.scan_to(keyword) {
             if self.wiring.interrupt.is_raised() {
                 return Err(Failure::Interrupted);
             }
             if self.lines.is_full() {
-                self.hand_over(now, &mut take);
+                self.deliver_lines(now, &mut take);
             }
-            let left = patience.checked_sub(now - start).ok_or(Failure::Silent)?;
+            let left = timeout.checked_sub(now - start).ok_or(Failure::Silent)?;
             let has_ended = now >= next_check && {
-                next_check = now + CHECK_EVERY;
+                next_check = now + LIVENESS_INTERVAL;
                 self.child.exit().is_some()
             };
-            let received = self.pump(if has_ended { Duration::ZERO } else { left.min(CHECK_EVERY) })?;
+            let received = self.poll_pipes(if has_ended { Duration::ZERO } else { left.min(LIVENESS_INTERVAL) })?;
             now = Instant::now();
             // What the engine wrote before it died still counts, but not a flood from a child that survives it.
             if has_ended && (received == 0 || self.lines.is_full()) {
                 return Err(Failure::Gone);
             }
         }
-        self.hand_over(now, &mut take);
+        self.deliver_lines(now, &mut take);
         self.outgoing.drain(..self.written);
         self.written = 0;
         Ok(now - start)
     }
 
     /// Reads while it writes: an engine that answers each of thousands of commands would otherwise block us both.
-    fn pump(&mut self, timeout: Duration) -> Result<usize, Failure> {
+    fn poll_pipes(&mut self, timeout: Duration) -> Result<usize, Failure> {
         let ready = self.child.wait(self.written < self.outgoing.len(), timeout).map_err(|_| Failure::Gone)?;
         let received = if ready.to_read { self.receive()? } else { 0 };
         if ready.to_write {
-            self.push()?;
+            self.try_write()?;
         }
         Ok(received)
     }
@@ -144,17 +144,17 @@ impl Connection {
     fn receive(&mut self) -> Result<usize, Failure> {
         let received = self.child.read(self.lines.free_space()).map_err(|_| Failure::Gone)?;
         self.lines.commit(received);
-        self.pieces += usize::from(received > 0);
+        self.reads_for_reply += usize::from(received > 0);
         Ok(received)
     }
 
     /// Drops whole lines that nobody asked for, such as a second `bestmove`.
-    pub fn discard_unasked(&mut self) {
+    pub fn discard_unsolicited(&mut self) {
         self.lines.scan_all();
-        self.hand_over(Instant::now(), &mut |_| {});
+        self.deliver_lines(Instant::now(), &mut |_| {});
     }
 
-    fn hand_over(&mut self, time: Instant, take: &mut impl FnMut(&[u8])) {
+    fn deliver_lines(&mut self, time: Instant, take: &mut impl FnMut(&[u8])) {
         let lines = self.lines.scanned();
         if !lines.is_empty() {
             self.report(Direction::FromEngine, time, lines);
@@ -163,15 +163,15 @@ impl Connection {
         self.lines.drop_scanned();
     }
 
-    /// Shows the outgoing commands to the tap.
-    pub fn announce(&self) {
+    /// Passes the outgoing commands to the traffic hook.
+    pub fn report_outgoing(&self) {
         if self.wiring.tap.is_some() {
             self.report(Direction::ToEngine, Instant::now(), &self.outgoing);
         }
     }
 
     /// Forgets the commands of an exchange that failed.
-    pub fn abandon(&mut self) {
+    pub fn clear_outgoing(&mut self) {
         self.outgoing.clear();
         self.written = 0;
     }

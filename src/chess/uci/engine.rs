@@ -1,4 +1,4 @@
-//! A running engine, and the few things that we ask of it.
+//! A running engine process, and the UCI commands that are sent to it.
 
 use std::io;
 use std::process::Command;
@@ -9,7 +9,7 @@ use shakmaty::uci::UciMove;
 
 use super::connection::{Connection, Failure, Wiring};
 use super::info::Info;
-use super::lines::{backwards, words};
+use super::line_buffer::{backwards, words};
 use super::options::{Identity, Setting};
 use super::transcript::{Evidence, Transcript};
 use crate::platform::Exit;
@@ -19,16 +19,16 @@ const QUIT_GRACE: Duration = Duration::from_millis(250);
 /// A process closes its pipes a moment before its exit status can be had.
 const EXIT_GRACE: Duration = Duration::from_millis(200);
 /// The most output of one search that is kept on request.
-const OUTPUT_KEPT: usize = 64 * 1024;
+const MAX_OUTPUT_BYTES: usize = 64 * 1024;
 
-/// Dropping it sends `quit`, waits a moment, and kills what is left.
+/// Dropping an engine sends `quit`, waits a moment, and kills what is left.
 pub struct Engine {
     connection: Connection,
     transcript: Transcript,
-    /// What this process has been told, so that only changes need sending.
+    /// The options that this process has been sent, so that only changes need sending.
     settings: IndexMap<String, Option<String>>,
     is_searching: bool,
-    quit_by: Option<Instant>,
+    quit_deadline: Option<Instant>,
 }
 
 pub struct Reply {
@@ -41,24 +41,24 @@ pub struct Reply {
 }
 
 impl Engine {
-    /// Starts the process and greets it. [`Engine::identify`] must follow.
+    /// Starts the process and sends `uci`. [`Engine::identify`] must follow.
     pub fn spawn(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
         let mut engine = Self {
             connection: Connection::open(command, name, wiring)?,
             transcript: Transcript::default(),
             settings: IndexMap::new(),
             is_searching: false,
-            quit_by: None,
+            quit_deadline: None,
         };
         engine.connection.outgoing.extend_from_slice(b"uci\n");
         // A failure shows again in the exchange that follows.
-        let _ = engine.connection.push();
+        let _ = engine.connection.try_write();
         Ok(engine)
     }
 
-    pub fn identify(&mut self, patience: Duration) -> Result<Identity, Failure> {
+    pub fn identify(&mut self, timeout: Duration) -> Result<Identity, Failure> {
         let mut identity = Identity::default();
-        self.connection.exchange(b"uciok", patience, |block| {
+        self.connection.exchange(b"uciok", timeout, |block| {
             String::from_utf8_lossy(block).lines().for_each(|line| identity.read(line));
         })?;
         Ok(identity)
@@ -68,12 +68,12 @@ impl Engine {
         self.settings.get(&setting.name) == Some(&setting.value)
     }
 
-    /// Sends a line that is not checked and not remembered.
+    /// Queues a raw line for the next exchange, without validating or recording it.
     pub fn queue(&mut self, command: &str) {
         self.connection.outgoing.extend(command.bytes().chain([b'\n']));
     }
 
-    /// Sends the settings that changed, presses the buttons and announces a game. [`Engine::await_ready`] must follow.
+    /// Sends the changed settings, every button and `ucinewgame`. [`Engine::await_ready`] must follow.
     pub fn begin_game<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>) {
         const NEW_GAME: &[u8] = b"ucinewgame\nisready\n";
         for setting in settings {
@@ -86,49 +86,49 @@ impl Engine {
         self.transcript.clear();
         self.transcript.sent(NEW_GAME);
         // A failure shows again in the exchange that follows.
-        let _ = self.connection.push();
+        let _ = self.connection.try_write();
     }
 
-    /// Whatever the engine still had to say about its last game is dropped here.
-    pub fn await_ready(&mut self, patience: Duration) -> Result<(), Failure> {
-        self.connection.exchange(b"readyok", patience, |block| self.transcript.received(block)).map(drop)
+    /// Waits for `readyok`. Any late output about the last game is dropped here.
+    pub fn await_ready(&mut self, timeout: Duration) -> Result<(), Failure> {
+        self.connection.exchange(b"readyok", timeout, |block| self.transcript.received(block)).map(drop)
     }
 
-    /// One write and one reply. Neither command ends in a newline. `output`, if given, receives the reply's lines.
+    /// Searches with one write. Neither command ends in a newline. `output`, if given, receives the reply's lines.
     pub fn search(
         &mut self,
         position: &[u8],
         go: &[u8],
-        patience: Duration,
+        timeout: Duration,
         output: Option<&mut Vec<u8>>,
     ) -> Result<Reply, Failure> {
-        self.connection.discard_unasked();
+        self.connection.discard_unsolicited();
         for part in [position, b"\n", go, b"\n"] {
             self.connection.outgoing.extend_from_slice(part);
         }
         self.transcript.sent_position(position);
         self.transcript.sent(go);
-        self.await_move(patience, output)
+        self.await_move(timeout, output)
     }
 
     /// Ends a search whose reply did not come.
-    pub fn stop(&mut self, patience: Duration) -> Result<Reply, Failure> {
-        self.connection.abandon();
+    pub fn stop(&mut self, timeout: Duration) -> Result<Reply, Failure> {
+        self.connection.clear_outgoing();
         self.queue("stop");
         self.transcript.sent(b"stop");
-        self.await_move(patience, None)
+        self.await_move(timeout, None)
     }
 
-    fn await_move(&mut self, patience: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, Failure> {
+    fn await_move(&mut self, timeout: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, Failure> {
         let (mut best_move, mut info, mut mentions_score) = (Err(String::new()), None, false);
         self.is_searching = true;
-        let elapsed = self.connection.exchange(b"bestmove", patience, |block| {
+        let elapsed = self.connection.exchange(b"bestmove", timeout, |block| {
             info = Info::choose(info, block);
             mentions_score |= info.is_none() && backwards(block).any(announces_score);
             best_move = read_best_move(backwards(block).next().unwrap_or_default());
             self.transcript.received(block);
             if let Some(output) = &mut output {
-                if output.len() + block.len() > OUTPUT_KEPT {
+                if output.len() + block.len() > MAX_OUTPUT_BYTES {
                     output.clear();
                 }
                 output.extend_from_slice(block);
@@ -138,21 +138,21 @@ impl Engine {
         Ok(Reply { best_move, info, has_garbled_score: mentions_score && info.is_none(), elapsed })
     }
 
-    /// Whether its last reply woke us several times.
+    /// Whether the last reply took more than two reads, as when an engine writes a line at a time.
     pub fn replied_in_pieces(&self) -> bool {
-        self.connection.pieces > 2
+        self.connection.reads_for_reply > 2
     }
 
-    /// How an engine that is [`Failure::Gone`] ended, unless it only closed its pipes.
+    /// The exit status after [`Failure::Gone`], or `None` if the engine only closed its pipes.
     pub fn exit(&self) -> Option<Exit> {
         self.connection.child.exit_by(Instant::now() + EXIT_GRACE)
     }
 
     /// What went wrong while we waited for the word `awaited`, as the end of a sentence about the engine.
-    pub fn explain(&self, failure: Failure, awaited: &str, patience: Duration) -> String {
+    pub fn explain(&self, failure: Failure, awaited: &str, timeout: Duration) -> String {
         match failure {
             Failure::Gone => self.exit().map_or_else(|| "closed its pipes".to_owned(), |exit| exit.to_string()),
-            Failure::Silent => format!("sent no `{awaited}` within {:.1} s", patience.as_secs_f64()),
+            Failure::Silent => format!("sent no `{awaited}` within {:.1} s", timeout.as_secs_f64()),
             Failure::Interrupted => "was interrupted".to_owned(),
         }
     }
@@ -163,46 +163,46 @@ impl Engine {
         Evidence {
             stderr: self.connection.child.stderr_end(),
             exit: self.connection.child.exit().map(|exit| exit.to_string()),
-            ..self.transcript.evidence(&setup, self.connection.lines.held())
+            ..self.transcript.evidence(&setup, self.connection.lines.contents())
         }
     }
 
-    /// Asks the engine to end, without waiting, so that several can use the same moment of grace.
+    /// Sends `quit` without waiting, so that the grace periods of several engines overlap.
     pub fn dismiss(&mut self) {
-        if self.quit_by.is_some() {
+        if self.quit_deadline.is_some() {
             return;
         }
-        self.connection.abandon();
+        self.connection.clear_outgoing();
         self.queue(if self.is_searching { "stop\nquit" } else { "quit" });
-        self.connection.announce();
+        self.connection.report_outgoing();
         // An engine that cannot be told is killed all the same.
-        let _ = self.connection.push();
+        let _ = self.connection.try_write();
         self.connection.child.close_stdin();
-        self.quit_by = Some(Instant::now() + QUIT_GRACE);
+        self.quit_deadline = Some(Instant::now() + QUIT_GRACE);
     }
 
-    /// Sends the commands or, without any, closes its input, and sees whether that alone ends it.
-    pub fn end(mut self, commands: Option<&str>, patience: Duration) -> Option<Exit> {
+    /// Sends the commands or, without any, closes stdin. Returns the exit status if the process then exits in time.
+    pub fn end(mut self, commands: Option<&str>, timeout: Duration) -> Option<Exit> {
         match commands {
             Some(commands) => self.queue(commands),
             None => self.connection.child.close_stdin(),
         }
-        let _ = self.connection.push();
-        let exit = self.connection.child.exit_by(Instant::now() + patience);
+        let _ = self.connection.try_write();
+        let exit = self.connection.child.exit_by(Instant::now() + timeout);
         self.kill();
         exit
     }
 
-    /// Ends an engine that has shown that it does not listen.
+    /// Kills the process at once, with no grace period.
     pub fn kill(mut self) {
-        self.quit_by = Some(Instant::now());
+        self.quit_deadline = Some(Instant::now());
     }
 }
 
 impl Drop for Engine {
     fn drop(&mut self) {
         self.dismiss();
-        if let Some(deadline) = self.quit_by {
+        if let Some(deadline) = self.quit_deadline {
             self.connection.child.exit_by(deadline);
         }
     }

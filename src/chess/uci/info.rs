@@ -4,19 +4,19 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::lines::{backwards, words};
+use super::line_buffer::{backwards, words};
 
-/// From the side of the engine that reported it.
+/// A score from the side of the engine that reported it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Score {
     #[serde(rename = "cp")]
     Centipawns(i64),
-    /// In moves; positive for the side that mates.
+    /// The number of moves to mate, which is positive for the side that mates.
     #[serde(rename = "mate")]
     Mate(i64),
 }
 
-/// As in a PGN comment: pawns, or plies to mate.
+/// A score is written as in a PGN comment: in pawns, or in plies to mate.
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match *self {
@@ -65,7 +65,7 @@ impl Info {
         Some(Self { score: score?, is_bound, depth, seldepth, nodes })
     }
 
-    /// The line that counts, given the best one before `block`: the last exact score, or else the last bound.
+    /// Picks the last exact score or else the last bound, from `block` and the `earlier` pick before it.
     pub fn choose(earlier: Option<Self>, block: &[u8]) -> Option<Self> {
         let mut last_bound = None;
         for info in backwards(block).filter_map(Self::parse) {

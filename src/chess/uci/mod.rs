@@ -3,13 +3,13 @@
 mod connection;
 mod engine;
 mod info;
-mod lines;
+mod line_buffer;
 mod options;
 mod transcript;
 
 pub use connection::{Direction, Failure, Interrupt, Tap, Traffic, Wiring};
 pub use engine::{Engine, Reply};
 pub use info::{Info, Score};
-pub use lines::{backwards, words};
+pub use line_buffer::{backwards, words};
 pub use options::{Declaration, Identity, OptionType, Setting};
 pub use transcript::Evidence;

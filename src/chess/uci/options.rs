@@ -7,8 +7,8 @@ use crate::text::did_you_mean;
 use crate::tuner::Parameter;
 
 /// Declarations beyond this many are ignored, so that a flood of them cannot fill the memory.
-const MOST_OPTIONS: usize = 65_536;
-const LONGEST_DECLARATIONS: usize = 16 << 20;
+const MAX_OPTIONS: usize = 65_536;
+const MAX_DECLARATION_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
@@ -61,7 +61,7 @@ impl Setting {
 }
 
 impl Identity {
-    /// Learns from one line of the handshake. Banners and other chatter are ignored.
+    /// Reads one line of the handshake. Banners and other lines outside the protocol are ignored.
     pub fn read(&mut self, line: &str) {
         let words: Vec<&str> = line.split_whitespace().collect();
         match words.as_slice() {
@@ -69,7 +69,7 @@ impl Identity {
             ["id", "author", author @ ..] => self.author = Some(author.join(" ")),
             ["option", "name", rest @ ..] => {
                 self.declared_bytes += line.len();
-                if self.options.len() < MOST_OPTIONS && self.declared_bytes < LONGEST_DECLARATIONS {
+                if self.options.len() < MAX_OPTIONS && self.declared_bytes < MAX_DECLARATION_BYTES {
                     self.options.extend(Declaration::parse(rest));
                 }
             }
@@ -94,7 +94,7 @@ impl Identity {
 }
 
 impl Declaration {
-    /// `words` follow `option name`. Names and values may hold spaces, and even keywords.
+    /// Parses the words after `option name`. Names and values may hold spaces, and even keywords.
     fn parse(words: &[&str]) -> Option<Self> {
         const TYPES: [&str; 5] = ["check", "spin", "combo", "button", "string"];
         let at = words.windows(2).skip(1).position(|pair| pair[0] == "type" && TYPES.contains(&pair[1]))? + 1;
@@ -202,7 +202,7 @@ mod tests {
     }
 
     #[test]
-    fn refusals_name_the_fix() {
+    fn errors_name_the_fix() {
         let refusal = |name, value| command(name, value).unwrap_err().to_string();
         assert!(refusal("Prunning", "Always").contains("did you mean `Pruning`"));
         assert!(refusal("King Safety Max Value", "1001").contains("-100 to 1000"));

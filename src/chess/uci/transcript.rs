@@ -1,22 +1,22 @@
-//! One game's exchange with an engine, kept cheaply in case it ends in a fault.
+//! A cheap record of one game's traffic with an engine, in case the game ends in a fault.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-/// Of each reply, only this much of its end is kept.
-const REPLY_KEPT: usize = 1024;
+/// Only this many bytes from the end of each reply are kept.
+const MAX_REPLY_BYTES: usize = 1024;
 /// Once the text has grown this long, replies are no longer kept. Commands always are.
-const REPLIES_KEPT: usize = 256 * 1024;
+const MAX_TEXT_BYTES: usize = 256 * 1024;
 /// In the evidence, earlier searches are left out beyond this size, which only games of 900 plies or so reach.
-const LONGEST_SCRIPT: usize = 1 << 20;
+const MAX_SCRIPT_BYTES: usize = 1 << 20;
 
-/// What a fault leaves behind for the engine's author.
+/// What is saved after a fault, so that the engine's author can reproduce it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Evidence {
     /// The commands alone, to be piped into the engine.
     pub script: String,
-    /// Commands after `> `, replies after `< `.
+    /// The commands, each after `> `, and the replies, each after `< `.
     pub dialogue: String,
     pub stderr: String,
     /// How the process ended, if it did.
@@ -60,8 +60,8 @@ impl Transcript {
     }
 
     pub fn received(&mut self, lines: &[u8]) {
-        if self.text.len() < REPLIES_KEPT {
-            let range = self.store(end_of(lines, REPLY_KEPT));
+        if self.text.len() < MAX_TEXT_BYTES {
+            let range = self.store(tail(lines, MAX_REPLY_BYTES));
             self.entries.push(Entry::Received(range));
         }
     }
@@ -71,18 +71,18 @@ impl Transcript {
         self.text.len() - bytes.len()..self.text.len()
     }
 
-    /// The script and dialogue, between the commands that set the engine up and the output not yet recorded.
+    /// Renders the record, with the `setup` commands before it and the unrecorded `last_output` after it.
     pub fn evidence(&self, setup: &str, last_output: &[u8]) -> Evidence {
         let mut size = 0;
         let fitting = self.entries.iter().rev().take_while(|entry| {
             size += self.bytes(entry).len();
-            size < LONGEST_SCRIPT
+            size < MAX_SCRIPT_BYTES
         });
         let recent = &self.entries[self.entries.len() - fitting.count()..];
         let mut evidence = Evidence::default();
         evidence.add(true, setup.as_bytes());
         recent.iter().for_each(|entry| evidence.add(!matches!(entry, Entry::Received(_)), self.bytes(entry)));
-        evidence.add(false, end_of(last_output, 8 * REPLY_KEPT));
+        evidence.add(false, tail(last_output, 8 * MAX_REPLY_BYTES));
         evidence
     }
 
@@ -104,7 +104,7 @@ impl Evidence {
         }
     }
 
-    /// The engine's last words on both streams, indented, to end an error message with.
+    /// The last few lines of the engine's stdout and stderr, indented, to end an error message with.
     pub fn last_words(&self) -> String {
         let output: Vec<_> = self.dialogue.lines().rev().map_while(|line| line.strip_prefix("< ")).take(6).collect();
         let errors: Vec<_> = self.stderr.lines().rev().take(6).collect();
@@ -114,7 +114,7 @@ impl Evidence {
 }
 
 /// At most `length` bytes from the end, in whole lines where there are any.
-fn end_of(lines: &[u8], length: usize) -> &[u8] {
+fn tail(lines: &[u8], length: usize) -> &[u8] {
     let end = &lines[lines.len().saturating_sub(length)..];
     match memchr::memchr(b'\n', end) {
         Some(at) if end.len() < lines.len() && at + 1 < end.len() => &end[at + 1..],

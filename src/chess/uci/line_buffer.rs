@@ -2,19 +2,19 @@
 
 use memchr::{memchr, memrchr};
 
-/// Also the longest line that is read: a longer one is dropped.
+/// The buffer's size is also the longest line that is read: a longer one is dropped.
 const CAPACITY: usize = 64 * 1024;
 
-pub struct Lines {
+pub struct LineBuffer {
     bytes: Box<[u8]>,
     filled: usize,
     /// Where the first line starts that has not been looked at.
     scanned: usize,
-    /// The start of the current line was dropped, and so must its rest be.
+    /// The start of the current line was dropped, so its rest must be dropped too.
     in_overlong_line: bool,
 }
 
-impl Lines {
+impl LineBuffer {
     pub fn new() -> Self {
         Self { bytes: vec![0; CAPACITY].into(), filled: 0, scanned: 0, in_overlong_line: false }
     }
@@ -58,8 +58,8 @@ impl Lines {
         &self.bytes[..self.scanned]
     }
 
-    /// All that is held, an unfinished line included.
-    pub fn held(&self) -> &[u8] {
+    /// Everything in the buffer, including an unfinished line.
+    pub fn contents(&self) -> &[u8] {
         &self.bytes[..self.filled]
     }
 
@@ -94,7 +94,7 @@ pub fn backwards(mut block: &[u8]) -> impl Iterator<Item = &[u8]> {
 mod tests {
     use super::*;
 
-    fn feed(lines: &mut Lines, mut bytes: &[u8]) -> bool {
+    fn feed(lines: &mut LineBuffer, mut bytes: &[u8]) -> bool {
         let mut found = false;
         while !bytes.is_empty() {
             if lines.is_full() {
@@ -111,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_line_counts_once_it_is_whole() {
-        let mut lines = Lines::new();
+        let mut lines = LineBuffer::new();
         assert!(!feed(&mut lines, b"info string bestmove a1a1\nbestmoves\n \tbestmove e2"));
         assert!(feed(&mut lines, b"e4\r\nleft over"));
         assert_eq!(backwards(lines.scanned()).next().unwrap(), b" \tbestmove e2e4\r");
@@ -119,7 +119,7 @@ mod tests {
 
     #[test]
     fn no_part_of_an_overlong_line_is_read() {
-        let mut lines = Lines::new();
+        let mut lines = LineBuffer::new();
         assert!(!feed(&mut lines, &vec![b'x'; 3 * CAPACITY]));
         assert!(!feed(&mut lines, b" bestmove a1a1\n"));
         assert!(feed(&mut lines, b"bestmove e2e4\n"));
