@@ -1,4 +1,7 @@
-//! Examining engines with processes that play no game: thoroughly in `check`, and briefly before a run starts.
+//! Testing an engine outside any game.
+//!
+//! `check` is the command of that name, which tests one engine thoroughly and reports on it. `preflight` is the quick
+//! validation at the start of every run. Both start engines and search with them through `probe`.
 
 pub mod check;
 pub mod preflight;

@@ -1,64 +1,64 @@
-//! What an engine does with little time. Each time is the best of a few tries, so that a busy machine is not held against it.
+//! Tests searches with little time. Each time is the best of a few tries, since the machine may be busy.
 
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::finding::{Grade, Outcome};
-use super::patient::Patient;
+use super::finding::{Assessment, Grade};
+use super::tested_engine::TestedEngine;
 use crate::chess::{Limit, Seconds};
-use crate::inspect::probe::Searched;
+use crate::inspect::probe::SearchResult;
 
-/// Openings, since a search may end early in the other positions.
+/// These positions are openings, since a search may end early in the others.
 const POSITIONS: [usize; 3] = [0, 2, 4];
 const MOVETIMES: [u64; 2] = [10, 100];
 /// An overrun of a time per move beyond this many milliseconds is worth a note.
-const TOLERANCE: u64 = 20;
+const TOLERANCE_MILLIS: u64 = 20;
 /// At this depth or less, games say little of an engine.
-const SHALLOW: u64 = 1;
+const SHALLOW_DEPTH: u64 = 1;
 
-fn searches(patient: &mut Patient, limit: Limit) -> Result<Vec<Searched>> {
+fn searches(engine: &mut TestedEngine, limit: Limit) -> Result<Vec<SearchResult>> {
     let search = |position| {
-        let searched = patient.search(position, limit)?;
-        ensure!(!searched.was_stopped, "ignored: given {limit}, it searched until it was stopped");
-        ensure!(searched.is_legal, "given {limit}, it answers `bestmove {}`, which is not legal", searched.answer());
-        Ok(searched)
+        let result = engine.search(position, limit)?;
+        ensure!(!result.was_stopped, "ignored: given {limit}, it searched until it was stopped");
+        ensure!(result.is_legal, "given {limit}, it answers `bestmove {}`, which is not legal", result.answer());
+        Ok(result)
     };
     POSITIONS.into_iter().map(search).collect()
 }
 
-fn least_millis(searches: &[Searched]) -> u64 {
-    searches.iter().map(|searched| searched.elapsed.as_millis() as u64).min().unwrap_or_default()
+fn least_millis(searches: &[SearchResult]) -> u64 {
+    searches.iter().map(|result| result.elapsed.as_millis() as u64).min().unwrap_or_default()
 }
 
 fn by_clock(control: &str) -> Result<Limit> {
     Ok(Limit { tc: Some(control.parse()?), ..Limit::default() })
 }
 
-pub fn movetime(patient: &mut Patient) -> Result<Outcome> {
+pub fn movetime(engine: &mut TestedEngine) -> Result<Assessment> {
     let (mut overrun, mut margin, mut parts) = (0, Duration::ZERO, Vec::new());
     for millis in MOVETIMES {
         let limit = Limit { movetime: Some(Seconds(Duration::from_millis(millis))), ..Limit::default() };
-        let taken = least_millis(&searches(patient, limit)?);
+        let taken = least_millis(&searches(engine, limit)?);
         (overrun, margin) = (overrun.max(taken.saturating_sub(millis)), limit.default_margin());
         parts.push(format!("{taken} ms for {millis}"));
     }
     let times = parts.join(" and ");
     Ok(match overrun {
-        ..=TOLERANCE => (Grade::Ok, format!("honoured: {times}")),
+        ..=TOLERANCE_MILLIS => (Grade::Ok, format!("honoured: {times}")),
         _ if Duration::from_millis(overrun) <= margin => (Grade::Note, format!("overshoots: {times}")),
         _ => (Grade::Warning, format!("would lose on time: {times}")),
     })
 }
 
-pub fn short_clocks(patient: &mut Patient) -> Result<Outcome> {
+pub fn short_clocks(engine: &mut TestedEngine) -> Result<Assessment> {
     let (mut parts, mut useless) = (Vec::new(), None);
     for control in ["0.1+0.001", "1+0.01", "10+0.1"] {
-        let searches = searches(patient, by_clock(control)?)?;
-        let depth = searches.iter().filter_map(|searched| Some(searched.info?.depth)).max();
+        let searches = searches(engine, by_clock(control)?)?;
+        let depth = searches.iter().filter_map(|result| Some(result.info?.depth)).max();
         let reached = depth.map_or("no depth".to_owned(), |depth| format!("depth {depth}"));
         parts.push(format!("{reached} at {control}"));
-        if depth.is_some_and(|depth| depth <= SHALLOW) {
+        if depth.is_some_and(|depth| depth <= SHALLOW_DEPTH) {
             useless = Some(control);
         }
     }
@@ -69,9 +69,9 @@ pub fn short_clocks(patient: &mut Patient) -> Result<Outcome> {
     })
 }
 
-pub fn time_trouble(patient: &mut Patient) -> Result<Outcome> {
+pub fn time_trouble(engine: &mut TestedEngine) -> Result<Assessment> {
     const LEFT: u64 = 10;
-    let taken = least_millis(&searches(patient, by_clock(&format!("{}+0.001", LEFT as f64 / 1000.0))?)?);
+    let taken = least_millis(&searches(engine, by_clock(&format!("{}+0.001", LEFT as f64 / 1000.0))?)?);
     Ok(if taken < LEFT {
         (Grade::Ok, format!("moves in {taken} ms with {LEFT} ms left"))
     } else {

@@ -1,12 +1,12 @@
-//! The options as the engine declares them.
+//! Lists the engine's option declarations, and tests that they are well formed.
 
 use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::effects::Effect;
-use super::finding::{Grade, Outcome, listed};
+use super::finding::{Assessment, Grade, listed};
 use crate::chess::uci::{Declaration, Identity, OptionType};
+use crate::inspect::probe::Effect;
 use crate::report::text::count;
 use crate::text::excerpt;
 
@@ -20,7 +20,7 @@ pub struct OptionReport {
     pub max: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub choices: Vec<String>,
-    /// `None` for an option that is not worth tuning, and was not tried.
+    /// This is `None` for an option that is not worth tuning, and so was not tried.
     pub effect: Option<Effect>,
 }
 
@@ -38,12 +38,13 @@ impl OptionReport {
     }
 }
 
-pub fn judge(identity: &Identity, greeting: &str) -> Outcome {
-    let unreadable = greeting.lines().filter(|line| line.split_whitespace().next() == Some("option")).find(|line| {
-        let mut alone = Identity::default();
-        alone.read(line);
-        alone.options.is_empty()
-    });
+pub fn judge(identity: &Identity, handshake_output: &str) -> Assessment {
+    let unreadable =
+        handshake_output.lines().filter(|line| line.split_whitespace().next() == Some("option")).find(|line| {
+            let mut alone = Identity::default();
+            alone.read(line);
+            alone.options.is_empty()
+        });
     let mut seen = HashSet::new();
     let flaw = |what: &str, is_flawed: &mut dyn FnMut(&Declaration) -> bool| {
         let names: Vec<_> = identity.options.iter().filter(|it| is_flawed(it)).map(|it| it.name.as_str()).collect();

@@ -1,4 +1,4 @@
-//! What one test says of an engine.
+//! The result of one test of an engine.
 
 use anyhow::Result;
 use serde::Serialize;
@@ -7,16 +7,16 @@ use serde::Serialize;
 #[serde(rename_all = "lowercase")]
 pub enum Grade {
     Ok,
-    /// Worth knowing, and no harm to a run.
+    /// The finding is worth knowing, but does no harm to a run.
     Note,
-    /// It would spoil some runs, here or under another manager.
+    /// The engine would spoil some runs, here or under another manager.
     Warning,
     /// The engine cannot play.
     Failure,
 }
 
 /// A grade, and the sentence that explains it.
-pub type Outcome = (Grade, String);
+pub type Assessment = (Grade, String);
 
 #[derive(Clone, Serialize)]
 pub struct Finding {
@@ -26,17 +26,17 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn new(topic: &'static str, (grade, detail): Outcome) -> Self {
+    pub fn new(topic: &'static str, (grade, detail): Assessment) -> Self {
         Self { topic, grade, detail }
     }
 
     /// A test in which the engine crashed or hung gets `grade`.
-    pub fn or(topic: &'static str, grade: Grade, outcome: Result<Outcome>) -> Self {
-        Self::new(topic, outcome.unwrap_or_else(|error| (grade, format!("{error:#}"))))
+    pub fn or(topic: &'static str, grade: Grade, assessment: Result<Assessment>) -> Self {
+        Self::new(topic, assessment.unwrap_or_else(|error| (grade, format!("{error:#}"))))
     }
 }
 
-/// The first few names, quoted.
+/// Quotes the first few names, and counts the rest.
 pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 8;
     let names: Vec<_> = names.into_iter().map(|name| format!("`{name}`")).collect();

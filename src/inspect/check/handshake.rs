@@ -1,4 +1,4 @@
-//! From the start of the process to `readyok`.
+//! Tests the handshake, from the start of the process to `readyok`.
 
 use std::mem;
 use std::sync::{Arc, Mutex};
@@ -7,25 +7,25 @@ use std::time::Instant;
 use anyhow::{Context, Result};
 
 use super::declarations;
-use super::finding::{Finding, Grade, Outcome};
-use super::patient::Patient;
+use super::finding::{Assessment, Finding, Grade};
+use super::tested_engine::TestedEngine;
 use crate::chess::uci::{Direction, Identity, OptionType, Setting, Tap, Traffic, Wiring};
 use crate::inspect::preflight::{EngineEntry, THREAD_OPTIONS};
-use crate::inspect::probe::Probe;
+use crate::inspect::probe::{Probe, default_startup_timeout};
 use crate::plan::EngineSpec;
 use crate::report::text::count;
 use crate::text::excerpt;
 
 /// A large hash table takes longer to clear than a test's search takes.
-const MOST_HASH: f64 = 16.0;
+const MAX_HASH: f64 = 16.0;
 const UNKNOWN_OPTION: &str = "No Option Of Yours";
-const MOST_HEARD_BYTES: usize = 1 << 20;
+const MAX_CAPTURED_BYTES: usize = 1 << 20;
 
-pub fn meet(entry: &EngineEntry) -> Result<(Patient, Vec<Finding>)> {
-    let (mut spec, heard, start) = (entry.locate()?, Heard::default(), Instant::now());
-    let wiring = Wiring { tap: Some(heard.tap()), ..Wiring::default() };
-    let mut probe = Probe::start_wired(&spec, Patient::startup_timeout(), wiring)?;
-    let (identity, greeting) = (probe.identity.clone(), heard.take());
+pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
+    let (mut spec, captured, start) = (entry.locate()?, CapturedOutput::default(), Instant::now());
+    let wiring = Wiring { tap: Some(captured.tap()), ..Wiring::default() };
+    let mut probe = Probe::start_with(&spec, default_startup_timeout(), wiring)?;
+    let (identity, handshake_output) = (probe.identity.clone(), captured.take());
     let configure = |entry: &EngineEntry, spec: &mut EngineSpec| {
         entry.configure(spec, &identity, false).with_context(|| format!("engine `{}`", entry.name()))
     };
@@ -35,30 +35,30 @@ pub fn meet(entry: &EngineEntry) -> Result<(Patient, Vec<Finding>)> {
     configure(&EngineEntry { options, ..entry.clone() }, &mut spec)?;
     probe.new_game(&spec.settings)?;
     let mut findings = vec![
-        Finding::new("handshake", introduction(&identity, &greeting, start.elapsed().as_millis())),
-        Finding::new("declarations", declarations::judge(&identity, &greeting)),
+        Finding::new("handshake", describe_handshake(&identity, &handshake_output, start.elapsed().as_millis())),
+        Finding::new("declarations", declarations::judge(&identity, &handshake_output)),
     ];
     findings.extend(defaults.into_iter().flatten());
-    heard.take();
+    captured.take();
     let unknown = Setting { name: UNKNOWN_OPTION.to_owned(), value: Some("1".to_owned()) };
-    let answered = probe.new_game([&unknown]).map(|()| unknown_option(&heard.take()));
+    let answered = probe.new_game([&unknown]).map(|()| unknown_option(&captured.take()));
     if answered.is_err() {
-        probe = Probe::start(&spec, Patient::startup_timeout())?;
+        probe = Probe::start(&spec, default_startup_timeout())?;
     }
     findings.push(Finding::or("unknown-option", Grade::Warning, answered));
-    Ok((Patient::new(spec, probe)?, findings))
+    Ok((TestedEngine::new(spec, probe)?, findings))
 }
 
-/// The first of what the engine has said since it was last taken.
+/// What the engine has written since the last `take`, up to about `MAX_CAPTURED_BYTES`.
 #[derive(Clone, Default)]
-struct Heard(Arc<Mutex<Vec<u8>>>);
+struct CapturedOutput(Arc<Mutex<Vec<u8>>>);
 
-impl Heard {
+impl CapturedOutput {
     fn tap(&self) -> Tap {
-        let heard = self.clone();
+        let captured = self.clone();
         Arc::new(move |traffic: &Traffic| {
-            if let (Direction::FromEngine, Ok(mut bytes)) = (traffic.direction, heard.0.lock())
-                && bytes.len() < MOST_HEARD_BYTES
+            if let (Direction::FromEngine, Ok(mut bytes)) = (traffic.direction, captured.0.lock())
+                && bytes.len() < MAX_CAPTURED_BYTES
             {
                 bytes.extend_from_slice(traffic.lines);
             }
@@ -70,10 +70,10 @@ impl Heard {
     }
 }
 
-/// No book, one thread and a small hash table, where the defaults are otherwise.
+/// The options that make searches repeat: no book, one thread and a small hash table. Defaults are left out.
 fn reproducible_options(identity: &Identity) -> Vec<(String, String)> {
     let hash = identity.option("Hash").and_then(|option| match option.kind {
-        OptionType::Spin { min, .. } => Some(option.default.parse::<f64>().ok()?.min(MOST_HASH).max(min).to_string()),
+        OptionType::Spin { min, .. } => Some(option.default.parse::<f64>().ok()?.min(MAX_HASH).max(min).to_string()),
         _ => None,
     });
     let threads = THREAD_OPTIONS.map(|name| (name, "1"));
@@ -84,10 +84,13 @@ fn reproducible_options(identity: &Identity) -> Vec<(String, String)> {
     wanted.filter(is_needed).map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
-fn introduction(identity: &Identity, greeting: &str, millis: u128) -> Outcome {
+fn describe_handshake(identity: &Identity, handshake_output: &str, millis: u128) -> Assessment {
     let is_protocol = |word| ["id", "option", "uciok", "info", "copyprotection", "registration"].contains(&word);
-    let stray =
-        greeting.lines().filter_map(|line| line.split_whitespace().next()).filter(|&it| !is_protocol(it)).count();
+    let stray = handshake_output
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|&it| !is_protocol(it))
+        .count();
     let banner =
         if stray > 0 { format!(", after {} outside the protocol", count(stray as u64, "line")) } else { String::new() };
     let ready = format!("ready in {millis} ms{banner}");
@@ -108,7 +111,7 @@ fn threads(spec: &EngineSpec) -> Option<Finding> {
     (spec.threads > 1).then(|| Finding::new("threads", (Grade::Note, detail)))
 }
 
-fn unknown_option(answer: &str) -> Outcome {
+fn unknown_option(answer: &str) -> Assessment {
     match answer.lines().find(|line| line.contains(UNKNOWN_OPTION) || line.to_lowercase().contains("option")) {
         Some(line) => (Grade::Ok, format!("answered with `{}`", excerpt(line))),
         None => (Grade::Note, "ignored in silence, so a misspelt name would go unnoticed".to_owned()),

@@ -1,31 +1,32 @@
-//! `check`: a doctor for an engine. It asks what a match and a tune would, and says what would go wrong in them.
+//! The `check` command, which tests what a match and a tune need of an engine and reports what would go wrong.
 
 mod clocks;
-mod config;
 mod declarations;
-mod effects;
+mod effect_findings;
 mod finding;
 mod handshake;
-mod lifecycle;
-mod limits;
-mod patient;
+mod option_effects;
 mod positions;
+mod search_limits;
+mod shutdown;
+mod tested_engine;
 pub mod text;
+mod tune_config;
 
 use std::time::Duration;
 
 use anyhow::Result;
-pub use declarations::OptionReport;
+use declarations::OptionReport;
 pub use finding::{Finding, Grade};
-use patient::Patient;
 use serde::Serialize;
+use tested_engine::TestedEngine;
 
 use crate::inspect::preflight::EngineEntry;
 
 pub struct Scope {
-    /// Of the searches that are compared; by default as deep as is quick.
+    /// The depth of the searches that are compared. By default it is as deep as is quick.
     pub depth: Option<u32>,
-    /// For trying the options one by one.
+    /// The time for trying the options one by one.
     pub time: Duration,
 }
 
@@ -35,10 +36,10 @@ pub struct Checkup {
     pub name: Option<String>,
     pub author: Option<String>,
     pub findings: Vec<Finding>,
-    /// Of the searches that were compared.
+    /// The depth of the searches that were compared.
     pub depth: Option<u32>,
     pub options: Vec<OptionReport>,
-    /// For `tune --config`; `None` if there is nothing to tune.
+    /// A configuration for `tune --config`, or `None` if there is nothing to tune.
     pub config: Option<String>,
 }
 
@@ -53,47 +54,47 @@ impl Checkup {
 }
 
 /// An engine that cannot be started, or fails its handshake, is an error. `on_finding` sees each finding as it is made.
-pub fn examine(entry: &EngineEntry, scope: &Scope, mut on_finding: impl FnMut(&Finding)) -> Result<Checkup> {
-    let (mut patient, greeting) = handshake::meet(entry)?;
-    let (name, author) = (patient.identity.name.clone(), patient.identity.author.clone());
-    let options = patient.identity.options.iter().map(OptionReport::of).collect();
-    let mut checkup = Checkup { name, author, options, ..Checkup::default() };
-    let mut record = |checkup: &mut Checkup, finding: Finding| {
+pub fn examine(entry: &EngineEntry, options: &Scope, mut on_finding: impl FnMut(&Finding)) -> Result<Checkup> {
+    let (mut engine, first_findings) = handshake::test(entry)?;
+    let (name, author) = (engine.identity.name.clone(), engine.identity.author.clone());
+    let declared = engine.identity.options.iter().map(OptionReport::of).collect();
+    let mut report = Checkup { name, author, options: declared, ..Checkup::default() };
+    let mut record = |report: &mut Checkup, finding: Finding| {
         on_finding(&finding);
-        checkup.findings.push(finding);
+        report.findings.push(finding);
     };
-    greeting.into_iter().for_each(|finding| record(&mut checkup, finding));
-    record(&mut checkup, Finding::or("search", Grade::Failure, limits::first_search(&mut patient)));
-    if checkup.count(Grade::Failure) > 0 {
-        return Ok(checkup);
+    first_findings.into_iter().for_each(|finding| record(&mut report, finding));
+    record(&mut report, Finding::or("search", Grade::Failure, search_limits::first_search(&mut engine)));
+    if report.count(Grade::Failure) > 0 {
+        return Ok(report);
     }
     for (topic, test) in TESTS {
-        record(&mut checkup, Finding::or(topic, Grade::Warning, test(&mut patient)));
+        record(&mut report, Finding::or(topic, Grade::Warning, test(&mut engine)));
     }
-    let trial = effects::try_options(&mut patient, scope, &mut |finding| record(&mut checkup, finding));
-    checkup.depth = trial.depth;
-    for (parameter, effect) in &trial.effects {
-        let option = checkup.options.iter_mut().find(|option| option.name == parameter.name);
+    let found = option_effects::try_options(&mut engine, options, &mut |finding| record(&mut report, finding));
+    report.depth = found.depth;
+    for (parameter, effect) in &found.effects {
+        let option = report.options.iter_mut().find(|option| option.name == parameter.name);
         option.into_iter().for_each(|option| option.effect = Some(*effect));
     }
-    checkup.config = config::for_tuning(entry, &patient.spec, &checkup, &trial);
-    Ok(checkup)
+    report.config = tune_config::render(entry, &engine.spec, &report, &found);
+    Ok(report)
 }
 
-type Test = fn(&mut Patient) -> Result<finding::Outcome>;
+type Test = fn(&mut TestedEngine) -> Result<finding::Assessment>;
 
-/// By topic. Scripts know a finding by its topic, so none may be renamed.
+/// Each test with its topic. Scripts know a finding by its topic, so none may be renamed.
 const TESTS: [(&str, Test); 12] = [
-    ("depth", limits::depth),
-    ("nodes", limits::nodes),
-    ("stop", limits::stop),
+    ("depth", search_limits::depth),
+    ("nodes", search_limits::nodes),
+    ("stop", search_limits::stop),
     ("movetime", clocks::movetime),
     ("clock", clocks::short_clocks),
     ("time-trouble", clocks::time_trouble),
     ("short-fen", positions::short_fen),
     ("game-over", positions::game_over),
     ("chess960", positions::chess960),
-    ("quit", lifecycle::quit),
-    ("stop-quit", lifecycle::stop_and_quit),
-    ("end-of-input", lifecycle::end_of_input),
+    ("quit", shutdown::quit),
+    ("stop-quit", shutdown::stop_and_quit),
+    ("end-of-input", shutdown::end_of_input),
 ];

@@ -1,51 +1,51 @@
-//! Positions that trip engines up.
+//! Tests positions that engines often get wrong.
 
 use anyhow::{Context, Result};
 use shakmaty::uci::UciMove;
 
-use super::finding::{Grade, Outcome};
-use super::patient::{PATIENCE, Patient};
+use super::finding::{Assessment, Grade};
+use super::tested_engine::{TIMEOUT, TestedEngine};
 use crate::inspect::preflight::CHESS960_OPTION;
 
 const GO: &str = "go depth 2";
 
-pub fn short_fen(patient: &mut Patient) -> Result<Outcome> {
+pub fn short_fen(engine: &mut TestedEngine) -> Result<Assessment> {
     const PROBLEM: &str = "fails on a FEN without move counters, as many books have (Highlander adds them)";
-    let fields: Vec<_> = patient.positions[0].fen().split(' ').take(4).map(str::to_owned).collect();
-    let searched = patient.ask(&format!("position fen {}", fields.join(" ")), GO, PATIENCE).context(PROBLEM)?;
-    Ok(if searched.best_move.as_ref().is_ok_and(|&best| patient.positions[0].check(best).is_some()) {
+    let fields: Vec<_> = engine.positions[0].fen().split(' ').take(4).map(str::to_owned).collect();
+    let result = engine.search_raw(&format!("position fen {}", fields.join(" ")), GO, TIMEOUT).context(PROBLEM)?;
+    Ok(if result.best_move.as_ref().is_ok_and(|&best| engine.positions[0].check(best).is_some()) {
         (Grade::Ok, "reads a FEN of four fields".to_owned())
     } else {
-        (Grade::Warning, format!("{PROBLEM}: `bestmove {}` is not legal", searched.answer()))
+        (Grade::Warning, format!("{PROBLEM}: `bestmove {}` is not legal", result.answer()))
     })
 }
 
-pub fn game_over(patient: &mut Patient) -> Result<Outcome> {
+pub fn game_over(engine: &mut TestedEngine) -> Result<Assessment> {
     const MATED: &str = "position startpos moves f2f3 e7e5 g2g4 d8h4";
     // Highlander never asks for such a search, so even a crash is only a note.
-    Ok(match patient.ask(MATED, GO, PATIENCE) {
+    Ok(match engine.search_raw(MATED, GO, TIMEOUT) {
         Err(error) => (Grade::Note, format!("once it is mated, {error:#}")),
-        Ok(searched) if searched.was_stopped => (Grade::Note, "once it is mated, it searches until `stop`".to_owned()),
-        Ok(searched) => {
-            let is_move = searched.best_move.as_ref().is_ok_and(|&best| best != UciMove::Null);
+        Ok(result) if result.was_stopped => (Grade::Note, "once it is mated, it searches until `stop`".to_owned()),
+        Ok(result) => {
+            let is_move = result.best_move.as_ref().is_ok_and(|&best| best != UciMove::Null);
             let (grade, remark) =
                 if is_move { (Grade::Note, ", where `0000` or `(none)` is usual") } else { (Grade::Ok, "") };
-            (grade, format!("answers `bestmove {}` once it is mated{remark}", searched.answer()))
+            (grade, format!("answers `bestmove {}` once it is mated{remark}", result.answer()))
         }
     })
 }
 
 /// White castles with check by taking its own rook. Only an engine that understood would give up its bishop.
-pub fn chess960(patient: &mut Patient) -> Result<Outcome> {
+pub fn chess960(engine: &mut TestedEngine) -> Result<Assessment> {
     const ONLY_REPLY: &str = "a8f3";
-    let Some(setting) = patient.identity.option(CHESS960_OPTION).and_then(|option| option.setting("true").ok()) else {
+    let Some(setting) = engine.identity.option(CHESS960_OPTION).and_then(|option| option.setting("true").ok()) else {
         return Ok((Grade::Note, format!("it has no `{CHESS960_OPTION}`, so a Chess960 book is refused")));
     };
-    let mut probe = patient.take()?;
+    let mut probe = engine.take()?;
     for (right, notation) in [("K", "X-FEN"), ("H", "Shredder-FEN")] {
         probe.new_game([&setting])?;
         let position = format!("position fen b3rkr1/4p1p1/8/8/8/8/8/6KR w {right} - 0 1 moves g1h1");
-        let answer = probe.ask(position.as_bytes(), GO.as_bytes(), PATIENCE, PATIENCE)?.answer();
+        let answer = probe.search_raw(position.as_bytes(), GO.as_bytes(), TIMEOUT, TIMEOUT)?.answer();
         if answer != ONLY_REPLY {
             let detail =
                 format!("misreads castling in {notation}: `bestmove {answer}` is not legal after `{position}`");

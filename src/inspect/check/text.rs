@@ -1,10 +1,10 @@
-//! A checkup in words and columns.
+//! The text that `check` prints.
 
-use super::effects::Effect;
 use super::{Checkup, Grade, OptionReport};
+use crate::inspect::probe::Effect;
 use crate::report::text::{columns, count};
 
-const LONGEST_CELL: usize = 36;
+const MAX_CELL_WIDTH: usize = 36;
 
 pub fn label(grade: Grade) -> &'static str {
     match grade {
@@ -15,10 +15,10 @@ pub fn label(grade: Grade) -> &'static str {
     }
 }
 
-pub fn options(checkup: &Checkup) -> String {
-    let effect_title = checkup.depth.map_or(String::new(), |depth| format!("Effect at depth {depth}"));
+pub fn options(report: &Checkup) -> String {
+    let effect_title = report.depth.map_or(String::new(), |depth| format!("Effect at depth {depth}"));
     let header = ["Option", "Type", "Default", "Range", &effect_title].map(String::from).to_vec();
-    columns("<<<<<", &[header].into_iter().chain(checkup.options.iter().map(row)).collect::<Vec<_>>())
+    columns("<<<<<", &[header].into_iter().chain(report.options.iter().map(row)).collect::<Vec<_>>())
 }
 
 fn row(option: &OptionReport) -> Vec<String> {
@@ -40,11 +40,11 @@ fn row(option: &OptionReport) -> Vec<String> {
 
 fn shortened(text: &str) -> String {
     let text = text.replace(char::is_control, " ");
-    if text.chars().count() > LONGEST_CELL { format!("{text:.*}...", LONGEST_CELL - 3) } else { text }
+    if text.chars().count() > MAX_CELL_WIDTH { format!("{text:.*}...", MAX_CELL_WIDTH - 3) } else { text }
 }
 
-pub fn conclusion(checkup: &Checkup) -> String {
-    match (checkup.count(Grade::Failure), checkup.count(Grade::Warning)) {
+pub fn conclusion(report: &Checkup) -> String {
+    match (report.count(Grade::Failure), report.count(Grade::Warning)) {
         (0, 0) => "The engine can play, and nothing calls for a warning.".to_owned(),
         (0, warnings) => format!("The engine can play, with {}.", count(warnings, "warning")),
         _ => "The engine cannot play.".to_owned(),

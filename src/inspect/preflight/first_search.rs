@@ -1,37 +1,33 @@
-//! One short search of the kind that the run will ask for.
+//! Tries one short search with the kind of limit that the run will use.
 
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use shakmaty::{CastlingMode, Chess};
 
+use super::capped;
 use crate::chess::{Limit, Referee, Seconds, TimeControl};
 use crate::inspect::probe::Probe;
 use crate::plan::EngineSpec;
 
-const MOST_NODES: u64 = 20_000;
-const MOST_DEPTH: u32 = 4;
-const MOST_MOVETIME: Seconds = Seconds(Duration::from_millis(30));
-const MOST_CLOCK: Seconds = Seconds(Duration::from_millis(500));
-const PATIENCE: Duration = Duration::from_millis(1500);
+const MAX_NODES: u64 = 20_000;
+const MAX_DEPTH: u32 = 4;
+const MAX_MOVETIME: Seconds = Seconds(Duration::from_millis(30));
+const MAX_CLOCK: Seconds = Seconds(Duration::from_millis(500));
+const TIMEOUT: Duration = Duration::from_millis(1500);
 /// Some engines load their network only when they are first asked to search.
-const STOP_PATIENCE: Duration = Duration::from_secs(8);
+const STOP_TIMEOUT: Duration = Duration::from_secs(8);
 
 /// Refuses an engine that cannot play a move, and returns warnings for one that would play other games than asked.
 pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limit) -> Result<Vec<String>> {
     let short = Limit {
-        tc: limit.tc.map(|tc| TimeControl {
-            moves: None,
-            base: MOST_CLOCK,
-            increment: tc.increment.min(MOST_MOVETIME),
-        }),
-        movetime: limit.movetime.map(|time| time.min(MOST_MOVETIME)),
-        nodes: limit.nodes.map(|nodes| nodes.min(MOST_NODES)),
-        depth: limit.depth.map(|depth| depth.min(MOST_DEPTH)),
+        tc: limit.tc.map(|tc| TimeControl { moves: None, base: MAX_CLOCK, increment: tc.increment.min(MAX_MOVETIME) }),
+        movetime: limit.movetime.map(|time| time.min(MAX_MOVETIME)),
+        ..capped(limit, MAX_NODES, MAX_DEPTH)
     };
-    let (name, searched) = (&spec.name, probe.search(position, short, PATIENCE, STOP_PATIENCE)?);
-    if !searched.is_legal {
-        let answer = searched.answer();
+    let (name, result) = (&spec.name, probe.search(position, short, TIMEOUT, STOP_TIMEOUT)?);
+    if !result.is_legal {
+        let answer = result.answer();
         bail!(
             "engine `{name}` answered `bestmove {answer}`, which is not legal in {} (at {short}); \
              `highlander check` tells more, and --preflight off plays all the same",
@@ -39,10 +35,10 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
         );
     }
     let mut warnings = Vec::new();
-    let ignored = if searched.ended_at_once(short) {
-        second_opinion(probe)
+    let ignored = if result.ended_at_once(short) {
+        retry_with_many_nodes(probe)
     } else {
-        searched.sign_of_ignoring(short).zip(Some(short))
+        result.sign_of_ignoring(short).zip(Some(short))
     };
     if let Some((sign, given)) = ignored {
         warnings.push(format!(
@@ -55,10 +51,10 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
     Ok(warnings)
 }
 
-/// A tiny limit or a forced move also ends a search at once, so this one has neither excuse.
-fn second_opinion(probe: &mut Probe) -> Option<(String, Limit)> {
-    let limit = Limit { nodes: Some(MOST_NODES), ..Limit::default() };
+/// A tiny limit or a forced move also ends a search at once, so this tries many nodes from the start position.
+fn retry_with_many_nodes(probe: &mut Probe) -> Option<(String, Limit)> {
+    let limit = Limit { nodes: Some(MAX_NODES), ..Limit::default() };
     probe.new_game([]).ok()?;
     let start = Referee::new(Chess::new(), CastlingMode::Standard);
-    probe.search(&start, limit, PATIENCE, STOP_PATIENCE).ok()?.sign_of_ignoring(limit).zip(Some(limit))
+    probe.search(&start, limit, TIMEOUT, STOP_TIMEOUT).ok()?.sign_of_ignoring(limit).zip(Some(limit))
 }

@@ -1,34 +1,31 @@
-//! Between what the user asked for and the plan: the engines are met, and what is wrong is refused before any game.
+//! The pre-flight, which starts each engine before a run's first game and validates its options and limits.
 
-mod entry;
+mod engine_entry;
 mod first_search;
-mod history;
+mod move_history;
 mod objective;
 mod parameters;
 mod tuned_options;
 
 use std::thread;
-use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
-pub use entry::{CHESS960_OPTION, EngineEntry, RestartChoice, THREAD_OPTIONS, make_names_unique};
+pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
+pub use engine_entry::{EngineEntry, RestartChoice, make_names_unique};
 pub use objective::{complete_parameter, probe_start};
-pub use parameters::{candidates, resolve_parameters};
+pub(super) use parameters::{candidates, resolve_parameters};
 
+use crate::chess::Limit;
 use crate::chess::book::Book;
-use crate::chess::uci::Setting;
-use crate::inspect::probe::{Probe, probe_positions};
+use crate::inspect::probe::{Probe, probe_positions, start_settings};
 use crate::plan::parameters::Request;
 use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
-use crate::tuner::{Parameter, Values};
+use crate::tuner::Parameter;
 
-/// For all probes after the first search.
-const DEADLINE: Duration = Duration::from_secs(3);
-
-/// What the pre-flight is to look at.
+/// The run that the engines are validated for.
 pub struct Inspection<'a> {
-    /// Complete but for its engines.
+    /// The setup has no engines yet.
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
     /// What is to be tuned, if this is a tune.
@@ -44,12 +41,12 @@ pub struct Inspected {
 }
 
 impl Inspection<'_> {
-    /// Meets the engines, several at a time.
+    /// Validates the engines, several at a time.
     pub fn of_all(&self, entries: &[EngineEntry]) -> Result<Vec<Inspected>> {
         let mut inspected = Vec::new();
         for group in entries.chunks(usable_cores().max(8)) {
             let outcomes: Vec<_> = thread::scope(|scope| {
-                let threads: Vec<_> = group.iter().map(|entry| scope.spawn(|| self.of(entry))).collect();
+                let threads: Vec<_> = group.iter().map(|entry| scope.spawn(|| self.check_one(entry))).collect();
                 threads.into_iter().map(|thread| thread.join()).collect()
             });
             for outcome in outcomes {
@@ -59,7 +56,7 @@ impl Inspection<'_> {
         Ok(inspected)
     }
 
-    fn of(&self, entry: &EngineEntry) -> Result<Inspected> {
+    fn check_one(&self, entry: &EngineEntry) -> Result<Inspected> {
         let mut spec = entry.locate()?;
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let mut warnings = Vec::new();
@@ -71,30 +68,24 @@ impl Inspection<'_> {
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = spec.limit.unwrap_or_else(|| self.setup.stage_limit(0)).scaled(spec.odds.unwrap_or(1.0));
-            probe.new_game(spec.settings.iter().chain(&settings(&parameters, &Values::start(&parameters))))?;
+            probe.new_game(spec.settings.iter().chain(&start_settings(&parameters)))?;
             warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
             if !parameters.is_empty() {
-                let (deadline, startup_timeout) = (Instant::now() + DEADLINE, DEADLINE);
-                let depth = tuned_options::depth_for(limit);
-                let effects = crate::inspect::probe::EffectProbe {
-                    spec: &spec,
-                    positions: &positions,
-                    depth,
-                    startup_timeout,
-                    deadline,
-                };
-                let is_stale = tuned_options::examine(&effects, &mut probe, &parameters, entry.restart, &mut warnings);
+                let suite = tuned_options::suite(&spec, &positions, limit);
+                let is_stale = tuned_options::examine(suite, &mut probe, &parameters, entry.restart, &mut warnings);
                 if is_stale && entry.restart == RestartChoice::Auto {
                     spec.restart = Restart::ForNewValues;
                 }
             }
-            spec.history = entry.history.unwrap_or_else(|| history::needed(&mut probe, limit));
+            spec.history = entry.history.unwrap_or_else(|| move_history::needed(&mut probe, limit));
         }
         probe.discard();
         Ok(Inspected { spec, parameters, warnings })
     }
 }
 
-fn settings(parameters: &[Parameter], values: &[f64]) -> Vec<Setting> {
-    parameters.iter().zip(values).map(|(parameter, &value)| Setting::of(parameter, value)).collect()
+/// Lowers the limit's nodes and depth, where it has them, so that a search by it is short.
+fn capped(limit: Limit, max_nodes: u64, max_depth: u32) -> Limit {
+    let (nodes, depth) = (limit.nodes.map(|it| it.min(max_nodes)), limit.depth.map(|it| it.min(max_depth)));
+    Limit { nodes, depth, ..limit }
 }

@@ -1,4 +1,4 @@
-//! Before an objective is tuned: its parameters are completed, and its start is evaluated.
+//! The pre-flight of an objective, which completes its parameters and evaluates their start values.
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -10,10 +10,10 @@ use crate::report::shell_command;
 use crate::trial::objective::{Failure, arguments, evaluate};
 use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
 
-/// Below this budget, two more probes would be missed.
+/// With a smaller budget, two more evaluations of the start would cost too much of it.
 const AMPLE_EVALUATIONS: u64 = 100;
 
-/// There is no declaration to fall back on: a bound that is left out is none, and a start the middle of the range.
+/// An objective declares nothing, so a missing bound is unbounded and a missing start is the middle of the range.
 pub fn complete_parameter(request: &Request) -> Result<Parameter> {
     let (name, kind) = (request.name.clone(), request.kind.unwrap_or(Kind::Real));
     let middle = request.min.zip(request.max).map(|(min, max)| min.midpoint(max));
@@ -34,7 +34,7 @@ pub fn probe_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: u64
     let arguments = arguments(parameters, &Values::start(parameters));
     let probe = || {
         let outcome = evaluate(setup, &arguments, &Interrupt::default())?.context("the evaluation was interrupted")?;
-        outcome.map_err(|failure| refusal(setup, &arguments, &failure))
+        outcome.map_err(|failure| start_error(setup, &arguments, &failure))
     };
     let mut values = vec![probe()?, probe()?];
     if are_same_value(values[0], values[1]) && is_round(values[0]) && budget >= AMPLE_EVALUATIONS {
@@ -47,7 +47,7 @@ fn is_round(value: f64) -> bool {
     format!("{value:.2e}").parse() == Ok(value)
 }
 
-fn refusal(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {
+fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {
     let advice = match failure.termination {
         Termination::Stall => "raise --timeout",
         _ => "it must exit with status 0 and print a number as its last line",

@@ -1,4 +1,4 @@
-//! Completing what the user asked to tune from what the engine declares, and refusing what would never reach it.
+//! Completes the parameters to tune from the engine's declarations, and refuses values that it would not take.
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;

@@ -1,87 +1,61 @@
-//! Making sure that a tune's values reach the engine's search. A tuner whose values do not would tune noise.
+//! Makes sure that a tune's values reach the engine's search. A tuner whose values do not would tune noise.
 
-use anyhow::Result;
+use std::time::{Duration, Instant};
 
-use super::{RestartChoice, settings};
-use crate::chess::Limit;
-use crate::chess::uci::Setting;
-use crate::inspect::probe::{EffectProbe, Persistence, Probe, Searched, changed_value};
-use crate::tuner::{Parameter, Values};
+use anyhow::bail;
 
-/// Deep enough for most search parameters to act, and no deeper than the run will search.
-pub fn depth_for(limit: Limit) -> u32 {
-    limit.depth.map_or(4, |depth| depth.min(6))
+use super::RestartChoice;
+use crate::chess::{Limit, Referee};
+use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, Probe, SearchSuite, Strategy};
+use crate::plan::EngineSpec;
+use crate::tuner::Parameter;
+
+/// The time for all the searches of this module.
+const TIME: Duration = Duration::from_secs(3);
+
+/// The depth is enough for most search parameters to act, and no more than the run's own.
+pub fn suite<'a>(spec: &'a EngineSpec, positions: &'a [Referee], limit: Limit) -> SearchSuite<'a> {
+    let depth = limit.depth.map_or(4, |depth| depth.min(6));
+    SearchSuite { spec, positions, depth, startup_timeout: TIME, deadline: Instant::now() + TIME, pass_timeout: None }
 }
 
-/// Returns whether a running process fails to take new values.
+/// Returns whether a running process fails to take new values, and warns of parameters that have no effect.
 pub fn examine(
-    effects: &EffectProbe,
+    suite: SearchSuite,
     running: &mut Probe,
     parameters: &[Parameter],
     choice: RestartChoice,
     warnings: &mut Vec<String>,
 ) -> bool {
-    let name = &effects.spec.name;
-    let start = settings(parameters, &Values::start(parameters));
-    let changed = settings(parameters, &parameters.iter().map(changed_value).collect::<Vec<_>>());
-    let compared = effects.search_all(running, &start).and_then(|it| Ok((it, effects.persistence(running, &changed)?)));
-    let unchecked = |why| {
-        format!(
-            "could not check that `{name}` takes new values while it runs, as {why}; if in doubt, give it `restart=on`"
-        )
-    };
-    let (baseline, is_stale) = match compared {
-        Ok((_, Persistence::Nondeterministic)) => {
-            warnings.push(unchecked("it is not deterministic".to_owned()));
-            return false;
-        }
-        Ok((baseline, persistence)) => (baseline, persistence == Persistence::Stale),
-        Err(error) => {
-            warnings.push(unchecked(format!("{error:#}")));
-            return false;
-        }
-    };
+    let name = &suite.spec.name;
+    let compared = EffectProbe::new(suite, running, parameters).and_then(|mut probe| match probe.live_update()? {
+        LiveUpdate::Nondeterministic => bail!("it is not deterministic"),
+        update => Ok((probe, update == LiveUpdate::Stale)),
+    });
+    let unchecked = format!("could not check that `{name}` takes new values while it runs");
+    let warn = |why| warnings.push(format!("{unchecked}, as {why:#}; if in doubt, give it `restart=on`"));
+    let Ok((probe, is_stale)) = compared.map_err(warn) else { return false };
     if is_stale && choice == RestartChoice::Off {
         warnings.push(format!(
             "`{name}` does not fully take new values while it runs, so with `restart=off` this tunes noise"
         ));
     }
     let mut inert = Vec::new();
-    let running = if is_stale { None } else { Some(running) };
-    if let Err(error) = find_inert(effects, running, [&start, &changed], &baseline, &mut inert)
-        && !effects.time_left().is_zero()
-    {
-        warnings.push(format!("with a value from its range, {error:#}"));
+    let effects = probe.effects(if is_stale { Strategy::Fresh } else { Strategy::Running });
+    for (parameter, effect) in parameters.iter().zip(effects) {
+        match effect {
+            Ok(effect) => inert.extend((effect == Effect::Inert).then(|| format!("`{}`", parameter.name))),
+            Err(error) => {
+                warnings.extend((!suite.is_out_of_time()).then(|| format!("with a value from its range, {error:#}")));
+                break;
+            }
+        }
     }
     if !inert.is_empty() {
-        let (searches, depth) = (effects.positions.len(), effects.depth);
+        let (names, searches, depth) = (inert.join(", "), suite.positions.len(), suite.depth);
         warnings.push(format!(
-            "{} changed nothing in {searches} searches at depth {depth}, and may have no effect in this run",
-            inert.join(", ")
+            "{names} changed nothing in {searches} searches at depth {depth}, and may have no effect in this run"
         ));
     }
     is_stale
-}
-
-/// Changes one parameter at a time, until the deadline.
-fn find_inert(
-    effects: &EffectProbe,
-    mut running: Option<&mut Probe>,
-    [start, changed]: [&[Setting]; 2],
-    baseline: &[Searched],
-    inert: &mut Vec<String>,
-) -> Result<()> {
-    let mut values = start.to_vec();
-    for (index, setting) in changed.iter().enumerate().take_while(|_| !effects.time_left().is_zero()) {
-        values[index] = setting.clone();
-        let has_effect = match &mut running {
-            Some(running) => effects.differs(running, &values, baseline)?,
-            None => effects.differs_fresh(&values, baseline)?,
-        };
-        if !has_effect {
-            inert.push(format!("`{}`", setting.name));
-        }
-        values[index] = start[index].clone();
-    }
-    Ok(())
 }

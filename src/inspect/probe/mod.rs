@@ -1,11 +1,12 @@
-//! Questions put to a throw-away engine process, by the pre-flight, by `check` and by `book`.
+//! Single searches by a throw-away engine process, on which `check`, the pre-flight and `book` are built.
 
-mod book_recipe;
-mod effects;
-mod positions;
-mod session;
+mod book_generator;
+mod option_effects;
+mod process;
+mod search_suite;
 
-pub use book_recipe::BookRecipe;
-pub use effects::{EffectProbe, Persistence, changed_value};
-pub use positions::probe_positions;
-pub use session::{Probe, Searched};
+pub use book_generator::BookRecipe;
+pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start_settings};
+pub use process::Probe;
+pub(super) use process::{SearchResult, all_agree, default_startup_timeout};
+pub(super) use search_suite::{SearchSuite, probe_positions};

@@ -1,37 +1,38 @@
-//! A configuration for `tune` that suits what the check has found.
+//! Writes a configuration for `tune` that suits what `check` has found.
 
 use toml::{Table, Value};
 
 use super::Checkup;
-use super::effects::{Effect, Trial};
+use super::option_effects::OptionEffects;
 use crate::inspect::preflight::EngineEntry;
+use crate::inspect::probe::Effect;
 use crate::plan::parameters::{Format, MAX_PARAMETERS};
 use crate::plan::{EngineSpec, Program};
 use crate::tuner::{Kind, Parameter, Values};
 
-/// `None` if no option is worth tuning.
-pub fn for_tuning(entry: &EngineEntry, spec: &EngineSpec, checkup: &Checkup, trial: &Trial) -> Option<String> {
-    let parameters = worth_tuning(trial);
-    let limit = match trial.depth {
-        _ if checkup.passed("nodes") => "nodes = 20000".to_owned(),
-        Some(depth) if checkup.passed("depth") => format!("depth = {depth}  # it cannot be limited by nodes"),
+/// Returns `None` if no option is worth tuning.
+pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &Checkup, found: &OptionEffects) -> Option<String> {
+    let parameters = worth_tuning(found);
+    let limit = match found.depth {
+        _ if report.passed("nodes") => "nodes = 20000".to_owned(),
+        Some(depth) if report.passed("depth") => format!("depth = {depth}  # it cannot be limited by nodes"),
         _ => "tc = \"10+0.1\"".to_owned(),
     };
-    let engine = engine_table(entry, spec, &parameters, trial.needs_restart);
+    let engine = engine_table(entry, spec, &parameters, found.needs_restart);
     let tables = Format::Toml.render(&parameters, &Values::start(&parameters));
     let advice = "# For `highlander tune --config FILE`. Remove what you do not want tuned.";
     (!parameters.is_empty()).then(|| format!("{advice}\ngames = 10000\n{limit}\n\n[[engine]]\n{engine}\n{tables}"))
 }
 
 /// A switch mostly turns a whole feature off, so switches are offered only where there are no numbers.
-fn worth_tuning(trial: &Trial) -> Vec<Parameter> {
-    let useful = trial.effects.iter().filter(|(_, effect)| !matches!(effect, Effect::Inert | Effect::Breaks));
+fn worth_tuning(found: &OptionEffects) -> Vec<Parameter> {
+    let useful = found.effects.iter().filter(|(_, effect)| !matches!(effect, Effect::Inert | Effect::Breaks));
     let (switches, numbers): (Vec<_>, Vec<_>) =
         useful.map(|(it, _)| it.clone()).partition(|it| it.kind == Kind::Switch);
     (if numbers.is_empty() { switches } else { numbers }).into_iter().take(MAX_PARAMETERS).collect()
 }
 
-/// Its paths are absolute, so that the file works wherever it is kept.
+/// Renders `[[engine]]` with absolute paths, so that the file works wherever it is kept.
 fn engine_table(entry: &EngineEntry, spec: &EngineSpec, tuned: &[Parameter], needs_restart: bool) -> String {
     let cmd = match &spec.program {
         Program::Builtin => entry.cmd.clone(),

@@ -1,4 +1,4 @@
-//! Making an opening book: random plies from the start, kept if an engine finds the position playable.
+//! Generates an opening book by playing random plies, and keeps the positions that an engine scores as playable.
 
 use std::ops::RangeInclusive;
 use std::sync::mpsc::{self, SyncSender};
@@ -13,33 +13,33 @@ use rand::seq::IndexedRandom;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
-use super::Probe;
+use super::{Probe, default_startup_timeout};
 use crate::chess::uci::Score;
 use crate::chess::{Limit, Referee};
-use crate::plan::{ChessSetup, EngineSpec};
+use crate::plan::EngineSpec;
 use crate::platform::usable_cores;
 
 /// After so many rejected candidates in a row, no more positions are to be had.
-const MOST_REJECTIONS: usize = 2000;
+const MAX_REJECTIONS: usize = 2000;
 
 pub struct BookRecipe {
     pub plies: u32,
-    /// The distances from level, in centipawns, that are kept.
+    /// A position is kept if its absolute score, in centipawns, is in this range.
     pub scores: RangeInclusive<u64>,
     pub limit: Limit,
     pub seed: u64,
 }
 
 impl BookRecipe {
-    /// `count` different FENs. Candidates are judged in parallel but taken in order, so the seed alone decides.
-    pub fn make(&self, judge: &EngineSpec, count: usize) -> Result<Vec<String>> {
-        let lanes = (usable_cores() / judge.threads.max(1)).max(1);
+    /// Returns `count` different FENs. Candidates are scored in parallel but taken in order, so the seed alone decides.
+    pub fn make(&self, engine: &EngineSpec, count: usize) -> Result<Vec<String>> {
+        let threads = (usable_cores() / engine.threads.max(1)).max(1);
         thread::scope(|scope| {
-            let verdicts: Vec<_> = (0..lanes)
-                .map(|lane| {
+            let results: Vec<_> = (0..threads)
+                .map(|index| {
                     let (sender, receiver) = mpsc::sync_channel(64);
                     scope.spawn(move || {
-                        if let Err(error) = self.judge_candidates(judge, (lane as u64..).step_by(lanes), &sender) {
+                        if let Err(error) = self.score_candidates(engine, (index as u64..).step_by(threads), &sender) {
                             let _ = sender.send(Err(error));
                         }
                     });
@@ -47,15 +47,15 @@ impl BookRecipe {
                 })
                 .collect();
             let (mut kept, mut rejections) = (IndexSet::new(), 0);
-            for lane in verdicts.iter().cycle() {
-                let is_new = lane.recv()??.is_some_and(|position| kept.insert(position));
+            for receiver in results.iter().cycle() {
+                let is_new = receiver.recv()??.is_some_and(|position| kept.insert(position));
                 rejections = if is_new { 0 } else { rejections + 1 };
                 if kept.len() == count {
                     break;
                 }
                 let found = kept.len();
                 ensure!(
-                    rejections < MOST_REJECTIONS,
+                    rejections < MAX_REJECTIONS,
                     "only {found} such positions were found; allow more plies or scores"
                 );
             }
@@ -63,36 +63,33 @@ impl BookRecipe {
         })
     }
 
-    /// Goes on until nobody listens.
-    fn judge_candidates(
+    /// Scores candidates until the receiver is dropped.
+    fn score_candidates(
         &self,
-        judge: &EngineSpec,
+        engine: &EngineSpec,
         numbers: impl Iterator<Item = u64>,
-        verdicts: &SyncSender<Result<Option<Chess>>>,
+        results: &SyncSender<Result<Option<Chess>>>,
     ) -> Result<()> {
-        let mut probe = Probe::start(judge, ChessSetup::default().startup_timeout.0)?;
+        let mut probe = Probe::start(engine, default_startup_timeout())?;
+        let name = &engine.name;
         for number in numbers {
             let mut kept = None;
             if let Some(game) = self.candidate(number) {
-                probe.new_game(&judge.settings)?;
-                let searched =
-                    probe.search(&game, self.limit, self.limit.default_watchdog(), Duration::from_secs(1))?;
-                ensure!(!searched.was_stopped, "`{}` ignores the limit of {}; try --depth", judge.name, self.limit);
-                let score = searched
-                    .info
-                    .with_context(|| format!("`{}` reports no score; try another engine", judge.name))?
-                    .score;
-                let is_kept = matches!(score, Score::Centipawns(it) if self.scores.contains(&it.unsigned_abs()));
+                probe.new_game(&engine.settings)?;
+                let result = probe.search(&game, self.limit, self.limit.default_watchdog(), Duration::from_secs(1))?;
+                ensure!(!result.was_stopped, "`{name}` ignores the limit of {}; try --depth", self.limit);
+                let info = result.info.with_context(|| format!("`{name}` reports no score; try another engine"))?;
+                let is_kept = matches!(info.score, Score::Centipawns(it) if self.scores.contains(&it.unsigned_abs()));
                 kept = is_kept.then(|| game.position().clone());
             }
-            if verdicts.send(Ok(kept)).is_err() {
+            if results.send(Ok(kept)).is_err() {
                 break;
             }
         }
         Ok(())
     }
 
-    /// `None` if the game ends on the way, or stops in check.
+    /// Plays the random plies. Returns `None` if the game ends during them, or if the last one gives check.
     fn candidate(&self, number: u64) -> Option<Referee> {
         let mut random = ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(number);

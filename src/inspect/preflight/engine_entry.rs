@@ -1,4 +1,4 @@
-//! An engine as the user enters it, and its way to a checked specification.
+//! An engine as the user describes it, and how that becomes a validated [`EngineSpec`].
 
 use std::collections::HashSet;
 use std::path::{self, Path, PathBuf};
@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use crate::chess::uci::{Identity, Setting};
 use crate::chess::{History, Limit, Seconds};
-use crate::inspect::probe::Probe;
-use crate::plan::{ChessSetup, EngineSpec, Program, Restart};
+use crate::inspect::probe::{Probe, default_startup_timeout};
+use crate::plan::{EngineSpec, Program, Restart};
 use crate::platform::find_program;
 
 const BUILTIN: &str = "builtin";
@@ -25,13 +25,13 @@ pub struct EngineEntry {
     pub dir: Option<PathBuf>,
     /// Where relative paths start: a configuration file's folder, or empty for the working directory.
     pub base: PathBuf,
-    /// Names and values. Of two with the same name the later holds.
+    /// The options' names and values. Of two with the same name, the later one wins.
     pub options: Vec<(String, String)>,
     pub limit: Option<Limit>,
     pub odds: Option<f64>,
     pub margin: Option<Seconds>,
     pub restart: RestartChoice,
-    /// `None` leaves it to the pre-flight.
+    /// If this is `None`, the pre-flight chooses.
     pub history: Option<History>,
 }
 
@@ -63,7 +63,7 @@ impl EngineEntry {
         self.name.clone().unwrap_or_else(file_name)
     }
 
-    /// All of the specification that can be known without starting the engine.
+    /// Fills in as much of the specification as can be known without starting the engine.
     pub fn locate(&self) -> Result<EngineSpec> {
         let name = self.name();
         ensure!(!self.cmd.is_empty(), "an engine has no command; give it `cmd=PATH`");
@@ -95,10 +95,10 @@ impl EngineEntry {
         })
     }
 
-    /// The specification of an engine that is to play standard chess outside a run.
+    /// Starts the engine once to complete its specification, for standard chess outside a run.
     pub fn meet(&self) -> Result<EngineSpec> {
         let mut spec = self.locate()?;
-        let probe = Probe::start(&spec, ChessSetup::default().startup_timeout.0)?;
+        let probe = Probe::start(&spec, default_startup_timeout())?;
         self.configure(&mut spec, &probe.identity, false).with_context(|| format!("engine `{}`", self.name()))?;
         probe.discard();
         Ok(spec)
@@ -137,7 +137,7 @@ impl EngineSpec {
         self.value_of("OwnBook", identity).is_some_and(|value| value.eq_ignore_ascii_case("true"))
     }
 
-    /// What the option is set to, or else its default.
+    /// The value that the option is set to, or else its default.
     pub fn value_of<'a>(&'a self, option: &str, identity: &'a Identity) -> Option<&'a str> {
         let declared = identity.option(option)?;
         let set = self.settings.iter().find(|setting| setting.name == declared.name);

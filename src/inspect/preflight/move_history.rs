@@ -1,4 +1,4 @@
-//! Whether an engine can do without the early moves of a game.
+//! Finds whether an engine searches the same when `position` leaves out the early moves of a game.
 //!
 //! An engine plays through all the moves of each `position` command, which in a very short search can take a third of
 //! its time. The rules need none from before the last capture or pawn move, but some engines look further back, or take
@@ -9,49 +9,50 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use shakmaty::{CastlingMode, Chess};
 
+use super::capped;
 use crate::chess::{History, Limit, Referee};
-use crate::inspect::probe::{Probe, Searched};
+use crate::inspect::probe::{Probe, SearchResult, all_agree};
 
-/// Beyond these limits the moves cost next to nothing.
+/// In searches longer than these limits, replaying the moves costs next to nothing.
 const WORTHWHILE_NODES: u64 = 20_000;
 const WORTHWHILE_DEPTH: u32 = 8;
 const PROBED_NODES: u64 = 2000;
 const PROBED_DEPTH: u32 = 4;
-const PATIENCE: Duration = Duration::from_millis(200);
-/// A game, in the parts after which it is searched. Material is level after each.
+const TIMEOUT: Duration = Duration::from_millis(200);
+/// The moves of a game, which is searched after each part. Material is level at those points.
 const GAME: [&str; 4] = ["e2e4 e7e5 g1f3 b8c6 d2d4 e5d4 f3d4 g8f6", "d4c6 b7c6", "f1d3 d7d5", "e4d5 c6d5"];
 
-/// The recent moves, if that saves time and the engine is seen to search the same with them.
+/// Chooses the recent moves if that saves time and the engine is seen to search the same with them.
 pub fn needed(probe: &mut Probe, limit: Limit) -> History {
     let is_short = limit.nodes.is_some_and(|nodes| nodes <= WORTHWHILE_NODES)
         || limit.depth.is_some_and(|depth| depth <= WORTHWHILE_DEPTH);
-    let nodes = limit.nodes.map(|nodes| nodes.min(PROBED_NODES));
-    let probed = Limit { nodes, depth: limit.depth.map(|depth| depth.min(PROBED_DEPTH)), ..Limit::default() };
+    let probed = capped(limit, PROBED_NODES, PROBED_DEPTH);
     let suffice = is_short && !limit.is_timed() && recent_moves_suffice(probe, probed).unwrap_or(false);
     if suffice { History::Recent } else { History::Full }
 }
 
 fn recent_moves_suffice(probe: &mut Probe, limit: Limit) -> Result<bool> {
     let mut search = |parts: &[&str], history| search_game(probe, parts, history, limit);
-    // An engine that says the same of any position would show no difference either.
-    let traces = [search(&[""], History::Full)?, search(&GAME[..1], History::Full)?].map(|it| it[0].trace());
-    if traces[0] == traces[1] {
+    // An engine that reports the same score and nodes in every position would show no difference either.
+    let reported =
+        [search(&[""], History::Full)?, search(&GAME[..1], History::Full)?].map(|it| it[0].score_and_nodes());
+    if reported[0] == reported[1] {
         return Ok(false);
     }
     let (full, recent) = (search(&GAME, History::Full)?, search(&GAME, History::Recent)?);
-    Ok(full.iter().zip(&recent).all(|(full, recent)| full.agrees_with(recent)))
+    Ok(all_agree(&full, &recent))
 }
 
-fn search_game(probe: &mut Probe, parts: &[&str], history: History, limit: Limit) -> Result<Vec<Searched>> {
+fn search_game(probe: &mut Probe, parts: &[&str], history: History, limit: Limit) -> Result<Vec<SearchResult>> {
     probe.new_game([])?;
     let mut game = Referee::new(Chess::new(), CastlingMode::Standard);
     let search = |part: &&str| {
         for word in part.split_whitespace() {
             game.play(game.check(word.parse()?).context("the probe's game has an illegal move")?);
         }
-        let searched = probe.search_with(history, &game, limit, PATIENCE, PATIENCE)?;
-        ensure!(!searched.was_stopped, "its searches are not short");
-        Ok(searched)
+        let result = probe.search_with(history, &game, limit, TIMEOUT, TIMEOUT)?;
+        ensure!(!result.was_stopped, "its searches are not short");
+        Ok(result)
     };
     parts.iter().map(search).collect()
 }

@@ -1,4 +1,4 @@
-//! An engine that is asked for single searches, each in a new game.
+//! An engine process that is asked for single searches, each in a new game.
 
 use std::time::Duration;
 
@@ -8,7 +8,7 @@ use shakmaty::{ByColor, Position};
 
 use crate::chess::uci::{Engine, Failure, Identity, Info, Score, Setting, Wiring};
 use crate::chess::{Clock, History, Limit, Referee};
-use crate::plan::EngineSpec;
+use crate::plan::{ChessSetup, EngineSpec};
 use crate::platform::Exit;
 
 pub struct Probe {
@@ -19,22 +19,22 @@ pub struct Probe {
 }
 
 #[derive(Clone, Debug)]
-pub struct Searched {
+pub struct SearchResult {
     pub best_move: Result<UciMove, String>,
     pub is_legal: bool,
     pub info: Option<Info>,
     pub elapsed: Duration,
-    /// It did not end by itself.
+    /// The search did not end in time, and was sent `stop`.
     pub was_stopped: bool,
 }
 
-impl Searched {
+impl SearchResult {
     /// Whether two searches went the same way, as far as an engine shows that.
     pub fn agrees_with(&self, other: &Self) -> bool {
-        self.best_move == other.best_move && self.trace() == other.trace()
+        self.best_move == other.best_move && self.score_and_nodes() == other.score_and_nodes()
     }
 
-    pub fn trace(&self) -> Option<(Score, u64)> {
+    pub fn score_and_nodes(&self) -> Option<(Score, u64)> {
         self.info.map(|info| (info.score, info.nodes))
     }
 
@@ -43,7 +43,7 @@ impl Searched {
         self.best_move.as_ref().map_or_else(Clone::clone, ToString::to_string)
     }
 
-    /// What shows that the search went by some other limit than this one, if anything does.
+    /// Describes the evidence that the search ignored `limit`, if there is any.
     pub fn sign_of_ignoring(&self, limit: Limit) -> Option<String> {
         if self.was_stopped {
             let is_within = |info: Info| {
@@ -61,20 +61,28 @@ impl Searched {
         (ignores_nodes || ignores_depth).then(|| format!("it searched {} nodes to depth {}", info.nodes, info.depth))
     }
 
-    /// Whether a search with no limit but nodes ended after one iteration, as it does if the engine sees no limit in that.
+    /// Whether a search limited only by nodes ended after one iteration, as in an engine that does not know `go nodes`.
     pub fn ended_at_once(&self, limit: Limit) -> bool {
         let is_only_nodes = limit.nodes.is_some() && limit == Limit { nodes: limit.nodes, ..Limit::default() };
         is_only_nodes && !self.was_stopped && self.info.is_some_and(|info| info.depth == 1)
     }
 }
 
+pub fn all_agree(one: &[SearchResult], other: &[SearchResult]) -> bool {
+    one.iter().zip(other).all(|(one, other)| one.agrees_with(other))
+}
+
+pub fn default_startup_timeout() -> Duration {
+    ChessSetup::default().startup_timeout.0
+}
+
 impl Probe {
     /// Starts the engine and reads its declarations. It has no settings yet.
     pub fn start(spec: &EngineSpec, startup_timeout: Duration) -> Result<Self> {
-        Self::start_wired(spec, startup_timeout, Wiring::default())
+        Self::start_with(spec, startup_timeout, Wiring::default())
     }
 
-    pub fn start_wired(spec: &EngineSpec, startup_timeout: Duration, wiring: Wiring) -> Result<Self> {
+    pub fn start_with(spec: &EngineSpec, startup_timeout: Duration, wiring: Wiring) -> Result<Self> {
         let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, wiring));
         let engine = engine.with_context(|| format!("cannot start engine `{}`", spec.name))?;
         let mut probe = Self { engine, identity: Identity::default(), name: spec.name.clone(), startup_timeout };
@@ -89,19 +97,19 @@ impl Probe {
     /// Sends the settings that changed and begins a game.
     pub fn new_game<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>) -> Result<()> {
         self.engine.begin_game(settings);
-        let patience = self.startup_timeout;
-        self.engine.await_ready(patience).map_err(|it| self.error(it, "readyok", patience, "after it got its options"))
+        let timeout = self.startup_timeout;
+        self.engine.await_ready(timeout).map_err(|it| self.error(it, "readyok", timeout, "after it got its options"))
     }
 
-    /// Searches for up to `patience`, then sends `stop` and waits for up to `stop_patience`.
+    /// Searches for up to `timeout`, then sends `stop` and waits for up to `stop_timeout`.
     pub fn search(
         &mut self,
         game: &Referee,
         limit: Limit,
-        patience: Duration,
-        stop_patience: Duration,
-    ) -> Result<Searched> {
-        self.search_with(History::Full, game, limit, patience, stop_patience)
+        timeout: Duration,
+        stop_timeout: Duration,
+    ) -> Result<SearchResult> {
+        self.search_with(History::Full, game, limit, timeout, stop_timeout)
     }
 
     pub fn search_with(
@@ -109,45 +117,45 @@ impl Probe {
         history: History,
         game: &Referee,
         limit: Limit,
-        patience: Duration,
-        stop_patience: Duration,
-    ) -> Result<Searched> {
+        timeout: Duration,
+        stop_timeout: Duration,
+    ) -> Result<SearchResult> {
         let (mut position, mut go) = (Vec::new(), Vec::new());
         Clock::write_go(&ByColor::new_with(|_| Clock::new(limit, Duration::ZERO)), game.position().turn(), &mut go);
-        let searched = self.ask(game.command_with(history, &mut position), &go, patience, stop_patience)?;
-        Ok(Searched { is_legal: searched.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()), ..searched })
+        let result = self.search_raw(game.command_with(history, &mut position), &go, timeout, stop_timeout)?;
+        Ok(SearchResult { is_legal: result.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()), ..result })
     }
 
-    /// As [`Probe::search`], by any two commands. Without a game to judge it by, the move does not count as legal.
-    pub fn ask(&mut self, position: &[u8], go: &[u8], patience: Duration, stop_patience: Duration) -> Result<Searched> {
-        let first = self.engine.search(position, go, patience, None);
+    /// Searches by any `position` and `go` commands. With no game to judge it by, the move does not count as legal.
+    pub fn search_raw(
+        &mut self,
+        position: &[u8],
+        go: &[u8],
+        timeout: Duration,
+        stop_timeout: Duration,
+    ) -> Result<SearchResult> {
+        let first = self.engine.search(position, go, timeout, None);
         let was_stopped = matches!(first, Err(Failure::Silent));
-        let reply = if was_stopped { self.engine.stop(stop_patience) } else { first }.map_err(|failure| {
+        let reply = if was_stopped { self.engine.stop(stop_timeout) } else { first }.map_err(|failure| {
             let occasion = format!("when it was sent `{}`", String::from_utf8_lossy(go));
-            self.error(failure, "bestmove", patience + stop_patience, &occasion)
+            self.error(failure, "bestmove", timeout + stop_timeout, &occasion)
         })?;
-        Ok(Searched {
-            is_legal: false,
-            best_move: reply.best_move,
-            info: reply.info,
-            elapsed: reply.elapsed + if was_stopped { patience } else { Duration::ZERO },
-            was_stopped,
-        })
+        let elapsed = reply.elapsed + if was_stopped { timeout } else { Duration::ZERO };
+        Ok(SearchResult { is_legal: false, best_move: reply.best_move, info: reply.info, elapsed, was_stopped })
     }
 
-    /// See [`Engine::end`].
-    pub fn end(self, commands: Option<&str>, patience: Duration) -> Option<Exit> {
-        self.engine.end(commands, patience)
+    pub fn end(self, commands: Option<&str>, timeout: Duration) -> Option<Exit> {
+        self.engine.end(commands, timeout)
     }
 
-    /// Nothing of a probe is worth waiting for.
+    /// Kills the process without waiting for it to quit.
     pub fn discard(mut self) {
         self.engine.dismiss();
         self.engine.kill();
     }
 
-    fn error(&mut self, failure: Failure, awaited: &str, patience: Duration, occasion: &str) -> Error {
-        let what = self.engine.explain(failure, awaited, patience);
+    fn error(&mut self, failure: Failure, awaited: &str, timeout: Duration, occasion: &str) -> Error {
+        let what = self.engine.explain(failure, awaited, timeout);
         anyhow!("engine `{}` {what} {occasion}{}", self.name, self.engine.evidence().last_words())
     }
 }

@@ -1,0 +1,150 @@
+//! Finds whether each option changes the search, and whether it does so in a process that is already running.
+
+use std::mem;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Probe, SearchResult, SearchSuite, all_agree};
+use crate::chess::uci::Setting;
+use crate::tuner::{Kind, Parameter};
+
+/// What happens when one option is given a value far from its start.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Changes,
+    /// The value changes a fresh process's search, but a running process searches neither as before nor as that one.
+    Stale,
+    /// The value changes the search of a fresh process only.
+    Ignored,
+    Inert,
+    /// The engine crashed, or its search timed out.
+    Breaks,
+    /// The option was not tried, because searches do not repeat or the time ran out.
+    Unknown,
+}
+
+/// How a running process takes new values.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LiveUpdate {
+    /// It searches just as a fresh process with those values does.
+    Applies,
+    /// It takes them partly or not at all, so it must be restarted.
+    Stale,
+    /// Two fresh processes differ, so nothing can be told.
+    Nondeterministic,
+}
+
+/// Which processes an option is tried in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Strategy {
+    /// The running process tries every option, which is sound only after [`LiveUpdate::Applies`].
+    Running,
+    /// A fresh process tries each option, up to the first search that differs.
+    Fresh,
+    /// A fresh process tries each option in all positions, which also finds a crash in a later one.
+    FreshInFull,
+    /// After `FreshInFull` the running process tries the option too, to find [`Effect::Stale`] and [`Effect::Ignored`].
+    FreshAndRunning,
+}
+
+pub struct EffectProbe<'a> {
+    pub suite: SearchSuite<'a>,
+    /// A process that has already searched with the start values.
+    running: &'a mut Probe,
+    must_replace_running: bool,
+    start: Vec<Setting>,
+    changed: Vec<Setting>,
+    baseline: Vec<SearchResult>,
+}
+
+impl<'a> EffectProbe<'a> {
+    /// Has `running` search with the start values, which gives the baseline for later comparisons.
+    pub fn new(suite: SearchSuite<'a>, running: &'a mut Probe, parameters: &[Parameter]) -> Result<Self> {
+        let start = start_settings(parameters);
+        let changed = parameters.iter().map(|parameter| Setting::of(parameter, changed_value(parameter))).collect();
+        let baseline = suite.run(running, &start).collect::<Result<_>>()?;
+        Ok(Self { suite, running, must_replace_running: false, start, changed, baseline })
+    }
+
+    /// Whether a second process repeats the baseline.
+    pub fn is_deterministic(&self) -> Result<bool> {
+        Ok(!self.suite.differs_fresh(&self.start, &self.baseline)?)
+    }
+
+    /// Whether the running process repeats the baseline, as it does if `ucinewgame` clears all that it has learned.
+    pub fn new_game_resets(&mut self) -> Result<bool> {
+        Ok(!self.suite.differs(self.running, &self.start, &self.baseline)?)
+    }
+
+    /// Changes all options at once in the running process, and compares it with one that had those values all along.
+    pub fn live_update(&mut self) -> Result<LiveUpdate> {
+        let expected = self.suite.run_fresh(&self.changed)?;
+        Ok(if !self.suite.differs(self.running, &self.changed, &expected)? {
+            LiveUpdate::Applies
+        } else if self.suite.differs_fresh(&self.changed, &expected)? {
+            LiveUpdate::Nondeterministic
+        } else {
+            LiveUpdate::Stale
+        })
+    }
+
+    /// Before the next option is tried, the running process is replaced by one that has had only the start values.
+    pub fn replace_running(&mut self) {
+        self.must_replace_running = true;
+    }
+
+    /// Changes one option at a time, in the order of the parameters, until the deadline. A crash or a hang is an error.
+    pub fn effects(mut self, strategy: Strategy) -> impl Iterator<Item = Result<Effect>> {
+        let suite = self.suite;
+        (0..self.changed.len()).take_while(move |_| !suite.is_out_of_time()).map(move |index| {
+            let mut values = self.start.clone();
+            values[index] = self.changed[index].clone();
+            self.effect(&values, strategy)
+        })
+    }
+
+    fn effect(&mut self, values: &[Setting], strategy: Strategy) -> Result<Effect> {
+        if self.must_replace_running {
+            mem::replace(self.running, self.suite.start_process()?).discard();
+            self.suite.run(self.running, &self.start).try_for_each(|result| result.map(drop))?;
+            self.must_replace_running = false;
+        }
+        let differs = match strategy {
+            Strategy::Running => {
+                self.suite.differs(self.running, values, &self.baseline).inspect_err(|_| self.replace_running())?
+            }
+            Strategy::Fresh => self.suite.differs_fresh(values, &self.baseline)?,
+            Strategy::FreshInFull | Strategy::FreshAndRunning => {
+                let fresh = self.suite.run_fresh(values)?;
+                let differs = !all_agree(&fresh, &self.baseline);
+                if differs && strategy == Strategy::FreshAndRunning {
+                    return self.effect_in_running(values, &fresh);
+                }
+                differs
+            }
+        };
+        Ok(if differs { Effect::Changes } else { Effect::Inert })
+    }
+
+    fn effect_in_running(&mut self, values: &[Setting], fresh: &[SearchResult]) -> Result<Effect> {
+        self.replace_running();
+        Ok(match self.suite.run(self.running, values).collect::<Result<Vec<_>>>()? {
+            results if all_agree(&results, fresh) => Effect::Changes,
+            results if all_agree(&results, &self.baseline) => Effect::Ignored,
+            _ => Effect::Stale,
+        })
+    }
+}
+
+pub fn start_settings(parameters: &[Parameter]) -> Vec<Setting> {
+    parameters.iter().map(|parameter| Setting::of(parameter, parameter.start)).collect()
+}
+
+/// A value far enough from the start to show an effect: half way to the farther bound.
+fn changed_value(parameter: &Parameter) -> f64 {
+    let &Parameter { start, min, max, kind, .. } = parameter;
+    let step = if max - start >= start - min { max - start } else { min - start } / 2.0;
+    start + if kind == Kind::Real { step } else { step.abs().ceil().copysign(step) }
+}
