@@ -1,170 +1,120 @@
 //! Turns a stream of bytes in any common encoding into UTF-8 whose lines end in `\n`.
 
-use std::io::{self, BufRead, ErrorKind, Read};
+use std::io::{self, BufRead, BufReader, Chain, Cursor, ErrorKind, Read};
 
 use anyhow::{Result, bail};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::{MAX_LINE_BYTES, byte_size};
+use super::byte_size;
 
 const CHUNK_BYTES: usize = 64 << 10;
+/// The limit on a line's length bounds the memory of code that reads line by line.
+const MAX_LINE_BYTES: usize = 16 << 20;
+
+/// This strips byte order marks and transcodes UTF-16. All other bytes pass through it unchecked.
+type Transcoder<R> = DecodeReaderBytes<Chain<Cursor<Vec<u8>>, R>, Vec<u8>>;
 
 pub struct Decoder<R> {
-    source: R,
+    /// The source is buffered because the transcoder cuts its last character short when asked for only a few bytes.
+    source: BufReader<Transcoder<R>>,
     name: String,
-    utf16: Option<encoding_rs::Decoder>,
-    /// Bytes read and not yet decoded.
-    raw: Vec<u8>,
-    source_ended: bool,
-    /// One chunk's text before its line ends are mended.
-    decoded: String,
-    text: Vec<u8>,
-    consumed: usize,
-    after_carriage_return: bool,
+    undecoded: Vec<u8>,
+    text: Cursor<String>,
     line_length: usize,
 }
 
 impl<R: Read> Decoder<R> {
-    pub fn new(source: R, name: &str) -> Result<Self> {
-        let mut decoder = Self {
-            source,
-            name: name.to_owned(),
-            utf16: None,
-            raw: Vec::with_capacity(CHUNK_BYTES),
-            source_ended: false,
-            decoded: String::new(),
-            text: Vec::new(),
-            consumed: 0,
-            after_carriage_return: false,
-            line_length: 0,
-        };
-        decoder.read_chunk()?;
-        let (encoding, mark_length) = detect(&decoder.raw)?;
-        decoder.raw.drain(..mark_length);
-        decoder.utf16 = (encoding != UTF_8).then(|| encoding.new_decoder_without_bom_handling());
-        Ok(decoder)
-    }
-
-    fn read_chunk(&mut self) -> io::Result<()> {
-        if !self.source_ended {
-            let wanted = CHUNK_BYTES - self.raw.len();
-            let count = self.source.by_ref().take(wanted as u64).read_to_end(&mut self.raw).map_err(explain)?;
-            self.source_ended = count < wanted;
-        }
-        Ok(())
+    pub fn new(mut source: R, name: &str) -> Result<Self> {
+        let mut head = Vec::new();
+        read_chunk(&mut source, &mut head)?;
+        let mut builder = DecodeReaderBytesBuilder::new();
+        builder.encoding(unmarked_utf16(&head)?).utf8_passthru(true).strip_bom(true);
+        let source = BufReader::new(builder.build(Cursor::new(head).chain(source)));
+        Ok(Self { source, name: name.to_owned(), undecoded: Vec::new(), text: Cursor::default(), line_length: 0 })
     }
 
     fn refill(&mut self) -> io::Result<()> {
-        self.read_chunk()?;
-        self.decoded.clear();
-        let used = match &mut self.utf16 {
-            Some(utf16) => {
-                // Two bytes of UTF-16 make at most three of UTF-8.
-                self.decoded.reserve(2 * CHUNK_BYTES);
-                utf16.decode_to_string(&self.raw, &mut self.decoded, self.source_ended).1
-            }
-            None => decode_utf8_or_windows_1252(&self.raw, &mut self.decoded, self.source_ended),
-        };
-        self.raw.drain(..used);
-        self.mend_line_ends();
-        self.check_line_length()
-    }
-
-    fn mend_line_ends(&mut self) {
-        self.text.clear();
-        self.consumed = 0;
-        let decoded = self.decoded.as_bytes();
-        let mut start = usize::from(self.after_carriage_return && decoded.first() == Some(&b'\n'));
-        for end in memchr_iter(b'\r', decoded) {
-            self.text.extend_from_slice(&decoded[start..end]);
-            self.text.push(b'\n');
-            start = end + 1 + usize::from(decoded.get(end + 1) == Some(&b'\n'));
+        let is_last = read_chunk(&mut self.source, &mut self.undecoded)?;
+        let length = if is_last { self.undecoded.len() } else { safe_cut(&self.undecoded) };
+        let mut text = decode_utf8_or_windows_1252(&self.undecoded[..length]);
+        self.undecoded.drain(..length);
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        self.text.extend_from_slice(&decoded[start..]);
-        self.after_carriage_return = decoded.last() == Some(&b'\r');
-        // DOS's end-of-file mark, which Windows' `copy` still appends.
-        if self.source_ended && self.text.last() == Some(&0x1a) {
-            self.text.pop();
+        // Windows' `copy` still appends DOS's end-of-file mark.
+        if is_last && text.ends_with('\u{1a}') {
+            text.pop();
         }
-    }
-
-    fn check_line_length(&mut self) -> io::Result<()> {
-        let length = self.line_length + memchr(b'\n', &self.text).unwrap_or(self.text.len());
+        let length = self.line_length + memchr(b'\n', text.as_bytes()).unwrap_or(text.len());
         if length > MAX_LINE_BYTES {
             let message = format!("a line is over the limit of {}", byte_size(MAX_LINE_BYTES as u64));
             return Err(io::Error::new(ErrorKind::InvalidData, message));
         }
-        self.line_length = memrchr(b'\n', &self.text).map_or(length, |end| self.text.len() - end - 1);
+        self.line_length = memrchr(b'\n', text.as_bytes()).map_or(length, |end| text.len() - end - 1);
+        self.text = Cursor::new(text);
         Ok(())
     }
 }
 
 impl<R: Read> BufRead for Decoder<R> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.consumed == self.text.len() && !(self.source_ended && self.raw.is_empty()) {
+        if self.text.fill_buf()?.is_empty() {
             self.refill()
                 .map_err(|error| io::Error::new(error.kind(), format!("cannot read {}: {error}", self.name)))?;
         }
-        Ok(&self.text[self.consumed..])
+        self.text.fill_buf()
     }
 
     fn consume(&mut self, count: usize) {
-        self.consumed = (self.consumed + count).min(self.text.len());
+        self.text.consume(count);
     }
 }
 
 impl<R: Read> Read for Decoder<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.fill_buf()?.read(buffer)?;
-        self.consume(count);
-        Ok(count)
+        self.fill_buf()?;
+        self.text.read(buffer)
     }
 }
 
-/// An error that the system did not raise comes from a decompressor, whose wording means little to users.
-fn explain(error: io::Error) -> io::Error {
-    match error.raw_os_error() {
-        Some(_) => error,
-        None => io::Error::new(error.kind(), format!("it is damaged or cut short ({error}): fetch it again")),
+/// Appends a chunk, and returns whether it was the last.
+fn read_chunk(source: impl Read, bytes: &mut Vec<u8>) -> io::Result<bool> {
+    match source.take(CHUNK_BYTES as u64).read_to_end(bytes) {
+        // An error that the system did not raise comes from a decompressor, whose wording means little to users.
+        Err(error) if error.raw_os_error().is_none() => {
+            Err(io::Error::new(error.kind(), format!("it is damaged or cut short ({error}): fetch it again")))
+        }
+        count => Ok(count? < CHUNK_BYTES),
     }
 }
 
-/// The encoding and the length of its byte order mark.
-fn detect(head: &[u8]) -> Result<(&'static Encoding, usize)> {
-    if head.starts_with(&[0xff, 0xfe, 0, 0]) || head.starts_with(&[0, 0, 0xfe, 0xff]) {
-        bail!("it is UTF-32: save it as UTF-8");
-    }
-    if let Some(marked) = Encoding::for_bom(head) {
-        return Ok(marked);
-    }
+/// The offset of a full chunk's last character or `\r\n`, which must wait for the next chunk as it may be incomplete.
+fn safe_cut(chunk: &[u8]) -> usize {
+    let last = (chunk.len() - 4..chunk.len()).rfind(|&index| chunk[index] & 0xc0 != 0x80).unwrap_or(chunk.len());
+    last - usize::from(chunk[last - 1] == b'\r')
+}
+
+/// Recognises UTF-16 without a byte order mark, and refuses UTF-32 and binary data.
+fn unmarked_utf16(head: &[u8]) -> Result<Option<&'static Encoding>> {
     // Our formats are mostly ASCII, so every other byte of their UTF-16 is zero.
     let head = &head[..head.len().min(512)];
     let zeros = |parity: usize| memchr_iter(0, head).filter(|index| index % 2 == parity).count();
-    let most = head.len() / 4;
     match (zeros(0), zeros(1)) {
-        (0, 0) => Ok((UTF_8, 0)),
-        (even, odd) if odd > most && even <= odd / 8 => Ok((UTF_16LE, 0)),
-        (even, odd) if even > most && odd <= even / 8 => Ok((UTF_16BE, 0)),
+        _ if matches!(head, [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..]) => bail!("it is UTF-32: save it as UTF-8"),
+        (even, odd) if even + odd == 0 || Encoding::for_bom(head).is_some() => Ok(None),
+        (even, odd) if odd > head.len() / 4 && even <= odd / 8 => Ok(Some(UTF_16LE)),
+        (even, odd) if even > head.len() / 4 && odd <= even / 8 => Ok(Some(UTF_16BE)),
         _ => bail!("it is not text: export or save it as a plain text file"),
     }
 }
 
-/// Reads what is not UTF-8 as Windows-1252, byte by byte, since collections of games often mix the two.
-/// Returns the number of bytes used, which leaves out a character that the chunk cuts in two.
-fn decode_utf8_or_windows_1252(raw: &[u8], text: &mut String, is_last: bool) -> usize {
-    if let Ok(valid) = str::from_utf8(raw) {
-        text.push_str(valid);
-        return raw.len();
-    }
-    let mut used = 0;
-    for chunk in raw.utf8_chunks() {
-        text.push_str(chunk.valid());
-        used += chunk.valid().len();
-        if is_last || used + chunk.invalid().len() < raw.len() {
-            text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-            used += chunk.invalid().len();
-        }
-    }
-    used
+/// Reads the bytes that are not UTF-8 as Windows-1252, since collections of games often mix the two.
+fn decode_utf8_or_windows_1252(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map(str::to_owned).unwrap_or_else(|_| {
+        let parts =
+            bytes.utf8_chunks().map(|part| (part.valid(), WINDOWS_1252.decode_without_bom_handling(part.invalid())));
+        parts.flat_map(|(valid, (other, _))| [valid.into(), other]).collect()
+    })
 }

@@ -1,4 +1,4 @@
-//! The one place that reads users' files: whatever the packing, encoding and line ends, out comes UTF-8 with `\n`.
+//! The one place that reads users' files: any compression, encoding and line ends become UTF-8 with `\n`.
 
 mod decode;
 #[cfg(test)]
@@ -12,13 +12,10 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use decode::Decoder;
-use unpack::Packing;
-
-/// The longest line of any file, which bounds the memory of those who read line by line.
-pub const MAX_LINE_BYTES: usize = 16 << 20;
+use unpack::Compression;
 
 /// How much of a compressed file is kept in memory before its whole unpacked size is known to be within the limit.
-const UNMEASURED_BYTES: u64 = 32 << 20;
+const MAX_UNCHECKED_BYTES: u64 = 32 << 20;
 
 /// Streams the text of a plain, `.gz`, `.zst` or `.zip` file in bounded memory. Every error names the file.
 pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
@@ -35,10 +32,10 @@ pub fn read(path: &Path, limit: u64) -> Result<String> {
     let mut reader = open(path)?.take(limit.saturating_add(1));
     let mut bytes = Vec::new();
     if let Some(file) = fs::metadata(path).ok().filter(fs::Metadata::is_file) {
-        if Packing::named_by(path).is_none() {
+        if Compression::named_by(path).is_none() {
             check(file.len())?;
             bytes.reserve(file.len() as usize);
-        } else if reader.by_ref().take(UNMEASURED_BYTES).read_to_end(&mut bytes)? as u64 == UNMEASURED_BYTES {
+        } else if reader.by_ref().take(MAX_UNCHECKED_BYTES).read_to_end(&mut bytes)? as u64 == MAX_UNCHECKED_BYTES {
             check(io::copy(&mut open(path)?.take(limit.saturating_add(1)), &mut io::sink())?)?;
         }
     }
@@ -47,9 +44,9 @@ pub fn read(path: &Path, limit: u64) -> Result<String> {
     Ok(String::from_utf8(bytes)?)
 }
 
-/// The lower-case extension beneath any packing: `epd` for `Book.EPD.zip`.
+/// The lower-case extension before that of any compression: `epd` for `Book.EPD.zip`.
 pub fn extension(path: &Path) -> Option<String> {
-    let inner = if Packing::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
+    let inner = if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
     Some(inner.extension()?.to_str()?.to_ascii_lowercase())
 }
 

@@ -54,6 +54,7 @@ fn encodings_and_line_ends_give_the_same_text() {
         }
         assert_eq!(decode(&encoding_rs::WINDOWS_1252.encode(&text).0).unwrap(), TEXT);
     }
+    assert_eq!(decode(&[b"\xe9 ", TEXT.as_bytes()].concat()).unwrap(), format!("é {TEXT}"));
 }
 
 #[test]

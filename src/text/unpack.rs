@@ -11,16 +11,16 @@ use zip::{CompressionMethod, ZipArchive};
 
 use super::excerpt;
 
-pub type Bytes = Box<dyn Read + Send>;
+pub type ByteStream = Box<dyn Read + Send>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Packing {
+pub enum Compression {
     Gzip,
     Zstd,
     Zip,
 }
 
-impl Packing {
+impl Compression {
     pub fn named_by(path: &Path) -> Option<Self> {
         let extension = path.extension()?;
         [Self::Gzip, Self::Zstd, Self::Zip].into_iter().find(|kind| extension.eq_ignore_ascii_case(kind.extension()))
@@ -45,22 +45,22 @@ impl Packing {
     }
 }
 
-pub fn open(path: &Path) -> Result<Bytes> {
+pub fn open(path: &Path) -> Result<ByteStream> {
     let mut file = File::open(path)?;
     ensure!(!file.metadata()?.is_dir(), "it is a folder: name a file");
     // The head is put back by chaining and not by seeking, so that pipes can be read too.
     let mut head = Vec::new();
     file.by_ref().take(8).read_to_end(&mut head)?;
-    Ok(match packing(path, &head)? {
+    Ok(match compression(path, &head)? {
         None => Box::new(Cursor::new(head).chain(file)),
-        Some(Packing::Gzip) => Box::new(MultiGzDecoder::new(Cursor::new(head).chain(file))),
-        Some(Packing::Zstd) => Box::new(zstd::Decoder::new(Cursor::new(head).chain(file))?),
-        Some(Packing::Zip) => zip_entry(file)?,
+        Some(Compression::Gzip) => Box::new(MultiGzDecoder::new(Cursor::new(head).chain(file))),
+        Some(Compression::Zstd) => Box::new(zstd::Decoder::new(Cursor::new(head).chain(file))?),
+        Some(Compression::Zip) => zip_entry(file)?,
     })
 }
 
-/// The packing on which the file's name and its first bytes agree.
-fn packing(path: &Path, head: &[u8]) -> Result<Option<Packing>> {
+/// The compression on which the file's name and its first bytes agree.
+fn compression(path: &Path, head: &[u8]) -> Result<Option<Compression>> {
     let is_spreadsheet = matches!(super::extension(path).as_deref(), Some("xlsx" | "xls" | "ods"));
     ensure!(!is_spreadsheet, "it is a spreadsheet: save it as CSV or plain text");
     let is_other_archive = matches!(
@@ -71,7 +71,7 @@ fn packing(path: &Path, head: &[u8]) -> Result<Option<Packing>> {
             | [b'R', b'a', b'r', b'!', 0x1a, ..]
     );
     ensure!(!is_other_archive, "of compressed files only .gz, .zst and .zip are read: unpack it first");
-    match (Packing::named_by(path), Packing::found_in(head)) {
+    match (Compression::named_by(path), Compression::found_in(head)) {
         (named, found) if named == found => Ok(found),
         (_, Some(found)) => {
             bail!("it holds compressed data: unpack it, or rename it to end in .{}", found.extension())
@@ -80,11 +80,11 @@ fn packing(path: &Path, head: &[u8]) -> Result<Option<Packing>> {
     }
 }
 
-/// The archive's one file. The zip crate's own reader borrows the archive, so it only serves to find the bytes.
-fn zip_entry(file: File) -> Result<Bytes> {
+/// Opens the archive's one file. The zip crate's own reader borrows the archive, so it only serves to find the bytes.
+fn zip_entry(file: File) -> Result<ByteStream> {
     let mut archive = ZipArchive::new(file).context("the archive is damaged or cut short")?;
     let names = archive.file_names_raw().map(String::from_utf8_lossy).enumerate();
-    let contents: Vec<_> = names.filter(|(_, name)| !is_packaging(name)).collect();
+    let contents: Vec<_> = names.filter(|(_, name)| !is_metadata(name)).collect();
     let index = match contents.as_slice() {
         [] => bail!("the archive holds no file to read"),
         [(index, _)] => *index,
@@ -103,26 +103,26 @@ fn zip_entry(file: File) -> Result<Bytes> {
 
     let mut file = archive.into_inner();
     file.seek(SeekFrom::Start(start))?;
-    let bytes: Bytes = match method {
+    let bytes: ByteStream = match method {
         CompressionMethod::Stored => Box::new(file.take(size)),
         CompressionMethod::Deflated => Box::new(DeflateDecoder::new(file.take(size))),
         _ => bail!("the archive uses a compression other than deflate: unpack it first"),
     };
-    Ok(Box::new(Verified { bytes: CrcReader::new(bytes), checksum }))
+    Ok(Box::new(ChecksumReader { bytes: CrcReader::new(bytes), checksum }))
 }
 
-/// Folders, macOS's metadata and the notes that publishers add.
-fn is_packaging(entry: &str) -> bool {
+/// Whether an entry is a folder, a hidden file such as macOS adds, or a publisher's note.
+fn is_metadata(entry: &str) -> bool {
     let name = entry.rsplit(['/', '\\']).next().unwrap_or(entry).to_ascii_lowercase();
     name.is_empty() || [".", "readme", "license", "licence", "copying"].iter().any(|start| name.starts_with(start))
 }
 
-struct Verified {
-    bytes: CrcReader<Bytes>,
+struct ChecksumReader {
+    bytes: CrcReader<ByteStream>,
     checksum: u32,
 }
 
-impl Read for Verified {
+impl Read for ChecksumReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let count = self.bytes.read(buffer)?;
         if count == 0 && !buffer.is_empty() && self.bytes.crc().sum() != self.checksum {
