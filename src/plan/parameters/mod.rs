@@ -45,7 +45,7 @@ impl Format {
         }
     }
 
-    /// A parameter file that has `values` as its starts.
+    /// Writes a parameter file whose start values are `values`.
     pub fn render(self, parameters: &[Parameter], values: &Values) -> String {
         let restarted = |(parameter, &value): (&Parameter, &f64)| Parameter {
             start: if parameter.kind == Kind::Real { value } else { value.round() } + 0.0,

@@ -1,4 +1,4 @@
-//! One parameter as the user gives it, before it meets an engine's declarations.
+//! One parameter as the user gives it, before the engine's declared options fill in the rest.
 
 use std::fmt;
 use std::str::FromStr;
@@ -12,13 +12,13 @@ use super::CUSTOMARY_R_END;
 use crate::text::excerpt;
 use crate::tuner::{Kind, SpsaGains, UNBOUNDED};
 
-/// The largest size of any number. Up to here, whole numbers are exact and the squares of ranges are finite.
+/// No number may be larger than this. Within it, whole numbers are exact and the squares of ranges are finite.
 pub const MAX_MAGNITUDE: f64 = UNBOUNDED;
 
-/// What is `None` is left to the engine's declaration. What is given is finite and in order.
+/// A field that is `None` comes from the engine's declaration. The numbers are finite, with `min <= start <= max`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Request {
-    /// May hold `*`.
+    /// The name may hold the wildcard `*`.
     pub name: String,
     pub kind: Option<Kind>,
     pub start: Option<f64>,
@@ -33,7 +33,7 @@ impl Request {
         let has = |kind| literals.iter().flatten().any(|literal| literal.kind == kind);
         let kind = [Kind::Switch, Kind::Real, Kind::Integer].into_iter().find(|&kind| has(kind));
         let [start, min, max] = literals.map(|literal| literal.map(|literal| literal.value));
-        let request = Self { name: tidy(name), kind, start, min, max, gains }.checked()?;
+        let request = Self { name: normalise_name(name), kind, start, min, max, gains }.checked()?;
         let is_mixed = has(Kind::Switch) && (has(Kind::Real) || has(Kind::Integer));
         ensure!(!is_mixed, "`{name}` mixes true or false with numbers: a switch needs no range");
         Ok(request)
@@ -41,7 +41,7 @@ impl Request {
 
     /// A request from an SPSA file, which states the kind apart from the numbers.
     pub(super) fn from_spsa(name: &str, kind: Kind, [start, min, max]: [f64; 3], gains: SpsaGains) -> Result<Self> {
-        let (name, gains) = (tidy(name), Some(gains));
+        let (name, gains) = (normalise_name(name), Some(gains));
         let mut request =
             Self { name, kind: Some(kind), start: Some(start), min: Some(min), max: Some(max), gains }.checked()?;
         if kind == Kind::Integer {
@@ -51,7 +51,7 @@ impl Request {
                  OpenBench's format or a real in TOML",
                 request.name
             );
-            // Those tuners report fractional results, which users paste back as starts.
+            // SPSA tuners report fractional results, which users paste back as starts.
             request.start = Some(start.round());
         }
         Ok(request)
@@ -86,11 +86,11 @@ impl Request {
 }
 
 /// Names pasted from a web page bring no-break spaces, which look like the engine's own and would not match.
-fn tidy(name: &str) -> String {
+fn normalise_name(name: &str) -> String {
     name.trim().replace('\u{a0}', " ")
 }
 
-/// `NAME[=START[:MIN:MAX]]`, in which any value may be left empty.
+/// Parses `NAME[=START[:MIN:MAX]]`, in which any value may be left empty.
 impl FromStr for Request {
     type Err = anyhow::Error;
 
@@ -153,7 +153,7 @@ struct Table {
     r_end: Option<f64>,
 }
 
-/// A `[[param]]` table, or a string in the flag's form.
+/// Reads a `[[param]]` table, or a string in the form of the `--param` flag.
 impl<'de> Deserialize<'de> for Request {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TableOrString)

@@ -185,7 +185,7 @@ proptest! {
     }
 
     #[test]
-    fn a_damaged_file_is_refused_or_sound(
+    fn a_damaged_file_is_refused_or_valid(
         (format, (parameters, values)) in any_tuned(),
         place: prop::sample::Index,
         inserted in "([-,;.\t\n \"{}=e0-9#é−]|nan|.){0,3}",
@@ -193,16 +193,16 @@ proptest! {
         let mut text: Vec<char> = format.render(&parameters, &Values(values)).chars().collect();
         let place = place.index(text.len());
         text.splice(place..=place, inserted.chars());
-        parse(&String::from_iter(text)).iter().flat_map(|file| &file.requests).for_each(assert_sound);
+        parse(&String::from_iter(text)).iter().flat_map(|file| &file.requests).for_each(assert_valid);
     }
 
     #[test]
-    fn any_flag_is_refused_or_sound(text in "(X=|[=:.e0-9 -]|true|inf|nan|.){0,10}") {
-        text.parse().iter().for_each(assert_sound);
+    fn any_flag_is_refused_or_valid(text in "(X=|[=:.e0-9 -]|true|inf|nan|.){0,10}") {
+        text.parse().iter().for_each(assert_valid);
     }
 }
 
-fn assert_sound(request: &Request) {
+fn assert_valid(request: &Request) {
     let numbers: Vec<f64> = [request.min, request.start, request.max].into_iter().flatten().collect();
     assert!(!request.name.is_empty() && numbers.is_sorted() && numbers.iter().all(|number| number.is_finite()));
 }

@@ -11,7 +11,7 @@ use crate::tuner::{Kind, Parameter, SpsaGains};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "an object with value, min_value, max_value and step")]
-struct Entry {
+struct JsonParameter {
     value: f64,
     min_value: f64,
     max_value: f64,
@@ -19,9 +19,9 @@ struct Entry {
 }
 
 /// Visits the entries one by one, since a map would silently keep only the last of two with one name.
-struct Entries;
+struct ParametersVisitor;
 
-impl<'de> Visitor<'de> for Entries {
+impl<'de> Visitor<'de> for ParametersVisitor {
     type Value = Vec<Request>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
@@ -30,7 +30,7 @@ impl<'de> Visitor<'de> for Entries {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Request>, A::Error> {
         let mut requests = Vec::new();
-        while let Some((name, Entry { value, min_value, max_value, step })) = map.next_entry::<String, _>()? {
+        while let Some((name, JsonParameter { value, min_value, max_value, step })) = map.next_entry::<String, _>()? {
             let gains = SpsaGains { c_end: step, r_end: CUSTOMARY_R_END };
             let request = Request::from_spsa(&name, Kind::Integer, [value, min_value, max_value], gains);
             requests.push(request.map_err(A::Error::custom)?);
@@ -45,7 +45,7 @@ pub fn is_recognised(text: &str) -> bool {
 
 pub fn parse(text: &str) -> Result<Vec<Request>> {
     let mut json = serde_json::Deserializer::from_str(text);
-    let requests = json.deserialize_map(Entries).and_then(|requests| json.end().map(|()| requests));
+    let requests = json.deserialize_map(ParametersVisitor).and_then(|requests| json.end().map(|()| requests));
     requests.context("read as weather-factory's config.json")
 }
 

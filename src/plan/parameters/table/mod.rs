@@ -1,4 +1,4 @@
-//! fishtest's six columns and OpenBench's seven, also after a trip through a spreadsheet.
+//! Parameter tables in fishtest's six columns or OpenBench's seven, also as a spreadsheet saves them.
 
 mod number;
 mod rows;
@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 use super::{Format, ParameterFile, Request, gains_of};
 use crate::text::excerpt;
 use crate::tuner::{Kind, Parameter, SpsaGains};
-use number::Notation;
-use rows::Row;
+use number::NumberFormat;
+use rows::TableRow;
 
 /// The columns in OpenBench's order, each with the headings that it may have. fishtest lacks the type.
 const COLUMNS: [&[&str]; 7] = [
@@ -25,31 +25,31 @@ const TYPE_COLUMN: usize = 1;
 
 pub fn parse(text: &str) -> Result<ParameterFile> {
     let (rows, delimiter) = rows::split(text)?;
-    let rows = body(rows);
-    let notation = Notation::of(rows.iter().flat_map(|row| row.cells.iter().skip(1)), delimiter);
-    let request = |row: &Row| request(&row.cells, notation).with_context(|| format!("line {}", row.line));
+    let rows = data_rows(rows);
+    let number_format = NumberFormat::of(rows.iter().flat_map(|row| row.cells.iter().skip(1)), delimiter);
+    let request = |row: &TableRow| request(&row.cells, number_format).with_context(|| format!("line {}", row.line));
     let requests = rows.iter().map(request).collect::<Result<_>>()?;
     let is_typed = rows.iter().any(|row| row.cells.len() == COLUMNS.len());
     Ok(ParameterFile { format: if is_typed { Format::OpenBench } else { Format::Fishtest }, requests })
 }
 
 /// The rows without titles and headers, their cells in the usual order even if a header gives another.
-fn body(rows: Vec<Row>) -> Vec<Row> {
-    let (mut body, mut order) = (Vec::new(), None);
+fn data_rows(rows: Vec<TableRow>) -> Vec<TableRow> {
+    let (mut data_rows, mut order) = (Vec::new(), None);
     for mut row in rows {
         if let Some(columns) = header(&row.cells) {
             order = Some(columns);
-        } else if !body.is_empty() || !is_title(&row.cells) {
+        } else if !data_rows.is_empty() || !is_title(&row.cells) {
             if let Some(order) = &order {
                 row.cells = order.iter().map(|&column| row.cells.get(column).cloned().unwrap_or_default()).collect();
             }
-            body.push(row);
+            data_rows.push(row);
         }
     }
-    body
+    data_rows
 }
 
-/// Where each column stands, if the cells name them all.
+/// Returns the index of each column, if the cells are a header that names them all.
 fn header(cells: &[String]) -> Option<Vec<usize>> {
     let place = |headings: &[&str]| {
         cells.iter().position(|cell| {
@@ -61,7 +61,7 @@ fn header(cells: &[String]) -> Option<Vec<usize>> {
     places.filter(|&found| found != (TYPE_COLUMN, None)).map(|(_, place)| place).collect()
 }
 
-/// Anything like a parameter, however mistyped, is no title: it must be refused and not dropped.
+/// A row that resembles a parameter is not a title, so that a mistyped one is refused and not dropped.
 fn is_title(cells: &[String]) -> bool {
     let words = cells.iter().flat_map(|cell| cell.split([' ', '\t', ',', ';']));
     let has_value = cells.get(1).is_some_and(|cell| number::is_numeric(cell) || kind(cell).is_some());
@@ -76,7 +76,7 @@ fn kind(cell: &str) -> Option<Kind> {
     }
 }
 
-fn request(cells: &[String], notation: Notation) -> Result<Request> {
+fn request(cells: &[String], number_format: NumberFormat) -> Result<Request> {
     let stated_kind = cells.get(TYPE_COLUMN).and_then(|cell| kind(cell));
     let (name, kind, numbers) = match (cells, stated_kind) {
         ([name, _, numbers @ ..], Some(kind)) if numbers.len() == 5 => (name, kind, numbers),
@@ -91,7 +91,7 @@ fn request(cells: &[String], notation: Notation) -> Result<Request> {
         ),
     };
     let number = |index: usize, column: &str| {
-        notation.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
+        number_format.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
     };
     let values = [number(0, "start")?, number(1, "min")?, number(2, "max")?];
     Request::from_spsa(name, kind, values, SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? })

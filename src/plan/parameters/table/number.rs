@@ -6,11 +6,11 @@ use crate::text::excerpt;
 
 /// How a whole table writes its numbers, which settles what `1.500` or `1,500` means in it.
 #[derive(Clone, Copy)]
-pub struct Notation {
+pub struct NumberFormat {
     decimal_mark: Option<char>,
 }
 
-impl Notation {
+impl NumberFormat {
     pub fn of<'a>(cells: impl Iterator<Item = &'a String>, delimiter: u8) -> Self {
         let readings = cells.map(|cell| (read(cell, '.'), read(cell, ',')));
         let (point, comma) = readings.fold((false, false), |(point, comma), readings| match readings {

@@ -6,23 +6,23 @@ use csv::{ReaderBuilder, StringRecord};
 use super::number::is_numeric;
 use crate::plan::parameters::MAX_PARAMETERS;
 
-/// From the least likely to the most, which wins a tie.
+/// The delimiters are listed from the least likely to the most likely, since the later wins a tie.
 const DELIMITERS: [u8; 4] = [b'|', b'\t', b';', b','];
-/// Room for the most parameters with their titles and headers.
+/// This leaves room for titles and headers beside the most parameters allowed.
 const MAX_ROWS: usize = 4 * MAX_PARAMETERS;
 
-pub struct Row {
+pub struct TableRow {
     pub line: u64,
-    /// Trimmed, and without the empty ones at the end.
+    /// The cells are trimmed, and empty ones at the end are dropped.
     pub cells: Vec<String>,
 }
 
-/// The rows that are neither empty nor comments, and the delimiter that sets the most rows' numbers apart.
-pub fn split(text: &str) -> Result<(Vec<Row>, u8)> {
+/// Returns the rows that are neither empty nor comments, and the delimiter that yields the most numeric cells.
+pub fn split(text: &str) -> Result<(Vec<TableRow>, u8)> {
     let fit = |&delimiter: &u8| {
-        let numbers = |row: &Row| row.cells.iter().filter(|cell| is_numeric(cell)).count().min(5);
+        let numbers = |row: &TableRow| row.cells.iter().filter(|cell| is_numeric(cell)).count().min(5);
         // A decimal comma cuts a row in the wrong places, and leaves the true delimiter in its cells.
-        let is_clean = |row: &Row| !row.cells.iter().skip(1).any(|cell| cell.contains([';', '\t', '|']));
+        let is_clean = |row: &TableRow| !row.cells.iter().skip(1).any(|cell| cell.contains([';', '\t', '|']));
         rows(text, delimiter).take(50).filter(is_clean).map(|row| numbers(&row)).sum::<usize>()
     };
     // Spaces also pad the other delimiters, so they delimit only where nothing else does.
@@ -37,14 +37,14 @@ pub fn split(text: &str) -> Result<(Vec<Row>, u8)> {
     Ok((rows, delimiter))
 }
 
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = TableRow> {
     let reader =
         ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(text.as_bytes());
     // Rows of any length from valid UTF-8 in memory leave the reader no way to fail.
     reader.into_records().flatten().filter_map(move |record| row(&record, text, delimiter))
 }
 
-fn row(record: &StringRecord, text: &str, delimiter: u8) -> Option<Row> {
+fn row(record: &StringRecord, text: &str, delimiter: u8) -> Option<TableRow> {
     let cells = record.iter().map(|cell| cell.trim_matches(|edge: char| edge.is_whitespace() || edge == '\u{feff}'));
     let mut cells: Vec<_> = cells.filter(|cell| delimiter != b' ' || !cell.is_empty()).map(str::to_owned).collect();
     cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
@@ -54,5 +54,5 @@ fn row(record: &StringRecord, text: &str, delimiter: u8) -> Option<Row> {
     // A record's position lies before the blank lines that the reader skipped to reach it.
     let position = record.position()?;
     let blank_lines = text.bytes().skip(position.byte() as usize).take_while(|&byte| byte == b'\n').count();
-    Some(Row { line: position.line() + blank_lines as u64, cells })
+    Some(TableRow { line: position.line() + blank_lines as u64, cells })
 }
