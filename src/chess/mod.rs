@@ -3,7 +3,9 @@
 mod adjudication;
 pub mod book;
 mod clock;
+pub mod epd;
 mod limit;
+pub mod pgn;
 mod record;
 mod referee;
 mod sheet;

@@ -2,8 +2,8 @@
 
 const MEAN_DECAY: f32 = 0.9;
 const SQUARE_DECAY: f32 = 0.999;
-/// Keeps a gradient that is always zero from dividing by zero, and the running means from turning subnormal.
-const TINY: f32 = 1e-12;
+/// This keeps a gradient that is always zero from dividing by zero, and the running means from turning subnormal.
+const EPSILON: f32 = 1e-12;
 
 pub struct Adam {
     mean: Vec<f32>,
@@ -24,13 +24,13 @@ impl Adam {
         self.peak_rate * (1.0 + (std::f32::consts::PI * progress).cos()) / 2.0
     }
 
-    pub fn descend(&mut self, values: &mut [f32], gradient: &[f32]) {
-        let age = (self.step + 1) as f32;
-        let rate = self.rate() * (1.0 - SQUARE_DECAY.powf(age)).sqrt() / (1.0 - MEAN_DECAY.powf(age));
+    pub fn update(&mut self, values: &mut [f32], gradient: &[f32]) {
+        let step = (self.step + 1) as f32;
+        let rate = self.rate() * (1.0 - SQUARE_DECAY.powf(step)).sqrt() / (1.0 - MEAN_DECAY.powf(step));
         let moments = self.mean.iter_mut().zip(&mut self.mean_square);
         for ((value, &slope), (mean, mean_square)) in values.iter_mut().zip(gradient).zip(moments) {
-            *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * slope + TINY * TINY;
-            *mean_square = SQUARE_DECAY * *mean_square + (1.0 - SQUARE_DECAY) * slope * slope + TINY * TINY;
+            *mean = MEAN_DECAY * *mean + (1.0 - MEAN_DECAY) * slope + EPSILON * EPSILON;
+            *mean_square = SQUARE_DECAY * *mean_square + (1.0 - SQUARE_DECAY) * slope * slope + EPSILON * EPSILON;
             *value -= rate * *mean / mean_square.sqrt();
         }
         self.step += 1;

@@ -1,4 +1,4 @@
-//! Learning from positions in place of games: `texel` fits the bundled engine's weights and `train` its network.
+//! Supervised learning from positions: `texel` fits the bundled engine's weights and `train` its network.
 //!
 //! Both read their positions through `examples`, and sum their gradients in a fixed order, so that a seed gives the
 //! same result on any number of cores.
@@ -11,7 +11,7 @@ pub mod train;
 /// The state of a fit after one pass over its positions.
 #[derive(Clone, Copy, Debug)]
 pub struct Epoch {
-    /// From 1.
+    /// Epochs are counted from 1.
     pub number: u32,
     pub training_loss: f64,
     pub held_out_loss: f64,

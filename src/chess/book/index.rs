@@ -5,26 +5,28 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 use memchr::memchr_iter;
 
-use super::opening::Parsed;
-use super::{BadLine, Format, MAX_OPENINGS, Source, epd, pgn};
+use super::opening::CheckedOpening;
+use super::{BadLine, Format, MAX_OPENINGS, Opening, Source, pgn};
+use crate::chess::epd::{self, EpdLine};
+use crate::chess::pgn::book_games;
 use crate::text;
 
-/// The bytes of one opening. A book's size limit keeps all three numbers within 32 bits.
+/// Where one opening lies in the text. A book's size limit keeps all three numbers within 32 bits.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Entry {
+pub struct OpeningSpan {
     start: u32,
     end: u32,
     pub line: u32,
 }
 
-pub struct Contents {
+pub struct BookText {
     pub file: String,
     text: String,
     format: Format,
     plies: Option<usize>,
 }
 
-impl Contents {
+impl BookText {
     pub fn new(text: String, source: &Source) -> Self {
         let named = match source.path.as_deref().and_then(text::extension).as_deref() {
             Some("epd" | "fen") => Some(Format::Epd),
@@ -38,39 +40,46 @@ impl Contents {
         Self { file, text, format: format.unwrap_or(Format::Epd), plies: source.plies }
     }
 
-    pub fn index(&self) -> Result<Vec<Entry>> {
-        let entries = match self.format {
+    pub fn index(&self) -> Result<Vec<OpeningSpan>> {
+        let spans = match self.format {
             Format::Epd => {
                 collect((1..).zip(lines(&self.text)).filter(|(_, span)| epd::has_content(&self.text[span.clone()])))
             }
-            Format::Pgn => collect(pgn::games(&self.text).scan((1, 0), |(line, counted), span| {
+            Format::Pgn => collect(book_games(&self.text).scan((1, 0), |(line, counted), span| {
                 *line += memchr_iter(b'\n', &self.text.as_bytes()[*counted..span.start]).count();
                 *counted = span.start;
                 Some((*line, span))
             })),
         };
-        ensure!(!entries.is_empty(), "the book {} holds no openings: give it EPD or FEN lines, or PGN", self.file);
-        ensure!(entries.len() <= MAX_OPENINGS, "the book {} has over {MAX_OPENINGS} openings: split it", self.file);
-        Ok(entries)
+        ensure!(!spans.is_empty(), "the book {} holds no openings: give it EPD or FEN lines, or PGN", self.file);
+        ensure!(spans.len() <= MAX_OPENINGS, "the book {} has over {MAX_OPENINGS} openings: split it", self.file);
+        Ok(spans)
     }
 
-    fn text_of(&self, entry: Entry) -> &str {
-        &self.text[entry.start as usize..entry.end as usize]
+    fn text_of(&self, span: OpeningSpan) -> &str {
+        &self.text[span.start as usize..span.end as usize]
     }
 
-    pub fn parse(&self, entry: Entry) -> Result<Parsed> {
+    pub fn parse(&self, span: OpeningSpan) -> Result<CheckedOpening> {
         match self.format {
-            Format::Epd => epd::parse(self.text_of(entry)),
-            Format::Pgn => pgn::parse(self.text_of(entry), self.plies),
+            Format::Epd => {
+                let line = EpdLine::parse(self.text_of(span))?;
+                CheckedOpening::new(
+                    Opening { start: line.position, moves: Vec::new() },
+                    line.names_castling_files,
+                    false,
+                )
+            }
+            Format::Pgn => pgn::parse(self.text_of(span), self.plies),
         }
     }
 
-    pub fn bad_line(&self, entry: Entry, reason: &anyhow::Error) -> BadLine {
+    pub fn bad_line(&self, span: OpeningSpan, reason: &anyhow::Error) -> BadLine {
         let text = match self.format {
-            Format::Epd => self.text_of(entry),
-            Format::Pgn => pgn::telling_part(self.text_of(entry)),
+            Format::Epd => self.text_of(span),
+            Format::Pgn => pgn::identifying_part(self.text_of(span)),
         };
-        BadLine { file: self.file.clone(), line: entry.line, text: text::excerpt(text), reason: format!("{reason:#}") }
+        BadLine { file: self.file.clone(), line: span.line, text: text::excerpt(text), reason: format!("{reason:#}") }
     }
 
     /// What to do about a book of which nothing can be used.
@@ -83,11 +92,11 @@ impl Contents {
     }
 }
 
-/// Takes line numbers and spans, and stops once they are too many.
-fn collect(openings: impl Iterator<Item = (usize, Range<usize>)>) -> Vec<Entry> {
-    let entries =
-        openings.map(|(line, span)| Entry { start: span.start as u32, end: span.end as u32, line: line as u32 });
-    entries.take(MAX_OPENINGS + 1).collect()
+/// Collects line numbers with their byte ranges, and stops at one over the limit.
+fn collect(openings: impl Iterator<Item = (usize, Range<usize>)>) -> Vec<OpeningSpan> {
+    let spans =
+        openings.map(|(line, span)| OpeningSpan { start: span.start as u32, end: span.end as u32, line: line as u32 });
+    spans.take(MAX_OPENINGS + 1).collect()
 }
 
 fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {

@@ -1,6 +1,5 @@
 //! Opening books: indexed when opened, checked by sample, and parsed one opening at a time when drawn.
 
-pub mod epd;
 mod index;
 mod opening;
 mod pgn;
@@ -15,20 +14,20 @@ use anyhow::{Result, bail, ensure};
 use rand_mt::Mt64;
 
 use crate::text;
-use index::{Contents, Entry};
+use index::{BookText, OpeningSpan};
 pub use opening::Opening;
-use sample::Sample;
+use sample::SampleCheck;
 pub use source::{Format, Order, Source};
 
-/// The most text that a book may hold, once unpacked.
-pub const MAX_BOOK_BYTES: u64 = 512 << 20;
+/// The most text that a book may hold, once decompressed.
+const MAX_BOOK_BYTES: u64 = 512 << 20;
 /// The most lines or games that a book may hold.
-pub const MAX_OPENINGS: usize = 10_000_000;
+const MAX_OPENINGS: usize = 10_000_000;
 
 pub const BUNDLED: &str = include_str!("../../../openings/default.epd");
 
 /// How many lines a draw tries before it falls back on one that the sample has shown to be usable.
-const ATTEMPTS: usize = 8;
+const DRAW_ATTEMPTS: usize = 8;
 
 /// A line of an EPD book, or a game of a PGN book, that cannot be played.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,11 +53,11 @@ pub struct Drawn {
 
 pub struct Book {
     name: String,
-    contents: Contents,
-    /// In playing order, and never empty.
-    entries: Vec<Entry>,
-    /// The usable entries of the sample, and never empty.
-    usable: Vec<Entry>,
+    book_text: BookText,
+    /// The openings in playing order. There is at least one.
+    spans: Vec<OpeningSpan>,
+    /// The openings that the sample showed to be usable. There is at least one.
+    usable: Vec<OpeningSpan>,
     chess960: bool,
     warnings: Vec<String>,
 }
@@ -80,23 +79,23 @@ impl Book {
 
     fn from_text(text: String, source: &Source, seed: u64) -> Result<Self> {
         ensure!(source.start >= 1, "a book's openings are counted from 1, so it cannot start at 0");
-        let contents = Contents::new(text, source);
-        let mut entries = contents.index()?;
-        let sample = Sample::check(&contents, &entries, source.chess960)?;
-        entries.retain(|entry| sample.bad.binary_search(entry).is_err());
+        let book_text = BookText::new(text, source);
+        let mut spans = book_text.index()?;
+        let sample = SampleCheck::run(&book_text, &spans, source.chess960)?;
+        spans.retain(|span| sample.bad.binary_search(span).is_err());
         if source.order == Order::Random {
-            shuffle(&mut entries, seed);
+            shuffle(&mut spans, seed);
         }
-        let first = (source.start - 1) % entries.len() as u64;
-        entries.rotate_left(first as usize);
-        let Sample { usable, chess960, warnings, .. } = sample;
-        Ok(Self { name: source.name(), contents, entries, usable, chess960, warnings })
+        let first = (source.start - 1) % spans.len() as u64;
+        spans.rotate_left(first as usize);
+        let SampleCheck { usable, chess960, warnings, .. } = sample;
+        Ok(Self { name: source.name(), book_text, spans, usable, chess960, warnings })
     }
 
     /// The number of draws after which the book wraps round.
     #[expect(clippy::len_without_is_empty, reason = "an empty book is refused")]
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.spans.len()
     }
 
     /// The file's name without its folder.
@@ -108,24 +107,25 @@ impl Book {
         self.chess960
     }
 
-    /// What the sample showed to be suspect.
+    /// The warnings from the check of the sample.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
     }
 
-    /// Opening number `n`, counted from 0. It depends on no other draw.
+    /// Returns opening number `n`, counted from 0. No draw depends on another.
     ///
     /// A bad line is replaced by the one half a book away, which a run reaches last if at all.
     pub fn draw(&self, n: u64) -> Result<Drawn> {
-        let length = self.entries.len();
-        let place = (n % length as u64) as usize;
-        let substitutes = (0..ATTEMPTS - 1).map(|attempt| place + length / 2 + attempt * length / (2 * ATTEMPTS));
-        let candidates = [place].into_iter().chain(substitutes).map(|place| self.entries[place % length]);
+        let length = self.spans.len();
+        let index = (n % length as u64) as usize;
+        let substitutes =
+            (0..DRAW_ATTEMPTS - 1).map(|attempt| index + length / 2 + attempt * length / (2 * DRAW_ATTEMPTS));
+        let candidates = [index].into_iter().chain(substitutes).map(|index| self.spans[index % length]);
         let mut skipped = Vec::new();
-        for entry in candidates.chain([self.usable[place % self.usable.len()]]) {
-            match self.contents.parse(entry).and_then(|parsed| parsed.into_opening(self.chess960)) {
+        for span in candidates.chain([self.usable[index % self.usable.len()]]) {
+            match self.book_text.parse(span).and_then(|parsed| parsed.into_opening(self.chess960)) {
                 Ok(opening) => return Ok(Drawn { opening, skipped }),
-                Err(reason) => skipped.push(self.contents.bad_line(entry, &reason)),
+                Err(reason) => skipped.push(self.book_text.bad_line(span, &reason)),
             }
         }
         bail!("no usable opening was found in place of {}", skipped[0])
@@ -138,11 +138,11 @@ impl fmt::Debug for Book {
     }
 }
 
-/// The permutation that fastchess makes of a seed, modulo bias included, so that both play the same openings.
-fn shuffle(entries: &mut [Entry], seed: u64) {
+/// Shuffles as fastchess does, modulo bias included, so that a seed gives both programs the same openings.
+fn shuffle(spans: &mut [OpeningSpan], seed: u64) {
     let mut generator = Mt64::new(seed);
-    for place in 0..entries.len().saturating_sub(1) {
-        let offset = generator.next_u64() % (entries.len() - place) as u64;
-        entries.swap(place, place + offset as usize);
+    for index in 0..spans.len().saturating_sub(1) {
+        let offset = generator.next_u64() % (spans.len() - index) as u64;
+        spans.swap(index, index + offset as usize);
     }
 }

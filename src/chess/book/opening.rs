@@ -1,4 +1,4 @@
-//! An opening, and what it takes for one to be playable.
+//! An opening, and the checks that make it playable.
 
 use anyhow::{Result, ensure};
 use shakmaty::fen::Fen;
@@ -37,7 +37,7 @@ impl Opening {
         position
     }
 
-    fn check_game_goes_on(&self) -> Result<()> {
+    fn check_game_is_not_over(&self) -> Result<()> {
         let mut position = self.start.clone();
         let mut earlier = Vec::with_capacity(self.moves.len());
         for &next in &self.moves {
@@ -57,37 +57,36 @@ impl Opening {
 
 /// What an opening says of the rules that it is meant for.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Rules {
-    /// Nobody can castle.
+pub enum RulesHint {
+    /// Neither side can castle, so both sets of rules fit.
     Either,
     Standard,
-    /// `KQkq` rights that fit only Chess960: X-FEN, or a standard FEN whose rights are stale.
+    /// The `KQkq` rights fit only Chess960. This is X-FEN, or a standard FEN whose rights are stale.
     Chess960Implied,
-    /// A `Variant` tag, or rights given by file that fit only Chess960.
+    /// A `Variant` tag names Chess960, or rights that are given by file fit nothing else.
     Chess960,
 }
 
-/// An opening in which the game goes on, not yet fitted to its book's rules.
-pub struct Parsed {
+/// An opening whose game is not over, before it is given its book's castling mode.
+pub struct CheckedOpening {
     opening: Opening,
-    pub rules: Rules,
+    pub rules: RulesHint,
 }
 
-impl Parsed {
+impl CheckedOpening {
     pub fn new(opening: Opening, names_castling_files: bool, is_tagged_chess960: bool) -> Result<Self> {
-        opening.check_game_goes_on()?;
+        opening.check_game_is_not_over()?;
         let castles = opening.start.castles();
         let rules = match castles.mode() {
-            _ if is_tagged_chess960 => Rules::Chess960,
-            CastlingMode::Chess960 if names_castling_files => Rules::Chess960,
-            CastlingMode::Chess960 => Rules::Chess960Implied,
-            CastlingMode::Standard if castles.any() => Rules::Standard,
-            CastlingMode::Standard => Rules::Either,
+            _ if is_tagged_chess960 => RulesHint::Chess960,
+            CastlingMode::Chess960 if names_castling_files => RulesHint::Chess960,
+            CastlingMode::Chess960 => RulesHint::Chess960Implied,
+            CastlingMode::Standard if castles.any() => RulesHint::Standard,
+            CastlingMode::Standard => RulesHint::Either,
         };
         Ok(Self { opening, rules })
     }
 
-    /// The opening with its book's castling mode.
     pub fn into_opening(self, chess960: bool) -> Result<Opening> {
         let Opening { mut start, moves } = self.opening;
         if chess960 {

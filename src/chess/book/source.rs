@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Format {
-    /// One EPD or FEN a line.
+    /// Each line is an EPD or a FEN.
     Epd,
     Pgn,
 }
@@ -32,7 +32,7 @@ pub struct Source {
     pub start: u64,
     /// The length to which the games of a PGN book are cut.
     pub plies: Option<usize>,
-    /// Play Chess960 even if the book's sample does not call for it.
+    /// Play Chess960 even if the book's sample does not need it.
     pub chess960: bool,
 }
 

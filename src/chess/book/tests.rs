@@ -1,11 +1,11 @@
 use std::collections::HashSet;
-use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use shakmaty::{CastlingMode, Position};
 
 use super::*;
+use crate::chess::epd::EpdLine;
 
 const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const PAWN: &str = "4k3/8/8/8/8/8/P7/4K3 w - -";
@@ -52,12 +52,12 @@ fn untidy_epd_keeps_position_and_counters() {
 }
 
 #[test]
-fn labels_and_opcodes_are_handed_on() {
+fn labels_and_opcodes_are_kept() {
     for (after, rest) in [(" 0 1 [0.5]", "[0.5]"), (" 1-0", "1-0"), (" 0 9|31|1.0", "|31|1.0"), (" 1", "1")] {
-        assert_eq!(epd::Line::parse(&format!("{PAWN}{after}")).unwrap().rest, rest);
+        assert_eq!(EpdLine::parse(&format!("{PAWN}{after}")).unwrap().rest, rest);
     }
     let text = format!("{PAWN} c90 x; c9 \"1/2-1/2\";");
-    let line = epd::Line::parse(&text).unwrap();
+    let line = EpdLine::parse(&text).unwrap();
     assert_eq!((line.opcode("c9"), line.opcode("ce")), (Some("1/2-1/2"), None));
 }
 
@@ -106,7 +106,7 @@ fn pgn_gives_its_main_lines_however_it_is_laid_out() {
 }
 
 #[test]
-fn titles_and_broken_games_cost_only_themselves() {
+fn a_title_or_a_broken_game_does_not_affect_the_next_game() {
     let book = open("a.pgn", "My book\n[Event \"\"]\n1. e4 {oops\n\n[Event \"\"]\n1. d4 {fine} *").unwrap();
     assert_eq!((lines_of(&book), book.warnings().len()), (vec!["d2d4".to_owned()], 2));
     let book = open("a.epd", &format!("fen,name\n{START},start")).unwrap();
@@ -115,7 +115,7 @@ fn titles_and_broken_games_cost_only_themselves() {
 }
 
 #[test]
-fn games_are_cut_before_they_are_judged() {
+fn games_are_cut_before_they_are_checked() {
     let cut = Source { plies: Some(3), ..source("a.pgn") };
     let book = Book::from_text("1. f3 e5 2. g4 Qh4# 0-1".to_owned(), &cut, 0).unwrap();
     assert_eq!(lines_of(&book), ["f2f3 e7e5 g2g4"]);
@@ -151,7 +151,7 @@ fn the_shuffle_is_one_permutation_and_the_start_applies_after_it() {
         assert_eq!(number(&book, 3), number(&book, 13));
         [0, 1, 2, 3, 4].map(|n| number(&book, n))
     };
-    // From C++'s `std::mt19937_64`.
+    // The expected order comes from C++'s `std::mt19937_64`.
     assert_eq!([first_five(1), first_five(6)], [[6, 8, 9, 1, 4], [3, 2, 5, 10, 7]]);
     assert_eq!(first_five(11), first_five(1));
 }
@@ -170,7 +170,7 @@ fn a_bad_line_outside_the_sample_is_replaced_by_a_distant_one() {
 }
 
 #[test]
-fn the_built_in_books_are_sound() {
+fn the_built_in_books_open_and_have_no_duplicates() {
     assert_eq!(Book::start_position().draw(5).unwrap().opening.fen(false), START);
     let book = Book::open(&Source::default(), 1).unwrap();
     let distinct: HashSet<_> = openings(&book).map(|opening| opening.start).collect();
@@ -178,30 +178,22 @@ fn the_built_in_books_are_sound() {
 }
 
 #[test]
-fn published_books_open_as_they_are() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/data/books");
-    if !folder.is_dir() {
-        eprintln!("skipped: {} is absent", folder.display());
-        return;
-    }
-    for (name, length) in [
-        ("8moves_v3.pgn.zip", 34_700),
-        ("FRC_openings.epd.zip", 960),
-        ("UHO_4060_v4.epd.zip", 241_670),
-        ("endgames.epd.zip", 157_846),
-        ("noob_2moves.epd.zip", 7_314),
-    ] {
-        let book = Book::open(&Source { path: Some(folder.join(name)), ..Source::default() }, 1).unwrap();
-        assert_eq!((book.len(), book.warnings(), book.needs_chess960()), (length, &[][..], name.starts_with("FRC")));
-        assert!((0..100).all(|n| book.draw(n).unwrap().skipped.is_empty()), "{name}");
+fn large_compressed_books_open_by_their_inner_extension() {
+    let folder = tempfile::tempdir().unwrap();
+    let games = numbered(3000).iter().map(|fen| format!("[FEN \"{fen}\"]\r\n\r\n1. a4 *\r\n\r\n")).collect();
+    for (name, text) in [("a.epd.zst", numbered(3000).join("\r\n")), ("a.pgn.zst", games)] {
+        let path = folder.path().join(name);
+        std::fs::write(&path, zstd::encode_all(text.as_bytes(), 1).unwrap()).unwrap();
+        let book = Book::open(&Source { path: Some(path), ..source(name) }, 1).unwrap();
+        assert_eq!((book.len(), book.warnings(), number(&book, 2345)), (3000, &[][..], 2346));
     }
 }
 
-/// Whatever opens must draw openings whose FEN reads back and whose moves are legal.
+/// Any book that opens must draw openings whose FEN reads back and whose moves are legal.
 fn check_any(name: &str, text: &str) {
     let Ok(book) = open(name, text) else { return };
     for opening in openings(&book) {
-        let start = epd::Line::parse(&opening.fen(book.needs_chess960())).unwrap().position;
+        let start = EpdLine::parse(&opening.fen(book.needs_chess960())).unwrap().position;
         let end = opening.moves.iter().fold(start, |position, &next| position.play(next).unwrap());
         assert!(!end.is_game_over());
     }
@@ -213,17 +205,18 @@ proptest! {
     #[test]
     fn no_damage_to_an_epd_line_panics(
         line in prop::sample::select(vec![START, X_FEN, "4k3/8/8/3pP3/8/8/8/4K2R w K d6 hmvc 0; c0 \"a;b\";"]),
-        place: prop::sample::Index,
+        index: prop::sample::Index,
         removed in 0..3usize,
         inserted in "[-kqrpKQRPa-hwH0-9/ ;\"~é\u{a0}\n\\[\\]]{0,2}",
     ) {
-        let start = place.index(line.len());
+        let start = index.index(line.len());
         check_any("a.epd", &format!("{}{inserted}{}", &line[..start], &line[line.len().min(start + removed)..]));
     }
 
     #[test]
-    fn no_jumble_of_pgn_panics(text in "(1\\. e4 |e5 |Nf3 |0-0|1-0|\\[Event \"|\\[FEN \"|\"\\]|[(){}\\[\n ;%*$.1é…½\u{a0}]|.){0,20}") {
+    fn no_mix_of_pgn_tokens_panics(text in "(1\\. e4 |e5 |Nf3 |0-0|1-0|\\[Event \"|\\[FEN \"|\"\\]|[(){}\\[\n ;%*$.1é…½\u{a0}]|.){0,20}") {
         check_any("a.pgn", &text);
         check_any("a.txt", &text);
+        prop_assert!(crate::chess::pgn::read_games(text.as_bytes()).count() <= text.len());
     }
 }

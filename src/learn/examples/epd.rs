@@ -6,17 +6,17 @@ use std::ops::ControlFlow;
 use anyhow::Result;
 use shakmaty::Position;
 
-use super::{Labels, Sink, parse_points};
-use crate::chess::book::epd::{Line, has_content};
+use super::{ExampleSink, Labels, parse_points};
+use crate::chess::epd::{EpdLine, has_content};
 
-pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut Sink) -> Result<ControlFlow<()>> {
-    let (mut previous_game, mut previous_men) = (None, 0);
+pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Result<ControlFlow<()>> {
+    let (mut previous_game, mut previous_pieces) = (None, 0);
     for (number, text) in (1u64..).zip(reader.lines()) {
         let text = text?;
         if !has_content(&text) {
             continue;
         }
-        let line = match Line::parse(&text) {
+        let line = match EpdLine::parse(&text) {
             Ok(line) => line,
             Err(error) => {
                 sink.skip(|| format!("{name}, line {number}: {error:#}"));
@@ -27,13 +27,13 @@ pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut Sink) -> Result<Con
         if labels == Labels::default() {
             sink.skip(|| format!("{name}, line {number}: neither a result nor a score follows the position"));
         }
-        // Within a game the name and the result stay the same, and the men never grow in number.
+        // Within a game the `id` and the result stay the same, and the number of pieces never grows.
         let game = Some((line.opcode("id").map(str::to_owned), labels.points));
-        let men = line.position.board().occupied().count();
-        if game != previous_game || men > previous_men {
+        let pieces = line.position.board().occupied().count();
+        if game != previous_game || pieces > previous_pieces {
             sink.start_game();
         }
-        (previous_game, previous_men) = (game, men);
+        (previous_game, previous_pieces) = (game, pieces);
         if sink.add(&line.position, labels)?.is_break() {
             return Ok(ControlFlow::Break(()));
         }
@@ -41,7 +41,7 @@ pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut Sink) -> Result<Con
     Ok(ControlFlow::Continue(()))
 }
 
-fn labels(line: &Line) -> Labels {
+fn labels(line: &EpdLine) -> Labels {
     let number = |text: &str| text.parse::<f32>().ok().filter(|number| number.is_finite());
     let result = ["c9", "c2", "c1", "c0"].into_iter().find_map(|name| parse_points(line.opcode(name)?));
     let score = line.opcode("ce").and_then(number);
@@ -80,7 +80,7 @@ mod tests {
             ("ce NaN;", None, None),
         ] {
             let text = format!("7k/8/8/8/8/8/P7/K7 b - - {tail}");
-            assert_eq!(labels(&Line::parse(&text).unwrap()), Labels { points, centipawns }, "{tail}");
+            assert_eq!(labels(&EpdLine::parse(&text).unwrap()), Labels { points, centipawns }, "{tail}");
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Labelled positions, streamed from EPD files, PGN files and the folders of runs.
 
-mod comment;
 mod epd;
 mod pgn;
 
@@ -12,18 +11,20 @@ use anyhow::{Context, Result, bail, ensure};
 use shakmaty::{Chess, Position};
 
 use super::sigmoid;
+use crate::chess::GameResult;
+use crate::chess::pgn::parse_result;
 use crate::engines::chess::net::OUTPUT_SCALE;
 use crate::text;
 
-/// The third and fourth of every twenty games, counted from 1. The positions of a game give each other away, and so
-/// do those of a pair.
+/// Holds out the third and fourth of every twenty games, counted from 1. Whole pairs of games are held out because
+/// their positions are correlated, and would leak into the training set.
 fn is_held_out(game: u64) -> bool {
     matches!(game % 20, 3 | 4)
 }
 
 pub struct Source {
     pub paths: Vec<PathBuf>,
-    /// From 0, which learns the games' results, to 1, which learns an engine's scores.
+    /// A weight of 0 learns the games' results, and one of 1 learns an engine's scores.
     pub score_weight: f32,
     /// Reading stops after this many positions.
     pub limit: Option<u64>,
@@ -36,13 +37,13 @@ pub struct Example<'a> {
     pub held_out: bool,
 }
 
-/// What reading found.
+/// How many positions, games and faults were read.
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub training: u64,
     pub held_out: u64,
     pub games: u64,
-    /// The lines and games that could not be read, and the first of them with its fault.
+    /// How many lines and games could not be read.
     pub faulty: u64,
     pub first_fault: Option<String>,
 }
@@ -56,8 +57,8 @@ struct Labels {
 
 impl Source {
     pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<Inventory> {
-        let files: Vec<PathBuf> = self.paths.iter().map(|path| locate(path)).collect::<Result<_>>()?;
-        let mut sink = Sink { source: self, visit: &mut visit, inventory: Inventory::default(), in_game: false };
+        let files: Vec<PathBuf> = self.paths.iter().map(|path| data_file(path)).collect::<Result<_>>()?;
+        let mut sink = ExampleSink { source: self, visit: &mut visit, inventory: Inventory::default(), in_game: false };
         for path in &files {
             let mut reader = text::open(path)?;
             let name = path.display().to_string();
@@ -91,7 +92,7 @@ impl Source {
     }
 }
 
-fn locate(path: &Path) -> Result<PathBuf> {
+fn data_file(path: &Path) -> Result<PathBuf> {
     let file = if path.is_dir() { path.join("games.pgn") } else { path.to_owned() };
     ensure!(!path.is_dir() || file.exists(), "{} has no games.pgn: give a run's folder or a file", path.display());
     file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
@@ -102,8 +103,8 @@ fn is_pgn(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
     Ok(text::extension(path).as_deref() == Some("pgn") || reader.fill_buf()?.trim_ascii_start().starts_with(b"["))
 }
 
-/// Where the readers of both formats put what they find.
-struct Sink<'a> {
+/// Takes the positions from the EPD and PGN readers, counts them, and passes them on as examples.
+struct ExampleSink<'a> {
     source: &'a Source,
     visit: &'a mut dyn FnMut(Example) -> Result<()>,
     inventory: Inventory,
@@ -111,7 +112,7 @@ struct Sink<'a> {
     in_game: bool,
 }
 
-impl Sink<'_> {
+impl ExampleSink<'_> {
     fn start_game(&mut self) {
         self.in_game = false;
     }
@@ -140,13 +141,16 @@ impl Sink<'_> {
     }
 }
 
-/// White's points in any of the usual spellings.
+/// Reads White's points from a result or from a number between 0 and 1.
 fn parse_points(text: &str) -> Option<f32> {
-    match text {
-        "1-0" => Some(1.0),
-        "0-1" => Some(0.0),
-        "1/2-1/2" | "1/2" | "½-½" => Some(0.5),
-        number => number.parse().ok().filter(|points| (0.0..=1.0).contains(points)),
+    text.parse().ok().filter(|points| (0.0..=1.0).contains(points)).or_else(|| parse_result(text).map(white_points))
+}
+
+fn white_points(result: GameResult) -> f32 {
+    match result {
+        GameResult::WhiteWins => 1.0,
+        GameResult::Draw => 0.5,
+        GameResult::BlackWins => 0.0,
     }
 }
 
@@ -192,7 +196,7 @@ mod tests {
     }
 
     #[test]
-    fn only_quiet_positions_of_soundly_ended_games_are_taken() {
+    fn only_quiet_positions_of_games_without_a_forfeit_are_taken() {
         let pgn = "[Result \"1-0\"]\n\n1. e4 {book} d5 2. exd5 a6 3. Bb5+ c6 1-0\n\n\
                    [Result \"0-1\"]\n[Termination \"time forfeit\"]\n\n1. c4 c5 0-1\n\n\
                    [Result \"0-1\"]\n\n1. a3 Ke5 0-1\n\n\

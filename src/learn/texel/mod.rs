@@ -14,35 +14,34 @@ use super::adam::Adam;
 use super::examples::{Inventory, Source};
 use super::{Epoch, sigmoid};
 use crate::engines::chess::eval::{FEATURES, Term, Weights, table};
-use features::{Matrix, Row, Values};
+use features::{FeatureMatrix, FeatureRow, FloatWeights};
 use prior::Prior;
 
-/// Centipawns a step.
+/// The highest learning rate, in centipawns a step.
 const PEAK_RATE: f32 = 2.0;
 const STEPS_PER_EPOCH: usize = 128;
-/// The rows that one thread sums at a time.
-const CHUNK: usize = 512;
+const ROWS_PER_TASK: usize = 512;
 
 pub struct Problem {
     pub inventory: Inventory,
-    training: Matrix,
-    held_out: Matrix,
+    training: FeatureMatrix,
+    held_out: FeatureMatrix,
     /// The number of independent positions that the training set is worth.
-    evidence: f32,
+    effective_samples: f32,
 }
 
 pub struct Fit {
     pub weights: Weights,
     /// The centipawns that multiply the odds of winning by e.
     pub scale: f64,
-    /// Mean cross-entropies on the held-out positions, with the starting weights and with the fitted ones.
+    /// The losses are mean cross-entropies on the held-out positions, with the starting weights and with the fitted ones.
     pub loss_before: f64,
     pub loss_after: f64,
 }
 
 impl Problem {
     pub fn read(source: &Source) -> Result<Self> {
-        let (mut training, mut held_out) = (Matrix::default(), Matrix::default());
+        let (mut training, mut held_out) = (FeatureMatrix::default(), FeatureMatrix::default());
         let inventory = source.read(|example| {
             if example.held_out { &mut held_out } else { &mut training }.push(example.position, example.target);
             Ok(())
@@ -50,21 +49,21 @@ impl Problem {
         // The positions of a game share one result, and say no more of it than one position would.
         let positions_per_game = (inventory.training + inventory.held_out) as f32 / inventory.games as f32;
         let redundancy = (positions_per_game * (1.0 - source.score_weight).powi(2)).max(1.0);
-        Ok(Self { evidence: inventory.training as f32 / redundancy, inventory, training, held_out })
+        Ok(Self { effective_samples: inventory.training as f32 / redundancy, inventory, training, held_out })
     }
 
     /// Fits the scale to `start` and keeps it, so that the weights stay in the units of `start`.
     pub fn fit(&self, start: &Weights, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Fit {
-        let origin = to_values(start);
-        let slope = fit_slope(&self.training, &origin);
-        let mut values = origin.clone();
-        let mut rows: Vec<&Row> = self.training.rows.iter().collect();
+        let start_values = to_values(start);
+        let slope = fit_slope(&self.training, &start_values);
+        let mut values = start_values.clone();
+        let mut rows: Vec<&FeatureRow> = self.training.rows.iter().collect();
         let batch_size = rows.len().div_ceil(STEPS_PER_EPOCH);
         let steps = u64::from(epochs) * rows.len().div_ceil(batch_size) as u64;
         let mut adam = Adam::new(2 * FEATURES, PEAK_RATE, steps);
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let occurrences = self.training.occurrences();
-        let prior = Prior::new(&origin, &occurrences, self.evidence);
+        let prior = Prior::new(&start_values, &occurrences, self.effective_samples);
         for number in 1..=epochs {
             rows.shuffle(&mut random);
             let mut total_loss = 0.0;
@@ -72,7 +71,7 @@ impl Problem {
                 let (loss, mut gradient) = loss_and_gradient(&self.training, batch, &values, slope);
                 total_loss += loss * batch.len() as f64;
                 prior.add_gradient(&values, &mut gradient);
-                adam.descend(values.as_flattened_mut(), gradient.as_flattened());
+                adam.update(values.as_flattened_mut(), gradient.as_flattened());
                 keep_in_range(&mut values);
             }
             centre_tables(&mut values, &occurrences);
@@ -95,15 +94,20 @@ fn cross_entropy(logit: f32, target: f32) -> f64 {
     f64::from(logit.max(0.0) + (-logit.abs()).exp().ln_1p() - target * logit)
 }
 
-fn mean_loss(matrix: &Matrix, values: &Values, slope: f32) -> f64 {
-    let loss = |row: &Row| cross_entropy(slope * matrix.evaluate(row, values), row.target);
-    let sums: Vec<f64> = matrix.rows.par_chunks(CHUNK).map(|chunk| chunk.iter().map(loss).sum()).collect();
+fn mean_loss(matrix: &FeatureMatrix, values: &FloatWeights, slope: f32) -> f64 {
+    let loss = |row: &FeatureRow| cross_entropy(slope * matrix.evaluate(row, values), row.target);
+    let sums: Vec<f64> = matrix.rows.par_chunks(ROWS_PER_TASK).map(|chunk| chunk.iter().map(loss).sum()).collect();
     sums.iter().sum::<f64>() / matrix.rows.len() as f64
 }
 
-/// Both are means over the batch.
-fn loss_and_gradient(matrix: &Matrix, batch: &[&Row], values: &Values, slope: f32) -> (f64, Vec<[f32; 2]>) {
-    let sum_chunk = |chunk: &[&Row]| {
+/// The loss and the gradient are means over the batch.
+fn loss_and_gradient(
+    matrix: &FeatureMatrix,
+    batch: &[&FeatureRow],
+    values: &FloatWeights,
+    slope: f32,
+) -> (f64, Vec<[f32; 2]>) {
+    let sum_chunk = |chunk: &[&FeatureRow]| {
         let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
         for row in chunk {
             let logit = slope * matrix.evaluate(row, values);
@@ -113,15 +117,15 @@ fn loss_and_gradient(matrix: &Matrix, batch: &[&Row], values: &Values, slope: f3
         (loss, gradient)
     };
     let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
-    for (chunk_loss, part) in batch.par_chunks(CHUNK).map(sum_chunk).collect::<Vec<_>>() {
+    for (chunk_loss, part) in batch.par_chunks(ROWS_PER_TASK).map(sum_chunk).collect::<Vec<_>>() {
         loss += chunk_loss;
         gradient.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, slope)| *sum += slope);
     }
     (loss, gradient)
 }
 
-/// The logits per centipawn with the least loss. The loss is convex in it, so its derivative is bisected.
-fn fit_slope(matrix: &Matrix, values: &Values) -> f32 {
+/// Finds the slope, in logits per centipawn, with the least loss. The loss is convex, so its derivative is bisected.
+fn fit_slope(matrix: &FeatureMatrix, values: &FloatWeights) -> f32 {
     let points: Vec<(f32, f32)> =
         matrix.rows.par_iter().map(|row| (matrix.evaluate(row, values), row.target)).collect();
     let (mut low, mut high) = (1.0 / 2000.0, 1.0 / 20.0f32);
@@ -134,7 +138,7 @@ fn fit_slope(matrix: &Matrix, values: &Values) -> f32 {
     low
 }
 
-fn keep_in_range(values: &mut Values) {
+fn keep_in_range(values: &mut FloatWeights) {
     for (feature, pair) in values.iter_mut().enumerate() {
         let range = Weights::range(feature);
         *pair = pair.map(|value| value.clamp(*range.start() as f32, *range.end() as f32));
@@ -142,7 +146,7 @@ fn keep_in_range(values: &mut Values) {
 }
 
 /// Moves each table's mean into the value of its piece, which changes no evaluation and keeps that value meaningful.
-fn centre_tables(values: &mut Values, occurrences: &[f32]) {
+fn centre_tables(values: &mut FloatWeights, occurrences: &[f32]) {
     let materials = [Term::Pawn, Term::Knight, Term::Bishop, Term::Rook, Term::Queen].map(Some);
     for (role, material) in Role::ALL.into_iter().zip(materials.into_iter().chain([None])) {
         let seen = || table(role).filter(|&square| occurrences[square] > 0.0);
@@ -165,9 +169,9 @@ mod tests {
     use super::*;
     use crate::engines::chess::eval::evaluate;
 
-    /// Random play, labelled with exactly what `truth` predicts at a scale of 300.
-    fn labelled_by(truth: &Weights, seed: u64, games: usize) -> Matrix {
-        let (mut matrix, mut random) = (Matrix::default(), ChaCha8Rng::seed_from_u64(seed));
+    /// Plays at random, and labels the positions with exactly what `truth` predicts at a scale of 300.
+    fn labelled_by(truth: &Weights, seed: u64, games: usize) -> FeatureMatrix {
+        let (mut matrix, mut random) = (FeatureMatrix::default(), ChaCha8Rng::seed_from_u64(seed));
         for _ in 0..games {
             let mut position = Chess::new();
             for ply in 0..120 {
@@ -211,7 +215,7 @@ mod tests {
         let mut truth = Weights::naive();
         truth.0[Term::RookOpenFile as usize] = [80, 80];
         let (training, held_out) = (labelled_by(&truth, 3, 150), labelled_by(&truth, 4, 10));
-        let problem = Problem { inventory: Inventory::default(), training, held_out, evidence: 1e5 };
+        let problem = Problem { inventory: Inventory::default(), training, held_out, effective_samples: 1e5 };
         let fit = problem.fit(&Weights::naive(), 8, 0, |_| {});
         assert!(fit.loss_after < fit.loss_before);
         assert!((fit.weights.0[Term::RookOpenFile as usize][0] - 80).abs() < 20, "{:?}", fit.weights);

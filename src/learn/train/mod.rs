@@ -18,13 +18,13 @@ use super::{Epoch, sigmoid};
 use crate::engines::chess::exchange;
 use crate::engines::chess::net::{Net, OUTPUT_SCALE};
 use model::Model;
-use spool::{Record, Spool};
+use spool::{PackedPosition, Spool};
 
 const PEAK_RATE: f32 = 0.003;
 /// Batches grow with the data up to this size, so that a small set still gets enough steps.
 const MAX_BATCH: u64 = 4096;
 const MIN_STEPS_PER_EPOCH: u64 = 64;
-/// The inputs' own rows shrink by this times the rate in an epoch: the less data, the more at each step.
+/// The weight decay of the inputs' own rows in an epoch, as a multiple of the rate. Less data means more at each step.
 const DECAY_PER_EPOCH: f32 = 400.0;
 
 const SPOOL_ADVICE: &str = "cannot keep the positions in a temporary file: set TMPDIR to a folder with room";
@@ -35,12 +35,11 @@ pub struct Problem {
     held_out: Spool,
 }
 
-/// Errors are mean squared errors of the expected points, on the held-out positions.
 pub struct Fit {
     pub net: Net,
-    /// Of the net as the engine computes it.
+    /// The mean squared error of the quantised net's expected points, on the held-out positions.
     pub error: f64,
-    /// Of counting material, at the scale that suits it best.
+    /// The same error for a count of material at its best scale, as a baseline.
     pub material_error: f64,
 }
 
@@ -50,7 +49,7 @@ impl Problem {
         let inventory = source.read(|example| {
             ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
             let spool = if example.held_out { &mut held_out } else { &mut training };
-            spool.push(Record::new(example.position, example.target)).context(SPOOL_ADVICE)
+            spool.push(PackedPosition::new(example.position, example.target)).context(SPOOL_ADVICE)
         })?;
         Ok(Self { inventory, training, held_out })
     }
@@ -66,12 +65,12 @@ impl Problem {
         let mut held_out_loss = f64::NAN;
         for number in 1..=epochs {
             let mut training_loss = 0.0;
-            let learn = |portion: &[Record]| {
+            let learn = |portion: &[PackedPosition]| {
                 for batch in portion.chunks(batch_size as usize) {
                     let (loss, gradient) = model.loss_and_gradient(batch);
                     training_loss += loss * batch.len() as f64 / records as f64;
-                    adam.descend(model.rows.as_flattened_mut(), gradient.as_flattened());
-                    model.restrain(decay * adam.rate());
+                    adam.update(model.rows.as_flattened_mut(), gradient.as_flattened());
+                    model.decay_and_clamp(decay * adam.rate());
                 }
             };
             self.training.shuffled(&mut random, learn).context(SPOOL_ADVICE)?;
@@ -83,7 +82,7 @@ impl Problem {
     }
 
     fn net_error(&mut self, net: &Net, random: &mut ChaCha8Rng) -> io::Result<f64> {
-        let squared_error = |record: &Record| {
+        let squared_error = |record: &PackedPosition| {
             let centipawns = net.evaluate(&net.accumulate(&record.board()), Color::White);
             f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2)
         };
@@ -95,7 +94,7 @@ impl Problem {
     }
 
     fn material_error(&mut self, random: &mut ChaCha8Rng) -> io::Result<f64> {
-        // For each balance: the sums of the targets' zeroth, first and second powers.
+        // Each material balance has the sums of the targets' zeroth, first and second powers.
         let mut moments = BTreeMap::<i32, [f64; 3]>::new();
         self.held_out.shuffled(random, |records| {
             for record in records {

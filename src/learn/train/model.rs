@@ -1,7 +1,7 @@
 //! The engine's net in floating point, with its gradient.
 //!
 //! An input's row is learned as a sum: a row of its own, and rows that it shares with the same piece anywhere, on the
-//! same rank, and on the same file. What one square teaches thus reaches the others, which small data sets need.
+//! same rank, and on the same file. This factorisation lets a small data set generalise across squares.
 
 use std::ops::Range;
 
@@ -9,24 +9,23 @@ use rand::{Rng, RngExt};
 use rayon::prelude::*;
 use shakmaty::Color;
 
-use super::spool::Record;
+use super::spool::PackedPosition;
 use crate::engines::chess::net::{self, HIDDEN, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
 use crate::learn::sigmoid;
 
-type Row = [f32; HIDDEN];
+type WeightRow = [f32; HIDDEN];
 
-/// The rows of the net itself: the inputs', then these. The output's bias is the first value of its row.
+/// The net has a row for each input, followed by the rows below. The output's bias is the first value of its row.
 const HIDDEN_BIAS: usize = INPUTS;
 const OUTPUT_WEIGHTS: Range<usize> = INPUTS + 1..INPUTS + 3;
 const OUTPUT_BIAS: usize = INPUTS + 3;
 const NET_ROWS: usize = INPUTS + 4;
-/// For each of the twelve pieces: one for the whole board, eight for ranks, four for files from the edge.
+/// Each of the twelve pieces has one shared row for the whole board, eight for ranks and four for mirrored files.
 const SHARED_PER_PIECE: usize = 13;
 const ROWS: usize = NET_ROWS + 12 * SHARED_PER_PIECE;
-/// Four rows for each of 32 men, and the bias, then cannot overflow the engine's 16-bit sums.
+/// Within this limit, the bias and four rows for each of 32 pieces cannot overflow the engine's 16-bit sums.
 const INPUT_LIMIT: f32 = 0.99;
-/// The records that one thread sums at a time.
-const CHUNK: usize = 512;
+const RECORDS_PER_TASK: usize = 512;
 
 fn shared_rows(input: usize) -> [usize; 3] {
     let (first, rank, file) = (NET_ROWS + input / 64 * SHARED_PER_PIECE, input / 8 % 8, input % 8);
@@ -34,26 +33,26 @@ fn shared_rows(input: usize) -> [usize; 3] {
 }
 
 pub struct Model {
-    pub rows: Vec<Row>,
+    pub rows: Vec<WeightRow>,
 }
 
 impl Model {
     pub fn random(random: &mut impl Rng) -> Self {
         let mut rows = vec![[0.0; HIDDEN]; ROWS];
-        let mut noise = |size: f32| -> Row { std::array::from_fn(|_| random.random_range(-size..size)) };
+        let mut noise = |size: f32| -> WeightRow { std::array::from_fn(|_| random.random_range(-size..size)) };
         (NET_ROWS..ROWS).for_each(|row| rows[row] = noise(0.03));
         rows[HIDDEN_BIAS] = [0.3; HIDDEN];
-        // Opposite weights for the two views start the net out calling a symmetrical position even.
+        // Opposite weights for the two perspectives make the new net score a symmetrical position as even.
         rows[OUTPUT_WEIGHTS.start] = noise(0.2);
         rows[OUTPUT_WEIGHTS.start + 1] = rows[OUTPUT_WEIGHTS.start].map(|weight| -weight);
         Self { rows }
     }
 
-    /// The mean squared error of the expected points, and its gradient. Every other record is seen in a mirror,
-    /// which is as good a position and keeps the net from learning squares by heart.
-    pub fn loss_and_gradient(&self, batch: &[Record]) -> (f64, Vec<Row>) {
+    /// The mean squared error of the expected points, and its gradient. Every other record is mirrored left to
+    /// right, which gives an equivalent position and reduces overfitting.
+    pub fn loss_and_gradient(&self, batch: &[PackedPosition]) -> (f64, Vec<WeightRow>) {
         let net = self.summed();
-        let sum_chunk = |chunk: &[Record]| {
+        let sum_chunk = |chunk: &[PackedPosition]| {
             let mut gradient = vec![[0.0; HIDDEN]; ROWS];
             let weight = 1.0 / batch.len() as f32;
             let losses = chunk.iter().zip([0, 7].into_iter().cycle());
@@ -61,7 +60,7 @@ impl Model {
                 losses.map(|(record, mirror)| backpropagate(&net, record, mirror, weight, &mut gradient)).sum();
             (loss, gradient)
         };
-        let parts: Vec<(f64, Vec<Row>)> = batch.par_chunks(CHUNK).map(sum_chunk).collect();
+        let parts: Vec<(f64, Vec<WeightRow>)> = batch.par_chunks(RECORDS_PER_TASK).map(sum_chunk).collect();
         let merged = parts.into_iter().reduce(|(loss, mut gradient), (more_loss, more)| {
             gradient.iter_mut().zip(&more[..NET_ROWS]).for_each(|(sum, row)| add(sum, row));
             (loss + more_loss, gradient)
@@ -75,7 +74,7 @@ impl Model {
     }
 
     /// Shrinks the inputs' own rows by the fraction `decay`, and keeps every value within what the engine can hold.
-    pub fn restrain(&mut self, decay: f32) {
+    pub fn decay_and_clamp(&mut self, decay: f32) {
         for (index, row) in self.rows.iter_mut().enumerate() {
             let is_output = OUTPUT_WEIGHTS.contains(&index) || index == OUTPUT_BIAS;
             let limit = if is_output { f32::from(OUTPUT_LIMIT) / OUTPUT_ONE as f32 } else { INPUT_LIMIT };
@@ -86,16 +85,16 @@ impl Model {
 
     pub fn quantised(&self) -> Net {
         let net = self.summed();
-        let round = |row: &Row, one: i32| row.map(|value| (value * one as f32).round() as i16);
+        let round = |row: &WeightRow, one: i32| row.map(|value| (value * one as f32).round() as i16);
         Net {
             input_weights: net[..INPUTS].iter().map(|row| round(row, HIDDEN_ONE)).collect(),
             hidden_bias: round(&net[HIDDEN_BIAS], HIDDEN_ONE),
-            output_weights: [0, 1].map(|view| round(&net[OUTPUT_WEIGHTS.start + view], OUTPUT_ONE)),
+            output_weights: [0, 1].map(|perspective| round(&net[OUTPUT_WEIGHTS.start + perspective], OUTPUT_ONE)),
             output_bias: round(&net[OUTPUT_BIAS], HIDDEN_ONE * OUTPUT_ONE)[0],
         }
     }
 
-    fn summed(&self) -> Vec<Row> {
+    fn summed(&self) -> Vec<WeightRow> {
         let mut net = self.rows[..NET_ROWS].to_vec();
         for (input, row) in net[..INPUTS].iter_mut().enumerate() {
             shared_rows(input).into_iter().for_each(|index| add(row, &self.rows[index]));
@@ -104,43 +103,51 @@ impl Model {
     }
 }
 
-fn add(sum: &mut Row, row: &Row) {
+fn add(sum: &mut WeightRow, row: &WeightRow) {
     sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
 }
 
-/// Adds `weight` times the gradient of one record's squared error, and returns as much of that error.
-fn backpropagate(net: &[Row], record: &Record, mirror: usize, weight: f32, gradient: &mut [Row]) -> f64 {
-    let (mut buffer, mut men) = ([[0; 2]; 32], 0);
+/// Adds `weight` times the gradient of one record's squared error, and returns `weight` times that error.
+fn backpropagate(
+    net: &[WeightRow],
+    record: &PackedPosition,
+    mirror: usize,
+    weight: f32,
+    gradient: &mut [WeightRow],
+) -> f64 {
+    let (mut buffer, mut pieces) = ([[0; 2]; 32], 0);
     for (square, piece) in record.pieces() {
-        buffer[men] = Color::ALL.map(|view| net::input(view, piece, square) ^ mirror);
-        men += 1;
+        buffer[pieces] = Color::ALL.map(|perspective| net::input(perspective, piece, square) ^ mirror);
+        pieces += 1;
     }
-    let inputs = &buffer[..men];
-    let hidden = [0, 1].map(|view| {
+    let inputs = &buffer[..pieces];
+    let hidden = [0, 1].map(|perspective| {
         let mut sums = net[HIDDEN_BIAS];
-        inputs.iter().for_each(|input| add(&mut sums, &net[input[view]]));
+        inputs.iter().for_each(|input| add(&mut sums, &net[input[perspective]]));
         sums.iter_mut().for_each(|sum| *sum = sum.clamp(0.0, 1.0));
         sums
     });
     let output_weights = &net[OUTPUT_WEIGHTS];
-    let term = |view: usize, unit: usize| hidden[view][unit] * hidden[view][unit] * output_weights[view][unit];
-    let terms: Row = std::array::from_fn(|unit| term(0, unit) + term(1, unit));
+    let term = |perspective: usize, unit: usize| {
+        hidden[perspective][unit] * hidden[perspective][unit] * output_weights[perspective][unit]
+    };
+    let terms: WeightRow = std::array::from_fn(|unit| term(0, unit) + term(1, unit));
     let prediction = sigmoid(net[OUTPUT_BIAS][0] + terms.iter().sum::<f32>());
 
     let error = prediction - record.target();
     let slope = weight * 2.0 * error * prediction * (1.0 - prediction);
     gradient[OUTPUT_BIAS][0] += slope;
-    for (view, hidden) in hidden.iter().enumerate() {
+    for (perspective, hidden) in hidden.iter().enumerate() {
         add(
-            &mut gradient[OUTPUT_WEIGHTS.start + view],
+            &mut gradient[OUTPUT_WEIGHTS.start + perspective],
             &std::array::from_fn(|unit| slope * hidden[unit] * hidden[unit]),
         );
-        let slopes: Row = std::array::from_fn(|unit| {
+        let slopes: WeightRow = std::array::from_fn(|unit| {
             let unclipped = if hidden[unit] < 1.0 { hidden[unit] } else { 0.0 };
-            2.0 * slope * output_weights[view][unit] * unclipped
+            2.0 * slope * output_weights[perspective][unit] * unclipped
         });
         add(&mut gradient[HIDDEN_BIAS], &slopes);
-        inputs.iter().for_each(|input| add(&mut gradient[input[view]], &slopes));
+        inputs.iter().for_each(|input| add(&mut gradient[input[perspective]], &slopes));
     }
     f64::from(weight * error * error)
 }
@@ -151,14 +158,14 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
 
     use super::*;
-    use crate::chess::book::epd::Line;
+    use crate::chess::epd::EpdLine;
 
-    fn model_and_batch() -> (Model, [Record; 2]) {
+    fn model_and_batch() -> (Model, [PackedPosition; 2]) {
         let mut random = ChaCha8Rng::seed_from_u64(5);
         let mut model = Model::random(&mut random);
-        // Wide enough to clip some units at each end.
+        // This range is wide enough to clip some units at each end.
         model.rows[HIDDEN_BIAS] = std::array::from_fn(|_| random.random_range(-0.4..1.4));
-        let record = |fen, target| Record::new(&Line::parse(fen).unwrap().position, target);
+        let record = |fen, target| PackedPosition::new(&EpdLine::parse(fen).unwrap().position, target);
         (model, [record("r3k3/pp6/8/8/8/8/1P3Q2/4K2N b - -", 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.3)])
     }
 

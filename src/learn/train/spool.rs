@@ -8,17 +8,17 @@ use rand::seq::SliceRandom;
 use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square};
 
 const RECORD_BYTES: usize = 28;
-/// The records that are read in one piece, and the pieces that are shuffled together: 28 MiB.
-const BLOCK: u64 = 1 << 10;
+const RECORDS_PER_BLOCK: u64 = 1 << 10;
+/// This many blocks, or 28 MiB, are read and shuffled together.
 const BLOCKS_IN_MEMORY: usize = 1 << 10;
 
 /// A position turned so that White is to move: 8 bytes of occupied squares, 4 bits for each piece on them, and the
 /// mover's target.
 #[derive(Clone, Copy)]
-pub struct Record([u8; RECORD_BYTES]);
+pub struct PackedPosition([u8; RECORD_BYTES]);
 
-impl Record {
-    /// The position must have at most 32 men.
+impl PackedPosition {
+    /// The position must have at most 32 pieces.
     pub fn new(position: &Chess, target_for_white: f32) -> Self {
         let (board, target) = match position.turn() {
             Color::White => (position.board().clone(), target_for_white),
@@ -60,25 +60,25 @@ impl Spool {
         Ok(Self { file: BufWriter::new(tempfile::tempfile()?), records: 0 })
     }
 
-    pub fn push(&mut self, record: Record) -> io::Result<()> {
+    pub fn push(&mut self, record: PackedPosition) -> io::Result<()> {
         self.records += 1;
         self.file.write_all(&record.0)
     }
 
     /// Visits every record once, in random order and in portions that fit in memory.
-    pub fn shuffled(&mut self, random: &mut impl Rng, mut visit: impl FnMut(&[Record])) -> io::Result<()> {
+    pub fn shuffled(&mut self, random: &mut impl Rng, mut visit: impl FnMut(&[PackedPosition])) -> io::Result<()> {
         self.file.flush()?;
         let file = self.file.get_mut();
-        let mut blocks: Vec<u64> = (0..self.records.div_ceil(BLOCK)).collect();
+        let mut blocks: Vec<u64> = (0..self.records.div_ceil(RECORDS_PER_BLOCK)).collect();
         blocks.shuffle(random);
         let (mut bytes, mut records) = (Vec::new(), Vec::new());
         for portion in blocks.chunks(BLOCKS_IN_MEMORY) {
             records.clear();
             for block in portion {
                 bytes.clear();
-                file.seek(SeekFrom::Start(block * BLOCK * RECORD_BYTES as u64))?;
-                file.take(BLOCK * RECORD_BYTES as u64).read_to_end(&mut bytes)?;
-                records.extend(bytes.as_chunks().0.iter().copied().map(Record));
+                file.seek(SeekFrom::Start(block * RECORDS_PER_BLOCK * RECORD_BYTES as u64))?;
+                file.take(RECORDS_PER_BLOCK * RECORD_BYTES as u64).read_to_end(&mut bytes)?;
+                records.extend(bytes.as_chunks().0.iter().copied().map(PackedPosition));
             }
             records.shuffle(random);
             visit(&records);
@@ -93,11 +93,11 @@ mod tests {
     use rand::rngs::ChaCha8Rng;
 
     use super::*;
-    use crate::chess::book::epd::Line;
+    use crate::chess::epd::EpdLine;
 
     #[test]
     fn a_record_is_seen_from_the_mover() {
-        let record = Record::new(&Line::parse("r3k3/8/8/8/8/8/1P6/4K2N b - -").unwrap().position, 0.25);
+        let record = PackedPosition::new(&EpdLine::parse("r3k3/8/8/8/8/8/1P6/4K2N b - -").unwrap().position, 0.25);
         assert_eq!((record.board().to_string().as_str(), record.target()), ("4k2n/1p6/8/8/8/8/8/R3K3", 0.75));
     }
 
@@ -105,10 +105,12 @@ mod tests {
     fn every_record_comes_back_once() {
         let mut spool = Spool::new().unwrap();
         let written: Vec<f32> = (0..2500u16).map(f32::from).collect();
-        written.iter().for_each(|&target| spool.push(Record::new(&Chess::new(), target)).unwrap());
+        written.iter().for_each(|&target| spool.push(PackedPosition::new(&Chess::new(), target)).unwrap());
         let mut read = Vec::new();
         spool
-            .shuffled(&mut ChaCha8Rng::seed_from_u64(0), |records| read.extend(records.iter().map(Record::target)))
+            .shuffled(&mut ChaCha8Rng::seed_from_u64(0), |records| {
+                read.extend(records.iter().map(PackedPosition::target))
+            })
             .unwrap();
         assert_ne!(read, written);
         read.sort_by(f32::total_cmp);

@@ -2,7 +2,7 @@
 
 use crate::chess::{Fault, GameResult, Side, Termination};
 
-/// The words of fastchess and cutechess-cli. The first that matches holds, so the more exact ones come first.
+/// The phrases that fastchess and cutechess-cli write. The first match wins, so the more exact ones come first.
 const PHRASES: [(&str, Termination); 16] = [
     ("stall", Termination::Stall),
     ("disconnect", Termination::Crash),
@@ -24,12 +24,12 @@ const PHRASES: [(&str, Termination); 16] = [
 
 /// A game that its players resigned or agreed to draw counts as adjudicated.
 pub fn termination(tag: &str, last_comment: &str, on_the_board: Option<Termination>) -> Termination {
-    let account = format!("{tag} {last_comment}").to_ascii_lowercase();
-    let told = PHRASES.iter().find(|(phrase, _)| account.contains(phrase)).map(|&(_, termination)| termination);
-    told.or(on_the_board).unwrap_or(Termination::Adjudication)
+    let text = format!("{tag} {last_comment}").to_ascii_lowercase();
+    let stated = PHRASES.iter().find(|(phrase, _)| text.contains(phrase)).map(|&(_, termination)| termination);
+    stated.or(on_the_board).unwrap_or(Termination::Adjudication)
 }
 
-/// The loser is at fault. A fallen flag can also draw, and is then that of the side to move.
+/// The loser is at fault. A time forfeit can also end in a draw, and then the side to move is at fault.
 pub fn fault(termination: Termination, result: GameResult, to_move: Side) -> Option<Fault> {
     use Termination::{Crash, IllegalMove, Stall, TimeForfeit};
     let side = match result {

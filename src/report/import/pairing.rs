@@ -1,97 +1,92 @@
-//! Finding the pairs among games that were written as they finished.
+//! Finds the pairs among games that were written as they finished.
 //!
 //! Two games are a pair if they have the same opening and the same players with colours swapped. A book that wraps round
 //! leaves a choice, which the `Round` tag settles: fastchess gives both games one round, cutechess-cli not always.
 
 use std::collections::{HashMap, VecDeque};
 
+use super::game::ImportedGame;
 use crate::chess::Game;
 
 /// How many games later a partner is still found. A manager plays far fewer than this at once.
 const LOOKAHEAD: usize = 20_000;
 
-pub struct Entry {
-    /// White and Black.
-    pub players: [usize; 2],
-    /// A hash of the `Round` tag, unless that is unknown.
-    pub round: Option<u64>,
-    /// A hash of the opening. There is none for the start position without book moves, which tells no games apart.
-    pub opening: Option<u64>,
-    pub game: Game,
-}
+/// The indices of White and Black.
+type Players = [usize; 2];
+/// The players and the hash of the opening.
+type PairKey = (Players, Option<u64>);
 
-pub struct Placed {
-    /// Counted from 1. A single game has a number to itself.
+pub struct PairedGame {
+    /// Pairs are counted from 1, and a single game has a number to itself.
     pub pair: u64,
-    pub entry: Entry,
-    pub role: Role,
+    pub players: Players,
+    pub game: Game,
+    pub role: PairRole,
 }
 
-pub enum Role {
+pub enum PairRole {
     Single,
-    /// With its partner.
+    /// The first game of a pair carries the second.
     First(Game),
     Second,
 }
 
-type Key = ([usize; 2], Option<u64>);
-
 #[derive(Default)]
 pub struct Pairing {
-    /// Each with the number of its pair, once an earlier game has claimed it.
-    window: VecDeque<(Entry, Option<u64>)>,
-    /// The games that have left the window.
+    /// The waiting games. Each has the number of its pair once an earlier game has claimed it.
+    window: VecDeque<(Players, ImportedGame, Option<u64>)>,
+    /// How many games have left the window.
     passed: usize,
-    /// The unclaimed games by their place among all games, oldest first, with their rounds.
-    unclaimed: HashMap<Key, VecDeque<(usize, Option<u64>)>>,
+    /// The unclaimed games by their index among all games, oldest first, with their rounds.
+    unclaimed: HashMap<PairKey, VecDeque<(usize, Option<u64>)>>,
     pairs: u64,
 }
 
 impl Pairing {
-    /// Takes the next game, and gives up the oldest once the window is full.
-    pub fn push(&mut self, entry: Entry) -> Option<Placed> {
-        let place = self.passed + self.window.len();
-        self.unclaimed.entry((entry.players, entry.opening)).or_default().push_back((place, entry.round));
-        self.window.push_back((entry, None));
+    /// Takes the next game, and returns the oldest once the window is full.
+    pub fn push(&mut self, players: Players, imported: ImportedGame) -> Option<PairedGame> {
+        let serial = self.passed + self.window.len();
+        self.unclaimed.entry((players, imported.opening)).or_default().push_back((serial, imported.round));
+        self.window.push_back((players, imported, None));
         if self.window.len() > LOOKAHEAD { self.pop() } else { None }
     }
 
-    pub fn pop(&mut self) -> Option<Placed> {
-        let (entry, claimed) = self.window.pop_front()?;
+    pub fn pop(&mut self) -> Option<PairedGame> {
+        let (players, imported, claimed) = self.window.pop_front()?;
         self.passed += 1;
         if let Some(pair) = claimed {
-            return Some(Placed { pair, entry, role: Role::Second });
+            return Some(PairedGame { pair, players, game: imported.game, role: PairRole::Second });
         }
         self.pairs += 1;
-        self.claim((entry.players, entry.opening), 0);
-        let partner = self.claim_partner(&entry).map(|place| {
-            let (partner, claimed) = &mut self.window[place - self.passed];
+        self.claim((players, imported.opening), 0);
+        let partner = self.claim_partner(players, &imported).map(|serial| {
+            let (_, partner, claimed) = &mut self.window[serial - self.passed];
             *claimed = Some(self.pairs);
             partner.game.clone()
         });
-        Some(Placed { pair: self.pairs, entry, role: partner.map_or(Role::Single, Role::First) })
+        let role = partner.map_or(PairRole::Single, PairRole::First);
+        Some(PairedGame { pair: self.pairs, players, game: imported.game, role })
     }
 
-    fn claim_partner(&mut self, entry: &Entry) -> Option<usize> {
-        let [white, black] = entry.players;
-        let (own, swapped) = (([white, black], entry.opening), ([black, white], entry.opening));
+    fn claim_partner(&mut self, [white, black]: Players, imported: &ImportedGame) -> Option<usize> {
+        let (own, swapped) = (([white, black], imported.opening), ([black, white], imported.opening));
         let in_round = |key, round: Option<u64>| {
             round?;
             self.unclaimed.get(&key)?.iter().position(|&(_, other)| other == round)
         };
-        let index = in_round(swapped, entry.round).or_else(|| {
+        let index = in_round(swapped, imported.round).or_else(|| {
             let &(_, round) = self.unclaimed.get(&swapped)?.front()?;
-            (entry.opening.is_some() && in_round(own, round).is_none()).then_some(0)
+            (imported.opening.is_some() && in_round(own, round).is_none()).then_some(0)
         })?;
         self.claim(swapped, index)
     }
 
-    fn claim(&mut self, key: Key, index: usize) -> Option<usize> {
+    fn claim(&mut self, key: PairKey, index: usize) -> Option<usize> {
         let games = self.unclaimed.get_mut(&key)?;
-        let (place, _) = games.remove(index)?;
+        let (serial, _) = games.remove(index)?;
         if games.is_empty() {
             self.unclaimed.remove(&key);
         }
-        Some(place)
+        Some(serial)
     }
 }

@@ -7,22 +7,22 @@ use anyhow::{Context, Result, ensure};
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Setup};
 
-use super::opening::{Opening, Parsed};
 use crate::text::excerpt;
 
-/// The highest move counter. Engines keep them in narrow integers.
-pub const MAX_MOVE_COUNTER: u32 = 9_999;
+/// Move counters are limited because engines keep them in narrow integers.
+const MAX_MOVE_COUNTER: u32 = 9_999;
 
 #[derive(Clone, Debug)]
-pub struct Line<'a> {
-    /// Its castling mode is Chess960 only if its rights are impossible in standard chess.
+pub struct EpdLine<'a> {
+    /// The castling mode is Chess960 only if its rights are impossible in standard chess.
     pub position: Chess,
     /// What follows the position and its counters: opcodes, or a label such as `[0.5]` or `| 31 | 1.0`.
     pub rest: &'a str,
-    names_castling_files: bool,
+    /// Whether the castling rights are given by file, as in `HFca`.
+    pub(super) names_castling_files: bool,
 }
 
-impl<'a> Line<'a> {
+impl<'a> EpdLine<'a> {
     /// Reads four fields, and the counters from two more or from `hmvc` and `fmvn`.
     pub fn parse(line: &'a str) -> Result<Self> {
         // Spreadsheets quote a line, and joining files leaves their byte order marks at the starts of lines.
@@ -47,15 +47,6 @@ impl<'a> Line<'a> {
     pub fn opcode(&self, name: &str) -> Option<&'a str> {
         opcode(self.rest, name)
     }
-
-    pub(super) fn names_castling_files(&self) -> bool {
-        self.names_castling_files
-    }
-}
-
-pub(super) fn parse(line: &str) -> Result<Parsed> {
-    let line = Line::parse(line)?;
-    Parsed::new(Opening { start: line.position, moves: Vec::new() }, line.names_castling_files, false)
 }
 
 pub(super) fn is_board(field: &str) -> bool {
@@ -81,7 +72,7 @@ fn take_field<'a>(rest: &mut &'a str) -> &'a str {
     field
 }
 
-/// The halfmove clock and the move number.
+/// Takes the halfmove clock and the move number.
 fn take_counters(rest: &mut &str) -> Result<(u32, u32)> {
     let is_number = |field: &str| field.parse::<i64>().is_ok();
     let mut after = *rest;

@@ -1,0 +1,18 @@
+//! The PGN reader that books, reports and learning share.
+//!
+//! The tokens are our own, because the `pgn-reader` crate tells no offsets and passes over words that it cannot read.
+//! A book finds its games again by offset, and a mistyped move must not silently give it another opening.
+
+mod comment;
+mod notation;
+mod split;
+mod stream;
+mod tags;
+mod tokens;
+
+pub use comment::Eval;
+pub use notation::{WrittenMove, parse_result};
+pub use split::book_games;
+pub use stream::{PgnGame, PgnPly, read_games};
+pub use tags::Tags;
+pub use tokens::{Dialect, Token, TokenKind, Tokens};

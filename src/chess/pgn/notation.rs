@@ -1,0 +1,55 @@
+//! The spellings of results and moves.
+
+use std::fmt;
+
+use shakmaty::san::{San, SanPlus};
+use shakmaty::uci::UciMove;
+use shakmaty::{Chess, Move};
+
+use crate::chess::GameResult::{self, BlackWins, Draw, WhiteWins};
+
+const RESULTS: [(&str, GameResult); 6] =
+    [("1-0", WhiteWins), ("0-1", BlackWins), ("1/2-1/2", Draw), ("1/2", Draw), ("½-½", Draw), ("0.5-0.5", Draw)];
+
+/// Spaces are ignored, and a dash or a colon may stand for the hyphen.
+pub fn parse_result(text: &str) -> Option<GameResult> {
+    let plain = text.chars().filter(|&it| it != ' ').map(|it| if matches!(it, '–' | '—' | ':') { '-' } else { it });
+    RESULTS.iter().find(|(spelling, _)| plain.clone().eq(spelling.chars())).map(|&(_, result)| result)
+}
+
+#[derive(Clone, Copy, Hash)]
+pub enum WrittenMove {
+    San(San),
+    Uci(UciMove),
+}
+
+impl WrittenMove {
+    /// Reads a word without the move number or the annotations that may be joined to it.
+    pub fn parse(word: &str) -> Option<Self> {
+        let bare = match word.trim_end_matches(|last: char| !last.is_alphanumeric()) {
+            "" if word.trim_end_matches(['!', '?', '+', '#']) == "--" => "--",
+            "0-0" | "0–0" | "0—0" | "o-o" => "O-O",
+            "0-0-0" | "0–0–0" | "0—0—0" | "o-o-o" => "O-O-O",
+            other => other.trim_start_matches(|first| matches!(first, '0'..='9' | '!' | '?')),
+        };
+        // Coordinates come first, because `g1f3` is also the SAN of a pawn's move.
+        let uci = UciMove::from_ascii(bare.as_bytes()).ok().map(Self::Uci);
+        uci.or_else(|| Some(Self::San(SanPlus::from_ascii(bare.as_bytes()).ok()?.san)))
+    }
+
+    pub fn to_legal(self, position: &Chess) -> Option<Move> {
+        match self {
+            Self::San(san) => san.to_move(position).ok(),
+            Self::Uci(uci) => uci.to_move(position).ok(),
+        }
+    }
+}
+
+impl fmt::Display for WrittenMove {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::San(san) => san.fmt(formatter),
+            Self::Uci(uci) => uci.fmt(formatter),
+        }
+    }
+}
