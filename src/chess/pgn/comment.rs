@@ -24,7 +24,7 @@ impl MoveComments {
         let comment = comment.trim_ascii_start();
         if comment.starts_with("book") {
             (self.is_book, self.eval) = (true, None);
-        } else {
+        } else if !comment.starts_with("[%") {
             self.usage += usage(comment);
         }
         self.eval = eval(comment).or(self.eval);

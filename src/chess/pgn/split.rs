@@ -1,6 +1,6 @@
 //! Finds where each game of a PGN text ends.
 
-use std::iter::{self, Peekable};
+use std::iter;
 use std::ops::Range;
 
 use super::TokenKind::*;
@@ -8,18 +8,26 @@ use super::{Dialect, Token, Tokens};
 
 /// The byte range of each game of a book.
 pub fn book_games(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let mut tokens = Tokens::new(text, Dialect::Book).peekable();
-    iter::from_fn(move || {
-        let spans = next_game(&mut tokens, Dialect::Book).map(|token| token.offset..token.offset + token.text.len());
-        spans.reduce(|first, last| first.start..last.end)
-    })
+    let mut tokens = Tokens::new(text, Dialect::Book);
+    iter::from_fn(move || next_game(&mut tokens, |_| {}))
 }
 
-/// Takes the tokens of one game.
-pub fn next_game<'a>(tokens: &mut Peekable<Tokens<'a>>, dialect: Dialect) -> impl Iterator<Item = Token<'a>> {
-    while tokens.next_if(|token| matches!(token.kind, LineEnd | BlankLine)).is_some() {}
-    let mut game = GameSoFar::default();
-    iter::from_fn(move || tokens.next_if(|token| !game.ends_before(token, dialect)).inspect(|token| game.add(token)))
+/// Passes the tokens of the next game to `visit`, and returns the game's byte range.
+pub fn next_game<'a>(tokens: &mut Tokens<'a>, mut visit: impl FnMut(Token<'a>)) -> Option<Range<usize>> {
+    let first = tokens.find(|token| !matches!(token.kind, LineEnd | BlankLine))?;
+    let (mut game, mut end) = (GameSoFar::default(), tokens.offset);
+    game.add(&first);
+    visit(first);
+    while let Some(token) = tokens.next() {
+        if game.ends_before(&token, tokens.dialect) {
+            tokens.rewind_to(token);
+            break;
+        }
+        game.add(&token);
+        visit(token);
+        end = tokens.offset;
+    }
+    Some(first.offset..end)
 }
 
 #[derive(Default)]

@@ -36,11 +36,11 @@ pub fn read_games(mut source: impl BufRead) -> impl Iterator<Item = Result<PgnGa
     let (mut text, mut start, mut end) = (String::new(), 0, None);
     iter::from_fn(move || {
         loop {
-            let mut tokens = Tokens::new(&text[start..], Dialect::Standard).peekable();
-            let game = PgnGame::read(split::next_game(&mut tokens, Dialect::Standard));
-            let (next_game, unread) = (tokens.peek().map(|token| token.offset), text.len() - start);
-            if next_game.is_some() || matches!(end, Some(Ok(_))) || (unread > MAX_GAME_BYTES && game.is_some()) {
-                start += next_game.unwrap_or(unread);
+            let mut tokens = Tokens::new(&text[start..], Dialect::Standard);
+            let game = PgnGame::read(&mut tokens);
+            let unread = text.len() - start;
+            if tokens.offset < unread || matches!(end, Some(Ok(_))) || (unread > MAX_GAME_BYTES && game.is_some()) {
+                start += tokens.offset;
                 return game;
             } else if let Some(Err(error)) = end.take() {
                 return Some(Err(anyhow::Error::new(error)));
@@ -57,15 +57,17 @@ pub fn read_games(mut source: impl BufRead) -> impl Iterator<Item = Result<PgnGa
 }
 
 impl PgnGame {
-    fn read<'a>(tokens: impl Iterator<Item = Token<'a>>) -> Option<Result<Self>> {
+    fn read(tokens: &mut Tokens) -> Option<Result<Self>> {
         let (mut game, mut last_comment, mut last_token) = (Self::default(), "", None);
-        for token in tokens {
+        split::next_game(tokens, |token| {
             match token.kind {
                 TokenKind::Tag => game.tags.add(token.text),
                 TokenKind::Outcome => game.result = game.result.or(parse_result(token.text)),
                 TokenKind::Comment => {
                     last_comment = &token.text[1..token.text.len() - 1];
-                    game.plies.last_mut().into_iter().for_each(|ply| ply.comments.add(last_comment));
+                    if let Some(ply) = game.plies.last_mut() {
+                        ply.comments.add(last_comment);
+                    }
                 }
                 TokenKind::Word if let Some(written) = WrittenMove::parse(token.text) => {
                     let ply = PgnPly { written, comments: MoveComments::default() };
@@ -75,7 +77,7 @@ impl PgnGame {
                 _ => {}
             }
             last_token = Some(token);
-        }
+        });
         game.result = parse_result(&game.tags.result).or(game.result);
         game.last_comment = last_comment.to_owned();
         Some(check_ending(last_token?).map(|()| game))

@@ -45,8 +45,8 @@ pub struct Token<'a> {
 
 pub struct Tokens<'a> {
     text: &'a str,
-    dialect: Dialect,
-    offset: usize,
+    pub(super) dialect: Dialect,
+    pub(super) offset: usize,
     depth: usize,
     line_has_movetext: bool,
 }
@@ -54,6 +54,11 @@ pub struct Tokens<'a> {
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a str, dialect: Dialect) -> Self {
         Self { text, dialect, offset: 0, depth: 0, line_has_movetext: false }
+    }
+
+    /// Goes back to a token with which a new game begins.
+    pub(super) fn rewind_to(&mut self, token: Token) {
+        (self.offset, self.depth, self.line_has_movetext) = (token.offset, 0, false);
     }
 
     /// Returns the kind and length of the token at the offset. What is to be skipped has no kind.
