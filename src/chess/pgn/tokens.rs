@@ -28,7 +28,7 @@ pub enum TokenKind {
     /// A comment with its braces.
     Comment,
     UnclosedComment,
-    /// A parenthesis, or anything within a variation.
+    /// A parenthesis, or a word, result or comment within a variation.
     Variation,
     /// Parentheses that do not match, with the message for the user.
     BadVariation(&'static str),
@@ -105,7 +105,8 @@ impl<'a> Iterator for Tokens<'a> {
             let (offset, (kind, length)) = (self.offset, self.scan()?);
             self.offset += length;
             let kind = match kind {
-                Some(FirstMoveNumber | MoveNumber | Word | Outcome | Comment) if self.depth > 0 => Variation,
+                Some(FirstMoveNumber) if self.depth > 0 => MoveNumber,
+                Some(Word | Outcome | Comment) if self.depth > 0 => Variation,
                 Some(kind) => kind,
                 None => continue,
             };
