@@ -39,7 +39,7 @@ impl Limit {
         Duration::from_millis(if self.movetime.is_some() { 250 } else { 0 })
     }
 
-    /// Far longer than any sound engine needs for a search by nodes or depth.
+    /// How long to wait for a search by nodes or depth. It is far longer than a working engine needs.
     pub fn default_watchdog(&self) -> Duration {
         const BASE_SECONDS: u64 = 20;
         let by_nodes = self.nodes.map(|nodes| BASE_SECONDS + nodes / 10_000);

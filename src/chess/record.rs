@@ -1,4 +1,4 @@
-//! The small record of a finished game, which is all that statistics and tuners need.
+//! How a game ended, without its moves. This is all that statistics and tuners need.
 
 use std::fmt;
 use std::ops::AddAssign;
@@ -60,15 +60,9 @@ pub enum Termination {
     IllegalMove,
     Crash,
     Stall,
-    FourInARow,
-    FullBoard,
-    /// An objective printed its value,
-    Evaluated,
-    /// or something else.
-    NoNumber,
 }
 
-/// These print as they are stored.
+/// Implements `Display` with the names that serde writes.
 macro_rules! display_as_stored {
     ($($name:ty),*) => {$(
         impl fmt::Display for $name {
@@ -105,7 +99,7 @@ pub struct Fault {
 }
 
 /// Sums over one side's searches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub moves: u64,
     /// The moves that came with a score, over which `depth` is summed.
@@ -133,27 +127,21 @@ impl AddAssign for Usage {
     }
 }
 
-/// An evaluation of an objective is recorded as a drawn game that White plays alone.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Game {
     pub result: GameResult,
     pub termination: Termination,
-    /// Book moves included.
+    /// The book's moves are included.
     pub plies: u32,
     /// The position in which the engines took over.
     pub opening: String,
     /// A hash of the positions played through, by which repeated games are recognised.
-    pub course: u64,
-    /// White's, then Black's.
+    pub hash: u64,
+    /// White's searches come first, then Black's.
     pub usage: [Usage; 2],
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
-    /// The machine that played it, unless that was this one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The cluster's worker that played the game, unless it was played on this machine.
     pub worker: Option<String>,
-    /// What an evaluation found. It is finite.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub value: Option<f64>,
 }
 
 impl Game {
@@ -181,9 +169,6 @@ impl Game {
             Termination::IllegalMove => format!("{culprit} makes an illegal move"),
             Termination::Crash => format!("{culprit} disconnects"),
             Termination::Stall => format!("{culprit}'s connection stalls"),
-            Termination::FourInARow => format!("{winner} connects four"),
-            Termination::FullBoard => "Draw by a full board".to_owned(),
-            Termination::Evaluated | Termination::NoNumber => self.termination.to_string(),
         }
     }
 

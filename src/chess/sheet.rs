@@ -1,4 +1,4 @@
-//! The score sheet: the bulky part of a game's record, which only the exported files need.
+//! The score sheet: a game's moves, which only the exported files need.
 
 use std::time::Duration;
 
@@ -17,10 +17,10 @@ pub struct ScoreSheet {
     pub fen: String,
     pub book: Vec<UciMove>,
     pub plies: Vec<Ply>,
-    /// Milliseconds since 1970.
+    /// When the game began, in milliseconds since 1970.
     pub started: i64,
     pub millis: u64,
-    /// Of the engine at fault, if there is one.
+    /// What the engine at fault was sent and answered, if there was a fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
     /// The lines of each search, where the plan asks for them. They are not stored.
@@ -29,7 +29,6 @@ pub struct ScoreSheet {
 }
 
 impl ScoreSheet {
-    /// The position before the book's moves.
     pub fn start(&self, mode: CastlingMode) -> Result<Chess> {
         read_position(&self.fen, mode, "a score sheet")
     }
@@ -47,7 +46,7 @@ pub struct Ply {
     pub elapsed: Duration,
 }
 
-/// A list, since field names would triple the size of the file.
+/// A ply is stored as a list, since field names would triple the size of the file.
 #[derive(Serialize, Deserialize)]
 struct StoredPly(UciMove, Option<Score>, u64, u64, u64, u64);
 

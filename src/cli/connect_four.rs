@@ -9,9 +9,10 @@ use clap::value_parser;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+use super::Exit;
 use super::config::Invocation;
 use super::flags::{MOST_GAMES, RunFlags, draw_seed};
-use super::{Exit, launch};
+use super::play::NewRun;
 use crate::cli::terminal;
 use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
 use crate::plan::parameters::{self, Format};
@@ -81,9 +82,8 @@ fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
         format: Format::Toml,
         reference: Some(Reference { name: "textbook".to_owned(), values: Values(Weights::TEXTBOOK.into()) }),
     });
-    let launch = launch::NewRun::begin(&args.run)?;
     let subject = Subject::ConnectFour { depth: args.search.depth };
-    launch.play(args.run.plan(&invocation.words, launch.seed, goal, subject), None, Vec::new())
+    NewRun::begin(&args.run, &invocation.words)?.play(goal, subject, None, Vec::new())
 }
 
 fn play(args: &PlayArgs) -> Result<Exit> {

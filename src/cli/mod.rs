@@ -9,6 +9,7 @@ mod flags;
 mod launch;
 mod learning;
 mod manual;
+mod play;
 mod report;
 mod resume;
 mod stats;

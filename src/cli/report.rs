@@ -1,4 +1,4 @@
-//! `report`.
+//! The `report` command.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,12 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::launch::new_folder;
 use crate::cli::terminal;
 use crate::journal::{self, Status};
 use crate::report::import::import;
 use crate::report::{PAGE_FILE, PGN_FILE, Summary, text};
-use crate::run::folder::{self, ReportFolder, is_in_use, resume_command};
+use crate::run::folder::{self, ReportFolder, is_in_use, new_folder, resume_command};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -49,7 +48,7 @@ fn of_run(run: &Path, args: &Args) -> Result<PathBuf> {
     journal::Reader::open(run)?;
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
     let state = match out {
-        Some(out) => ReportFolder::open(out, true)?.rebuild(run)?,
+        Some(out) => ReportFolder::write_run(out, run)?,
         None if is_in_use(run) => folder::observe(run, |_, _| Ok(()))?,
         None => folder::refresh(run).or_else(|error| {
             let state = folder::observe(run, |_, _| Ok(()))?;
@@ -82,7 +81,7 @@ fn of_games(args: &Args) -> Result<PathBuf> {
     }
     let is_new = args.out.as_ref().is_none_or(|out| !out.exists());
     let out = args.out.clone().map_or_else(|| new_folder("report"), Ok)?;
-    let written = ReportFolder::open(&out, false).and_then(|mut folder| {
+    let written = ReportFolder::of_games(&out).and_then(|mut folder| {
         let games = import(&files, |row| folder.add_game(row))?;
         folder.finish(&games.files()?).map(|()| games)
     });

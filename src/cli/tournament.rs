@@ -3,9 +3,10 @@
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
+use super::Exit;
 use super::config::Invocation;
 use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, TestFlags, parse_limit};
-use super::{Exit, launch};
+use super::play::NewRun;
 use crate::chess::Limit;
 use crate::plan::{Goal, Subject, TournamentPlan};
 use crate::stats::Sprt;
@@ -96,13 +97,12 @@ fn play(
     flags: &RunFlags,
     invocation: &Invocation,
 ) -> Result<Exit> {
-    let launch = launch::NewRun::begin(flags)?;
-    let Prepared { setup, book, mut warnings, .. } = chess.prepare(&invocation.engines, limits, None, launch.seed)?;
+    let run = NewRun::begin(flags, &invocation.words)?;
+    let Prepared { setup, book, mut warnings, .. } = chess.prepare(&invocation.engines, limits, None, run.seed)?;
     if let Some(games) = goal.games.as_mut().filter(|games| **games % 2 == 1) {
         // A cap must not be exceeded, whereas a match should not be shorter than was asked.
         *games = if goal.tests.is_empty() || *games == 1 { *games + 1 } else { *games - 1 };
         warnings.push(format!("games are played in pairs, so their number is taken as {games}"));
     }
-    let plan = flags.plan(&invocation.words, launch.seed, Goal::Tournament(goal), Subject::Chess(setup));
-    launch.play(plan, Some(book), warnings)
+    run.play(Goal::Tournament(goal), Subject::Chess(setup), Some(book), warnings)
 }

@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 
 use super::benchmark;
 use crate::chess::{Limit, Seconds};
-use crate::plan::{ChessSetup, EngineSpec, Program};
-use crate::run::hash_file;
+use crate::plan::{ChessSetup, InputRole, Program};
+use crate::run::InputHasher;
 use crate::tuner::Parameter;
 
 const MIN_LEASE: Duration = Duration::from_secs(6);
@@ -55,8 +55,8 @@ pub enum ProgramId {
 
 impl Manifest {
     pub fn new(setup: &ChessSetup, parameters: &[Parameter], speed: Option<f64>) -> Result<Self> {
-        let requirements = setup.engines.iter().map(Requirements::new).collect::<Result<_>>()?;
-        let lease = limits(setup).map(game_length).max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
+        let requirements = Requirements::of_engines(setup)?;
+        let lease = setup.all_limits().map(game_length).max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
         let (mut setup, mut tablebases) = (ChessSetup { book: None, ..setup.clone() }, BTreeSet::new());
         for engine in &mut setup.engines {
             (engine.program, engine.dir) = (Program::Builtin, PathBuf::new());
@@ -73,21 +73,27 @@ impl Manifest {
 }
 
 impl Requirements {
-    fn new(engine: &EngineSpec) -> Result<Self> {
-        let hash = |path: &Path| hash_file(path).with_context(|| format!("cannot read {}", path.display()));
-        let (program, runs_in_program_dir) = match &engine.program {
-            Program::Builtin => (ProgramId::Bundled { signature: benchmark::signature()? }, false),
-            Program::Path(path) => (
-                ProgramId::File { sha256: hash(path)?, bytes: fs::metadata(path)?.len() },
-                path.parent() == Some(&engine.dir),
-            ),
-        };
-        // A log file is an output, so a worker need not have the same one.
-        let inputs = engine.settings.iter().filter(|setting| !setting.name.to_lowercase().contains("log"));
-        let words = inputs.filter_map(|setting| setting.value.as_ref()).chain(&engine.args);
-        let files = words.filter(|word| engine.dir.join(word).is_file());
-        let files = files.map(|word| Ok((word.clone(), hash(&engine.dir.join(word))?))).collect::<Result<_>>()?;
-        Ok(Self { program, runs_in_program_dir, files })
+    fn of_engines(setup: &ChessSetup) -> Result<Vec<Self>> {
+        let (mut all, mut hasher) = (Vec::<Self>::new(), InputHasher::default());
+        let signature = setup.engines.iter().any(|it| it.program == Program::Builtin).then(benchmark::signature);
+        let signature = signature.transpose()?.unwrap_or_default();
+        for input in setup.inputs() {
+            let mut hash = |path: &Path| hasher.hash(&input).with_context(|| format!("cannot read {}", path.display()));
+            let (program, runs_in_program_dir) = match (input.role, &input.path) {
+                (InputRole::Engine(_), None) => (ProgramId::Bundled { signature: signature.clone() }, false),
+                (InputRole::Engine(engine), Some(path)) => (
+                    ProgramId::File { sha256: hash(path)?, bytes: fs::metadata(path)?.len() },
+                    path.parent() == Some(&setup.engines[engine].dir),
+                ),
+                (InputRole::EngineFile(engine), Some(path)) => {
+                    all[engine].files.push((input.name.clone(), hash(path)?));
+                    continue;
+                }
+                _ => continue,
+            };
+            all.push(Self { program, runs_in_program_dir, files: Vec::new() });
+        }
+        Ok(all)
     }
 }
 
@@ -103,12 +109,6 @@ pub fn tablebase_names(folders: &[PathBuf]) -> Result<BTreeSet<String>> {
         names.extend(files.flatten().filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".rtbw")?.into())));
     }
     Ok(names)
-}
-
-/// Yields the search limit of every engine in every stage.
-pub fn limits(setup: &ChessSetup) -> impl Iterator<Item = Limit> {
-    let stages = 0..setup.limits.len().max(1);
-    stages.flat_map(move |stage| (0..setup.engines.len()).map(move |player| setup.limit(player, stage)))
 }
 
 /// Estimates how long a game lasts. A lease is about as long, so that a large cluster sends few renewals.

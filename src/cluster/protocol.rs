@@ -4,14 +4,16 @@
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use shakmaty::CastlingMode;
 use shakmaty::uci::UciMove;
 
 use crate::chess::book::Opening;
 use crate::chess::uci::Evidence;
 use crate::chess::{Fault, GameResult, Ply, Referee, Termination, read_position};
-use crate::plan::contest::Pair;
+use crate::journal::record::PairRecord;
+use crate::journal::{Details, TrialOutcome};
+use crate::plan::contest::{Pair, Settings};
 use crate::trial::Played;
 
 /// Raise this with any change to these messages, to the parts of the plan within them, or to how a game is played.
@@ -116,11 +118,23 @@ pub struct Batch {
 /// A pair to be played. It carries its opening, so that no worker needs the book.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Assignment {
+    #[serde(serialize_with = "write_pair", deserialize_with = "read_pair")]
     pub pair: Arc<Pair>,
     /// The legs to play. A leg is left out if the journal has it from before a resume.
     pub legs: Vec<usize>,
     pub fen: String,
     pub book: Vec<UciMove>,
+}
+
+/// A worker is sent the values that it is to play, and not who chose them.
+fn write_pair<S: Serializer>(pair: &Pair, serializer: S) -> Result<S::Ok, S::Error> {
+    let fixed = |(Settings::Proposed(values) | Settings::Fixed(values))| Settings::Fixed(values);
+    let pair = pair.clone();
+    PairRecord::from(Pair { settings: pair.settings.map(fixed), ..pair }).serialize(serializer)
+}
+
+fn read_pair<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Pair>, D::Error> {
+    Ok(Arc::new(PairRecord::deserialize(deserializer)?.into()))
 }
 
 impl Assignment {
@@ -202,9 +216,10 @@ pub struct GameReport {
     pub evidence: Option<Evidence>,
 }
 
-impl From<Played> for GameReport {
-    fn from(Played { game, sheet }: Played) -> Self {
-        Self {
+impl GameReport {
+    pub(super) fn of(Played { outcome, details }: Played) -> Option<Self> {
+        let (TrialOutcome::Chess(game), Details::Moves(sheet)) = (outcome, details) else { return None };
+        Some(Self {
             result: game.result,
             termination: game.termination,
             plies: sheet.plies,
@@ -212,6 +227,6 @@ impl From<Played> for GameReport {
             millis: sheet.millis,
             fault: game.fault,
             evidence: sheet.evidence,
-        }
+        })
     }
 }

@@ -8,7 +8,7 @@ const PREFIX: &[u8] = br#"["00000000","#;
 const CHECKSUM: std::ops::Range<usize> = 2..10;
 const SUFFIX: &[u8] = b"]\n";
 
-/// The checksum of all lines so far.
+/// Writes and checks lines. It holds the checksum of all lines so far.
 #[derive(Clone, Copy, Default)]
 pub struct Encoder(u32);
 

@@ -1,20 +1,26 @@
-//! The journal: a run's one source of truth. `docs/runs.md` describes the format.
+//! The journal, from which all that is known of a run follows. `docs/runs.md` describes the format.
 //!
-//! Small records go to one file and the bulky score sheets to another, which resuming does not read.
+//! The [`record`]s go to one file. Each trial's bulky [`Details`] go to another, which resuming does not read. The
+//! [`state`] holds the sums that are kept from the records.
 
+mod details;
+mod format1;
 mod line;
+mod outcome;
 mod reader;
-mod record;
-mod sheets;
+pub mod record;
 pub mod state;
+#[cfg(test)]
+mod tests;
 
+pub use details::{Details, DetailsReader};
 pub use line::Encoder;
+pub use outcome::{ConnectFourGame, Evaluation, GameTermination, TrialOutcome};
 pub use reader::Reader;
-pub use record::{Extent, FileHash, GameRecord, Header, Joined, Record, Session, Status};
-pub use sheets::{SheetReader, encode_sheet};
+pub use record::{Extent, FileHash, Header, Joined, Record, Session, Status};
 
 pub const RECORDS_FILE: &str = "journal.jsonl";
-pub const SHEETS_FILE: &str = "moves.jsonl";
+pub const DETAILS_FILE: &str = "moves.jsonl";
 
-/// Raised when an older release could no longer read the journal. Every release reads all earlier formats.
-pub const FORMAT: u32 = 1;
+/// The number is raised when an older release could no longer read a journal. Every release reads all earlier formats.
+const NEWEST_FORMAT: u32 = 2;

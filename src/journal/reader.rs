@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Error, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 
-use super::{Encoder, FORMAT, Header, RECORDS_FILE, Record};
+use super::format1::Upgrade;
+use super::{Encoder, Header, NEWEST_FORMAT, RECORDS_FILE, Record};
 
-/// Far above the largest record, which is the tuner's state with the most parameters.
+/// This is far above the largest record, which is a tuner's state in format 1.
 const LONGEST_LINE: u64 = 256 << 20;
 
 pub struct Reader {
@@ -17,9 +18,10 @@ pub struct Reader {
     file: BufReader<File>,
     line: Vec<u8>,
     line_number: u64,
-    /// The bytes of the sound lines so far, and their checksum.
+    /// The length of the intact lines so far.
     length: u64,
     encoder: Encoder,
+    upgrade: Option<Upgrade>,
 }
 
 impl Reader {
@@ -33,24 +35,41 @@ impl Reader {
         ensure!(path.is_file(), "{} is not a run: it holds no {RECORDS_FILE}; name a run's folder", folder.display());
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let file = BufReader::with_capacity(1 << 16, file);
-        let mut reader = Self { path, file, line: Vec::new(), line_number: 0, length: 0, encoder: Encoder::default() };
+        let mut reader = Self {
+            path,
+            file,
+            line: Vec::new(),
+            line_number: 0,
+            length: 0,
+            encoder: Encoder::default(),
+            upgrade: None,
+        };
         let Some(json) = reader.next_json()?.map(<[u8]>::to_vec) else {
             bail!("{} holds no plan, so there is no run to open; start it anew", reader.path.display());
         };
         let Version { format } = serde_json::from_slice(&json).map_err(|error| reader.damage(error.into()))?;
         ensure!(
-            format <= FORMAT,
-            "{} has format {format}, but this release reads only up to format {FORMAT}; upgrade Highlander",
+            format <= NEWEST_FORMAT,
+            "{} has format {format}, but this release reads only up to format {NEWEST_FORMAT}; upgrade Highlander",
             reader.path.display()
         );
-        let header = serde_json::from_slice(&json).map_err(|error| reader.damage(error.into()))?;
+        let header: Header = serde_json::from_slice(&json).map_err(|error| reader.damage(error.into()))?;
+        reader.upgrade = (format == 1 && header.plan.tune().is_some()).then(|| Upgrade::new(&header.plan));
         Ok((reader, header))
     }
 
-    /// `None` at the end. A torn last record, as a kill or a full disk leaves it, counts as not written.
+    /// Returns `None` at the end. A torn last record, as a kill or a full disk leaves it, counts as not written.
     pub fn next_record(&mut self) -> Result<Option<Record>> {
-        let record = self.next_json()?.map(serde_json::from_slice).transpose();
-        record.map_err(|error| self.damage(error.into()))
+        let mut upgrade = self.upgrade.take();
+        let record = match upgrade.as_mut() {
+            None => self.next_json()?.map(serde_json::from_slice),
+            Some(upgrade) => match upgrade.implied_record() {
+                Some(implied) => Some(Ok(implied)),
+                None => self.next_json()?.map(|json| upgrade.read(json)),
+            },
+        };
+        self.upgrade = upgrade;
+        record.transpose().map_err(|error| self.damage(error.into()))
     }
 
     fn next_json(&mut self) -> Result<Option<&[u8]>> {
@@ -82,7 +101,7 @@ impl Reader {
         anyhow!("{path} is damaged at line {line}: {cause}; restore it from a copy{fix}")
     }
 
-    /// The length of the sound part of the file, and the encoder that continues it.
+    /// The length of the intact part of the file, and the encoder that continues it.
     pub fn finish(self) -> (u64, Encoder) {
         (self.length, self.encoder)
     }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
+use super::Stage;
 use crate::chess::book::Source;
 use crate::chess::uci::Setting;
 use crate::chess::{Adjudication, History, Limit, Seconds};
@@ -16,23 +17,24 @@ use crate::platform::own_program;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ChessSetup {
-    /// A tune has one, which plays both sides.
+    /// A tune has one engine, which plays both sides.
     pub engines: Vec<EngineSpec>,
-    /// The limit of each stage, for the engines without their own. The stages of a tune go round.
+    /// The limits of the engines that have none of their own: one for each stage of a tournament, or one for tuning
+    /// and one for verification. Read them through [`Self::limit`].
     pub limits: Vec<Limit>,
-    /// Without one, every game begins in the start position.
+    /// Without a book, every game begins in the start position.
     pub book: Option<Source>,
     pub chess960: bool,
     pub adjudication: Adjudication,
     /// The wait for `uciok`, and for each `readyok`.
     pub startup_timeout: Seconds,
-    /// The wait for a search that has no time limit; by default it follows the nodes or the depth.
+    /// The wait for a search that has no time limit. By default it follows the nodes or the depth.
     pub watchdog: Option<Seconds>,
-    /// A fallen flag loses even against a bare king, as it does in fastchess.
+    /// Running out of time loses even against a bare king, as it does in fastchess.
     pub flag_always_loses: bool,
     /// Every search's lines go on the score sheet, for a front end that checks and quotes them itself.
     pub keeps_output: bool,
-    /// A table's rest between two games.
+    /// How long a table waits between two games.
     pub pause: Seconds,
 }
 
@@ -59,20 +61,20 @@ pub struct EngineSpec {
     pub name: String,
     pub program: Program,
     pub args: Vec<String>,
-    /// Its working directory.
+    /// The engine's working directory.
     pub dir: PathBuf,
-    /// Sent once, as they are, after the handshake.
+    /// These lines are sent once, as they are, after the handshake.
     pub init_lines: Vec<String>,
     pub settings: Vec<Setting>,
     pub limit: Option<Limit>,
-    /// A factor on its times.
+    /// The engine's times are multiplied by this.
     pub odds: Option<f64>,
-    /// How far it may overrun its time.
+    /// How far the engine may overrun its time.
     pub margin: Option<Seconds>,
     pub restart: Restart,
     pub history: History,
     pub threads: usize,
-    /// What it called itself in the handshake.
+    /// What the engine called itself in the handshake.
     pub id_name: Option<String>,
     pub id_author: Option<String>,
 }
@@ -82,11 +84,11 @@ pub struct EngineSpec {
 pub enum Program {
     #[default]
     Builtin,
-    /// Absolute.
+    /// The path is absolute.
     Path(PathBuf),
 }
 
-/// When a sound engine gets a new process. One that faulted always does.
+/// When an engine gets a new process, apart from after a fault, when it always does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Restart {
@@ -101,13 +103,25 @@ impl ChessSetup {
         &self.engines[player % self.engines.len()]
     }
 
-    pub fn stage_limit(&self, stage: usize) -> Limit {
-        stage.checked_rem(self.limits.len()).map_or_else(Limit::default, |stage| self.limits[stage])
+    /// The limit by which a player searches in a stage.
+    pub fn limit(&self, player: usize, stage: Stage) -> Limit {
+        self.limit_at(self.engine(player), stage.limit_index())
     }
 
-    pub fn limit(&self, player: usize, stage: usize) -> Limit {
-        let engine = self.engine(player);
-        engine.limit.unwrap_or_else(|| self.stage_limit(stage)).scaled(engine.odds.unwrap_or(1.0))
+    /// The limit by which an engine searches in its first game.
+    pub fn first_limit(&self, engine: &EngineSpec) -> Limit {
+        self.limit_at(engine, 0)
+    }
+
+    /// The limits of every engine in every stage.
+    pub fn all_limits(&self) -> impl Iterator<Item = Limit> {
+        let indices = 0..self.limits.len().max(1);
+        indices.flat_map(move |index| self.engines.iter().map(move |engine| self.limit_at(engine, index)))
+    }
+
+    fn limit_at(&self, engine: &EngineSpec, index: usize) -> Limit {
+        let shared = self.limits.get(index).copied().unwrap_or_default();
+        engine.limit.unwrap_or(shared).scaled(engine.odds.unwrap_or(1.0))
     }
 
     pub fn castling_mode(&self) -> CastlingMode {
@@ -131,7 +145,7 @@ impl EngineSpec {
             command.arg("engine");
         }
         command.args(&self.args);
-        // By default it is the folder that the run was started in, which need not outlive the run.
+        // By default `dir` is the folder in which the run was started, which may be gone when it is resumed.
         if Path::is_dir(&self.dir) {
             command.current_dir(&self.dir);
         }

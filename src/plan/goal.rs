@@ -15,15 +15,15 @@ pub enum Goal {
     Tune(TunePlan),
 }
 
-/// A match, or with `tests` a sequential test.
+/// A match or, if it has `tests`, a sequential test.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TournamentPlan {
-    /// For each pairing and stage. A test needs no limit.
+    /// The games of each pairing in each stage. A test may have no such cap.
     pub games: Option<u64>,
     /// In a gauntlet, only the first so many players meet everyone.
     pub gauntlet_seeds: Option<usize>,
-    /// One for each stage. A stage is played only if the one before it passed.
+    /// Each stage has one test, and is played only if the stage before it passed.
     pub tests: Vec<Sprt>,
     pub schedule: Schedule,
 }
@@ -43,7 +43,7 @@ pub struct TunePlan {
     /// The whole budget. At least one of this and `time` is set.
     pub games: Option<u64>,
     pub time: Option<Seconds>,
-    /// The games kept for the verification; by default a tenth.
+    /// The games that are kept for the verification. By default they are a tenth of the budget.
     pub verify: Option<u64>,
     /// How many different openings there are, so that the verification can have its own.
     pub openings: u64,
@@ -58,11 +58,4 @@ pub struct TunePlan {
 pub struct Reference {
     pub name: String,
     pub values: Values,
-}
-
-impl TunePlan {
-    /// Tuning and verification alternate, since a finished tune can be extended.
-    pub fn is_verification(stage: usize) -> bool {
-        stage % 2 == 1
-    }
 }

@@ -1,19 +1,24 @@
-//! The plan: all that a run is to do, checked once and stored as the first record of its journal.
+//! What a run is to do: its plan, the [`parameters`] of a tune, and the [`contest`] that hands out its pairs.
 //!
-//! Every later release must read these types, so a new field needs a default and no name may change.
+//! A plan is checked once, never changes, and is stored as the first record of the journal. Every later release must
+//! read it, so a new field needs a default, and a renamed one keeps its stored name.
 
 mod chess;
 pub mod contest;
 mod goal;
+mod inputs;
 mod objective;
 pub mod parameters;
 mod schedule;
+mod stage;
 
 pub use chess::{ChessSetup, EngineSpec, Program, Restart};
 pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
+pub use inputs::{Input, InputRole};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
 pub use schedule::{Colours, Schedule, Slot};
 use serde::{Deserialize, Serialize};
+pub use stage::{Stage, StageKind};
 
 use crate::platform::usable_cores;
 use crate::tuner::{Method, Parameter};
@@ -29,9 +34,9 @@ pub struct Plan {
     pub seed: u64,
     pub goal: Goal,
     pub subject: Subject,
-    /// Games at once; by default as many as the machine has room for.
+    /// How many games are played at once. By default it is as many as the machine has room for.
     pub concurrency: Option<usize>,
-    /// The pairs that may be in flight; by default a multiple of the tables.
+    /// How many pairs may be handed out and not yet counted. By default it is a multiple of the tables.
     pub window: Option<u64>,
     pub affinity: bool,
     /// The run stops when a player faults in this many games in a row.
@@ -70,7 +75,7 @@ impl Plan {
         self.tune().is_some_and(|tune| matches!(tune.method, Method::Elitist(_)))
     }
 
-    /// What a budget is counted in.
+    /// The word for one trial, in which budgets are counted.
     pub fn unit(&self) -> &'static str {
         if self.objective().is_some() { "evaluation" } else { "game" }
     }
@@ -97,9 +102,9 @@ impl Plan {
     }
 
     /// The names of the players of a stage.
-    pub fn players(&self, stage: usize) -> Vec<&str> {
+    pub fn players(&self, stage: Stage) -> Vec<&str> {
         match &self.goal {
-            Goal::Tune(tune) if TunePlan::is_verification(stage) => {
+            Goal::Tune(tune) if stage.is_verification() => {
                 ["best", "start"].into_iter().chain(tune.reference.as_ref().map(|it| it.name.as_str())).collect()
             }
             Goal::Tune(_) => vec!["candidate-a", "candidate-b"],
@@ -117,12 +122,13 @@ impl Plan {
         self.concurrency.unwrap_or_else(|| usable_cores() / self.threads_per_game()).clamp(1, MOST_TABLES)
     }
 
-    /// Wide enough that no table waits behind one long game. A tuner learns later with a wider window, whereas a
-    /// match or a test pays for one only with a little memory.
+    /// The window is wide enough that no table waits behind one long game. A wider window makes a tuner learn later,
+    /// whereas it costs a match or a test only a little memory.
     pub fn window(&self, tables: usize) -> u64 {
         let tables = tables.max(2) as u64;
         self.window.unwrap_or(match self.tune() {
-            // It gains by every result at once. A pair is two tasks, so each table still has one waiting.
+            // This method uses each result at once, so delays cost it most. A pair is two tasks, so each table still
+            // has one waiting.
             Some(_) if self.is_elitist() => tables,
             Some(_) => 4 * tables,
             None => 8 * tables + 64,

@@ -11,17 +11,17 @@ const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ObjectiveSetup {
-    /// As it was given, for people to read.
+    /// The command as it was given, for people to read.
     pub command: String,
     pub program: PathBuf,
-    /// They precede the `NAME=VALUE` arguments.
+    /// These arguments precede the `NAME=VALUE` arguments.
     pub args: Vec<String>,
     pub dir: PathBuf,
     pub direction: Direction,
-    /// For each evaluation.
+    /// The time limit of each evaluation.
     pub timeout: Seconds,
     pub is_noisy: bool,
-    /// The values of the start that the pre-flight found. They are the run's first evaluations.
+    /// What the command printed for the start values in the pre-flight. These are the run's first evaluations.
     pub probes: Vec<f64>,
 }
 

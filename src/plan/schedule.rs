@@ -1,4 +1,4 @@
-//! The order of a tournament's games. The default is our own; the rest is what other managers' command lines ask for.
+//! The order of a tournament's games. Native commands use the default; the other orders serve the drop-in.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,12 +6,12 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Schedule {
-    /// Games count one by one. Otherwise they count in pairs, and the two numbers below are even.
+    /// Whether games count one by one. If not, they count in pairs, and the two numbers below are even.
     pub single_games: bool,
     pub games_per_encounter: u64,
     /// How many of a pairing's games in a row share an opening.
     pub games_per_opening: u64,
-    /// In place of that, each encounter takes the next opening, starting again after so many.
+    /// If this is set, each encounter takes the next opening instead, and starts again after so many openings.
     pub consecutive_openings: Option<u64>,
     pub colours: Colours,
     /// The second player of a pairing begins with White.
@@ -21,9 +21,9 @@ pub struct Schedule {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Colours {
-    /// They alternate in each pairing's own games.
+    /// Colours alternate in each pairing's own games.
     ByPairing,
-    /// They alternate through the whole tournament.
+    /// Colours alternate through the whole tournament.
     ByGameNumber,
     Fixed,
 }
@@ -53,7 +53,7 @@ impl Default for Schedule {
 }
 
 impl Schedule {
-    /// The games that are handed out and counted together.
+    /// How many games are handed out and counted together.
     pub fn legs(&self) -> u64 {
         if self.single_games { 1 } else { 2 }
     }

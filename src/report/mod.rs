@@ -1,4 +1,4 @@
-//! What people and their tools read of a run. Everything here is a pure function of the state or of one game.
+//! What people and their tools read of a run. All but [`import`] is a pure function of the run's state or of one trial.
 
 mod collection;
 mod faults;
@@ -15,10 +15,9 @@ mod workers;
 
 use anyhow::Result;
 pub use collection::Collection;
-pub use faults::fault_files;
 pub use objective::ObjectiveSummary;
-pub use pgn::{Movetext, Notation, PgnStyle, Tags, write_pgn};
-pub use played::PlayedGame;
+pub use pgn::{Movetext, Notation, PgnStyle, Tags};
+pub use played::{PlayedGame, PlayedTrial};
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
 pub use tables::{GameRow, write_game_row, write_games_header};
 pub use workers::WorkerSummary;
@@ -35,12 +34,12 @@ pub const EVALUATIONS_FILE: &str = "evaluations.csv";
 const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
-/// Those among the refreshed files that a folder could hold for another reason.
+/// The refreshed files whose names a user's own files might have too.
 pub const REFRESHED_FILES: [&str; 6] =
     [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, "best.toml"];
 
 pub struct NamedFile {
-    /// Relative to the run's folder.
+    /// The name is relative to the run's folder.
     pub name: String,
     pub content: Vec<u8>,
 }
@@ -51,7 +50,7 @@ impl NamedFile {
     }
 }
 
-/// Only chess has one.
+/// Only a run of chess has a PGN file.
 pub fn pgn_file(plan: &Plan) -> Option<&'static str> {
     plan.chess().map(|_| PGN_FILE)
 }
@@ -63,13 +62,6 @@ pub fn csv_file(plan: &Plan) -> &'static str {
 
 pub fn write_csv_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
     if plan.objective().is_some() { objective::write_evaluations_header(plan, out) } else { write_games_header(out) }
-}
-
-pub fn write_csv_row(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
-    match played.plan.objective() {
-        Some(_) => objective::write_evaluation_row(played, out),
-        None => write_game_row(&played.row(), out),
-    }
 }
 
 /// The files that do not grow with the games, and are written anew every few seconds.
@@ -93,7 +85,7 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
         files.push(NamedFile::new(CROSSTABLE_FILE, tables::crosstable(&summary.stage.engines, &standings.crosstable)?));
     }
     files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary)));
-    // Last, so that whoever sees a run finish here finds the other files final.
+    // The summary comes last, so that whoever sees a run finish here finds the other files final.
     files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
     Ok(files)
 }

@@ -5,13 +5,12 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::PlayedTrial;
 use super::summary::by_name;
 use super::tables::{as_text, writer};
-use super::{NamedFile, PlayedGame, shell_command};
+use crate::journal::Evaluation;
 use crate::journal::state::{RunState, Snapshot};
-use crate::plan::contest::Settings;
-use crate::plan::{Direction, ObjectiveSetup, Plan, TunePlan, are_same_value};
-use crate::trial::objective::arguments;
+use crate::plan::{Direction, ObjectiveSetup, Plan, are_same_value};
 
 /// Scripts are written against these keys: add to them, but change none.
 #[derive(Serialize)]
@@ -20,17 +19,17 @@ pub struct ObjectiveSummary {
     pub direction: Direction,
     pub noisy: bool,
     pub evaluations: u64,
-    /// At the best values. With noise it is the mean of fresh evaluations, and `None` until there are some.
+    /// The objective at the best values. With noise it is the mean of fresh evaluations, and `None` until there are some.
     pub value: Option<f64>,
     pub value_error: Option<f64>,
     pub start_value: Option<f64>,
     pub start_value_error: Option<f64>,
-    /// The evaluations of the best values after they were chosen.
+    /// How often the best values were evaluated after they were chosen.
     pub fresh_evaluations: u64,
     /// For an objective that was taken as deterministic, whether those gave `value` again.
     pub reproduced: Option<bool>,
     pub failures: u64,
-    /// The first few.
+    /// Only the first few failures are listed.
     pub failed_evaluations: Vec<FailureSummary>,
 }
 
@@ -44,10 +43,10 @@ pub struct FailureSummary {
 impl ObjectiveSummary {
     pub fn of(state: &RunState, setup: &ObjectiveSetup) -> Self {
         let sums = &state.evaluations;
-        let fresh = if sums.fresh.1 == state.contest.stage() { sums.fresh.0 } else { Default::default() };
+        let fresh = sums.fresh(state.contest.stage());
         let best = sums.best.filter(|_| state.plan.is_elitist());
         let failed = state.faulty_values.iter().map(|faulty| FailureSummary {
-            evaluation: faulty.game,
+            evaluation: faulty.trial,
             failure: faulty.description.clone(),
             values: by_name(state.plan.parameters(), &faulty.values),
         });
@@ -55,7 +54,7 @@ impl ObjectiveSummary {
             objective: setup.command.clone(),
             direction: setup.direction,
             noisy: setup.is_noisy,
-            evaluations: state.games,
+            evaluations: state.trials,
             value: best.or(fresh.mean()),
             value_error: fresh.error().filter(|_| setup.is_noisy),
             start_value: if setup.is_noisy { sums.start.mean() } else { setup.probes.first().copied() },
@@ -93,15 +92,15 @@ pub fn write_evaluations_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
     write_header(&["evaluation", "role", "value", "failure", "seconds"], plan, out)
 }
 
-pub fn write_evaluation_row(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
-    let PlayedGame { pair, leg, game, .. } = *played;
-    let role = match pair.settings {
-        Some(Settings::Proposed(_)) => "offspring",
-        _ if TunePlan::is_verification(pair.stage) && leg == 0 => "best",
-        _ => "start",
+pub fn write_evaluation_row(played: PlayedTrial, evaluation: &Evaluation, out: &mut Vec<u8>) -> Result<()> {
+    let PlayedTrial { pair, leg, .. } = played;
+    let role = match (pair.is_proposed(), pair.stage.is_verification(), leg) {
+        (true, ..) => "offspring",
+        (false, true, 0) => "best",
+        (false, ..) => "start",
     };
-    let (failure, seconds) = (game.describe_fault(), game.usage[0].micros as f64 / 1e6);
-    Ok(writer(out).serialize((played.number(), role, game.value, failure, seconds, pair.values(leg)))?)
+    let (value, seconds) = (evaluation.value.as_ref(), evaluation.micros as f64 / 1e6);
+    Ok(writer(out).serialize((played.number(), role, value.ok(), value.err(), seconds, pair.values(leg)))?)
 }
 
 pub(super) fn generations(state: &RunState) -> Result<Vec<u8>> {
@@ -112,20 +111,4 @@ pub(super) fn generations(state: &RunState) -> Result<Vec<u8>> {
         writer(&mut out).serialize((it.number, snapshot.evaluations, it.restarts, value, &it.champion))?;
     }
     Ok(out)
-}
-
-/// The evidence of a failed evaluation, with the command that repeats it.
-pub(super) fn failure_file(played: &PlayedGame, setup: &ObjectiveSetup) -> Option<NamedFile> {
-    let (number, evidence) = (played.number(), played.sheet.evidence.as_ref()?);
-    let arguments = arguments(played.plan.parameters(), played.pair.values(played.leg)?);
-    let account = format!(
-        "Evaluation {number} {}\nTo repeat it, in {}:\n{} {}\n\n--- the end of stderr ---\n{}\n--- the end of stdout ---\n{}",
-        played.game.describe_fault()?,
-        setup.dir.display(),
-        setup.command,
-        shell_command(arguments.iter().map(String::as_str)),
-        evidence.stderr,
-        evidence.dialogue,
-    );
-    Some(NamedFile::new(&format!("faults/evaluation-{number}.txt"), account))
 }

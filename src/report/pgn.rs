@@ -21,7 +21,7 @@ pub type Tags = Vec<(&'static str, String)>;
 pub enum Notation {
     #[default]
     Standard,
-    /// `Ng1f3`, `e4xd5`.
+    /// Moves name the square they start from, as in `Ng1f3`.
     Long,
     Uci,
 }
@@ -34,9 +34,8 @@ pub struct PgnStyle {
     pub closing_comment: Option<String>,
 }
 
-/// Appends the game, if it is one of chess.
 pub fn write_pgn(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
-    let Some(setup) = played.plan.chess() else { return Ok(()) };
+    let Some(setup) = played.trial.plan.chess() else { return Ok(()) };
     let (tags, closing_comment) = (played.pgn_tags(setup), Some(played.closing_comment()));
     let style = PgnStyle { tags, notation: Notation::Standard, closing_comment };
     style.write(played, setup, |_, ply, comment| ply.write_comment(comment), out)
@@ -90,17 +89,18 @@ impl PlayedGame<'_> {
         let time = |millis: i64| Timestamp::from_millisecond(millis).unwrap_or_default();
         let (start, end) =
             (time(self.sheet.started), time(self.sheet.started.saturating_add_unsigned(self.sheet.millis)));
-        let [white, black] = [Side::White, Side::Black].map(|side| setup.engine(self.player(side)));
-        let controls = [Side::White, Side::Black].map(|side| setup.limit(self.player(side), self.pair.stage).pgn_tag());
+        let [white, black] = [Side::White, Side::Black].map(|side| setup.engine(self.trial.player(side)));
+        let controls = [Side::White, Side::Black]
+            .map(|side| setup.limit(self.trial.player(side), self.trial.pair.stage).pgn_tag());
         let is_set_up = setup.chess960 || self.sheet.fen != STANDARD_START;
         let seconds = self.sheet.millis / 1000;
         let tags = [
-            ("Event", Some(format!("Highlander {}", self.plan.kind()))),
+            ("Event", Some(format!("Highlander {}", self.trial.plan.kind()))),
             ("Site", Some(self.game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
             ("Date", Some(start.strftime("%Y.%m.%d").to_string())),
-            ("Round", Some(self.pair.place.pair.to_string())),
-            ("White", Some(self.name(Side::White).to_owned())),
-            ("Black", Some(self.name(Side::Black).to_owned())),
+            ("Round", Some(self.trial.pair.place.pair.to_string())),
+            ("White", Some(self.trial.name(Side::White).to_owned())),
+            ("Black", Some(self.trial.name(Side::Black).to_owned())),
             ("Result", Some(self.game.result.to_string())),
             ("EngineWhiteName", white.id_name.clone()),
             ("EngineWhiteAuthor", white.id_author.clone()),
@@ -140,7 +140,7 @@ fn termination_tag(termination: Termination) -> &'static str {
     }
 }
 
-/// As shakmaty's own, which however generates all the replies to every move, and not only to a check.
+/// This is faster than shakmaty's own function, which generates the replies to every move and not only to a check.
 fn play_in_san(position: &mut Chess, legal: Move) -> SanPlus {
     let san = San::from_move(position, legal);
     position.play_unchecked(legal);
@@ -148,7 +148,7 @@ fn play_in_san(position: &mut Chess, legal: Move) -> SanPlus {
     SanPlus { san, suffix }
 }
 
-fn name_origin(written: &mut San, legal: Move) {
+fn add_origin_square(written: &mut San, legal: Move) {
     if let (San::Normal { file, rank, .. }, Some(origin)) = (written, legal.from()) {
         (*file, *rank) = (Some(origin.file()), Some(origin.rank()));
     }
@@ -178,7 +178,7 @@ impl<'a> Movetext<'a> {
     /// An empty comment is left out.
     pub fn add_move(&mut self, played: UciMove, comment: &str) -> Result<()> {
         let legal = played.to_move(&self.position).context("a score sheet has an illegal move")?;
-        self.add_unit(|text| {
+        self.add_token(|text| {
             let is_white = text.position.turn() == Color::White;
             if is_white || !text.has_moves {
                 let dots = if is_white { ". " } else { "... " };
@@ -188,7 +188,7 @@ impl<'a> Movetext<'a> {
             match text.notation {
                 Notation::Standard => standard.append_ascii_to(text.out),
                 Notation::Long => {
-                    name_origin(&mut standard.san, legal);
+                    add_origin_square(&mut standard.san, legal);
                     standard.append_ascii_to(text.out);
                 }
                 Notation::Uci => played.append_ascii_to(text.out),
@@ -203,11 +203,11 @@ impl<'a> Movetext<'a> {
     }
 
     pub fn add_comment(&mut self, comment: &str) {
-        self.add_unit(|text| text.write_comment(comment));
+        self.add_token(|text| text.write_comment(comment));
     }
 
     pub fn end(mut self, result: GameResult) {
-        self.add_unit(|text| text.out.extend_from_slice(result.to_string().as_bytes()));
+        self.add_token(|text| text.out.extend_from_slice(result.to_string().as_bytes()));
         self.out.extend_from_slice(b"\n\n");
     }
 
@@ -223,7 +223,7 @@ impl<'a> Movetext<'a> {
         self.out.push(b'}');
     }
 
-    fn add_unit(&mut self, write: impl FnOnce(&mut Self)) {
+    fn add_token(&mut self, write: impl FnOnce(&mut Self)) {
         let separator = self.out.len();
         let continues_line = separator > self.line_start;
         if continues_line {

@@ -11,10 +11,10 @@ use super::ObjectiveSummary;
 use super::WorkerSummary;
 use super::reference::match_against;
 use crate::chess::{Termination, Usage};
-use crate::journal::Status;
 use crate::journal::state::{PlayerStats, RunState, Standings};
+use crate::journal::{GameTermination, Status};
 use crate::plan::contest::{Contest, Tuning};
-use crate::plan::{Goal, TunePlan};
+use crate::plan::{Goal, Stage};
 use crate::stats::{Counts, Estimate, Rating, Ratings, Sprt, SprtStatus, Wdl};
 use crate::tuner::{Findings, Kind, Parameter, UNBOUNDED, Values};
 
@@ -50,7 +50,7 @@ pub struct StageSummary {
     pub engines: Vec<EngineSummary>,
     #[serde(flatten)]
     pub head_to_head: Option<HeadToHead>,
-    pub endings: BTreeMap<Termination, u64>,
+    pub endings: BTreeMap<GameTermination, u64>,
     pub duplicates: u64,
 }
 
@@ -136,7 +136,7 @@ pub struct FaultySummary {
 
 impl Summary {
     pub fn of(state: &RunState) -> Self {
-        let mut stages: Vec<_> = (0..state.stages.len()).map(|stage| StageSummary::of_stage(state, stage)).collect();
+        let mut stages: Vec<_> = state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
         let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning, &stages));
         let objective = state.plan.objective().map(|setup| ObjectiveSummary::of(state, setup));
         let last = if tune.is_some() { whole_tune(state) } else { stages.last().cloned().unwrap_or_default() };
@@ -151,7 +151,7 @@ impl Summary {
             stage: if objective.is_some() {
                 StageSummary::default()
             } else {
-                StageSummary { games: state.games, ..last }
+                StageSummary { games: state.trials, ..last }
             },
             stages,
             tune,
@@ -167,8 +167,8 @@ impl Summary {
 }
 
 impl StageSummary {
-    pub fn of_stage(state: &RunState, stage: usize) -> Self {
-        let mut summary = Self::of(&state.plan.players(stage), &state.stages[stage]);
+    pub fn of_stage(state: &RunState, stage: Stage) -> Self {
+        let mut summary = Self::of(&state.plan.players(stage), &state.stages[stage.index]);
         summary.limit = state.plan.chess().map(|setup| {
             let mut limits: Vec<_> = (0..setup.engines.len()).map(|it| setup.limit(it, stage).to_string()).collect();
             if limits.iter().all(|limit| *limit == limits[0]) {
@@ -179,8 +179,9 @@ impl StageSummary {
         if let (Goal::Tournament(plan), Contest::Tournament(tournament), Some(head_to_head)) =
             (&state.plan.goal, &state.contest, &mut summary.head_to_head)
         {
-            head_to_head.sprt = plan.tests.get(stage).map(|&test| {
-                let status = SprtStatus { verdict: tournament.verdict(stage), ..test.status(head_to_head.counts) };
+            head_to_head.sprt = plan.tests.get(stage.index).map(|&test| {
+                let status =
+                    SprtStatus { verdict: tournament.verdict(stage.index), ..test.status(head_to_head.counts) };
                 TestSummary { status, test }
             });
         }
@@ -245,7 +246,7 @@ impl HeadToHead {
 fn whole_tune(state: &RunState) -> StageSummary {
     let mut summary = StageSummary::default();
     let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
-    for (stage, standings) in state.stages.iter().enumerate() {
+    for (stage, standings) in state.played_stages() {
         for (player, name) in state.plan.players(stage).into_iter().enumerate() {
             let (games, stats) = players.entry(name).or_default();
             *games += standings.crosstable.total(player).games;
@@ -256,11 +257,11 @@ fn whole_tune(state: &RunState) -> StageSummary {
         summary.duplicates += standings.duplicates;
     }
     let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
-    let limit = state.plan.chess().map(|setup| setup.limit(0, 0).to_string());
+    let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stage_at(0)).to_string());
     StageSummary { engines: players.into_iter().map(unrated).collect(), limit, ..summary }
 }
 
-fn add_counts(sums: &mut BTreeMap<Termination, u64>, counts: &BTreeMap<Termination, u64>) {
+fn add_counts<K: Copy + Ord>(sums: &mut BTreeMap<K, u64>, counts: &BTreeMap<K, u64>) {
     counts.iter().for_each(|(&termination, count)| *sums.entry(termination).or_default() += count);
 }
 
@@ -284,12 +285,12 @@ impl TuneSummary {
             no_effect: found.no_effect,
         });
         let faulty_values = state.faulty_values.iter().filter(|_| is_played).map(|faulty| FaultySummary {
-            game: faulty.game,
+            game: faulty.trial,
             fault: faulty.description.clone(),
             values: by_name(parameters, &faulty.values),
         });
         let stage = state.contest.stage();
-        let verification = stages.get(stage).filter(|it| TunePlan::is_verification(stage) && it.games > 0);
+        let verification = stages.get(stage.index).filter(|it| stage.is_verification() && it.games > 0);
         Self {
             start: by_name(parameters, &Values::start(parameters)),
             best: by_name(parameters, &findings.best),

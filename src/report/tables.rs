@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use anyhow::Result;
 
 use super::EngineSummary;
-use crate::chess::{GameResult, Termination};
+use crate::chess::GameResult;
+use crate::journal::GameTermination;
 use crate::stats::Crosstable;
 use crate::tuner::{Generation, Parameter};
 
@@ -16,11 +17,11 @@ pub struct GameRow<'a> {
     pub white: &'a str,
     pub black: &'a str,
     pub result: GameResult,
-    pub termination: Termination,
+    pub termination: GameTermination,
     pub plies: u32,
     pub opening: &'a str,
     pub worker: &'a str,
-    /// Counted from 1.
+    /// Stages are counted from 1 here.
     pub stage: usize,
 }
 

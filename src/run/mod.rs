@@ -1,36 +1,39 @@
-//! The runner: the one loop that connects a contest, an executor and the journal, for every command.
+//! The runner, which is the one loop that connects a contest, an executor and the journal, and the [`folder`] that it
+//! writes.
 
 pub mod folder;
-mod hashes;
+mod inputs;
 mod pace;
 mod runner;
+#[cfg(test)]
+mod tests;
 mod traffic_log;
 
 use anyhow::Result;
-pub use hashes::{changed_files, hash_file, hash_inputs};
+pub use inputs::{InputHasher, check_inputs, hash_file};
 pub use runner::Run;
 pub use traffic_log::open_traffic_log;
 
 use crate::journal::state::{Counted, RunState};
 use crate::trial::{Played, Task};
 
-/// A front end's view of a run. All is called on the runner's thread, and an error ends the run.
+/// How a front end follows a run. Its methods are called on the runner's thread, and an error ends the run.
 pub trait Observer {
     fn started(&mut self, _state: &RunState, _task: &Task) -> Result<()> {
         Ok(())
     }
 
-    /// In finishing order, and before the game is counted.
+    /// Trials are reported in the order in which they finish, before they are counted.
     fn finished(&mut self, _state: &RunState, _task: &Task, _played: &Played) -> Result<()> {
         Ok(())
     }
 
-    /// In scheduled order.
+    /// Pairs are reported in scheduled order.
     fn counted(&mut self, _state: &RunState, _counted: &Counted) -> Result<()> {
         Ok(())
     }
 
-    /// A few times a second.
+    /// This is called a few times a second.
     fn tick(&mut self, _state: &RunState) {}
 
     fn warn(&mut self, warning: &str);

@@ -7,29 +7,33 @@ use anyhow::{Context, Result, anyhow, bail};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{self, MissedTickBehavior};
 
+use super::Observer;
+use super::inputs::hash_inputs;
 use super::pace::Pace;
-use super::{Observer, hash_inputs};
 use crate::journal::state::RunState;
-use crate::journal::{Extent, FileHash, GameRecord, Record, Session, Status};
+use crate::journal::{Extent, FileHash, Record, Session, Status};
+use crate::plan::contest::Tuning;
 use crate::platform::{StopSignals, survive_file_size_limit};
-use crate::run::folder::Folder;
+use crate::run::folder::RunFolder;
 use crate::trial::{Event, Executor, Played, Task};
 
 /// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.
 const TICK: Duration = Duration::from_millis(200);
 const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
+const OTHER_TUNER: &str = "the tuner would not have chosen the earlier games, which were played by another release or \
+                           on another kind of machine; it starts afresh from the last champion";
 
-pub struct Run<'a> {
+pub struct Run {
     pub state: RunState,
-    /// Without one, nothing is stored.
-    pub folder: Option<Folder>,
-    pub observer: &'a mut dyn Observer,
+    /// Without a folder, nothing is stored.
+    pub folder: Option<RunFolder>,
     /// The size of the book, until we have warned that it wraps round.
     pub openings: Option<u64>,
 }
 
-struct Runner<'r, 'a> {
-    run: &'r mut Run<'a>,
+struct Runner<'a> {
+    run: &'a mut Run,
+    observer: &'a mut dyn Observer,
     executor: Box<dyn Executor>,
     began: Instant,
     elapsed_before: f64,
@@ -37,7 +41,7 @@ struct Runner<'r, 'a> {
     pace: Pace,
 }
 
-impl Run<'_> {
+impl Run {
     /// Adds a fact to the journal and to the state.
     pub fn record(&mut self, record: Record) -> Result<()> {
         if let Some(folder) = &mut self.folder {
@@ -46,16 +50,17 @@ impl Run<'_> {
         self.state.apply(record).map(drop)
     }
 
-    pub fn warn(&mut self, warning: String) -> Result<()> {
-        self.observer.warn(&warning);
-        self.record(Record::Warning(warning))
-    }
-
     /// Plays until the contest is over, a signal arrives or the run fails. The state's status says which.
-    pub async fn play(mut self, executor: Box<dyn Executor>, mut events: mpsc::UnboundedReceiver<Event>) -> RunState {
+    pub async fn play(
+        mut self,
+        observer: &mut dyn Observer,
+        executor: Box<dyn Executor>,
+        mut events: mpsc::UnboundedReceiver<Event>,
+    ) -> RunState {
         let (began, elapsed_before) = (Instant::now(), self.state.elapsed);
         let pace = Pace::new(&self.state);
-        let mut runner = Runner { run: &mut self, executor, began, elapsed_before, elapsed_recorded: began, pace };
+        let mut runner =
+            Runner { run: &mut self, observer, executor, began, elapsed_before, elapsed_recorded: began, pace };
         let outcome = runner.play(&mut events).await;
         let elapsed = runner.elapsed();
         // The engines end while the last records are written.
@@ -78,7 +83,7 @@ impl Run<'_> {
     }
 }
 
-impl Runner<'_, '_> {
+impl Runner<'_> {
     async fn play(&mut self, events: &mut mpsc::UnboundedReceiver<Event>) -> Result<Status> {
         let mut signals = StopSignals::listen().context("cannot listen for signals")?;
         survive_file_size_limit()?;
@@ -108,6 +113,9 @@ impl Runner<'_, '_> {
 
     fn begin(&mut self) -> Result<()> {
         let (version, tables) = (env!("CARGO_PKG_VERSION").to_owned(), self.executor.tables());
+        if self.run.state.contest.tuning().is_some_and(Tuning::needs_new_tuner) {
+            self.warn(OTHER_TUNER.to_owned())?;
+        }
         self.run.record(Record::Session(Session { started: jiff::Timestamp::now().as_second(), version, tables }))?;
         for in_flight in self.run.state.in_flight() {
             self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
@@ -126,7 +134,7 @@ impl Runner<'_, '_> {
     }
 
     fn handle(&mut self, event: Event) -> Result<()> {
-        let Run { state, observer, .. } = &mut *self.run;
+        let (state, observer) = (&self.run.state, &mut *self.observer);
         match event {
             Event::Started(task) if state.awaits(&task.pair, task.leg) => observer.started(state, &task),
             Event::Finished(task, played) if state.awaits(&task.pair, task.leg) => {
@@ -136,41 +144,53 @@ impl Runner<'_, '_> {
             }
             Event::Started(_) | Event::Finished(..) => Ok(()),
             Event::Joined(joined) => self.run.record(Record::Joined(joined)),
-            Event::Warning(warning) => self.run.warn(warning),
+            Event::Warning(warning) => self.warn(warning),
             Event::Failed(error) => Err(error),
         }
     }
 
-    fn store(&mut self, task: &Task, Played { game, sheet }: Played) -> Result<()> {
-        let sheet = self.run.folder.as_mut().map_or(Ok(Extent::default()), |folder| folder.append_sheet(sheet))?;
-        self.run.record(Record::Game(GameRecord { pair: task.pair.place.pair, leg: task.leg, game, sheet }))
+    fn warn(&mut self, warning: String) -> Result<()> {
+        self.observer.warn(&warning);
+        self.run.record(Record::Warning(warning))
+    }
+
+    fn store(&mut self, task: &Task, Played { outcome, details }: Played) -> Result<()> {
+        let extent = self.run.folder.as_mut().map_or(Ok(Extent::default()), |folder| folder.append_details(details))?;
+        self.run.record(Record::of_trial(task.pair.place.pair, task.leg, outcome, extent))
     }
 
     /// Hands out all it may after each single pair that is counted, so that what a tuner knows when it proposes a pair
     /// does not depend on how the games happened to finish.
     fn advance(&mut self) -> Result<()> {
+        self.end_tuning_when_due()?;
         loop {
-            while let Some(pair) = self.run.state.next_pair().map(Arc::new) {
-                self.run.record(Record::Pair(pair.clone()))?;
-                self.executor.submit(&pair, &pair.legs().collect::<Vec<_>>());
+            while let Some(pair) = self.run.state.next_pair() {
+                self.run.record(Record::Pair(pair.clone().into()))?;
+                let legs: Vec<_> = pair.legs().collect();
+                self.executor.submit(&Arc::new(pair), &legs);
             }
-            let Run { state, folder, observer, .. } = &mut *self.run;
-            let Some((counted, record)) = state.count_next() else { return Ok(()) };
-            if let Some(folder) = folder {
+            let Some((counted, record)) = self.run.state.count_next() else { return Ok(()) };
+            if let Some(folder) = &mut self.run.folder {
                 folder.append(&record)?;
-                folder.export(state, &counted)?;
+                folder.export(&self.run.state, &counted)?;
             }
-            observer.counted(state, &counted)?;
+            self.end_tuning_when_due()?;
+            let state = &self.run.state;
+            self.observer.counted(state, &counted)?;
             if state.contest.stage() != counted.pair.stage {
                 self.executor.cancel();
             }
             if let Some(player) = state.contest.broken_player().filter(|_| !state.contest.is_finished()) {
-                let description =
-                    counted.games.iter().rev().find_map(|record| record.game.describe_fault()).unwrap_or_default();
-                bail!(breakdown(state, player, &description));
+                let last_fault = counted.trials.iter().rev().find_map(|trial| trial.outcome.describe_fault());
+                bail!(too_many_faults(state, player, &last_fault.unwrap_or_default()));
             }
             self.warn_of_wrapping(counted.pair.opening)?;
         }
+    }
+
+    fn end_tuning_when_due(&mut self) -> Result<()> {
+        let result = self.run.state.contest.tuning().and_then(Tuning::due_result);
+        result.map_or(Ok(()), |findings| self.run.record(Record::Tuned(findings.into())))
     }
 
     fn warn_of_wrapping(&mut self, opening: u64) -> Result<()> {
@@ -179,7 +199,7 @@ impl Runner<'_, '_> {
             None => opening >= openings,
         };
         let Some(openings) = self.run.openings.take_if(has_wrapped) else { return Ok(()) };
-        self.run.warn(format!(
+        self.warn(format!(
             "the book's {openings} openings are used up, so it wraps round; deterministic engines will repeat games"
         ))
     }
@@ -195,7 +215,7 @@ impl Runner<'_, '_> {
         }
         self.follow_executor()?;
         self.advance()?;
-        self.run.observer.tick(&self.run.state);
+        self.observer.tick(&self.run.state);
         self.run.folder.as_mut().map_or(Ok(()), |folder| folder.commit(&self.run.state))
     }
 
@@ -209,11 +229,11 @@ impl Runner<'_, '_> {
     }
 }
 
-fn breakdown(state: &RunState, player: usize, description: &str) -> anyhow::Error {
+fn too_many_faults(state: &RunState, player: usize, description: &str) -> anyhow::Error {
     let games = state.plan.fault_limit.unwrap_or_default();
     let what = match state.plan.tune() {
         Some(_) => format!("{games} {}s in a row ended in a fault, and the start values fault too", state.plan.unit()),
-        None => format!("`{}` faulted in {games} games in a row", state.plan.players(0)[player]),
+        None => format!("`{}` faulted in {games} games in a row", state.plan.players(state.contest.stage())[player]),
     };
     anyhow!("{what} (in the last it {description}); the evidence is in the run's `faults` folder")
 }

@@ -1,4 +1,4 @@
-//! Connect Four between two settings of the bundled player, in this process. Red is recorded as White.
+//! Connect Four between two settings of the bundled player, in this process.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -9,14 +9,15 @@ use rand::seq::IteratorRandom;
 
 use super::{Events, Layout, Played, Pool, Table, Task};
 use crate::chess::uci::Interrupt;
-use crate::chess::{Game, GameResult, ScoreSheet, Side, Termination, Usage};
+use crate::chess::{GameResult, Side};
 use crate::engines::connect_four::{Board, Colour, Player, Weights};
+use crate::journal::{ConnectFourGame, Details, TrialOutcome};
 use crate::plan::Plan;
 use crate::plan::contest::Pair;
 
 /// An opening is drawn from its number, so there are as many as a run can use.
 pub const OPENINGS: u64 = 1 << 40;
-/// Random moves: enough to vary the games, and too few to decide them.
+/// An opening has this many random moves: enough to vary the games, and too few to decide them.
 const OPENING_PLIES: usize = 4;
 
 struct ConnectFourTable {
@@ -43,7 +44,7 @@ impl Table for ConnectFourTable {
         // Both legs draw the same opening, and break their ties alike.
         let mut rng = ChaCha8Rng::seed_from_u64(self.seed);
         rng.set_stream(task.pair.opening);
-        let (mut board, mut opening, mut course) = (Board::default(), String::new(), DefaultHasher::new());
+        let (mut board, mut opening, mut hasher) = (Board::default(), String::new(), DefaultHasher::new());
         for _ in 0..OPENING_PLIES {
             let (column, after) = board.moves().choose(&mut rng).context("the board is full")?;
             opening += &(column + 1).to_string();
@@ -54,15 +55,14 @@ impl Table for ConnectFourTable {
                 return Ok(None);
             }
             board = after;
-            board.hash(&mut course);
+            board.hash(&mut hasher);
         }
-        let (result, termination) = match board.winner() {
-            Some(Colour::Red) => (GameResult::WhiteWins, Termination::FourInARow),
-            Some(Colour::Yellow) => (GameResult::BlackWins, Termination::FourInARow),
-            None => (GameResult::Draw, Termination::FullBoard),
+        let result = match board.winner() {
+            Some(Colour::Red) => GameResult::WhiteWins,
+            Some(Colour::Yellow) => GameResult::BlackWins,
+            None => GameResult::Draw,
         };
-        let (plies, course, usage) = (board.plies(), course.finish(), [Usage::default(); 2]);
-        let game = Game { result, termination, plies, opening, course, usage, fault: None, worker: None, value: None };
-        Ok(Some(Played { game, sheet: ScoreSheet::default() }))
+        let game = ConnectFourGame { result, plies: board.plies(), opening, hash: hasher.finish() };
+        Ok(Some(Played { outcome: TrialOutcome::ConnectFour(game), details: Details::None }))
     }
 }

@@ -8,7 +8,7 @@ use crate::platform::{CoreSet, assign_cores};
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub tables: usize,
-    /// Of each game.
+    /// The threads that each game keeps busy.
     pub threads: usize,
     pub affinity: bool,
 }
@@ -20,12 +20,12 @@ impl Layout {
 
     /// Where each table's own thread should stay while its engines are free to move. When the tables just fill the
     /// machine and searches are short, the kernel otherwise lets two games share a core while another core idles.
-    pub(super) fn anchors(self) -> Vec<CoreSet> {
+    pub(super) fn preferred_cores(self) -> Vec<CoreSet> {
         let has_room = assign_cores(self.tables + 1, self.threads).is_some();
         assign_cores(self.tables, self.threads).filter(|_| !self.affinity && !has_room).unwrap_or_default()
     }
 
-    /// The cores to which each table is pinned: none without affinity.
+    /// The cores to which each table is pinned. The list is empty without affinity.
     pub(super) fn cores(self) -> Result<Vec<CoreSet>> {
         let Self { tables, threads, affinity } = self;
         if !affinity {

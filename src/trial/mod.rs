@@ -1,4 +1,6 @@
-//! Where games are played. An executor takes tasks and reports events; it knows nothing of why they are played.
+//! How a trial is made: a game of chess or Connect Four, or an evaluation of an objective.
+//!
+//! An [`Executor`] takes tasks and reports events. It knows nothing of why they are played.
 
 pub mod chess;
 pub mod connect_four;
@@ -10,23 +12,40 @@ use std::sync::Arc;
 
 pub use layout::Layout;
 pub use pool::{Pool, Table};
-use pool::{is_shutting_down, rest};
+use pool::{is_shutting_down, sleep_unless_interrupted};
 use tokio::sync::mpsc;
 
+use crate::chess::book::Opening;
 use crate::chess::{Game, ScoreSheet};
-use crate::journal::Joined;
+use crate::journal::{Details, Joined, TrialOutcome};
 use crate::plan::contest::Pair;
 
-/// One game of a pair.
-#[derive(Clone, Debug)]
+/// One leg of a pair.
+#[derive(Clone)]
 pub struct Task {
     pub pair: Arc<Pair>,
     pub leg: usize,
+    pub batch_item: Option<Arc<BatchItem>>,
+}
+
+/// What a cluster's worker gets along with a pair.
+pub struct BatchItem {
+    /// A worker has no book, so the opening comes with the pair.
+    pub opening: Opening,
+    pub batch: u64,
+    /// The pair's index in that batch.
+    pub index: usize,
 }
 
 pub struct Played {
-    pub game: Game,
-    pub sheet: ScoreSheet,
+    pub outcome: TrialOutcome,
+    pub details: Details,
+}
+
+impl Played {
+    pub fn of_chess(game: Game, sheet: ScoreSheet) -> Self {
+        Self { outcome: TrialOutcome::Chess(game), details: Details::Moves(sheet) }
+    }
 }
 
 pub enum Event {
@@ -34,19 +53,19 @@ pub enum Event {
     Finished(Task, Box<Played>),
     Joined(Joined),
     Warning(String),
-    /// The run cannot go on. An engine's misbehaviour in a game is not this, but that game's result.
+    /// The run cannot go on. An engine's misbehaviour in a game is no failure, but that game's result.
     Failed(anyhow::Error),
 }
 
-/// It needs no bound of its own, since the window bounds the tasks.
+/// The channel needs no bound of its own, since the window bounds the tasks.
 pub type Events = mpsc::UnboundedSender<Event>;
 
-/// Dropping it ends the games under way and all their processes.
+/// Whatever plays the tasks: this machine's tables, or a cluster. Dropping it ends the games under way and all their processes.
 pub trait Executor {
     /// Queues those games of a pair that are still to be played.
     fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]);
 
-    /// Gives up all tasks so far. Some may report all the same.
+    /// Gives up all tasks so far. Some may still report their result.
     fn cancel(&mut self);
 
     /// How many games it can play at once just now.

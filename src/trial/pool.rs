@@ -1,4 +1,4 @@
-//! The local executor: a thread for each table, and one queue that they visit once a game.
+//! The local executor: a thread for each table, and one queue from which each takes its next task.
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Event, Events, Executor, Layout, Played, Task};
+use super::{BatchItem, Event, Events, Executor, Layout, Played, Task};
 use crate::chess::uci::Interrupt;
 use crate::plan::contest::Pair;
 use crate::platform::{CoreSet, Exit};
@@ -16,9 +16,9 @@ use crate::platform::{CoreSet, Exit};
 /// How long we wait for our own signal after a child got one.
 const SHUTDOWN_LAG: Duration = Duration::from_millis(500);
 
-/// Plays one game at a time. It lives and dies on its own thread, and so do the processes that it starts.
+/// A table plays one trial at a time. It is created and dropped on its own thread, as are the processes that it starts.
 pub trait Table {
-    /// `None` if the game was interrupted.
+    /// Returns `None` if the trial was interrupted.
     fn play(&mut self, task: &Task) -> Result<Option<Played>>;
 }
 
@@ -30,7 +30,7 @@ pub struct Pool {
 struct Shared {
     queue: Mutex<Queue>,
     changed: Condvar,
-    /// By table. They change only under the queue's lock, so that a cancellation cannot hit a later task.
+    /// Each table has one. They change only under the queue's lock, so that a cancellation cannot hit a later task.
     interrupts: Vec<Interrupt>,
 }
 
@@ -46,19 +46,19 @@ impl Pool {
     pub fn start<T: Table>(
         layout: Layout,
         events: &Events,
-        set_table: impl Fn(usize, Interrupt) -> T + Clone + Send + 'static,
+        make_table: impl Fn(usize, Interrupt) -> T + Clone + Send + 'static,
     ) -> Result<Self> {
         let (tables, cores) = (layout.tables, layout.cores()?);
         let interrupts = (0..tables).map(|_| Interrupt::default()).collect();
         let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts });
         let mut pool = Self { shared, threads: Vec::new() };
         for number in 0..tables {
-            let (shared, events, set_table) = (pool.shared.clone(), events.clone(), set_table.clone());
+            let (shared, events, make_table) = (pool.shared.clone(), events.clone(), make_table.clone());
             let cores = cores.get(number).cloned();
             let work = move || {
                 let served = panic::catch_unwind(AssertUnwindSafe(|| {
                     cores.iter().try_for_each(CoreSet::pin).context("cannot pin a table to its cores")?;
-                    shared.serve(number, set_table(number, shared.interrupts[number].clone()), &events)
+                    shared.serve(number, make_table(number, shared.interrupts[number].clone()), &events)
                 }));
                 if let Err(error) = served.unwrap_or_else(|_| Err(anyhow!("a table panicked, which is a bug"))) {
                     let _ = events.send(Event::Failed(error));
@@ -68,6 +68,12 @@ impl Pool {
             pool.threads.push(thread.context("cannot start a thread for each table; lower the concurrency")?);
         }
         Ok(pool)
+    }
+
+    pub fn queue(&mut self, pair: &Arc<Pair>, legs: &[usize], batch_item: Option<Arc<BatchItem>>) {
+        let task = |&leg| (Task { pair: pair.clone(), leg, batch_item: batch_item.clone() }, None);
+        self.shared.lock().waiting.extend(legs.iter().map(task));
+        legs.iter().for_each(|_| self.shared.changed.notify_one());
     }
 }
 
@@ -89,8 +95,8 @@ impl Shared {
         let held_for = |holder| queue.waiting.iter().position(|(_, held_for)| *held_for == holder);
         let place = held_for(Some(table)).or_else(|| held_for(None)).unwrap_or(0);
         let (task, _) = queue.waiting.remove(place)?;
-        if let Some((twin, held_for)) = queue.waiting.get_mut(place)
-            && Arc::ptr_eq(&twin.pair, &task.pair)
+        if let Some((other_leg, held_for)) = queue.waiting.get_mut(place)
+            && Arc::ptr_eq(&other_leg.pair, &task.pair)
         {
             *held_for = Some(table);
         }
@@ -105,8 +111,7 @@ impl Shared {
 
 impl Executor for Pool {
     fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]) {
-        self.shared.lock().waiting.extend(legs.iter().map(|&leg| (Task { pair: pair.clone(), leg }, None)));
-        legs.iter().for_each(|_| self.shared.changed.notify_one());
+        self.queue(pair, legs, None);
     }
 
     fn cancel(&mut self) {
@@ -135,13 +140,12 @@ impl Drop for Pool {
 /// A process that was told to end along with us, by a shutdown or a batch system, has not failed.
 pub(super) fn is_shutting_down(exit: Option<Exit>, interrupt: &Interrupt) -> bool {
     if exit.is_some_and(Exit::was_requested) {
-        rest(SHUTDOWN_LAG, interrupt);
+        sleep_unless_interrupted(SHUTDOWN_LAG, interrupt);
     }
     interrupt.is_raised()
 }
 
-/// A sleep that an interrupt cuts short.
-pub(super) fn rest(duration: Duration, interrupt: &Interrupt) {
+pub(super) fn sleep_unless_interrupted(duration: Duration, interrupt: &Interrupt) {
     let began = Instant::now();
     while !interrupt.is_raised() && began.elapsed() < duration {
         thread::sleep(duration.min(SHUTDOWN_LAG / 50));

@@ -111,7 +111,7 @@ impl Sandbox {
     /// How many games the journal of a run holds, counted or not.
     pub fn journalled_games(&self, run: &str) -> usize {
         let journal = fs::read_to_string(self.path(run).join("journal.jsonl")).unwrap_or_default();
-        journal.lines().filter(|line| line.contains(r#",{"game":"#)).count()
+        journal.lines().filter(|line| line.contains(r#",{"game":"#) || line.contains(r#",{"evaluation":"#)).count()
     }
 }
 

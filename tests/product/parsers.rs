@@ -93,7 +93,7 @@ fn a_journal_with_misplaced_records_replays_or_is_called_damaged() {
         records.iter().for_each(|record| encoder.append(record, &mut bytes).unwrap());
         sandbox.write("odd/journal.jsonl", &bytes[..bytes.len() - cut.index(200)]);
         match replay(&sandbox.path("odd"), |_, _| Ok(())) {
-            Ok(replayed) => prop_assert!(replayed.state.games <= 60 && refreshed_files(&replayed.state).is_ok()),
+            Ok(replayed) => prop_assert!(replayed.state.trials <= 60 && refreshed_files(&replayed.state).is_ok()),
             Err(error) => prop_assert!(error.to_string().contains("is damaged at line"), "{}", error),
         }
         Ok(())

@@ -5,28 +5,23 @@ mod entrants;
 mod grammar;
 mod output;
 mod prepare;
+mod resume;
 mod saved;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use grammar::{Flag, Request, Tool};
 use output::{Commentator, Console};
 use prepare::Prepared;
 use saved::Saved;
-use tokio::runtime;
-use tokio::sync::mpsc;
 
-use crate::cli::terminal;
-use crate::journal::state::RunState;
-use crate::journal::{FORMAT, Header, Record};
-use crate::platform::keeper;
-use crate::run::Run;
-use crate::run::folder::{Folder, Locked};
-use crate::trial;
+use super::launch::{Launch, Resources, Storage, start_keeper};
+use super::terminal;
+use crate::chess::book::Book;
+use crate::run::folder::RunFolder;
 
 const VERSION_FLAGS: [&str; 5] = ["-version", "--version", "-v", "--v", "-V"];
 const HELP_FLAGS: [&str; 3] = ["-help", "--help", "-h"];
@@ -78,18 +73,16 @@ fn run(words: &[OsString], console: &mut Console) -> Result<bool> {
     let request = grammar::parse(tool, &flags)?;
     console.configure(&request)?;
 
-    let _keeper = keeper::start().context("cannot start the process that cleans up after a kill")?;
+    let _keeper = start_keeper()?;
     let (prepared, book) = prepare::prepare(&request, command, request.seed.unwrap_or(saved.seed), console)?;
     console.check_strictness()?;
     saved.adopt(&flags, &prepared)?;
-    let (sender, events) = mpsc::unbounded_channel();
-    let openings = request.book.as_ref().map(|_| book.len() as u64);
-    let executor = trial::chess::open(&prepared.plan, &prepared.setup, book, console.tap(&request)?, &sender)?;
-    let (folder, state) = open_ledger(&request, &prepared, &saved)?;
-    let mut commentator = Commentator::new(&request, &prepared, console, saved, &state)?;
-    let run = Run { state, folder, observer: &mut commentator, openings };
-    let state =
-        runtime::Builder::new_current_thread().enable_all().build()?.block_on(run.play(Box::new(executor), events));
+    let mut launch = launch(&request, &prepared, &saved, book, console)?;
+    // A match without a book has been warned of that already.
+    launch.run.openings.take_if(|_| request.book.is_none());
+    launch.warnings.iter().for_each(|warning| console.advise(warning));
+    let mut commentator = Commentator::new(&request, &prepared, console, saved, &launch.run.state)?;
+    let state = launch.play(&mut commentator);
     Ok(commentator.conclude(&state))
 }
 
@@ -105,27 +98,22 @@ fn load(flags: Vec<Flag>) -> Result<(Saved, Vec<Flag>)> {
     Ok((saved, flags))
 }
 
-/// Where a match has a folder, its journal says what has been played.
-fn open_ledger(request: &Request, prepared: &Prepared, saved: &Saved) -> Result<(Option<Folder>, RunState)> {
-    let plan = &prepared.plan;
-    let header = Header { format: FORMAT, window: plan.window(plan.tables()), plan: Arc::new(plan.clone()) };
-    let mut state = RunState::new(&header);
-    let Some(path) = &request.saving.folder else {
-        saved.restore(&mut state)?;
-        return Ok((None, state));
-    };
-    let is_resumed = request.saving.source.is_some() && !request.saving.discards_source;
-    if !is_resumed || request.saving.discards_results {
-        return Ok((Some(Folder::create(path, &header).context("-out")?), state));
+/// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
+fn launch(request: &Request, prepared: &Prepared, saved: &Saved, book: Book, console: &Console) -> Result<Launch> {
+    let resources = Resources { book: Some(book), tap: console.tap(request)?, cluster: None };
+    let (saving, plan) = (&request.saving, &prepared.plan);
+    match &saving.folder {
+        Some(folder) if saving.source.is_some() && !saving.discards_source && !saving.discards_results => {
+            resume::resume(folder, plan, prepared.goal.games, resources, console)
+        }
+        Some(folder) => {
+            RunFolder::check_vacant(folder).context("-out")?;
+            Launch::start(plan.clone(), Storage::Folder(folder), resources)
+        }
+        None => {
+            let mut launch = Launch::start(plan.clone(), Storage::Nowhere, resources)?;
+            saved.restore(&mut launch.run.state)?;
+            Ok(launch)
+        }
     }
-    let locked = Locked::open(path).context("-out")?;
-    let stored = locked.state();
-    ensure!(stored.plan.players(0) == plan.players(0), "-out: {} holds a run of other engines", path.display());
-    let budget = prepared.goal.games.filter(|&games| Some(games) > stored.contest.budget());
-    let (mut folder, mut state) = locked.reopen()?;
-    if let Some(record) = budget.map(Record::Budget) {
-        folder.append(&record)?;
-        state.apply(record)?;
-    }
-    Ok((Some(folder), state))
 }

@@ -57,7 +57,7 @@ pub fn prepare(request: &Request, command: Vec<String>, seed: u64, console: &Con
 fn conditions(request: &Request) -> ChessSetup {
     let (machine, defaults) = (&request.machine, ChessSetup::default());
     let usual_wait = defaults.startup_timeout;
-    let watchdogs = request.engines.iter().map(|engine| Seconds(engine.limit.default_watchdog()));
+    let watchdogs = request.engines.iter().filter_map(|engine| Some(Seconds(engine.entry.limit?.default_watchdog())));
     let usual_watchdog = watchdogs.fold(Seconds(Duration::from_secs(60)), Seconds::max);
     let tablebase = (!request.tablebase.folders.is_empty()).then(|| request.tablebase.clone());
     ChessSetup {

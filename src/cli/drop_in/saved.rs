@@ -5,7 +5,6 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process;
-use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -13,9 +12,9 @@ use serde_json::Value;
 
 use super::grammar::{Flag, Request, Tool};
 use super::prepare::Prepared;
-use crate::chess::{Game, GameResult, Termination};
+use crate::chess::GameResult;
+use crate::journal::Record;
 use crate::journal::state::RunState;
-use crate::journal::{Extent, GameRecord, Record};
 use crate::plan::Schedule;
 use crate::text;
 
@@ -106,10 +105,9 @@ impl Saved {
         // The match may have been played with a wider window.
         let window = std::mem::replace(&mut state.window, u64::MAX);
         while let Some(pair) = state.next_pair().filter(|it| it.place.first_game <= self.results.len() as u64) {
-            let pair = Arc::new(pair);
-            state.apply(Record::Pair(pair.clone()))?;
-            for (leg, game) in pair.legs().filter_map(|leg| Some((leg, self.game(pair.game_number(leg))?))) {
-                state.apply(Record::Game(GameRecord { pair: pair.place.pair, leg, game, sheet: Extent::default() }))?;
+            state.apply(Record::Pair(pair.clone().into()))?;
+            for (leg, result) in pair.legs().filter_map(|leg| Some((leg, self.result(pair.game_number(leg))?))) {
+                state.apply(Record::SavedResult { pair: pair.place.pair, leg, result })?;
             }
             while state.count_next().is_some() {}
         }
@@ -117,20 +115,9 @@ impl Saved {
         Ok(())
     }
 
-    /// Nothing but its result is known, or needed.
-    fn game(&self, number: u64) -> Option<Game> {
-        let saved = *self.results.as_bytes().get(number as usize - 1)?;
-        Some(Game {
-            value: None,
-            result: MARKS.into_iter().find(|&(_, mark)| mark == saved)?.0,
-            termination: Termination::Adjudication,
-            plies: 0,
-            opening: String::new(),
-            course: number,
-            usage: Default::default(),
-            fault: None,
-            worker: None,
-        })
+    fn result(&self, game_number: u64) -> Option<GameResult> {
+        let saved = *self.results.as_bytes().get(game_number as usize - 1)?;
+        MARKS.into_iter().find_map(|(result, mark)| (mark == saved).then_some(result))
     }
 
     /// Several matches may share a folder, so each has its own draft.

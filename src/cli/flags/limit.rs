@@ -6,25 +6,31 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::chess::{Limit, Seconds, TimeControl};
 
-#[derive(clap::Args, Clone, Debug, Default, serde::Deserialize)]
+#[derive(clap::Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Search limits")]
 pub struct LimitFlags {
     /// Time control in seconds, [MOVES/][MINUTES:]SECONDS[+INCREMENT] [default: 10+0.1, unless another limit is given]
-    #[arg(long, allow_hyphen_values = true, value_parser = checked_time_control)]
-    pub tc: Option<String>,
+    #[arg(long, allow_hyphen_values = true, value_parser = TimeControlFlag::parse)]
+    tc: Option<TimeControlFlag>,
     /// Nodes for each move
     #[arg(long, value_name = "N")]
-    pub nodes: Option<u64>,
+    nodes: Option<u64>,
     /// Depth of each search
     #[arg(long, value_name = "N")]
-    pub depth: Option<u32>,
+    depth: Option<u32>,
     /// Milliseconds for each move
     #[arg(long, value_name = "MS")]
-    pub movetime: Option<u32>,
+    movetime: Option<u32>,
 }
 
-fn checked_time_control(text: &str) -> Result<String> {
-    TimeControl::parse_optional(text).map(|_| text.to_owned())
+/// An infinite time control is `None`.
+#[derive(Clone, Copy, Debug)]
+struct TimeControlFlag(Option<TimeControl>);
+
+impl TimeControlFlag {
+    fn parse(text: &str) -> Result<Self> {
+        TimeControl::parse_optional(text).map(Self)
+    }
 }
 
 impl LimitFlags {
@@ -32,7 +38,7 @@ impl LimitFlags {
     pub fn set(&mut self, key: &str, value: &str) -> Result<bool> {
         let whole = || format!("`{key}` takes a whole number, not `{value}`");
         match key {
-            "tc" => self.tc = Some(checked_time_control(value)?),
+            "tc" => self.tc = Some(TimeControlFlag::parse(value)?),
             "nodes" => self.nodes = Some(value.trim().parse().ok().with_context(whole)?),
             "depth" => self.depth = Some(value.trim().parse().ok().with_context(whole)?),
             "movetime" => self.movetime = Some(value.trim().parse().ok().with_context(whole)?),
@@ -41,9 +47,9 @@ impl LimitFlags {
         Ok(true)
     }
 
-    /// `None` if no limit was given.
+    /// Returns `None` if no limit was given.
     pub fn limit(&self) -> Result<Option<Limit>> {
-        let tc = self.tc.as_deref().map(TimeControl::parse_optional).transpose()?.flatten();
+        let tc = self.tc.and_then(|flag| flag.0);
         let movetime = self.movetime.map(|millis| Seconds(Duration::from_millis(millis.into())));
         let limit = Limit { tc, movetime, nodes: self.nodes, depth: self.depth };
         ensure!(tc.is_none() || movetime.is_none(), "`tc` and `movetime` exclude each other; give one of them");

@@ -11,7 +11,7 @@ use crate::plan::{FAULTS_IN_A_ROW, Goal, MOST_TABLES, Plan, Subject};
 #[derive(clap::Args)]
 #[command(next_help_heading = "The run")]
 pub struct RunFlags {
-    /// A TOML file in which every flag is a key; flags override it
+    /// A TOML file in which every flag is a key; flags override it, and --no-KEY leaves a key out
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The run's folder [default: a new one under results/]

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::status::status_line;
-use crate::journal::state::{Counted, RunState};
+use crate::journal::state::{Counted, FinishedTrial, RunState};
 use crate::plan::contest::Contest;
 use crate::report::{StageSummary, text};
 use crate::run::Observer;
@@ -35,7 +35,7 @@ impl Progress {
             live_line: is_live.then(|| ProgressBar::no_length().with_style(style)),
             is_quiet,
             began: Instant::now(),
-            games_before: state.games,
+            games_before: state.trials,
             next_line: if is_live { Duration::ZERO } else { FIRST_LINE_AFTER },
             faults: 0,
         }
@@ -48,16 +48,16 @@ impl Progress {
         }
     }
 
-    fn report_faults(&mut self, state: &RunState, Counted { pair, games }: &Counted) {
-        for record in games {
-            let (Some(fault), Some(description)) = (&record.game.fault, record.game.describe_fault()) else { continue };
+    fn report_faults(&mut self, state: &RunState, Counted { pair, trials }: &Counted) {
+        for FinishedTrial { leg, outcome, .. } in trials {
+            let Some(description) = outcome.describe_fault() else { continue };
             self.faults += 1;
             if self.faults <= FAULTS_SHOWN {
-                let (name, game) =
-                    (state.plan.players(pair.stage)[pair.player(record.leg, fault.side)], pair.game_number(record.leg));
+                let side = outcome.chess().and_then(|game| game.fault.as_ref()).map(|fault| fault.side);
+                let name = side.map_or("the objective", |it| state.plan.players(pair.stage)[pair.player(*leg, it)]);
+                let (unit, number) = (state.plan.unit(), pair.game_number(*leg));
                 let more = if self.faults == FAULTS_SHOWN { "; further faults are only counted" } else { "" };
-                let (unit, name) = (state.plan.unit(), state.plan.objective().map_or(name, |_| "the objective"));
-                self.warn(&format!("{unit} {game}: {name} {description} (see faults/{unit}-{game}.txt){more}"));
+                self.warn(&format!("{unit} {number}: {name} {description} (see faults/{unit}-{number}.txt){more}"));
             }
         }
     }
@@ -71,7 +71,7 @@ impl Observer for Progress {
             let news = match state.contest {
                 Contest::Tuning(_) => "Tuning is done. Verifying the result against the start.".to_owned(),
                 Contest::Tournament(_) => {
-                    format!("Stage {}: {}", stage + 1, text::verdict(&StageSummary::of_stage(state, stage)))
+                    format!("Stage {}: {}", stage.index + 1, text::verdict(&StageSummary::of_stage(state, stage)))
                 }
             };
             self.above_the_line(|| super::note(&news));
@@ -84,7 +84,7 @@ impl Observer for Progress {
         if self.is_quiet || elapsed < self.next_line {
             return;
         }
-        let line = status_line(state, (state.games - self.games_before) as f64 / elapsed.as_secs_f64());
+        let line = status_line(state, (state.trials - self.games_before) as f64 / elapsed.as_secs_f64());
         let pause = match &self.live_line {
             Some(live_line) => {
                 live_line.set_message(line);

@@ -31,27 +31,27 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
             format!("Tuning {}{engine}{limit}, within {budget}", count(tune.parameters.len() as u64, "parameter"))
         }
         Goal::Tournament(tournament) => {
-            let names = plan.players(0);
+            let names = plan.players(state.contest.stage());
             let players =
                 if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
-            match tournament.tests.get(state.contest.stage()) {
+            match tournament.tests.get(state.contest.stage().index) {
                 Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length()),
                 None => format!("Playing {players}{limit}"),
             }
         }
     };
-    let resumed = if state.games > 0 { format!(", resumed after {} {unit}s", state.games) } else { String::new() };
+    let resumed = if state.trials > 0 { format!(", resumed after {} {unit}s", state.trials) } else { String::new() };
     format!("{what}\n{}, seed {}, in {}{resumed}", placement(tables), plan.seed, folder.display())
 }
 
 /// The most telling parts come first, since a narrow terminal cuts the line short.
 pub fn status_line(state: &RunState, games_per_second: f64) -> String {
-    let stage = StageSummary::of_stage(state, state.stages.len() - 1);
-    let test = stage.head_to_head.as_ref().and_then(|duel| Some((duel.sprt?, duel.counts)));
+    let stage = StageSummary::of_stage(state, state.contest.stage_at(state.stages.len() - 1));
+    let test = stage.head_to_head.as_ref().and_then(|pairing| Some((pairing.sprt?, pairing.counts)));
     let unit = state.plan.unit();
     let mut parts = vec![match state.contest.games_left().filter(|_| test.is_none()) {
-        Some(left) => format!("{}/{} {unit}s", state.games, state.games.saturating_add(left)),
-        None => format!("{} games", state.games),
+        Some(left) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
+        None => format!("{} games", state.trials),
     }];
     parts.push(format!("{} {unit}s/s", rough(games_per_second)));
     let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
@@ -69,8 +69,8 @@ pub fn status_line(state: &RunState, games_per_second: f64) -> String {
     parts.push(match (state.contest.tuning().filter(|tuning| !Tuning::is_verifying(tuning)), &stage.head_to_head) {
         (Some(_), _) => champion(state),
         (None, _) if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
-        (None, _) if state.contest.stage() >= state.stages.len() => "next stage".to_owned(),
-        (None, Some(duel)) => format!("Elo {}", duel.estimate.elo_text()),
+        (None, _) if state.contest.stage().index >= state.stages.len() => "next stage".to_owned(),
+        (None, Some(pairing)) => format!("Elo {}", pairing.estimate.elo_text()),
         (None, None) => {
             let leader = &stage.engines[ranking(&stage.engines)[0]];
             format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())

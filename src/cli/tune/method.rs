@@ -7,6 +7,9 @@ use crate::cli::flags::Switch;
 use crate::plan::parameters::Format;
 use crate::tuner::{ClassicSettings, Method, SpsaSchedule, SpsaSettings};
 
+/// The flags that only one method takes, each with that method.
+pub const METHOD_FLAGS: [(&str, &str); 3] = [("offspring", "classic"), ("gate", "classic"), ("schedule", "spsa")];
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "The method")]
 pub struct MethodFlags {

@@ -8,11 +8,13 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::value_parser;
 
+pub use self::method::METHOD_FLAGS;
 use self::method::MethodFlags;
 use self::objective::ObjectiveFlags;
+use super::Exit;
 use super::config::Invocation;
 use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, parse_duration, parse_limit};
-use super::{Exit, launch};
+use super::play::NewRun;
 use crate::chess::{Limit, Seconds};
 use crate::cli::terminal;
 use crate::inspect::preflight::EngineEntry;
@@ -80,10 +82,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;
     let engine = EngineEntry { limit: None, ..engines[0].clone() };
 
-    let launch = launch::NewRun::begin(&args.run)?;
+    let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
     let Prepared { setup, book, parameters, warnings } =
-        args.chess.prepare(&[engine], limits, Some(&requests), launch.seed)?;
+        args.chess.prepare(&[engine], limits, Some(&requests), run.seed)?;
     if invocation.is_demo && !args.run.output.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\
@@ -92,11 +94,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     }
     goal.format = format_that_holds(&parameters, format);
     (goal.parameters, goal.openings) = (parameters, book.len() as u64);
-    launch.play(
-        args.run.plan(&invocation.words, launch.seed, Goal::Tune(goal), Subject::Chess(setup)),
-        Some(book),
-        warnings,
-    )
+    run.play(Goal::Tune(goal), Subject::Chess(setup), Some(book), warnings)
 }
 
 impl Args {

@@ -8,9 +8,10 @@ use clap::{Args as _, Command, ValueHint, value_parser};
 
 use super::{Args, format_that_holds};
 use crate::chess::Seconds;
+use crate::cli::Exit;
 use crate::cli::config::Invocation;
 use crate::cli::flags::{ChessFlags, MOST_GAMES, parse_duration};
-use crate::cli::{Exit, launch};
+use crate::cli::play::NewRun;
 use crate::inspect::preflight::{complete_parameter, probe_start};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
 use crate::platform::find_program;
@@ -94,7 +95,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
     ensure!(for_tuning >= FEWEST_EVALUATIONS, "--verify leaves no evaluations for tuning; raise --evaluations");
     let mut setup = flags.setup(command, invocation)?;
 
-    let launch = launch::NewRun::begin(&args.run)?;
+    let run = NewRun::begin(&args.run, &invocation.words)?;
     setup.probes = probe_start(&setup, &parameters, for_tuning)?;
     setup.is_noisy = match flags.noise.unwrap_or(Noise::Auto) {
         Noise::Auto => setup.probes.iter().any(|&value| !are_same_value(setup.probes[0], value)),
@@ -112,11 +113,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
         reference: None,
         parameters,
     };
-    launch.play(
-        args.run.plan(&invocation.words, launch.seed, Goal::Tune(goal), Subject::Objective(setup)),
-        None,
-        warnings,
-    )
+    run.play(Goal::Tune(goal), Subject::Objective(setup), None, warnings)
 }
 
 impl ObjectiveFlags {

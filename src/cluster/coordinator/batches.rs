@@ -131,6 +131,7 @@ mod tests {
 
     use super::*;
     use crate::cluster::protocol::encode;
+    use crate::plan::Stage;
     use crate::plan::contest::{Pair, Place, Settings};
     use crate::plan::parameters::MAX_PARAMETERS;
     use crate::tuner::Values;
@@ -141,7 +142,14 @@ mod tests {
         for pair in 1..=pairs {
             let values = Values(vec![-1.234_567_890_123_456_7e-100; parameters]);
             let (place, settings) = (Place { pair, first_game: 0 }, Some(Settings::Fixed([values.clone(), values])));
-            let pair = Arc::new(Pair { place, stage: 0, players: [0, 1], opening: 0, is_single: false, settings });
+            let pair = Arc::new(Pair {
+                place,
+                stage: Stage::of_tournament(0),
+                players: [0, 1],
+                opening: 0,
+                is_single: false,
+                settings,
+            });
             batches.add(Assignment { pair, legs: vec![0, 1], fen: String::new(), book: Vec::new() });
         }
         batches

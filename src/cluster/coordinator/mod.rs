@@ -18,7 +18,7 @@ use state::CoordinatorState;
 use tokio::runtime;
 use tokio::sync::mpsc::{self, UnboundedSender};
 
-use super::manifest::{self, Manifest};
+use super::manifest::Manifest;
 use super::{Access, benchmark};
 use crate::chess::Tablebases;
 use crate::chess::book::Book;
@@ -50,7 +50,7 @@ enum Command {
 /// Returns once the work queue exists, so that a wrong address or login fails before the run has a folder.
 pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, settings: Settings, events: &Events) -> Result<Coordinator> {
     setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
-    let is_scaled = settings.scales_clocks && manifest::limits(setup).any(|limit| limit.is_timed());
+    let is_scaled = settings.scales_clocks && setup.all_limits().any(|limit| limit.is_timed());
     let speed = is_scaled.then(|| settings.speed.map_or_else(|| benchmark::speed(1), Ok)).transpose()?;
     let manifest = Manifest::new(setup, plan.parameters(), speed)?;
     let state = CoordinatorState::new(setup.clone(), book, &manifest, events.clone())?;

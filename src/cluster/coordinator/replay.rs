@@ -7,9 +7,13 @@ use crate::chess::book::Opening;
 use crate::chess::{Adjudicator, Ending, Fault, Game, Referee, ScoreSheet, Side, Termination, Usage};
 use crate::cluster::protocol::{GameReport, sanitize};
 use crate::plan::ChessSetup;
-use crate::trial::Played;
 
-pub fn replay_game(setup: &ChessSetup, opening: &Opening, report: GameReport, worker: &str) -> Result<Played> {
+pub fn replay_game(
+    setup: &ChessSetup,
+    opening: &Opening,
+    report: GameReport,
+    worker: &str,
+) -> Result<(Game, ScoreSheet)> {
     let GameReport { result, termination, plies, started, millis, fault, evidence } = report;
     let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
     let fen = referee.fen();
@@ -38,13 +42,12 @@ pub fn replay_game(setup: &ChessSetup, opening: &Opening, report: GameReport, wo
         termination,
         plies: referee.plies() as u32,
         opening,
-        course: referee.course(),
+        hash: referee.course(),
         usage: [usage.white, usage.black],
         fault: fault.map(|fault| Fault { detail: sanitize(&fault.detail), ..fault }),
         worker: Some(worker.to_owned()),
-        value: None,
     };
-    Ok(Played { game, sheet: ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() } })
+    Ok((game, ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() }))
 }
 
 fn is_fault_ending(referee: &Referee, offender: Side, claimed: Ending) -> bool {
@@ -70,7 +73,7 @@ mod tests {
         });
         let played =
             replay_game(&ChessSetup::default(), &Opening::default(), serde_json::from_value(report).unwrap(), "w");
-        played.map(|played| played.game).map_err(|error| error.to_string())
+        played.map(|(game, _)| game).map_err(|error| error.to_string())
     }
 
     const FOOLS_MATE: &str = "f2f3 e7e5 g2g4 d8h4";

@@ -16,7 +16,7 @@ use crate::cluster::manifest::Manifest;
 use crate::cluster::protocol::{Assignment, Batch, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, Report, encode, sanitize};
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
-use crate::trial::{Event, Events, Task};
+use crate::trial::{Event, Events, Played, Task};
 
 /// A batch stops the run after this many failures, if they span as many workers or else all the live ones.
 const MAX_FAILURES: usize = 3;
@@ -128,12 +128,12 @@ impl CoordinatorState {
         ensure!(games.len() == legs.len(), "a pair has {} games in place of {}", games.len(), legs.len());
         let opening = self.book.draw(pair.opening)?.opening;
         let replayed = legs.iter().zip(games).map(|(&leg, game)| {
-            let played = replay_game(&self.setup, &opening, game, worker).context("a game cannot be true")?;
-            Ok((Task { pair: pair.clone(), leg }, played))
+            let (game, sheet) = replay_game(&self.setup, &opening, game, worker).context("a game cannot be true")?;
+            Ok((Task { pair: pair.clone(), leg, batch_item: None }, game, sheet))
         });
-        for (task, played) in replayed.collect::<Result<Vec<_>>>()? {
-            self.batches.record_game_length(played.sheet.millis as f64 / 1000.0);
-            self.send(Event::Finished(task, Box::new(played)));
+        for (task, game, sheet) in replayed.collect::<Result<Vec<_>>>()? {
+            self.batches.record_game_length(sheet.millis as f64 / 1000.0);
+            self.send(Event::Finished(task, Box::new(Played::of_chess(game, sheet))));
         }
         self.batches.complete(batch, index);
         Ok(())

@@ -68,7 +68,7 @@ impl LocalRun {
 impl fmt::Display for LocalRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let names: Vec<_> = self.setup.engines.iter().map(|engine| engine.name.as_str()).collect();
-        let (engines, limit) = (sanitize(&names.join(" vs ")), self.setup.stage_limit(0));
+        let (engines, limit) = (sanitize(&names.join(" vs ")), self.setup.limits.first().copied().unwrap_or_default());
         write!(f, "{engines} at {limit}, {} at once", self.layout.tables)?;
         if self.clock_factor == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor) }
     }

@@ -13,14 +13,15 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{self, Instant, MissedTickBehavior};
 
 use super::client::CoordinatorClient;
-use super::leases::{LeasedBatches, OpeningsByTicket};
+use super::leases::LeasedBatches;
 use super::local_run::LocalRun;
 use super::reports::encode_reports;
 use super::{LogMessage, WorkerConfig};
+use crate::chess::book::Book;
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
 use crate::cluster::protocol::{Batch, Beacon, CONSUMER, Heartbeat, PlayedPair, Report, sanitize};
+use crate::trial;
 use crate::trial::Event;
-use crate::trial::chess::open_tables;
 
 /// A pull request is repeated after this long, in case the server has forgotten it.
 const PULL_EXPIRY: Duration = Duration::from_secs(2);
@@ -57,11 +58,12 @@ impl<'a> WorkerSession<'a> {
         let deliveries = client.subscribe(inbox.clone()).await?;
         let consumer = jetstream.get_consumer_from_stream(CONSUMER, coordinator.run.stream()).await;
         let consumer = consumer.context("cannot find the run's work queue")?;
-        let ((sender, events), openings) = (mpsc::unbounded_channel(), OpeningsByTicket::default());
-        let pool = open_tables(layout, &setup, &parameters, openings.clone(), config.tap.clone(), &sender)?;
+        let (sender, events) = mpsc::unbounded_channel();
+        let pool =
+            trial::chess::open(layout, &setup, &parameters, Book::start_position(), config.tap.clone(), &sender)?;
         Ok(Self {
             coordinator,
-            leases: LeasedBatches::new(pool, openings, setup.castling_mode()),
+            leases: LeasedBatches::new(pool, setup.castling_mode()),
             events,
             beacons,
             puller: BatchPuller { consumer, inbox, deliveries, awaited: 0, expiry: Instant::now() },

@@ -67,7 +67,7 @@ impl Inspection<'_> {
         spec.settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
-            let limit = spec.limit.unwrap_or_else(|| self.setup.stage_limit(0)).scaled(spec.odds.unwrap_or(1.0));
+            let limit = self.setup.first_limit(&spec);
             probe.new_game(spec.settings.iter().chain(&start_settings(&parameters)))?;
             warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
             if !parameters.is_empty() {

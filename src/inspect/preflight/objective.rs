@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use crate::chess::Termination;
 use crate::chess::uci::Interrupt;
 use crate::plan::parameters::Request;
 use crate::plan::{ObjectiveSetup, are_same_value};
@@ -48,9 +47,9 @@ fn is_round(value: f64) -> bool {
 }
 
 fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {
-    let advice = match failure.termination {
-        Termination::Stall => "raise --timeout",
-        _ => "it must exit with status 0 and print a number as its last line",
+    let advice = match failure.is_timeout {
+        true => "raise --timeout",
+        false => "it must exit with status 0 and print a number as its last line",
     };
     anyhow!(
         "the objective fails at the start values: `{} {}` {}; {advice}{}",

@@ -1,8 +1,7 @@
 //! The sums over an objective's counted evaluations.
 
-use crate::chess::Game;
-use crate::plan::contest::{Pair, Settings};
-use crate::plan::{Direction, TunePlan};
+use crate::plan::contest::{Pair, Score, TrialResult};
+use crate::plan::{Direction, Stage};
 use crate::stats::Sample;
 
 #[derive(Default)]
@@ -10,11 +9,12 @@ pub struct Evaluations {
     pub failures: u64,
     /// The best value seen outside a verification.
     pub best: Option<f64>,
-    /// All values of the start.
+    /// All evaluations of the start values.
     pub start: Sample,
-    /// The result's values in the latest verification, and its stage. They had no part in choosing the result.
-    pub fresh: (Sample, usize),
-    /// One for each generation that has ended.
+    /// The evaluations of the result in the latest stage. They had no part in choosing the result.
+    fresh: Sample,
+    latest_stage: Option<Stage>,
+    /// There is a snapshot for each generation that has ended.
     pub history: Vec<Snapshot>,
     offspring: Sample,
 }
@@ -22,24 +22,28 @@ pub struct Evaluations {
 pub struct Snapshot {
     pub evaluations: u64,
     pub best: Option<f64>,
-    /// Of the generation's offspring.
+    /// The mean value of the generation's offspring.
     pub mean: Option<f64>,
 }
 
 impl Evaluations {
-    /// `games` are the pair's legs.
-    pub(super) fn add(&mut self, direction: Direction, pair: &Pair, games: &[&Game]) {
-        let is_verification = TunePlan::is_verification(pair.stage);
-        if self.fresh.1 != pair.stage {
-            self.fresh = (Sample::default(), pair.stage);
-        }
-        for (seat, game) in games.iter().enumerate() {
-            self.failures += u64::from(game.value.is_none());
-            let Some(value) = game.value else { continue };
-            match pair.settings {
-                Some(Settings::Proposed(_)) => self.offspring.add(value),
-                _ if is_verification && seat == 0 => self.fresh.0.add(value),
-                _ => self.start.add(value),
+    /// The evaluations of the result in this stage, if it is a verification.
+    pub fn fresh(&self, stage: Stage) -> Sample {
+        if self.latest_stage == Some(stage) { self.fresh } else { Sample::default() }
+    }
+
+    pub(super) fn add(&mut self, direction: Direction, pair: &Pair, results: &[TrialResult]) {
+        let is_verification = pair.stage.is_verification();
+        (self.fresh, self.latest_stage) = (self.fresh(pair.stage), Some(pair.stage));
+        for (seat, result) in results.iter().enumerate() {
+            let Score::Value(Some(value)) = result.score else {
+                self.failures += 1;
+                continue;
+            };
+            match (pair.is_proposed(), is_verification, seat) {
+                (true, ..) => self.offspring.add(value),
+                (false, true, 0) => self.fresh.add(value),
+                (false, ..) => self.start.add(value),
             }
             if !is_verification && self.best.is_none_or(|best| direction.fitness(value) > direction.fitness(best)) {
                 self.best = Some(value);

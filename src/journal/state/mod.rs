@@ -14,11 +14,10 @@ pub use replay::{Replayed, replay};
 pub use standings::{PlayerStats, Standings};
 use workers::Workers;
 
-use crate::chess::Game;
-use crate::journal::{FileHash, GameRecord, Header, Record, Session, Status};
-use crate::plan::Plan;
-use crate::plan::contest::{Contest, Milestone, Occasion, Pair, Place};
-use crate::tuner::{Generation, Values};
+use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
+use crate::plan::contest::{Contest, Counting, Milestone, Pair, Place};
+use crate::plan::{Plan, Stage};
+use crate::tuner::{Findings, Generation, Values};
 
 /// Of warnings and of values that faulted, only the first few are kept for display.
 const EXAMPLES_KEPT: usize = 50;
@@ -27,63 +26,68 @@ pub struct RunState {
     pub plan: Arc<Plan>,
     pub contest: Contest,
     pub window: u64,
-    /// The games counted.
-    pub games: u64,
-    /// One for each stage that has begun.
+    /// How many games or evaluations have been counted.
+    pub trials: u64,
+    /// The standings of each stage, up to the last one that has handed out a pair.
     pub stages: Vec<Standings>,
     pub generations: Vec<Generation>,
-    /// Of an objective, whose evaluations are counted as games.
     pub evaluations: Evaluations,
     pub faulty_values: Vec<FaultyValues>,
     pub workers: Workers,
     pub sessions: Vec<Session>,
     pub hashes: Vec<FileHash>,
     pub warnings: Vec<String>,
-    /// Seconds of play.
+    /// The seconds of play over all sessions.
     pub elapsed: f64,
     pub status: Status,
     pub failure: Option<String>,
-    /// Whether the budget is in games by now, although the plan gave a time.
+    /// Whether the user has raised the budget, which from then on is in games even if the plan gave a time.
     pub is_extended: bool,
-    /// The pairs counted.
+    /// How many pairs have been counted.
     pairs: u64,
     /// The pairs handed out and not yet counted, oldest first.
     in_flight: VecDeque<InFlight>,
 }
 
+pub struct FinishedTrial {
+    pub leg: usize,
+    pub outcome: TrialOutcome,
+    pub details: Extent,
+}
+
 pub struct InFlight {
     pub pair: Arc<Pair>,
-    /// By leg.
-    pub games: [Option<GameRecord>; 2],
+    /// The trial of each leg, once it has come back.
+    pub trials: [Option<FinishedTrial>; 2],
 }
 
 pub struct Counted {
     pub pair: Arc<Pair>,
-    /// By leg.
-    pub games: Vec<GameRecord>,
+    pub trials: Vec<FinishedTrial>,
 }
 
-/// Values with which the engine misbehaved in a tune.
+/// Values with which the engine or the objective failed in a tune.
 pub struct FaultyValues {
-    pub game: u64,
+    pub trial: u64,
     pub description: String,
     pub values: Values,
 }
 
 impl InFlight {
     pub fn missing_legs(&self) -> impl Iterator<Item = usize> {
-        self.pair.legs().filter(|&leg| self.games[leg].is_none())
+        self.pair.legs().filter(|&leg| self.trials[leg].is_none())
     }
 }
 
 impl RunState {
     pub fn new(Header { plan, window, .. }: &Header) -> Self {
+        let contest = Contest::new(plan, *window);
         Self {
+            stages: vec![Standings::new(plan.players(contest.stage()).len())],
             plan: plan.clone(),
-            contest: Contest::new(plan, *window),
+            contest,
             window: *window,
-            games: 0,
-            stages: vec![Standings::new(plan.players(0).len())],
+            trials: 0,
             generations: Vec::new(),
             evaluations: Evaluations::default(),
             faulty_values: Vec::new(),
@@ -104,6 +108,11 @@ impl RunState {
         self.in_flight.iter()
     }
 
+    /// The stages that have standings, in order.
+    pub fn played_stages(&self) -> impl Iterator<Item = (Stage, &Standings)> {
+        self.stages.iter().enumerate().map(|(index, standings)| (self.contest.stage_at(index), standings))
+    }
+
     /// The pair to hand out next, if the window and the contest allow one.
     pub fn next_pair(&self) -> Option<Pair> {
         if self.in_flight.len() as u64 >= self.window { None } else { self.contest.next(self.next_place()) }
@@ -114,11 +123,11 @@ impl RunState {
             Some(InFlight { pair, .. }) => {
                 Place { pair: pair.place.pair + 1, first_game: pair.game_number(pair.legs().end) }
             }
-            None => Place { pair: self.pairs + 1, first_game: self.games + 1 },
+            None => Place { pair: self.pairs + 1, first_game: self.trials + 1 },
         }
     }
 
-    /// Whether this game is still wanted. It is not if it came back before, or if its stage has ended.
+    /// Whether this trial is still wanted. It is not if it came back before, or if its stage has ended.
     pub fn awaits(&self, pair: &Pair, leg: usize) -> bool {
         let found = self.index_of(pair.place.pair).map(|index| &self.in_flight[index]);
         found.is_some_and(|it| it.pair.stage == pair.stage && it.missing_legs().any(|missing| missing == leg))
@@ -134,30 +143,28 @@ impl RunState {
             Record::Session(session) => {
                 self.sessions.push(session);
                 (self.status, self.failure) = (Status::Running, None);
-                self.contest.forgive();
+                self.contest.begin_session();
             }
             Record::Hashes(hashes) => self.hashes = hashes,
-            Record::Pair(pair) => self.issue(pair)?,
-            Record::Game(record) => {
-                let index = self.index_of(record.pair).context("the game's pair is not in flight")?;
-                let (in_flight, leg) = (&mut self.in_flight[index], record.leg);
-                ensure!(in_flight.missing_legs().any(|missing| missing == leg), "the game was not awaited");
-                in_flight.games[leg] = Some(record);
+            Record::Pair(pair) => self.issue(pair.into())?,
+            Record::Game { pair, leg, game, sheet } => self.receive(pair, leg, game.into(), sheet)?,
+            Record::Evaluation { pair, leg, evaluation, output } => {
+                self.receive(pair, leg, evaluation.into(), output)?
             }
-            Record::Counted { pair, milestone } => {
-                ensure!(pair == self.pairs + 1, "pair {pair} is not the next to be counted");
-                let (counted, _) = self.count(|_| Occasion::Replay(milestone)).context("the pair lacks a game")?;
-                return Ok(Some(counted));
+            Record::SavedResult { pair, leg, result } => {
+                self.receive(pair, leg, TrialOutcome::SavedResult(result), Extent::default())?;
             }
+            Record::Counted { pair, milestone } => return self.count_again(pair, milestone.map(Into::into)).map(Some),
+            Record::Tuned(findings) => self.begin_verification(findings.into())?,
             Record::Budget(games) => {
                 self.contest.raise_budget(games);
                 self.is_extended = true;
                 self.drop_void_pairs();
             }
-            Record::Pace(games) => self.with_tuning(|tuning| tuning.follow_pace(games)),
+            Record::Pace(games) => self.contest.tuning_mut().into_iter().for_each(|it| it.follow_pace(games)),
             Record::Window(window) => {
                 self.window = window;
-                self.with_tuning(|tuning| tuning.set_window(window));
+                self.contest.tuning_mut().into_iter().for_each(|tuning| tuning.set_window(window));
             }
             Record::Joined(joined) => self.workers.join(joined),
             Record::Elapsed(seconds) => self.elapsed = seconds,
@@ -168,56 +175,81 @@ impl RunState {
         Ok(None)
     }
 
-    fn with_tuning(&mut self, change: impl FnOnce(&mut crate::plan::contest::Tuning)) {
-        if let Contest::Tuning(tuning) = &mut self.contest {
-            change(tuning);
-        }
-    }
-
-    fn issue(&mut self, pair: Arc<Pair>) -> Result<()> {
+    fn issue(&mut self, pair: Pair) -> Result<()> {
         let (players, parameters) = (self.plan.players(pair.stage).len(), self.plan.parameters().len());
         ensure!(pair.place == self.next_place() && pair.stage == self.contest.stage(), "the pair is out of turn");
         ensure!(pair.players.iter().all(|&player| player < players), "the pair names an unknown player");
         ensure!((0..2).all(|seat| pair.values(seat).map_or(0, |it| it.len()) == parameters), "the pair lacks values");
         self.contest.issue(&pair);
-        let begun = self.stages.len()..=pair.stage;
+        let begun = (self.stages.len()..=pair.stage.index).map(|index| self.contest.stage_at(index));
         self.stages.extend(begun.map(|stage| Standings::new(self.plan.players(stage).len())));
-        self.in_flight.push_back(InFlight { pair, games: [None, None] });
+        self.in_flight.push_back(InFlight { pair: Arc::new(pair), trials: [None, None] });
         Ok(())
     }
 
-    /// Counts the oldest pair if its games are in, and returns the record that says so.
-    pub fn count_next(&mut self) -> Option<(Counted, Record)> {
-        let (counted, milestone) = self.count(|standings| Occasion::Live(standings.head_to_head().counts()))?;
-        Some((counted, Record::Counted { pair: self.pairs, milestone }))
+    fn receive(&mut self, pair: u64, leg: usize, outcome: TrialOutcome, details: Extent) -> Result<()> {
+        let index = self.index_of(pair).context("the game's pair is not in flight")?;
+        let in_flight = &mut self.in_flight[index];
+        ensure!(in_flight.missing_legs().any(|missing| missing == leg), "the game was not awaited");
+        in_flight.trials[leg] = Some(FinishedTrial { leg, outcome, details });
+        Ok(())
     }
 
-    fn count(&mut self, occasion: impl FnOnce(&Standings) -> Occasion) -> Option<(Counted, Option<Milestone>)> {
-        let InFlight { pair, games } = self.in_flight.pop_front_if(|oldest| oldest.missing_legs().next().is_none())?;
-        let records: Vec<GameRecord> = games.into_iter().flatten().collect();
-        let games: Vec<&Game> = records.iter().map(|record| &record.game).collect();
-        self.pairs += 1;
-        self.games += games.len() as u64;
-        self.note_faulty_values(&pair, &games);
-        self.workers.add(&pair, &games);
-        let standings = &mut self.stages[pair.stage];
-        match self.plan.objective() {
-            Some(setup) => self.evaluations.add(setup.direction, &pair, &games),
-            None => standings.add(&pair, &games),
+    fn begin_verification(&mut self, findings: Findings) -> Result<()> {
+        self.check_findings(&findings)?;
+        let tuning = self.contest.tuning_mut().filter(|tuning| !tuning.is_verifying() && self.in_flight.is_empty());
+        tuning.context("tuning cannot end here")?.begin_verification(findings);
+        Ok(())
+    }
+
+    fn check_findings(&self, findings: &Findings) -> Result<()> {
+        let parameters = self.plan.parameters().len();
+        ensure!([findings.best.len(), findings.parameters.len()] == [parameters; 2], "the findings lack values");
+        Ok(())
+    }
+
+    /// Counts the oldest pair if its trials are in, and returns the record that says so.
+    pub fn count_next(&mut self) -> Option<(Counted, Record)> {
+        let (counted, milestone) = self.count(|standings| Counting::Live(standings.head_to_head().counts()))?;
+        Some((counted, Record::Counted { pair: self.pairs, milestone: milestone.map(Into::into) }))
+    }
+
+    fn count_again(&mut self, pair: u64, milestone: Option<Milestone>) -> Result<Counted> {
+        ensure!(pair == self.pairs + 1, "pair {pair} is not the next to be counted");
+        if let Some(Milestone::Generation(generation, findings)) = &milestone {
+            self.check_findings(findings)?;
+            ensure!(generation.champion.len() == findings.best.len(), "the champion lacks values");
         }
-        let milestone = self.contest.count(&pair, &games, occasion(standings));
-        if let Some(Milestone::Generation { generation, .. }) = &milestone {
+        Ok(self.count(|_| Counting::Replay(milestone)).context("the pair lacks a game")?.0)
+    }
+
+    fn count(&mut self, counting: impl FnOnce(&Standings) -> Counting) -> Option<(Counted, Option<Milestone>)> {
+        let InFlight { pair, trials } = self.in_flight.pop_front_if(|oldest| oldest.missing_legs().next().is_none())?;
+        let trials: Vec<FinishedTrial> = trials.into_iter().flatten().collect();
+        let outcomes: Vec<&TrialOutcome> = trials.iter().map(|trial| &trial.outcome).collect();
+        let results: Vec<_> = trials.iter().map(|trial| trial.outcome.result(trial.leg)).collect();
+        self.pairs += 1;
+        self.trials += trials.len() as u64;
+        self.note_faulty_values(&pair, &trials);
+        self.workers.add(&pair, &outcomes);
+        let standings = &mut self.stages[pair.stage.index];
+        match self.plan.objective() {
+            Some(setup) => self.evaluations.add(setup.direction, &pair, &results),
+            None => standings.add(&pair, &outcomes),
+        }
+        let milestone = self.contest.count(&pair, &results, counting(standings));
+        if let Some(Milestone::Generation(generation, _)) = &milestone {
             self.generations.push(generation.clone());
-            self.evaluations.end_generation(self.games);
+            self.evaluations.end_generation(self.trials);
         }
         self.drop_void_pairs();
-        Some((Counted { pair, games: records }, milestone))
+        Some((Counted { pair, trials }, milestone))
     }
 
-    fn note_faulty_values(&mut self, pair: &Pair, games: &[&Game]) {
-        let faults = games.iter().enumerate().filter_map(|(leg, game)| {
-            let values = pair.values(Pair::culprit(leg, game)?)?.clone();
-            Some(FaultyValues { game: pair.game_number(leg), description: game.describe_fault()?, values })
+    fn note_faulty_values(&mut self, pair: &Pair, trials: &[FinishedTrial]) {
+        let faults = trials.iter().filter_map(|FinishedTrial { leg, outcome, .. }| {
+            let values = pair.values(outcome.result(*leg).faulty_seat?)?.clone();
+            Some(FaultyValues { trial: pair.game_number(*leg), description: outcome.describe_fault()?, values })
         });
         self.faulty_values.extend(faults.take(EXAMPLES_KEPT - self.faulty_values.len()));
     }

@@ -1,17 +1,18 @@
-//! Rebuilding the state from a run's folder.
+//! Rebuilding a run's state from its journal.
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use super::{Counted, RunState};
-use crate::journal::{Encoder, Reader, Record};
+use crate::journal::{Encoder, Header, Reader, Record};
 
 pub struct Replayed {
     pub state: RunState,
-    /// Where the sound part of each of the journal's two files ends.
+    pub header: Header,
+    /// These two say where the intact part of each of the journal's files ends.
     pub records_length: u64,
-    pub sheets_length: u64,
+    pub details_length: u64,
     pub encoder: Encoder,
 }
 
@@ -20,15 +21,15 @@ pub struct Replayed {
 pub fn replay(folder: &Path, mut on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<Replayed> {
     let (mut reader, header) = Reader::open(folder)?;
     let mut state = RunState::new(&header);
-    let mut sheets_length = 0;
+    let mut details_length = 0;
     while let Some(record) = reader.next_record()? {
-        if let Record::Game(game) = &record {
-            sheets_length = game.sheet.end;
+        if let Record::Game { sheet: details, .. } | Record::Evaluation { output: details, .. } = &record {
+            details_length = details.end;
         }
         if let Some(counted) = state.apply(record).map_err(|cause| reader.damage(cause))? {
             on_counted(&state, counted)?;
         }
     }
     let (records_length, encoder) = reader.finish();
-    Ok(Replayed { state, records_length, sheets_length, encoder })
+    Ok(Replayed { state, header, records_length, details_length, encoder })
 }

@@ -4,26 +4,27 @@ use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use crate::chess::{Game, Side, Termination, Usage};
+use crate::journal::{GameTermination, TrialOutcome};
 use crate::plan::contest::Pair;
 use crate::stats::{Crosstable, Tally};
 
 /// The history is thinned to half whenever it reaches this many points.
 const HISTORY_POINTS: usize = 400;
-/// Repeats are recognised of the first so many games, which bounds the memory that this takes.
-const COURSES_KEPT: usize = 900_000;
+/// Only repeats of the first so many games are recognised, which bounds the memory that this takes.
+const GAME_HASHES_KEPT: usize = 900_000;
 
 pub struct Standings {
     pub games: u64,
     pub crosstable: Crosstable,
     pub players: Vec<PlayerStats>,
-    pub endings: BTreeMap<Termination, u64>,
+    pub endings: BTreeMap<GameTermination, u64>,
     /// Games that repeat an earlier one move for move, between the same players with the same values.
     pub duplicates: u64,
     /// The first player's results at even steps through the stage.
     pub history: Vec<Tally>,
     history_step: u64,
     pairs: u64,
-    courses: HashSet<u64>,
+    game_hashes: HashSet<u64>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -43,7 +44,7 @@ impl Standings {
             history: Vec::new(),
             history_step: 1,
             pairs: 0,
-            courses: HashSet::new(),
+            game_hashes: HashSet::new(),
         }
     }
 
@@ -57,14 +58,25 @@ impl Standings {
         self.crosstable.tally(0, 1)
     }
 
-    /// `games` are the pair's legs.
-    pub fn add(&mut self, pair: &Pair, games: &[&Game]) {
+    /// Adds a pair's games, in the order of their legs.
+    pub fn add(&mut self, pair: &Pair, games: &[&TrialOutcome]) {
         let [first, second] = pair.players;
-        match *games {
-            [one, two] => self.crosstable.add_pair(first, second, Pair::outcome(0, one), Pair::outcome(1, two)),
-            _ => games.iter().for_each(|game| self.crosstable.add_game(first, second, Pair::outcome(0, game))),
+        match [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?))) {
+            [Some(one), Some(two)] => self.crosstable.add_pair(first, second, one, two),
+            [Some(only), None] => self.crosstable.add_game(first, second, only),
+            [None, _] => {}
         }
-        games.iter().enumerate().for_each(|(leg, game)| self.add_game(pair, leg, game));
+        self.games += games.len() as u64;
+        for (leg, game) in games.iter().enumerate() {
+            match game {
+                TrialOutcome::Chess(game) => {
+                    self.add_ending(pair, leg, GameTermination::Chess(game.termination), game.hash);
+                    self.add_searches(pair, leg, game);
+                }
+                TrialOutcome::ConnectFour(game) => self.add_ending(pair, leg, game.termination(), game.hash),
+                TrialOutcome::Evaluation(_) | TrialOutcome::SavedResult(_) => {}
+            }
+        }
         self.pairs += 1;
         if self.pairs.is_multiple_of(self.history_step) {
             self.history.push(self.crosstable.total(0));
@@ -75,25 +87,28 @@ impl Standings {
         }
     }
 
-    fn add_game(&mut self, pair: &Pair, leg: usize, game: &Game) {
-        self.games += 1;
-        *self.endings.entry(game.termination).or_default() += 1;
-        let mut identity = DefaultHasher::new();
-        game.course.hash(&mut identity);
+    fn add_searches(&mut self, pair: &Pair, leg: usize, game: &Game) {
         for (side, usage) in [Side::White, Side::Black].into_iter().zip(game.usage) {
-            let player = pair.player(leg, side);
-            self.players[player].usage += usage;
-            player.hash(&mut identity);
-            let values = pair.values(Pair::seat(leg, side)).into_iter().flat_map(|values| values.iter());
-            values.for_each(|value| value.to_bits().hash(&mut identity));
+            self.players[pair.player(leg, side)].usage += usage;
         }
         if let Some(fault) = &game.fault {
             *self.players[pair.player(leg, fault.side)].faults.entry(game.termination).or_default() += 1;
         }
-        if self.courses.contains(&identity.finish()) {
+    }
+
+    fn add_ending(&mut self, pair: &Pair, leg: usize, termination: GameTermination, game_hash: u64) {
+        *self.endings.entry(termination).or_default() += 1;
+        let mut identity = DefaultHasher::new();
+        game_hash.hash(&mut identity);
+        for seat in [Side::White, Side::Black].map(|side| Pair::seat(leg, side)) {
+            pair.players[seat].hash(&mut identity);
+            let values = pair.values(seat).into_iter().flat_map(|values| values.iter());
+            values.for_each(|value| value.to_bits().hash(&mut identity));
+        }
+        if self.game_hashes.contains(&identity.finish()) {
             self.duplicates += 1;
-        } else if self.courses.len() < COURSES_KEPT {
-            self.courses.insert(identity.finish());
+        } else if self.game_hashes.len() < GAME_HASHES_KEPT {
+            self.game_hashes.insert(identity.finish());
         }
     }
 }

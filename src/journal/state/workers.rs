@@ -4,37 +4,37 @@ use std::collections::{BTreeMap, HashMap};
 
 use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, Normal};
 
-use crate::chess::Game;
-use crate::journal::Joined;
+use crate::journal::{Joined, TrialOutcome};
+use crate::plan::Stage;
 use crate::plan::contest::Pair;
 
-/// The chance that a look at a run flags any sound worker, for its score and for its faults each.
+/// The chance that a report flags any healthy worker for its score, and likewise for its faults.
 const FALSE_ALARMS: f64 = 0.001;
 /// With fewer pairs on either side, a score is too far from normal to be judged.
 const PAIRS_TO_JUDGE_BY: f64 = 20.0;
 
-/// A stage and its two players. Only pairs of the same kind are compared, as workers may get different mixes.
-type Kind = (usize, [usize; 2]);
+/// A stage and its two players. Only pairs of the same matchup are compared, as workers may get different mixes.
+type Matchup = (Stage, [usize; 2]);
 
 #[derive(Default)]
 pub struct Workers {
     pub by_name: BTreeMap<String, WorkerStats>,
-    /// Those played locally included.
-    all_pairs: HashMap<Kind, Sums>,
+    /// The pairs that were played locally are included.
+    all_pairs: HashMap<Matchup, Sums>,
 }
 
 #[derive(Default)]
 pub struct WorkerStats {
-    /// As it last joined.
+    /// What the worker said of itself when it last joined.
     pub joined: Option<Joined>,
     pub games: u64,
     pub faults: u64,
-    /// Of each pair's first player.
+    /// The points of each pair's first player.
     pub points: f64,
-    pairs: BTreeMap<Kind, Sums>,
+    pairs: BTreeMap<Matchup, Sums>,
 }
 
-/// Over pairs.
+/// Sums over pairs.
 #[derive(Default)]
 struct Sums {
     count: f64,
@@ -49,25 +49,26 @@ impl Workers {
         stats.joined = Some(joined);
     }
 
-    /// `games` are the pair's legs.
-    pub fn add(&mut self, pair: &Pair, games: &[&Game]) {
+    /// Adds a pair's games, in the order of their legs. Workers play only chess.
+    pub fn add(&mut self, pair: &Pair, outcomes: &[&TrialOutcome]) {
+        let games: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.chess()).collect();
         for (leg, game) in games.iter().enumerate() {
             let Some(name) = &game.worker else { continue };
             let stats = self.by_name.entry(name.clone()).or_default();
             stats.games += 1;
             stats.faults += u64::from(game.fault.is_some());
-            stats.points += Pair::outcome(leg, game).points();
+            stats.points += Pair::outcome(leg, game.result).points();
         }
-        if let [one, two] = games
+        if let [one, two] = games[..]
             && one.worker == two.worker
         {
-            let points = Pair::outcome(0, one).points() + Pair::outcome(1, two).points();
+            let points = Pair::outcome(0, one.result).points() + Pair::outcome(1, two.result).points();
             let is_faulty = one.fault.is_some() || two.fault.is_some();
             self.add_pair(one.worker.as_deref(), (pair.stage, pair.players), points, is_faulty);
         }
     }
 
-    fn add_pair(&mut self, worker: Option<&str>, kind: Kind, points: f64, is_faulty: bool) {
+    fn add_pair(&mut self, worker: Option<&str>, kind: Matchup, points: f64, is_faulty: bool) {
         let own = worker.and_then(|name| self.by_name.get_mut(name)).map(|stats| stats.pairs.entry(kind).or_default());
         for sums in own.into_iter().chain([self.all_pairs.entry(kind).or_default()]) {
             sums.count += 1.0;
@@ -77,10 +78,10 @@ impl Workers {
         }
     }
 
-    /// A permutation test in its normal form: could this worker's pairs be a random draw from all of their kind?
+    /// A permutation test in its normal form: could this worker's pairs be a random draw from all of their matchup?
     pub fn has_odd_score(&self, worker: &WorkerStats) -> bool {
         let (mut excess, mut variance, mut own_pairs, mut other_pairs) = (0.0, 0.0, 0.0, 0.0);
-        for (own, all) in self.beside_all(worker).filter(|(own, all)| own.count < all.count) {
+        for (own, all) in self.own_and_all_sums(worker).filter(|(own, all)| own.count < all.count) {
             let mean = all.points / all.count;
             let spread = (all.squared_points - mean * all.points) / (all.count - 1.0);
             excess += own.points - own.count * mean;
@@ -95,7 +96,7 @@ impl Workers {
     /// Faults are rare, so they get a binomial test: is this worker's part of them larger than its part of the pairs?
     pub fn has_many_faults(&self, worker: &WorkerStats) -> bool {
         let (mut own_faults, mut all_faults, mut expected) = (0, 0, 0.0);
-        for (own, all) in self.beside_all(worker) {
+        for (own, all) in self.own_and_all_sums(worker) {
             (own_faults, all_faults) = (own_faults + own.faulty, all_faults + all.faulty);
             expected += all.faulty as f64 * own.count / all.count;
         }
@@ -103,7 +104,7 @@ impl Workers {
         own_faults > 0 && chance.is_ok_and(|chance| chance.sf(own_faults - 1) < self.threshold())
     }
 
-    fn beside_all<'a>(&'a self, worker: &'a WorkerStats) -> impl Iterator<Item = (&'a Sums, &'a Sums)> {
+    fn own_and_all_sums<'a>(&'a self, worker: &'a WorkerStats) -> impl Iterator<Item = (&'a Sums, &'a Sums)> {
         worker.pairs.iter().map(|(kind, own)| (own, &self.all_pairs[kind]))
     }
 
@@ -127,7 +128,12 @@ mod tests {
             workers.by_name.entry(name.clone()).or_default();
             for _ in 0..200 {
                 let points = f64::from(random.random_bool(win)) + f64::from(random.random_bool(win));
-                workers.add_pair(Some(&name), (0, [0, opponent]), points, random.random_bool(fault));
+                workers.add_pair(
+                    Some(&name),
+                    (Stage::of_tournament(0), [0, opponent]),
+                    points,
+                    random.random_bool(fault),
+                );
             }
         }
         [Workers::has_odd_score, Workers::has_many_faults]

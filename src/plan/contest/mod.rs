@@ -1,37 +1,36 @@
 //! Deciding what to play. A contest hands out numbered pairs and is told their results in that order.
 //!
-//! Contests do no I/O and read no clock.
+//! Contests do no I/O, read no clock and know nothing of the game that is played.
 
 mod pair;
+#[cfg(test)]
+pub(crate) mod tests;
 mod tournament;
 mod tuning;
 
-pub use pair::{Pair, Place, Settings};
-use serde::{Deserialize, Serialize};
+pub use pair::{Pair, Place, Score, Settings, TrialResult};
 pub use tournament::Tournament;
 pub use tuning::Tuning;
 
-use crate::chess::Game;
-use crate::plan::{Goal, Plan};
+use super::{Goal, Plan, Stage};
 use crate::stats::{Counts, Verdict};
-use crate::tuner::{Generation, Tuner};
+use crate::tuner::{Findings, Generation};
 
 pub enum Contest {
     Tournament(Tournament),
     Tuning(Box<Tuning>),
 }
 
-/// A conclusion drawn from a pair. It is stored, so that no later release has to draw it again.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+/// What a pair decided. The journal records it, so that no later release has to decide it again.
+#[derive(Clone, Debug, PartialEq)]
 pub enum Milestone {
     Verdict(Verdict),
-    Generation { generation: Generation, tuner: Box<Tuner> },
+    Generation(Generation, Findings),
 }
 
 /// Whether a pair is counted for the first time, or again from the journal.
-pub enum Occasion {
-    /// With the first two players' results in this stage, this pair included.
+pub enum Counting {
+    /// The counts are the first player's results against the second in this stage, this pair included.
     Live(Counts),
     Replay(Option<Milestone>),
 }
@@ -39,7 +38,10 @@ pub enum Occasion {
 impl Contest {
     pub fn new(plan: &Plan, window: u64) -> Self {
         match &plan.goal {
-            Goal::Tournament(goal) => Self::Tournament(Tournament::new(goal, plan.players(0).len(), plan.fault_limit)),
+            Goal::Tournament(goal) => {
+                let players = plan.players(Stage::of_tournament(0)).len();
+                Self::Tournament(Tournament::new(goal, players, plan.fault_limit))
+            }
             Goal::Tune(goal) => Self::Tuning(Box::new(Tuning::new(plan, goal, window))),
         }
     }
@@ -52,6 +54,7 @@ impl Contest {
         }
     }
 
+    /// Notes that the pair was handed out.
     pub fn issue(&mut self, pair: &Pair) {
         match self {
             Self::Tournament(tournament) => tournament.issue(),
@@ -59,24 +62,30 @@ impl Contest {
         }
     }
 
-    pub fn count(&mut self, pair: &Pair, games: &[&Game], occasion: Occasion) -> Option<Milestone> {
+    /// Counts the oldest pair in flight, which has a result for each leg.
+    pub fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
         match self {
-            Self::Tournament(tournament) => tournament.count(pair, games, occasion),
-            Self::Tuning(tuning) => tuning.count(pair, games, occasion),
+            Self::Tournament(tournament) => tournament.count(pair, results, counting),
+            Self::Tuning(tuning) => tuning.count(pair, results, counting),
         }
     }
 
-    /// Pairs in flight that belong to an earlier stage are void.
-    pub fn stage(&self) -> usize {
+    /// The stage that is being played. Pairs in flight that belong to an earlier one are void.
+    pub fn stage(&self) -> Stage {
         match self {
             Self::Tournament(tournament) => tournament.stage(),
             Self::Tuning(tuning) => tuning.stage(),
         }
     }
 
+    /// The stage with this index, which must have begun.
+    pub fn stage_at(&self, index: usize) -> Stage {
+        self.tuning().map_or(Stage::of_tournament(index), |tuning| tuning.stage_at(index))
+    }
+
     pub fn is_finished(&self) -> bool {
         match self {
-            Self::Tournament(tournament) => tournament.is_finished(),
+            Self::Tournament(tournament) => tournament.games_left() == Some(0),
             Self::Tuning(tuning) => tuning.is_finished(),
         }
     }
@@ -112,18 +121,23 @@ impl Contest {
         }
     }
 
-    /// Gives a broken player a new chance, since its user has resumed the run.
-    pub fn forgive(&mut self) {
+    /// The run was started or resumed. A broken player gets a new chance, since its user may have repaired it.
+    pub fn begin_session(&mut self) {
         match self {
-            Self::Tournament(tournament) => tournament.forgive(),
-            Self::Tuning(tuning) => tuning.forgive(),
+            Self::Tournament(tournament) => tournament.forget_faults(),
+            Self::Tuning(tuning) => tuning.begin_session(),
         }
     }
 
+    pub fn tournament(&self) -> Option<&Tournament> {
+        if let Self::Tournament(tournament) = self { Some(tournament) } else { None }
+    }
+
     pub fn tuning(&self) -> Option<&Tuning> {
-        match self {
-            Self::Tuning(tuning) => Some(tuning),
-            Self::Tournament(_) => None,
-        }
+        if let Self::Tuning(tuning) = self { Some(tuning) } else { None }
+    }
+
+    pub fn tuning_mut(&mut self) -> Option<&mut Tuning> {
+        if let Self::Tuning(tuning) = self { Some(tuning) } else { None }
     }
 }

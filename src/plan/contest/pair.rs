@@ -1,43 +1,55 @@
-//! The unit of scheduling: one opening, played with both colours.
+//! The unit of scheduling: two trials that are counted together, such as one opening played with both colours.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
-use crate::chess::{Game, Side};
+use crate::chess::{GameResult, Side};
+use crate::plan::Stage;
 use crate::stats::Outcome;
-use crate::tuner::{Proposal, Values};
+use crate::tuner::Values;
 
 /// A pair's place in the schedule. Both numbers count from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Place {
     pub pair: u64,
     pub first_game: u64,
 }
 
-/// Its two players sit in seats 0 and 1. Its games are its legs: in leg 0 seat 0 has White, in leg 1 seat 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// A pair's two players sit in seats 0 and 1, and its two trials are legs 0 and 1. In a game, the seat with the leg's
+/// number has White. In an evaluation, that seat's values are evaluated.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Pair {
     pub place: Place,
-    pub stage: usize,
-    /// By seat, as indices into the stage's players.
+    pub stage: Stage,
+    /// Each seat's index among the stage's players.
     pub players: [usize; 2],
     /// The number to draw from the book.
     pub opening: u64,
     /// Only the first leg is played, as the command lines of other managers can ask.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_single: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub settings: Option<Settings>,
 }
 
 /// The values that the two seats play with in a tune.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Settings {
-    Proposed(Proposal),
-    /// The tuner is not told of these.
+    Proposed([Values; 2]),
+    /// The tuner did not propose these values, and is not told their result.
     Fixed([Values; 2]),
+}
+
+/// What a contest is told of one leg.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrialResult {
+    pub score: Score,
+    pub faulty_seat: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Score {
+    /// How a game ended for seat 0.
+    Game(Outcome),
+    /// What an evaluation found, unless it failed.
+    Value(Option<f64>),
 }
 
 impl Pair {
@@ -58,19 +70,15 @@ impl Pair {
     }
 
     pub fn values(&self, seat: usize) -> Option<&Values> {
-        Some(match self.settings.as_ref()? {
-            Settings::Proposed(proposal) => [&proposal.first, &proposal.second][seat],
-            Settings::Fixed(values) => &values[seat],
-        })
+        self.settings.as_ref().map(|(Settings::Proposed(values) | Settings::Fixed(values))| &values[seat])
     }
 
-    /// The outcome of a leg for seat 0.
-    pub fn outcome(leg: usize, game: &Game) -> Outcome {
-        if leg == 0 { game.result.for_white() } else { game.result.for_white().flipped() }
+    /// How a leg's game ended for seat 0.
+    pub fn outcome(leg: usize, result: GameResult) -> Outcome {
+        if leg == 0 { result.for_white() } else { result.for_white().flipped() }
     }
 
-    /// The seat that faulted in a leg.
-    pub fn culprit(leg: usize, game: &Game) -> Option<usize> {
-        game.fault.as_ref().map(|fault| Self::seat(leg, fault.side))
+    pub fn is_proposed(&self) -> bool {
+        matches!(self.settings, Some(Settings::Proposed(_)))
     }
 }

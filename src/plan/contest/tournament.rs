@@ -1,16 +1,15 @@
 //! Matches and sequential tests: rounds in which every pairing meets once.
 
-use super::{Milestone, Occasion, Pair, Place};
-use crate::chess::Game;
-use crate::plan::TournamentPlan;
+use super::{Counting, Milestone, Pair, Place, TrialResult};
+use crate::plan::{Stage, TournamentPlan};
 use crate::stats::Verdict;
 
 pub struct Tournament {
     plan: TournamentPlan,
     pairings: Vec<[usize; 2]>,
-    /// Of the stages that have ended.
+    /// The verdicts of the stages that have ended.
     verdicts: Vec<Verdict>,
-    /// Pairs of the current stage.
+    /// These two count the pairs of the current stage.
     issued: u64,
     counted: u64,
     faults_in_a_row: Vec<u32>,
@@ -44,19 +43,19 @@ impl Tournament {
         self.issued += 1;
     }
 
-    pub(super) fn count(&mut self, pair: &Pair, games: &[&Game], occasion: Occasion) -> Option<Milestone> {
+    pub(super) fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
         self.counted += 1;
-        for (leg, game) in games.iter().enumerate() {
-            match Pair::culprit(leg, game) {
+        for result in results {
+            match result.faulty_seat {
                 // The other player has not shown that it can finish a game, so its count stands.
                 Some(seat) => self.faults_in_a_row[pair.players[seat]] += 1,
                 None => pair.players.iter().for_each(|&player| self.faults_in_a_row[player] = 0),
             }
         }
-        let verdict = match occasion {
-            Occasion::Live(counts) => self.plan.tests.get(self.stage())?.status(counts).verdict,
-            Occasion::Replay(Some(Milestone::Verdict(verdict))) => verdict,
-            Occasion::Replay(_) => Verdict::Undecided,
+        let verdict = match counting {
+            Counting::Live(counts) => self.plan.tests.get(self.verdicts.len())?.status(counts).verdict,
+            Counting::Replay(Some(Milestone::Verdict(verdict))) => verdict,
+            Counting::Replay(_) => Verdict::Undecided,
         };
         if verdict == Verdict::Undecided {
             return None;
@@ -66,15 +65,15 @@ impl Tournament {
         Some(Milestone::Verdict(verdict))
     }
 
-    pub(super) fn stage(&self) -> usize {
-        self.verdicts.len()
+    pub(super) fn stage(&self) -> Stage {
+        Stage::of_tournament(self.verdicts.len())
     }
 
     pub fn verdict(&self, stage: usize) -> Verdict {
         self.verdicts.get(stage).copied().unwrap_or_default()
     }
 
-    /// The verdict over all stages; `None` for a match.
+    /// The verdict over all stages. A match has none.
     pub fn outcome(&self) -> Option<Verdict> {
         let last = self.verdicts.last().filter(|_| self.is_decided());
         (!self.plan.tests.is_empty()).then(|| last.copied().unwrap_or_default())
@@ -82,11 +81,7 @@ impl Tournament {
 
     /// Whether a test has failed, or all have passed.
     pub fn is_decided(&self) -> bool {
-        self.verdicts.last().is_some_and(|&last| last == Verdict::H0 || self.stage() >= self.plan.tests.len())
-    }
-
-    pub(super) fn is_finished(&self) -> bool {
-        self.games_left() == Some(0)
+        self.verdicts.last().is_some_and(|&last| last == Verdict::H0 || self.verdicts.len() >= self.plan.tests.len())
     }
 
     fn stage_pairs(&self) -> Option<u64> {
@@ -113,7 +108,7 @@ impl Tournament {
         self.faults_in_a_row.iter().position(|&faults| faults >= limit)
     }
 
-    pub(super) fn forgive(&mut self) {
+    pub(super) fn forget_faults(&mut self) {
         self.faults_in_a_row.fill(0);
     }
 }

@@ -6,7 +6,7 @@ use super::axis::Axis;
 use super::course::{elo_chart, llr_chart};
 use super::page::{Figure, Page, Tone};
 use super::widgets::{error_bar, half_section, histogram, plain, section, table};
-use crate::chess::Termination;
+use crate::journal::GameTermination;
 use crate::journal::state::{RunState, Standings};
 use crate::report::text::{self, count, duration, rough};
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
@@ -32,7 +32,7 @@ pub fn page_of_run(state: &RunState, summary: &Summary) -> Page {
 }
 
 pub fn page(stage: &StageSummary, standings: &Standings) -> Page {
-    let test = stage.head_to_head.as_ref().and_then(|duel| duel.sprt);
+    let test = stage.head_to_head.as_ref().and_then(|pairing| pairing.sprt);
     let title = match (stage.engines.as_slice(), test) {
         ([new, base], Some(_)) => format!("Test of {} against {}", new.name, base.name),
         ([first, second], None) => format!("Match of {} against {}", first.name, second.name),
@@ -68,15 +68,15 @@ pub fn time_figure(summary: &Summary) -> Figure {
 }
 
 fn figures(stage: &StageSummary) -> Vec<Figure> {
-    let (Some(duel), Some(first)) = (&stage.head_to_head, stage.engines.first()) else {
+    let (Some(pairing), Some(first)) = (&stage.head_to_head, stage.engines.first()) else {
         let draws = stage.engines.iter().map(|engine| engine.draws).sum::<u64>() as f64 / 2.0;
         let leader = text::ranking(&stage.engines).first().map(|&leader| &stage.engines[leader]);
         let drawn = format!("{} drawn", percent_text(Some(draws / stage.games as f64)));
         let lead = leader.map(|it| Figure::new("Leader's Elo", it.rating.elo_text(), "against the average"));
         return lead.into_iter().chain([Figure::new("Games", stage.games, drawn)]).collect();
     };
-    let estimate = &duel.estimate;
-    let odds = match duel.sprt.map(|sprt| sprt.status) {
+    let estimate = &pairing.estimate;
+    let odds = match pairing.sprt.map(|sprt| sprt.status) {
         Some(status) => {
             let [llr, lower, upper] = [status.llr, status.lower, status.upper].map(|it| decimal_text(Some(it)));
             Figure::new("LLR", llr, format!("bounds {lower} and {upper}"))
@@ -91,15 +91,15 @@ fn figures(stage: &StageSummary) -> Vec<Figure> {
 fn sections(stage: &StageSummary, standings: &Standings) -> Vec<Markup> {
     let order = text::ranking(&stage.engines);
     let mut sections = Vec::new();
-    if let (Some(duel), Some(first)) = (&stage.head_to_head, stage.engines.first()) {
-        sections.extend(duel.sprt.map(|it| half_section("Log-likelihood ratio", llr_chart(standings, &it.test))));
+    if let (Some(pairing), Some(first)) = (&stage.head_to_head, stage.engines.first()) {
+        sections.extend(pairing.sprt.map(|it| half_section("Log-likelihood ratio", llr_chart(standings, &it.test))));
         let elo = elo_chart(standings, "By games played, with its 95% interval");
-        let card = if duel.sprt.is_some() { half_section } else { section };
+        let card = if pairing.sprt.is_some() { half_section } else { section };
         sections.extend(elo.map(|chart| card(&format!("Elo of {}", first.name), chart)));
     }
     sections.push(section("Standings", ranking_table(&stage.engines, &order)));
     sections.push(match &stage.head_to_head {
-        Some(duel) => half_section(&format!("Results of {}", stage.engines[0].name), results(duel)),
+        Some(pairing) => half_section(&format!("Results of {}", stage.engines[0].name), results(pairing)),
         None => section("Crosstable", crosstable(&stage.engines, &order, &standings.crosstable)),
     });
     sections.extend(play(stage, &order));
@@ -151,10 +151,10 @@ fn crosstable(engines: &[EngineSummary], order: &[usize], results: &Crosstable) 
 }
 
 /// The five pair counts or, for games that were not paired, the three outcomes.
-pub fn results(duel: &HeadToHead) -> Markup {
+pub fn results(pairing: &HeadToHead) -> Markup {
     const PAIRS: [&str; 5] = ["Lost both", "Loss and draw", "Level", "Win and draw", "Won both"];
     const PAIR_CLASSES: [&str; 5] = ["bad", "bad pale", "neutral", "good pale", "good"];
-    match duel.counts {
+    match pairing.counts {
         Counts::Pairs(pairs) => {
             let bars: Vec<_> = (0..5).rev().map(|it| (PAIRS[it].to_owned(), pairs[it], PAIR_CLASSES[it])).collect();
             html! { (histogram(&bars)) p.muted { "Pairs of games, from worst to best: " (format!("{pairs:?}")) } }
@@ -168,8 +168,9 @@ pub fn results(duel: &HeadToHead) -> Markup {
 
 /// How the games ended, and what each engine made of its searches.
 pub fn play(stage: &StageSummary, order: &[usize]) -> [Markup; 2] {
-    let is_fault = |kind: &Termination| stage.engines.iter().any(|engine| engine.faults_by_kind.contains_key(kind));
-    let bar = |(kind, &games): (&Termination, &u64)| {
+    let faults = || stage.engines.iter().flat_map(|engine| engine.faults_by_kind.keys());
+    let is_fault = |kind: &GameTermination| faults().any(|&fault| GameTermination::Chess(fault) == *kind);
+    let bar = |(kind, &games): (&GameTermination, &u64)| {
         (kind.to_string().replace('-', " "), games, if is_fault(kind) { "bad" } else { "" })
     };
     let mut endings: Vec<_> = stage.endings.iter().map(bar).collect();

@@ -21,10 +21,10 @@ const MOST_FAULTS: usize = 5;
 pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Page {
     let parameters = state.plan.parameters();
     let engine = state.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
-    let duel = tuned.verification.as_ref().and_then(|stage| stage.head_to_head.as_ref());
+    let pairing = tuned.verification.as_ref().and_then(|stage| stage.head_to_head.as_ref());
     let mut page = Page {
         title: format!("Tune of {}{engine}{}", count(parameters.len() as u64, "parameter"), at_limit(&summary.stage)),
-        tone: duel.map(|duel| Tone::of(&duel.estimate)).unwrap_or_default(),
+        tone: pairing.map(|pairing| Tone::of(&pairing.estimate)).unwrap_or_default(),
         figures: figures(state, summary, tuned),
         notes: tuned
             .verification
@@ -38,15 +38,15 @@ pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Page {
     page.announce(&text::tune_verdict(tuned));
     page.sections.push(half_section("Values to paste", values_to_paste(parameters, tuned)));
     page.sections.extend(remaining_chart(&state.generations).map(|it| half_section("Generations and restarts", it)));
-    if let (Some(duel), Some(standings)) = (duel, state.stages.last()) {
+    if let (Some(pairing), Some(standings)) = (pairing, state.stages.last()) {
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
         page.sections.extend(
             elo.filter(|_| tuned.reference.is_none()).map(|chart| half_section("Elo in the verification", chart)),
         );
-        page.sections.push(half_section("Results of the verification", results(duel)));
+        page.sections.push(half_section("Results of the verification", results(pairing)));
     }
-    if let Some(duel) = tuned.reference.as_ref().and_then(|stage| stage.head_to_head.as_ref()) {
-        let scores = html! { @for line in text::verification_scores(tuned) { p { (line) } } (results(duel)) };
+    if let Some(pairing) = tuned.reference.as_ref().and_then(|stage| stage.head_to_head.as_ref()) {
+        let scores = html! { @for line in text::verification_scores(tuned) { p { (line) } } (results(pairing)) };
         page.sections.push(half_section("Against the reference", scores));
     }
     page.sections.extend(play(&summary.stage, &Vec::from_iter(0..summary.stage.engines.len())));
@@ -57,9 +57,11 @@ pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Page {
 fn figures(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Vec<Figure> {
     let verified = tuned.verification.as_ref().and_then(|stage| Some((stage, stage.head_to_head.as_ref()?)));
     let gain = match verified {
-        Some((stage, duel)) => {
-            Figure::new("Elo gained", duel.estimate.elo_text(), format!("in {} games{}", stage.games, at_limit(stage)))
-        }
+        Some((stage, pairing)) => Figure::new(
+            "Elo gained",
+            pairing.estimate.elo_text(),
+            format!("in {} games{}", stage.games, at_limit(stage)),
+        ),
         None => Figure::new("Elo gained", "n/a", "until it is verified"),
     };
     let budget = state.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();

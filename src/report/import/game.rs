@@ -60,12 +60,11 @@ pub fn convert(pgn: &PgnGame, number: u64) -> Result<ImportedGame, SkipReason> {
             termination,
             plies: plies.len() as u32,
             // Games without moves are not repeats of each other.
-            course: if played.is_empty() { hash((number, &tags.round)) } else { hash((&opening, &moves)) },
+            hash: if played.is_empty() { hash((number, &tags.round)) } else { hash((&opening, &moves)) },
             opening,
             usage,
             fault: ending::fault(termination, result, mover(plies.len()).into()),
             worker: None,
-            value: None,
         },
     })
 }

@@ -11,8 +11,11 @@ use game::SkipReason;
 use indexmap::{IndexMap, IndexSet};
 use pairing::{PairRole, PairedGame, Pairing};
 
+use crate::chess::Game;
 use crate::chess::pgn::read_games;
 use crate::journal::state::Standings;
+use crate::journal::{GameTermination, TrialOutcome};
+use crate::plan::Stage;
 use crate::plan::contest::{Pair, Place};
 use crate::report::text::count;
 use crate::report::{Collection, GameRow};
@@ -94,10 +97,18 @@ impl<F: FnMut(&GameRow) -> Result<()>> Importer<F> {
     fn add(&mut self, PairedGame { pair, players, game, role }: &PairedGame) -> Result<()> {
         self.rows += 1;
         let place = Place { pair: *pair, first_game: self.rows };
-        let scheduled = |is_single| Pair { place, stage: 0, players: *players, opening: 0, is_single, settings: None };
+        let scheduled = |is_single| Pair {
+            place,
+            stage: Stage::of_tournament(0),
+            players: *players,
+            opening: 0,
+            is_single,
+            settings: None,
+        };
+        let outcome = |game: &Game| TrialOutcome::Chess(game.clone());
         match role {
-            PairRole::Single => self.standings.add(&scheduled(true), &[game]),
-            PairRole::First(second) => self.standings.add(&scheduled(false), &[game, second]),
+            PairRole::Single => self.standings.add(&scheduled(true), &[&outcome(game)]),
+            PairRole::First(second) => self.standings.add(&scheduled(false), &[&outcome(game), &outcome(second)]),
             PairRole::Second => {}
         }
         (self.on_game)(&GameRow {
@@ -106,7 +117,7 @@ impl<F: FnMut(&GameRow) -> Result<()>> Importer<F> {
             white: &self.names[players[0]],
             black: &self.names[players[1]],
             result: game.result,
-            termination: game.termination,
+            termination: GameTermination::Chess(game.termination),
             plies: game.plies,
             opening: &game.opening,
             worker: "",

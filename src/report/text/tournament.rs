@@ -20,7 +20,7 @@ pub fn stage(stage: &StageSummary, table: &Crosstable) -> String {
     let mut text = format!("{}\n\n{} games{limit}\n{}", verdict(stage), stage.games, standings(&stage.engines, &order));
     text += "\n";
     match &stage.head_to_head {
-        Some(duel) => text += &head_to_head(duel),
+        Some(pairing) => text += &head_to_head(pairing),
         None => text += &crosstable(&stage.engines, &order, table),
     }
     text + &cautions(stage).into_iter().map(|caution| format!("\nNote: {caution}.\n")).collect::<String>()
@@ -28,13 +28,13 @@ pub fn stage(stage: &StageSummary, table: &Crosstable) -> String {
 
 /// The result in one sentence.
 pub fn verdict(stage: &StageSummary) -> String {
-    let (Some(duel), [first, second]) = (&stage.head_to_head, stage.engines.as_slice()) else {
+    let (Some(pairing), [first, second]) = (&stage.head_to_head, stage.engines.as_slice()) else {
         return match ranking(&stage.engines).first().map(|&leader| &stage.engines[leader]) {
             Some(leader) if stage.games > 0 => format!("{} leads, with {}.", leader.name, score_text(leader)),
             _ => "No game has been counted.".to_owned(),
         };
     };
-    if let Some(sprt) = &duel.sprt {
+    if let Some(sprt) = &pairing.sprt {
         return sprt.test.verdict_text(sprt.status.verdict, &first.name, &second.name);
     }
     let (ahead, behind) = if first.wins >= first.losses { (first, second) } else { (second, first) };
@@ -71,18 +71,18 @@ pub fn cautions(stage: &StageSummary) -> Vec<String> {
         let lists: Vec<_> = groups.into_iter().map(|group| members(group).collect::<Vec<_>>().join(", ")).collect();
         cautions.push(format!("ratings cannot be compared between these groups: {}", lists.join(" | ")));
     }
-    let duel = stage.head_to_head.as_ref();
-    if duel.is_some_and(|duel| duel.counts.samples() >= 10 && duel.counts.all_level()) {
+    let pairing = stage.head_to_head.as_ref();
+    if pairing.is_some_and(|pairing| pairing.counts.samples() >= 10 && pairing.counts.all_level()) {
         cautions.push("every pair was level, so the two may be identical".to_owned());
     }
-    if duel.and_then(|duel| duel.sprt).is_some_and(|sprt| sprt.status.verdict != Verdict::Undecided) {
+    if pairing.and_then(|pairing| pairing.sprt).is_some_and(|sprt| sprt.status.verdict != Verdict::Undecided) {
         cautions.push("a test stops when its score is extreme, which biases this Elo; a match measures it".to_owned());
     }
     cautions
 }
 
-pub fn head_to_head(duel: &HeadToHead) -> String {
-    let (estimate, counts) = (&duel.estimate, duel.counts);
+pub fn head_to_head(pairing: &HeadToHead) -> String {
+    let (estimate, counts) = (&pairing.estimate, pairing.counts);
     let mut text =
         format!("Elo: {}, nElo: {}, LOS: {}\n", estimate.elo_text(), estimate.nelo_text(), estimate.los_text());
     let drawn = percent_text(counts.draw_ratio());
@@ -95,7 +95,7 @@ pub fn head_to_head(duel: &HeadToHead) -> String {
         }
         Counts::Games(it) => format!("Games (W, D, L): {:?}, drawn games: {drawn}\n", [it.wins, it.draws, it.losses]),
     };
-    text + &duel.sprt.map(|sprt| format!("LLR: {} for {}\n", sprt.status, sprt.test)).unwrap_or_default()
+    text + &pairing.sprt.map(|sprt| format!("LLR: {} for {}\n", sprt.status, sprt.test)).unwrap_or_default()
 }
 
 /// The engines' indices, best first.

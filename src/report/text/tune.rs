@@ -38,15 +38,15 @@ pub fn results(parameters: &[Parameter], summary: &Summary, tuned: &TuneSummary)
 pub fn verification_scores(tuned: &TuneSummary) -> impl Iterator<Item = String> {
     let matches = tuned.verification.iter().chain(&tuned.reference).filter(|_| tuned.reference.is_some());
     matches.filter_map(|stage| {
-        let ([best, other], duel) = (stage.engines.first_chunk()?, stage.head_to_head.as_ref()?);
-        let score = percent_text(Some(duel.counts.as_games().points() / stage.games as f64));
+        let ([best, other], pairing) = (stage.engines.first_chunk()?, stage.head_to_head.as_ref()?);
+        let score = percent_text(Some(pairing.counts.as_games().points() / stage.games as f64));
         Some(format!(
             "Against the {} values: {} wins, {} draws and {} losses, a score of {score} and {} Elo.",
             other.name,
             best.wins,
             best.draws,
             best.losses,
-            duel.estimate.elo_text()
+            pairing.estimate.elo_text()
         ))
     })
 }
@@ -65,13 +65,13 @@ pub fn assignments(values: &IndexMap<String, Value>) -> String {
 
 /// The result in one sentence, which leads with a loss if there is one.
 pub fn verdict(tuned: &TuneSummary) -> String {
-    let Some((games, duel)) = tuned.verification.as_ref().and_then(|it| Some((it.games, it.head_to_head.as_ref()?)))
+    let Some((games, pairing)) = tuned.verification.as_ref().and_then(|it| Some((it.games, it.head_to_head.as_ref()?)))
     else {
         return "Not verified: the values below have not played a match against the start.".to_owned();
     };
-    let measured = format!("{} Elo against the start in {games} games", duel.estimate.elo_text());
-    let results = duel.counts.as_games();
-    let is_clear = match (duel.estimate.elo, duel.estimate.elo_error) {
+    let measured = format!("{} Elo against the start in {games} games", pairing.estimate.elo_text());
+    let results = pairing.counts.as_games();
+    let is_clear = match (pairing.estimate.elo, pairing.estimate.elo_error) {
         (Some(elo), Some(error)) => elo.abs() > error,
         // Scores too lopsided for an error bar are judged by a sign test.
         _ => results.wins.abs_diff(results.losses) as f64 > 2.0 * ((results.wins + results.losses) as f64).sqrt(),

@@ -1,4 +1,4 @@
-//! The derived files without a running run: brought up to date in a run's own folder, or written to another.
+//! What `report` writes: the derived files, brought up to date in a run's own folder or written to another.
 
 use std::fs::{self, File};
 use std::io::{BufWriter, Write};
@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-use super::writer::unwritable;
-use super::{Locked, is_in_use, replace_file};
+use super::writer::{replace_file, unwritable};
+use super::{StoredRun, is_in_use};
 use crate::journal::state::{Counted, RunState, replay};
-use crate::journal::{RECORDS_FILE, SheetReader, Status};
-use crate::report::{self, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PGN_FILE, PlayedGame, REFRESHED_FILES};
+use crate::journal::{DetailsReader, RECORDS_FILE, Reader, Status};
+use crate::report::{self, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PlayedTrial, REFRESHED_FILES};
 
 /// Reads a run without touching it. A run that was killed never wrote its end, and counts as interrupted.
 pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<RunState> {
@@ -24,7 +24,7 @@ pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<
 
 /// Completes the files of a run that nobody is playing.
 pub fn refresh(run: &Path) -> Result<RunState> {
-    let (folder, mut state) = Locked::open(run)?.reopen()?;
+    let (folder, mut state) = StoredRun::open(run)?.reopen()?;
     mark_stopped(&mut state);
     folder.close(&state)?;
     Ok(state)
@@ -39,47 +39,56 @@ fn mark_stopped(state: &mut RunState) {
 /// A folder that holds a report and no run.
 pub struct ReportFolder {
     path: PathBuf,
-    games: Draft,
+    csv: Draft,
 }
 
 impl ReportFolder {
-    /// It may replace an earlier report, but nothing else.
-    pub fn open(path: &Path, writes_pgn: bool) -> Result<Self> {
+    /// Opens a folder for the report of games that are read from PGN files.
+    pub fn of_games(path: &Path) -> Result<Self> {
+        let mut folder = Self::open(path, GAMES_FILE, None)?;
+        folder.csv.append(report::write_games_header)?;
+        Ok(folder)
+    }
+
+    /// The report may replace an earlier one, but nothing else.
+    fn open(path: &Path, csv_file: &str, pgn_file: Option<&str>) -> Result<Self> {
         ensure!(!path.join(RECORDS_FILE).exists(), "{} holds a run; choose another --out", path.display());
-        let mut names = REFRESHED_FILES.into_iter().chain([GAMES_FILE]).chain(writes_pgn.then_some(PGN_FILE));
+        let mut names = REFRESHED_FILES.into_iter().chain([csv_file]).chain(pgn_file);
         if let Some(name) = names.find(|name| path.join(name).exists()) {
-            let is_report = [PAGE_FILE, GAMES_FILE].iter().all(|name| path.join(name).exists());
+            let is_report = [PAGE_FILE, csv_file].iter().all(|name| path.join(name).exists());
             ensure!(is_report, "{} holds a {name}, which this would overwrite; choose another --out", path.display());
         }
         fs::create_dir_all(path).map_err(|error| unwritable(path, error))?;
-        let mut games = Draft::create(path.join(GAMES_FILE))?;
-        games.append(report::write_games_header)?;
-        Ok(Self { path: path.to_owned(), games })
+        Ok(Self { path: path.to_owned(), csv: Draft::create(path.join(csv_file))? })
     }
 
     pub fn add_game(&mut self, row: &GameRow) -> Result<()> {
-        self.games.append(|out| report::write_game_row(row, out))
+        self.csv.append(|out| report::write_game_row(row, out))
     }
 
     pub fn finish(self, files: &[NamedFile]) -> Result<()> {
-        self.games.publish()?;
+        self.csv.publish()?;
         write_all(&self.path, files)
     }
 
-    /// Writes all that derives from the journal of a run, which may be live.
-    pub fn rebuild(mut self, run: &Path) -> Result<RunState> {
-        let (mut pgn, mut sheets) = (Draft::create(self.path.join(PGN_FILE))?, SheetReader::open(run)?);
-        let state = observe(run, |state, Counted { pair, games }| {
-            games.iter().try_for_each(|record| {
-                let sheet = sheets.read(record.sheet)?;
-                let game = PlayedGame::new(&state.plan, &pair, record.leg, &record.game, &sheet);
-                pgn.append(|out| report::write_pgn(&game, out))?;
-                self.add_game(&game.row())?;
-                write_all(&self.path, &report::fault_files(&game))
+    /// Writes all that derives from the journal of a run, which may be live, to the folder at `path`.
+    pub fn write_run(path: &Path, run: &Path) -> Result<RunState> {
+        let plan = &*Reader::open(run)?.1.plan;
+        let mut folder = Self::open(path, report::csv_file(plan), report::pgn_file(plan))?;
+        folder.csv.append(|out| report::write_csv_header(plan, out))?;
+        let mut pgn = report::pgn_file(plan).map(|name| Draft::create(path.join(name))).transpose()?;
+        let mut reader = DetailsReader::open(run)?;
+        let state = observe(run, |_, Counted { pair, trials }| {
+            trials.iter().try_for_each(|trial| {
+                let details = &reader.read(trial)?;
+                let played = PlayedTrial { plan, pair: &pair, leg: trial.leg, outcome: &trial.outcome, details };
+                pgn.iter_mut().try_for_each(|pgn| pgn.append(|out| played.write_pgn(out)))?;
+                folder.csv.append(|out| played.write_csv_row(out))?;
+                write_all(path, &played.fault_files())
             })
         })?;
-        pgn.publish()?;
-        self.finish(&report::refreshed_files(&state)?)?;
+        pgn.map(Draft::publish).transpose()?;
+        folder.finish(&report::refreshed_files(&state)?)?;
         Ok(state)
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::writer::Batch;
 use crate::plan::Plan;
-use crate::report::{self, PlayedGame};
+use crate::report::{self, PlayedTrial};
 
 pub const EXPORTED_FILE: &str = "exported.json";
 
@@ -21,7 +21,7 @@ pub struct Exported {
 }
 
 impl Exported {
-    /// `None` unless the files hold at least what it says.
+    /// Returns `None` unless the files hold at least what it says.
     pub fn read(folder: &Path, plan: &Plan) -> Option<Self> {
         let exported: Self = serde_json::from_slice(&fs::read(folder.join(EXPORTED_FILE)).ok()?).ok()?;
         let holds = |name, bytes| fs::metadata(folder.join(name)).is_ok_and(|file| file.len() >= bytes);
@@ -41,13 +41,11 @@ impl Exports {
         Ok(Self(exported))
     }
 
-    pub fn add(&mut self, game: &PlayedGame, batch: &mut Batch) -> Result<()> {
+    pub fn add(&mut self, played: PlayedTrial, batch: &mut Batch) -> Result<()> {
         let (pgn_before, csv_before) = (batch.pgn.len(), batch.csv.len());
-        if report::pgn_file(game.plan).is_some() {
-            report::write_pgn(game, &mut batch.pgn)?;
-        }
-        report::write_csv_row(game, &mut batch.csv)?;
-        batch.files.extend(report::fault_files(game));
+        played.write_pgn(&mut batch.pgn)?;
+        played.write_csv_row(&mut batch.csv)?;
+        batch.files.extend(played.fault_files());
         self.0.games += 1;
         self.0.pgn_bytes += (batch.pgn.len() - pgn_before) as u64;
         self.0.csv_bytes += (batch.csv.len() - csv_before) as u64;

@@ -1,7 +1,7 @@
-//! One writer for each run. The lock is the kernel's, so it ends with its process, however that ends.
+//! Each run has only one writer. The lock is the kernel's, so it ends with its process, however that ends.
 
 use std::fs::{File, TryLockError};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
@@ -26,6 +26,15 @@ pub fn open_locked(journal: &Path, create: bool) -> Result<File> {
         }
     }
     bail!("{} is in use by another Highlander process; wait for that to end, or stop it", journal.display())
+}
+
+/// Where a new journal is written before it gets its name.
+pub fn draft_path(folder: &Path) -> PathBuf {
+    folder.join(RECORDS_FILE).with_added_extension("new")
+}
+
+pub fn open_draft(folder: &Path) -> Result<File> {
+    open_locked(&draft_path(folder), true)
 }
 
 /// Whether a process is playing this run just now.

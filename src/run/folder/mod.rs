@@ -3,53 +3,45 @@
 mod derived;
 mod exports;
 mod lock;
+mod stored;
 mod writer;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{ErrorKind, Write};
 use std::mem;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 pub use derived::{ReportFolder, observe, refresh};
 use exports::{Exported, Exports};
 pub use lock::is_in_use;
-pub use writer::replace_file;
-use writer::{Batch, Files, Writer};
+pub use stored::StoredRun;
+use writer::{Batch, Files, LARGE_BATCH, Writer};
 
-use crate::chess::ScoreSheet;
-use crate::journal::state::{Counted, Replayed, RunState, replay};
-use crate::journal::{self, Encoder, Extent, Header, RECORDS_FILE, Record, SHEETS_FILE, SheetReader};
+use crate::journal::state::{Counted, RunState};
+use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, Header, RECORDS_FILE, Record};
 use crate::plan::Plan;
-use crate::report;
+use crate::report::{self, PlayedTrial};
 
 /// How often the summary and the other small files are refreshed.
 const REFRESH_EVERY: Duration = Duration::from_secs(2);
 
-pub struct Folder {
+pub struct RunFolder {
     path: PathBuf,
     encoder: Encoder,
-    sheets_length: u64,
-    /// The sheets of games that are not counted yet, by their start in the file, to save reading them back.
-    waiting_sheets: HashMap<u64, ScoreSheet>,
+    details_length: u64,
+    /// The details of trials that are not counted yet are kept, which saves reading them back.
+    uncounted_details: HashMap<Extent, Details>,
     exports: Exports,
     batch: Batch,
     writer: Writer,
     refreshed: Option<Instant>,
+    _replaced_journal: Option<File>,
 }
 
-/// A stored run that has been locked and read, but not yet changed in any way.
-pub struct Locked {
-    path: PathBuf,
-    journal: File,
-    replayed: Replayed,
-    /// What the exported files hold, and the pairs that they lack. `None` if they must be written anew.
-    backlog: Option<(Exported, Vec<Counted>)>,
-}
-
-impl Folder {
+impl RunFolder {
     /// Refuses a folder in which a new run would overwrite something.
     pub fn check_vacant(path: &Path) -> Result<()> {
         if path.join(RECORDS_FILE).exists() {
@@ -59,7 +51,7 @@ impl Folder {
                 resume_command(path)
             );
         }
-        let mut files = [SHEETS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE]
+        let mut files = [DETAILS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE]
             .into_iter()
             .chain(report::REFRESHED_FILES);
         match files.find(|name| path.join(name).exists()) {
@@ -71,17 +63,10 @@ impl Folder {
     }
 
     pub fn create(path: &Path, header: &Header) -> Result<Self> {
-        let (mut encoder, mut line) = (Encoder::default(), Vec::new());
-        encoder.append(header, &mut line)?;
         fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))?;
-        // The journal gets its name only when it holds the plan, so that any journal can be resumed.
-        let draft = path.join(format!("{RECORDS_FILE}.new"));
-        let mut journal = lock::open_locked(&draft, true)?;
+        let draft = lock::open_draft(path)?;
         Self::check_vacant(path)?;
-        let written = journal.set_len(0).and_then(|()| journal.write_all(&line)).and_then(|()| journal.sync_data());
-        written
-            .and_then(|()| fs::rename(&draft, path.join(RECORDS_FILE)))
-            .with_context(|| format!("cannot write the journal in {}", path.display()))?;
+        let (journal, encoder) = write_journal(path, draft, header, || Ok(None))?;
         Self::start(path, &header.plan, journal, encoder, 0, Exported::default())
     }
 
@@ -90,46 +75,55 @@ impl Folder {
         plan: &Plan,
         journal: File,
         encoder: Encoder,
-        sheets_length: u64,
+        details_length: u64,
         exported: Exported,
     ) -> Result<Self> {
-        let writer = Writer::start(Files::open(path, plan, journal, sheets_length, exported)?)?;
+        let writer = Writer::start(Files::open(path, plan, journal, details_length, exported)?)?;
         let mut batch = Batch::default();
         let exports = Exports::continuing(plan, exported, &mut batch)?;
-        let waiting_sheets = HashMap::new();
         Ok(Self {
             path: path.to_owned(),
             encoder,
-            sheets_length,
-            waiting_sheets,
+            details_length,
+            uncounted_details: HashMap::new(),
             exports,
             batch,
             writer,
             refreshed: None,
+            _replaced_journal: None,
         })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn append(&mut self, record: &Record) -> Result<()> {
         self.encoder.append(record, &mut self.batch.records)
     }
 
-    pub fn append_sheet(&mut self, sheet: ScoreSheet) -> Result<Extent> {
-        let (start, pending) = (self.sheets_length, self.batch.sheets.len());
-        journal::encode_sheet(&sheet, &mut self.batch.sheets)?;
-        self.sheets_length += (self.batch.sheets.len() - pending) as u64;
-        self.waiting_sheets.insert(start, sheet);
-        Ok(Extent { start, end: self.sheets_length })
+    pub fn append_details(&mut self, details: Details) -> Result<Extent> {
+        let (start, pending) = (self.details_length, self.batch.details.len());
+        details.encode(&mut self.batch.details)?;
+        self.details_length += (self.batch.details.len() - pending) as u64;
+        let extent = Extent { start, end: self.details_length };
+        if !extent.is_empty() {
+            self.uncounted_details.insert(extent, details);
+        }
+        Ok(extent)
     }
 
     /// Adds a pair to the PGN and the CSV file, and writes out the evidence of its faults.
-    pub fn export(&mut self, state: &RunState, counted: &Counted) -> Result<()> {
-        for record in &counted.games {
-            let sheet = match self.waiting_sheets.remove(&record.sheet.start) {
-                Some(sheet) => sheet,
-                None => SheetReader::open(&self.path)?.read(record.sheet)?,
+    pub fn export(&mut self, state: &RunState, Counted { pair, trials }: &Counted) -> Result<()> {
+        for trial in trials {
+            let details = match self.uncounted_details.remove(&trial.details) {
+                Some(details) => details,
+                None if trial.details.is_empty() => Details::None,
+                None => DetailsReader::open(&self.path)?.read(trial)?,
             };
-            let game = report::PlayedGame::new(&state.plan, &counted.pair, record.leg, &record.game, &sheet);
-            self.exports.add(&game, &mut self.batch)?;
+            let (leg, outcome) = (trial.leg, &trial.outcome);
+            let played = PlayedTrial { plan: &state.plan, pair, leg, outcome, details: &details };
+            self.exports.add(played, &mut self.batch)?;
         }
         if self.batch.is_large() { self.writer.write(mem::take(&mut self.batch)) } else { Ok(()) }
     }
@@ -153,47 +147,44 @@ impl Folder {
     }
 }
 
-impl Locked {
-    pub fn open(path: &Path) -> Result<Self> {
-        let (_, header) = journal::Reader::open(path)?;
-        let journal = lock::open_locked(&path.join(RECORDS_FILE), false)?;
-        let (exported, mut unexported) = (Exported::read(path, &header.plan), Vec::new());
-        let replayed = replay(path, |state, counted| {
-            if exported.is_some_and(|exported| state.games > exported.games) {
-                unexported.push(counted);
-            }
-            Ok(())
-        })?;
-        let sheets = path.join(SHEETS_FILE);
-        ensure!(
-            fs::metadata(&sheets).map_or(0, |file| file.len()) >= replayed.sheets_length,
-            "{} is missing or shorter than the journal says; restore it from a copy",
-            sheets.display()
-        );
-        let backlog = exported.filter(|exported| exported.games <= replayed.state.games).map(|it| (it, unexported));
-        Ok(Self { path: path.to_owned(), journal, replayed, backlog })
-    }
-
-    pub fn state(&self) -> &RunState {
-        &self.replayed.state
-    }
-
-    /// Cuts off what a kill left half written, and brings the exported files up to the journal.
-    pub fn reopen(self) -> Result<(Folder, RunState)> {
-        let Self { path, journal, replayed, backlog } = self;
-        let Replayed { state, records_length, sheets_length, encoder } = replayed;
-        journal.set_len(records_length).with_context(|| format!("cannot write the journal in {}", path.display()))?;
-        let exported = backlog.as_ref().map_or_else(Exported::default, |(exported, _)| *exported);
-        let mut folder = Folder::start(&path, &state.plan, journal, encoder, sheets_length, exported)?;
-        match backlog {
-            Some((_, unexported)) => unexported.iter().try_for_each(|counted| folder.export(&state, counted))?,
-            None => drop(replay(&path, |state, counted| folder.export(state, &counted))?),
+/// Fills a locked draft and only then gives it the journal's name, so that any journal can be resumed.
+fn write_journal(
+    folder: &Path,
+    draft: File,
+    header: &Header,
+    mut next_record: impl FnMut() -> Result<Option<Record>>,
+) -> Result<(File, Encoder)> {
+    let failed = || format!("cannot write the journal in {}", folder.display());
+    let (mut encoder, mut lines) = (Encoder::default(), Vec::new());
+    draft.set_len(0).with_context(failed)?;
+    encoder.append(header, &mut lines)?;
+    while let Some(record) = next_record()? {
+        encoder.append(&record, &mut lines)?;
+        if lines.len() > LARGE_BATCH {
+            (&draft).write_all(&mem::take(&mut lines)).with_context(failed)?;
         }
-        Ok((folder, state))
     }
+    let written = (&draft).write_all(&lines).and_then(|()| draft.sync_data());
+    written.and_then(|()| fs::rename(lock::draft_path(folder), folder.join(RECORDS_FILE))).with_context(failed)?;
+    Ok((draft, encoder))
 }
 
-/// It works from any folder.
+/// Makes a folder under `results/`. Creating it claims its name, even against a run that starts in the same second.
+pub fn new_folder(kind: &str) -> Result<PathBuf> {
+    let stem = format!("results/{kind}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+    let advice = "cannot create a folder under results/; name another place with --out";
+    fs::create_dir_all("results").context(advice)?;
+    for number in 1.. {
+        let path = PathBuf::from(if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
+        match fs::create_dir(&path) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+            created => return created.map(|()| path).context(advice),
+        }
+    }
+    unreachable!("some number is free")
+}
+
+/// The command that resumes the run at `path` from any folder.
 pub fn resume_command(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
     report::shell_command(["highlander", "resume", &path.to_string_lossy()])

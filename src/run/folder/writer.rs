@@ -9,17 +9,17 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Error, Result, anyhow};
 
 use super::exports::{EXPORTED_FILE, Exported};
-use crate::journal::{RECORDS_FILE, SHEETS_FILE};
+use crate::journal::{DETAILS_FILE, RECORDS_FILE};
 use crate::plan::Plan;
 use crate::report::{NamedFile, csv_file, pgn_file};
 
 /// With a disk that is this many batches behind, the runner does wait, which bounds the memory.
 const BATCHES_QUEUED: usize = 8;
-const LARGE_BATCH: usize = 1 << 20;
+pub const LARGE_BATCH: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Batch {
-    pub sheets: Vec<u8>,
+    pub details: Vec<u8>,
     pub records: Vec<u8>,
     pub pgn: Vec<u8>,
     pub csv: Vec<u8>,
@@ -30,16 +30,16 @@ pub struct Batch {
 
 impl Batch {
     pub fn is_large(&self) -> bool {
-        self.sheets.len() + self.records.len() + self.pgn.len() > LARGE_BATCH
+        self.details.len() + self.records.len() + self.pgn.len() > LARGE_BATCH
     }
 }
 
-struct Growing {
+struct AppendedFile {
     file: File,
     path: PathBuf,
 }
 
-impl Growing {
+impl AppendedFile {
     fn cut_to(path: PathBuf, length: u64) -> Result<Self> {
         let file = File::options().create(true).append(true).open(&path);
         let file =
@@ -55,20 +55,20 @@ impl Growing {
 
 pub struct Files {
     folder: PathBuf,
-    sheets: Growing,
-    records: Growing,
-    pgn: Option<Growing>,
-    csv: Growing,
+    details: AppendedFile,
+    records: AppendedFile,
+    pgn: Option<AppendedFile>,
+    csv: AppendedFile,
 }
 
 impl Files {
-    pub fn open(folder: &Path, plan: &Plan, journal: File, sheets_length: u64, exported: Exported) -> Result<Self> {
+    pub fn open(folder: &Path, plan: &Plan, journal: File, details_length: u64, exported: Exported) -> Result<Self> {
         let files = Self {
             folder: folder.to_owned(),
-            sheets: Growing::cut_to(folder.join(SHEETS_FILE), sheets_length)?,
-            records: Growing { file: journal, path: folder.join(RECORDS_FILE) },
-            pgn: pgn_file(plan).map(|name| Growing::cut_to(folder.join(name), exported.pgn_bytes)).transpose()?,
-            csv: Growing::cut_to(folder.join(csv_file(plan)), exported.csv_bytes)?,
+            details: AppendedFile::cut_to(folder.join(DETAILS_FILE), details_length)?,
+            records: AppendedFile { file: journal, path: folder.join(RECORDS_FILE) },
+            pgn: pgn_file(plan).map(|name| AppendedFile::cut_to(folder.join(name), exported.pgn_bytes)).transpose()?,
+            csv: AppendedFile::cut_to(folder.join(csv_file(plan)), exported.csv_bytes)?,
         };
         files.note_exported(exported)?;
         // Makes the new names durable. Not every file system can, and there it is not needed.
@@ -76,9 +76,9 @@ impl Files {
         Ok(files)
     }
 
-    /// Nothing reaches the disk before what it refers to, so that a power cut at any point leaves a sound run.
+    /// Nothing reaches the disk before what it refers to, so that a power cut at any point leaves an intact run.
     fn write(&mut self, batch: Batch) -> Result<()> {
-        self.sheets.append(&batch.sheets, !batch.sheets.is_empty())?;
+        self.details.append(&batch.details, !batch.details.is_empty())?;
         self.records.append(&batch.records, !batch.records.is_empty())?;
         self.pgn.iter_mut().try_for_each(|pgn| pgn.append(&batch.pgn, batch.exported.is_some()))?;
         self.csv.append(&batch.csv, batch.exported.is_some())?;
@@ -91,7 +91,7 @@ impl Files {
     }
 }
 
-/// A reader sees the old content or the new, never a part.
+/// Replaces a file so that a reader sees the old content or the new, never a part.
 pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     let draft = path.with_added_extension("new");
     let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
@@ -106,7 +106,7 @@ pub fn unwritable(path: &Path, error: io::Error) -> Error {
     anyhow!("cannot write {}: {error}{}", path.display(), if is_full { "; make room on the disk" } else { "" })
 }
 
-/// After its first failure it writes nothing more, since a later record must not follow a torn one.
+/// After its first failure the writer writes nothing more, since a later record must not follow a torn one.
 pub struct Writer {
     batches: Option<SyncSender<Batch>>,
     thread: Option<JoinHandle<Result<()>>>,

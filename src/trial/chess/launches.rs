@@ -7,7 +7,7 @@ use crate::chess::uci::Interrupt;
 
 /// A launch that takes longer is probably waiting and not working, so it no longer holds up others.
 const LONGEST_TURN: Duration = Duration::from_secs(1);
-const LOOK_AGAIN: Duration = Duration::from_millis(100);
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 pub struct Launches {
     /// When each launch under way began.
@@ -16,7 +16,7 @@ pub struct Launches {
     at_once: usize,
 }
 
-/// Dropping it lets the next table launch.
+/// Permission to start engines. Dropping it lets the next table launch.
 pub struct Turn<'a>(&'a Launches, Instant);
 
 impl Launches {
@@ -24,7 +24,7 @@ impl Launches {
         Self { under_way: Mutex::default(), ended: Condvar::new(), at_once }
     }
 
-    /// `None` if the wait was interrupted.
+    /// Returns `None` if the wait was interrupted.
     pub fn await_turn(&self, interrupt: &Interrupt) -> Option<Turn<'_>> {
         let mut under_way = self.under_way.lock().unwrap_or_else(PoisonError::into_inner);
         while !interrupt.is_raised() {
@@ -34,7 +34,7 @@ impl Launches {
                 under_way.push(now);
                 return Some(Turn(self, now));
             }
-            under_way = self.ended.wait_timeout(under_way, LOOK_AGAIN).unwrap_or_else(PoisonError::into_inner).0;
+            under_way = self.ended.wait_timeout(under_way, POLL_INTERVAL).unwrap_or_else(PoisonError::into_inner).0;
         }
         None
     }

@@ -4,14 +4,15 @@ use std::time::{Duration, Instant};
 
 use shakmaty::{ByColor, Color, Position};
 
-use super::Hall;
+use super::SharedSetup;
 use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, Evidence, Failure, Reply};
 use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, ScoreSheet, Termination, Usage};
+use crate::plan::Stage;
 use crate::platform::{CoreSet, Unhurried};
 use crate::trial::Played;
 
-/// We listen this long past a fallen flag, so that a near miss is reported with its true overrun.
+/// We listen this long after an engine has run out of time, so that a near miss is reported with its true overrun.
 const OVERRUN_MEASURED: Duration = Duration::from_millis(100);
 const TYPICAL_PLIES: usize = 256;
 
@@ -23,13 +24,13 @@ pub enum Stop {
 }
 
 impl Stop {
-    pub fn failed(culprit: Color, engine: &Engine, failure: Failure, awaited: &str, patience: Duration) -> Self {
+    pub fn failed(culprit: Color, engine: &Engine, failure: Failure, awaited: &str, timeout: Duration) -> Self {
         let termination = match failure {
             Failure::Gone => Termination::Crash,
             Failure::Silent => Termination::Stall,
             Failure::Interrupted => return Self::Interrupted,
         };
-        let detail = engine.explain(failure, awaited, patience);
+        let detail = engine.explain(failure, awaited, timeout);
         Self::Faulted { ending: Ending::loss(culprit, termination), culprit, detail }
     }
 
@@ -46,8 +47,8 @@ impl Stop {
 }
 
 /// A game under way.
-pub struct Board<'a> {
-    hall: &'a Hall,
+pub struct LiveGame<'a> {
+    shared: &'a SharedSetup,
     players: ByColor<usize>,
     referee: Referee,
     adjudicator: Adjudicator<'a>,
@@ -63,9 +64,9 @@ pub struct Board<'a> {
     go: Vec<u8>,
 }
 
-impl<'a> Board<'a> {
-    pub fn set_up(hall: &'a Hall, opening: &Opening, players: ByColor<usize>, stage: usize) -> Self {
-        let setup = &hall.setup;
+impl<'a> LiveGame<'a> {
+    pub fn set_up(shared: &'a SharedSetup, opening: &Opening, players: ByColor<usize>, stage: Stage) -> Self {
+        let setup = &shared.setup;
         let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
         let sheet = ScoreSheet {
             fen: referee.fen(),
@@ -78,7 +79,7 @@ impl<'a> Board<'a> {
         let margin =
             |color: Color| setup.engine(players[color]).margin.map_or(limits[color].default_margin(), |it| it.0);
         Self {
-            hall,
+            shared,
             players,
             opening: referee.fen(),
             referee,
@@ -98,10 +99,10 @@ impl<'a> Board<'a> {
     pub fn play(&mut self, engines: &mut ByColor<Engine>, table: usize) -> Stop {
         // On a clock, a reply that waits to be read would cost its engine time.
         let may_wait = self.clocks.iter().all(|clock| clock.allowance().is_none());
-        let _anchored = self.hall.anchors.get(table).filter(|_| may_wait).and_then(CoreSet::visit);
+        let _pinned = self.shared.preferred_cores.get(table).filter(|_| may_wait).and_then(CoreSet::visit);
         let (mut adjudicated, mut unhurried) = (None, None);
         loop {
-            let by_tablebase = || self.hall.tablebases.as_ref()?.judge(self.referee.position());
+            let by_tablebase = || self.shared.tablebases.as_ref()?.judge(self.referee.position());
             if let Some(ending) = self.referee.ending().or_else(by_tablebase).or(adjudicated) {
                 return Stop::Ended(ending);
             }
@@ -119,23 +120,23 @@ impl<'a> Board<'a> {
     fn ask(&mut self, turn: Color, engine: &mut Engine) -> Result<Reply, Stop> {
         Clock::write_go(&self.clocks, turn, &mut self.go);
         let allowance = self.clocks[turn].allowance();
-        let patience = allowance.map_or(self.watchdogs[turn], |allowance| allowance + OVERRUN_MEASURED);
-        let output = self.hall.setup.keeps_output.then(|| self.sheet.output.push_mut(Vec::new()));
-        let history = self.hall.setup.engine(self.players[turn]).history;
-        let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, patience, output);
+        let timeout = allowance.map_or(self.watchdogs[turn], |allowance| allowance + OVERRUN_MEASURED);
+        let output = self.shared.setup.keeps_output.then(|| self.sheet.output.push_mut(Vec::new()));
+        let history = self.shared.setup.engine(self.players[turn]).history;
+        let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, timeout, output);
         let elapsed = match &reply {
             Ok(reply) => reply.elapsed,
-            Err(Failure::Silent) => patience,
+            Err(Failure::Silent) => timeout,
             Err(_) => Duration::ZERO,
         };
         if let Err(overrun) = self.clocks[turn].charge(elapsed) {
             let mut ending = self.referee.flag_fall(turn);
-            if self.hall.setup.flag_always_loses {
+            if self.shared.setup.flag_always_loses {
                 ending = Ending::loss(turn, ending.termination);
             }
             return Err(Stop::Faulted { ending, culprit: turn, detail: format!("{}ms", overrun.as_millis().max(1)) });
         }
-        reply.map_err(|failure| Stop::failed(turn, engine, failure, "bestmove", patience))
+        reply.map_err(|failure| Stop::failed(turn, engine, failure, "bestmove", timeout))
     }
 
     fn make_move(&mut self, turn: Color, reply: Reply) -> Result<Ply, Stop> {
@@ -148,21 +149,21 @@ impl<'a> Board<'a> {
         let (depth, seldepth, nodes) = reply.info.map_or((0, 0, 0), |info| (info.depth, info.seldepth, info.nodes));
         let score = reply.info.map(|info| info.score);
         let ply = Ply { played: self.referee.play(legal), score, depth, seldepth, nodes, elapsed: reply.elapsed };
-        self.has_garbled_scores[turn] |= reply.has_garbled_score && !self.hall.setup.keeps_output;
+        self.has_garbled_scores[turn] |= reply.has_garbled_score && !self.shared.setup.keeps_output;
         self.usage[turn] += ply.usage();
         self.sheet.plies.push(ply);
         Ok(ply)
     }
 
-    pub fn into_record(self, stop: Stop, evidence: Option<Evidence>) -> Option<Played> {
+    pub fn finish(self, stop: Stop, evidence: Option<Evidence>) -> Option<Played> {
         let (ending, fault) = match stop {
             Stop::Ended(ending) => (ending, None),
             Stop::Faulted { ending, culprit, detail } => (ending, Some(Fault { side: culprit.into(), detail })),
             Stop::Interrupted => return None,
         };
         for color in Color::ALL.into_iter().filter(|&color| self.has_garbled_scores[color]) {
-            let name = &self.hall.setup.engine(self.players[color]).name;
-            self.hall
+            let name = &self.shared.setup.engine(self.players[color]).name;
+            self.shared
                 .warn_once(format!("`{name}` sent a score that cannot be read; such moves are played without one"));
         }
         let game = Game {
@@ -170,15 +171,12 @@ impl<'a> Board<'a> {
             termination: ending.termination,
             plies: self.referee.plies() as u32,
             opening: self.opening,
-            course: self.referee.course(),
+            hash: self.referee.course(),
             usage: [self.usage.white, self.usage.black],
             fault,
             worker: None,
-            value: None,
         };
-        Some(Played {
-            game,
-            sheet: ScoreSheet { millis: self.began.elapsed().as_millis() as u64, evidence, ..self.sheet },
-        })
+        let millis = self.began.elapsed().as_millis() as u64;
+        Some(Played::of_chess(game, ScoreSheet { millis, evidence, ..self.sheet }))
     }
 }

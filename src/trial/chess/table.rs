@@ -5,112 +5,123 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use shakmaty::{ByColor, Color};
 
-use super::Hall;
-use super::moves::{Board, Stop};
+use super::SharedSetup;
+use super::moves::{LiveGame, Stop};
+use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, Failure, Setting, Wiring};
 use crate::plan::Restart;
 use crate::plan::contest::Pair;
-use crate::trial::{Played, Table, Task, is_shutting_down, rest};
+use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
 
 /// In a large tournament a table keeps this many engines alive, and ends the one that has waited longest.
 pub const ENGINES_KEPT: usize = 8;
-/// An engine that cannot even be greeted has played no game to lose, so after these attempts the run stops.
+/// An engine that fails its handshake has played no game to lose, so after these attempts the run stops.
 const HANDSHAKES: usize = 3;
 
 pub struct ChessTable {
-    hall: Arc<Hall>,
+    shared: Arc<SharedSetup>,
     wiring: Wiring,
-    /// By player, the one used last at the end.
+    /// The running engines with their players' indices. The one that was used last comes last.
     idle: Vec<(usize, Engine)>,
 }
 
 /// A player of the game at hand.
-struct Entrant {
-    player: usize,
+struct Player {
+    /// The player's index in its stage.
+    index: usize,
     /// The values of the parameters that are being tuned.
     values: Vec<Setting>,
 }
 
 impl ChessTable {
-    pub fn new(hall: Arc<Hall>, wiring: Wiring) -> Self {
-        Self { hall, wiring, idle: Vec::new() }
+    pub fn new(shared: Arc<SharedSetup>, wiring: Wiring) -> Self {
+        Self { shared, wiring, idle: Vec::new() }
     }
 
-    fn entrant(&self, task: &Task, color: Color) -> Entrant {
+    fn opening(&self, task: &Task) -> Result<Opening> {
+        if let Some(batch_item) = &task.batch_item {
+            return Ok(batch_item.opening.clone());
+        }
+        let drawn = self.shared.book.draw(task.pair.opening)?;
+        drawn.skipped.iter().for_each(|line| self.shared.warn_once(format!("skipped {line}")));
+        Ok(drawn.opening)
+    }
+
+    fn player(&self, task: &Task, color: Color) -> Player {
         let seat = Pair::seat(task.leg, color.into());
-        let values = self.hall.parameters.iter().zip(task.pair.values(seat).into_iter().flat_map(|it| it.iter()));
+        let values = self.shared.parameters.iter().zip(task.pair.values(seat).into_iter().flat_map(|it| it.iter()));
         let values = values.map(|(parameter, &value)| Setting::of(parameter, value));
-        Entrant { player: task.pair.players[seat], values: values.collect() }
+        Player { index: task.pair.players[seat], values: values.collect() }
     }
 
-    /// The entrant's running engine, if it may play again.
-    fn reuse(&mut self, entrant: &Entrant) -> Option<Engine> {
-        let (_, engine) = self.idle.remove(self.idle.iter().position(|(player, _)| *player == entrant.player)?);
-        let may_stay = match self.hall.setup.engine(entrant.player).restart {
+    /// The player's running engine, if it may play again.
+    fn reuse(&mut self, player: &Player) -> Option<Engine> {
+        let (_, engine) = self.idle.remove(self.idle.iter().position(|(index, _)| *index == player.index)?);
+        let may_stay = match self.shared.setup.engine(player.index).restart {
             Restart::Never => true,
-            Restart::ForNewValues => entrant.values.iter().all(|value| engine.has(value)),
+            Restart::ForNewValues => player.values.iter().all(|value| engine.has(value)),
             Restart::EveryGame => false,
         };
         may_stay.then_some(engine)
     }
 
-    fn begin_game(&self, engine: &mut Engine, entrant: &Entrant) {
-        engine.begin_game(self.hall.setup.engine(entrant.player).settings.iter().chain(&entrant.values));
+    fn begin_game(&self, engine: &mut Engine, player: &Player) {
+        engine.begin_game(self.shared.setup.engine(player.index).settings.iter().chain(&player.values));
     }
 
-    fn spawn(&self, entrant: &Entrant) -> Result<Engine> {
-        let spec = self.hall.setup.engine(entrant.player);
+    fn spawn(&self, player: &Player) -> Result<Engine> {
+        let spec = self.shared.setup.engine(player.index);
         // In a tune one engine is both players, which a log must tell apart.
-        let is_tune = !self.hall.parameters.is_empty();
-        let label = if is_tune { format!("{}#{}", spec.name, entrant.player + 1) } else { spec.name.clone() };
+        let is_tune = !self.shared.parameters.is_empty();
+        let label = if is_tune { format!("{}#{}", spec.name, player.index + 1) } else { spec.name.clone() };
         let engine = spec.command().and_then(|command| Engine::spawn(command, &label, self.wiring.clone()));
         engine.with_context(|| format!("cannot start engine `{}`", spec.name))
     }
 
     /// Completes the handshake of a new process, replacing it if it dies.
-    fn greet(&self, engine: &mut Engine, entrant: &Entrant) -> Result<()> {
-        let (spec, patience) = (self.hall.setup.engine(entrant.player), self.hall.setup.startup_timeout.0);
+    fn handshake(&self, engine: &mut Engine, player: &Player) -> Result<()> {
+        let (spec, timeout) = (self.shared.setup.engine(player.index), self.shared.setup.startup_timeout.0);
         for attempt in 1.. {
-            match engine.identify(patience) {
+            match engine.identify(timeout) {
                 Ok(_) | Err(Failure::Interrupted) => break,
-                Err(Failure::Gone) if attempt < HANDSHAKES => *engine = self.spawn(entrant)?,
+                Err(Failure::Gone) if attempt < HANDSHAKES => *engine = self.spawn(player)?,
                 Err(failure) => {
-                    let what = engine.explain(failure, "uciok", patience);
+                    let what = engine.explain(failure, "uciok", timeout);
                     bail!("engine `{}` {what} when it was started{}", spec.name, engine.evidence().last_words())
                 }
             }
         }
         spec.init_lines.iter().for_each(|line| engine.queue(line));
-        self.begin_game(engine, entrant);
+        self.begin_game(engine, player);
         Ok(())
     }
 
     /// Makes both engines ready at the same time. Only a new process is blamed for failing at that: an old one may
     /// have been harmed by its last game.
-    fn ready(&mut self, entrants: &ByColor<Entrant>) -> Result<Option<(ByColor<Engine>, Option<Stop>)>> {
-        let patience = self.hall.setup.startup_timeout.0;
-        let mut reused = ByColor::new_with(|color| self.reuse(&entrants[color]));
+    fn ready(&mut self, players: &ByColor<Player>) -> Result<Option<(ByColor<Engine>, Option<Stop>)>> {
+        let timeout = self.shared.setup.startup_timeout.0;
+        let mut reused = ByColor::new_with(|color| self.reuse(&players[color]));
         for color in Color::ALL {
-            reused[color].iter_mut().for_each(|engine| self.begin_game(engine, &entrants[color]));
+            reused[color].iter_mut().for_each(|engine| self.begin_game(engine, &players[color]));
         }
         for slot in reused.iter_mut() {
-            if let Some(engine) = slot.take_if(|engine| engine.await_ready(patience).is_err()) {
+            if let Some(engine) = slot.take_if(|engine| engine.await_ready(timeout).is_err()) {
                 engine.kill();
             }
         }
         let new: Vec<Color> = Color::ALL.into_iter().filter(|&color| reused[color].is_none()).collect();
-        let turn = if new.is_empty() { None } else { self.hall.launches.await_turn(&self.wiring.interrupt) };
+        let turn = if new.is_empty() { None } else { self.shared.launches.await_turn(&self.wiring.interrupt) };
         if self.wiring.interrupt.is_raised() {
             return Ok(None);
         }
-        let mut engine = |color| Option::take(&mut reused[color]).map_or_else(|| self.spawn(&entrants[color]), Ok);
+        let mut engine = |color| Option::take(&mut reused[color]).map_or_else(|| self.spawn(&players[color]), Ok);
         let mut engines = ByColor { white: engine(Color::White)?, black: engine(Color::Black)? };
         for &color in &new {
-            self.greet(&mut engines[color], &entrants[color])?;
+            self.handshake(&mut engines[color], &players[color])?;
         }
         let stop = new.iter().find_map(|&color| {
-            let failure = engines[color].await_ready(patience).err()?;
-            Some(Stop::failed(color, &engines[color], failure, "readyok", patience))
+            let failure = engines[color].await_ready(timeout).err()?;
+            Some(Stop::failed(color, &engines[color], failure, "readyok", timeout))
         });
         drop(turn);
         Ok(Some((engines, stop)))
@@ -119,18 +130,17 @@ impl ChessTable {
 
 impl Table for ChessTable {
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
-        let hall = self.hall.clone();
+        let shared = self.shared.clone();
         if !self.idle.is_empty() {
-            rest(hall.setup.pause.0, &self.wiring.interrupt);
+            sleep_unless_interrupted(shared.setup.pause.0, &self.wiring.interrupt);
         }
-        let drawn = hall.book.draw(task.pair.opening)?;
-        drawn.skipped.iter().for_each(|line| hall.warn_once(format!("skipped {line}")));
-        let entrants = ByColor::new_with(|color| self.entrant(task, color));
-        let Some((mut engines, unready)) = self.ready(&entrants)? else { return Ok(None) };
+        let opening = self.opening(task)?;
+        let players = ByColor::new_with(|color| self.player(task, color));
+        let Some((mut engines, unready)) = self.ready(&players)? else { return Ok(None) };
         let was_unready = unready.is_some();
 
-        let mut board = Board::set_up(&hall, &drawn.opening, entrants.as_ref().map(|it| it.player), task.pair.stage);
-        let stop = unready.unwrap_or_else(|| board.play(&mut engines, self.wiring.table));
+        let mut game = LiveGame::set_up(&shared, &opening, players.as_ref().map(|it| it.index), task.pair.stage);
+        let stop = unready.unwrap_or_else(|| game.play(&mut engines, self.wiring.table));
         let culprit = stop.culprit();
         if matches!(stop, Stop::Interrupted)
             || stop.crashed().is_some_and(|it| is_shutting_down(engines[it].exit(), &self.wiring.interrupt))
@@ -144,11 +154,11 @@ impl Table for ChessTable {
             if culprit == Some(color) || was_unready {
                 engine.kill();
             } else {
-                self.idle.push((entrants[color].player, engine));
+                self.idle.push((players[color].index, engine));
             }
         }
         self.idle.drain(..self.idle.len().saturating_sub(ENGINES_KEPT));
-        Ok(board.into_record(stop, evidence))
+        Ok(game.finish(stop, evidence))
     }
 }
 

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 
-use crate::chess::Termination;
 use crate::chess::uci::{Evidence, Interrupt};
 use crate::plan::ObjectiveSetup;
 use crate::platform::{Child, Exit};
@@ -14,19 +13,19 @@ use crate::trial::is_shutting_down;
 use crate::tuner::Parameter;
 
 const OUTPUT_KEPT: usize = 8 * 1024;
-/// How often a silent command's exit, and the interrupt, are looked at.
-const GLANCE: Duration = Duration::from_millis(20);
+/// How often we check whether a silent command has exited, or we were interrupted.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 pub struct Failure {
-    pub termination: Termination,
+    pub is_timeout: bool,
     /// The end of a sentence that starts with "the command".
     pub description: String,
-    /// Its `dialogue` is the end of stdout.
+    /// The evidence holds the end of stdout as its `dialogue`.
     pub evidence: Evidence,
 }
 
 impl Failure {
-    /// With the last line of stderr, where most languages say what went wrong.
+    /// The description with the last line of stderr, where most languages say what went wrong.
     pub fn in_one_line(&self) -> String {
         let cause = last_line(&self.evidence.stderr).map(|line| format!(": {}", excerpt(line)));
         self.description.clone() + &cause.unwrap_or_default()
@@ -37,7 +36,7 @@ pub fn arguments(parameters: &[Parameter], values: &[f64]) -> Vec<String> {
     parameters.iter().zip(values).map(|(it, &value)| format!("{}={}", it.name, it.format(value))).collect()
 }
 
-/// `None` if it was interrupted. That the command cannot even be started says nothing of the values, so is an error.
+/// Returns `None` if it was interrupted. A command that cannot be started is an error, and no failure of the values.
 pub fn evaluate(
     setup: &ObjectiveSetup,
     arguments: &[String],
@@ -54,17 +53,17 @@ pub fn evaluate(
         return Ok(None);
     }
     let output = String::from_utf8_lossy(&output);
-    let (termination, description) = match (exit, last_line(&output)) {
-        (None, _) => (Termination::Stall, format!("ran past its time limit of {} s", setup.timeout)),
-        (Some(Exit::Status(0)), None) => (Termination::NoNumber, "printed nothing".to_owned()),
+    let description = match (exit, last_line(&output)) {
+        (None, _) => format!("ran past its time limit of {} s", setup.timeout),
+        (Some(Exit::Status(0)), None) => "printed nothing".to_owned(),
         (Some(Exit::Status(0)), Some(line)) => match number(line) {
             Some(value) => return Ok(Some(Ok(value))),
-            None => (Termination::NoNumber, format!("printed `{}`, which is not a finite number", excerpt(line))),
+            None => format!("printed `{}`, which is not a finite number", excerpt(line)),
         },
-        (Some(exit), _) => (Termination::Crash, exit.to_string()),
+        (Some(exit), _) => exit.to_string(),
     };
     let evidence = Evidence { dialogue: output.into_owned(), stderr: child.stderr_end(), ..Evidence::default() };
-    Ok(Some(Err(Box::new(Failure { termination, description, evidence }))))
+    Ok(Some(Err(Box::new(Failure { is_timeout: exit.is_none(), description, evidence }))))
 }
 
 /// Keeps the end of stdout. What the command leaves running may hold the pipe open, so its exit is what counts.
@@ -82,10 +81,10 @@ fn await_exit(
                 output.drain(..output.len().saturating_sub(OUTPUT_KEPT));
             }
             _ if exit.is_some() => break,
-            Ok(0) => exit = if child.wait(false, GLANCE)?.to_read { None } else { child.exit() },
+            Ok(0) => exit = if child.wait(false, POLL_INTERVAL)?.to_read { None } else { child.exit() },
             Err(_) => {
                 child.wait(false, Duration::ZERO)?;
-                exit = child.exit_by(Instant::now() + GLANCE);
+                exit = child.exit_by(Instant::now() + POLL_INTERVAL);
             }
         }
     }

@@ -11,7 +11,7 @@ pub use command::{Failure, arguments, evaluate};
 
 use super::{Events, Layout, Played, Pool, Table, Task};
 use crate::chess::uci::Interrupt;
-use crate::chess::{Fault, Game, GameResult, ScoreSheet, Side, Termination, Usage};
+use crate::journal::{Details, Evaluation, TrialOutcome};
 use crate::plan::{ObjectiveSetup, Plan};
 use crate::platform::reserve_descriptors;
 use crate::tuner::Parameter;
@@ -48,19 +48,11 @@ impl Table for ObjectiveTable {
 
 impl ObjectiveTable {
     fn record(&self, outcome: Result<f64, Box<Failure>>, elapsed: Duration) -> Played {
-        let failure = outcome.as_ref().err();
-        let game = Game {
-            result: GameResult::Draw,
-            termination: failure.map_or(Termination::Evaluated, |failure| failure.termination),
-            plies: 0,
-            opening: String::new(),
-            course: 0,
-            usage: [Usage { micros: elapsed.as_micros() as u64, ..Usage::default() }, Usage::default()],
-            fault: failure.map(|failure| Fault { side: Side::White, detail: failure.in_one_line() }),
-            worker: None,
-            value: outcome.as_ref().ok().copied(),
-        };
+        let value = outcome.as_ref().copied().map_err(|failure| failure.in_one_line());
         let kept = outcome.err().filter(|_| self.failures.fetch_add(1, Ordering::Relaxed) < EVIDENCE_KEPT);
-        Played { game, sheet: ScoreSheet { evidence: kept.map(|failure| failure.evidence), ..ScoreSheet::default() } }
+        Played {
+            outcome: TrialOutcome::Evaluation(Evaluation { value, micros: elapsed.as_micros() as u64 }),
+            details: kept.map_or(Details::None, |failure| Details::Failure(failure.evidence)),
+        }
     }
 }

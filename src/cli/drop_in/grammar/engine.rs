@@ -19,7 +19,6 @@ const LONGEST_ENGINES_FILE: u64 = 64 << 20;
 #[derive(Clone, Default)]
 pub struct EngineRequest {
     pub entry: EngineEntry,
-    pub limit: Limit,
     pub init_lines: Vec<String>,
 }
 
@@ -52,7 +51,8 @@ pub fn is_only_in_cutechess(Value { key, text }: Value) -> bool {
 
 impl EngineRequest {
     pub fn set(&mut self, value: Value) -> Result<()> {
-        let Self { entry, limit, init_lines } = self;
+        let Self { entry, init_lines } = self;
+        let limit = entry.limit.get_or_insert_default();
         match value.key {
             "cmd" => entry.cmd = value.non_empty()?,
             "name" => entry.name = Some(value.non_empty()?),
@@ -118,11 +118,10 @@ impl EngineRequest {
 
     /// Checks that the keys fit together, once all are in.
     pub fn complete(&mut self) -> Result<()> {
-        let Self { entry, limit, .. } = self;
+        let (limit, entry) = (self.entry.limit.unwrap_or_default(), &mut self.entry);
         ensure!(!entry.cmd.is_empty(), "it has no command; give it `cmd=PATH`");
-        ensure!(*limit != Limit::default(), "it has no time control; give it tc=, st=, nodes= or depth=");
+        ensure!(limit != Limit::default(), "it has no time control; give it tc=, st=, nodes= or depth=");
         ensure!(limit.tc.is_none() || limit.movetime.is_none(), "it has both tc= and st=; give it only one");
-        entry.limit = Some(*limit);
         entry.margin.get_or_insert_default();
         Ok(())
     }

@@ -30,7 +30,7 @@ fn only_what_fastchess_lacks_makes_a_line_that_of_cutechess() {
 #[test]
 fn each_overrides_the_engines_wherever_it_stands() {
     let request = parse(Tool::Fastchess, &flags("-engine cmd=c nodes=5 depth=2 -concurrency -1")).unwrap();
-    assert_eq!((request.engines[2].limit.nodes, request.engines[2].limit.depth), (Some(1), Some(2)));
+    assert_eq!(request.engines[2].entry.limit.map(|it| (it.nodes, it.depth)), Some((Some(1), Some(2))));
     assert_eq!(request.machine.concurrency, Some(-1));
 }
 

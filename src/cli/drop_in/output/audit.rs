@@ -91,7 +91,7 @@ impl<'a> Audit<'a> {
     fn check_score(&mut self, moment: &Moment, score: Option<Score>) {
         let (name, search, sheet) = (moment.name(), moment.search(), moment.played.sheet);
         let has_said_more = || search.lines().filter(|line| !line.0.is_empty()).nth(1).is_some();
-        if score.is_none() && has_said_more() && self.scoreless.insert(moment.played.player(moment.side)) {
+        if score.is_none() && has_said_more() && self.scoreless.insert(moment.played.trial.player(moment.side)) {
             self.console.warn(&match search.scored_lines().next() {
                 Some(line) => format!("Could not extract score from engine {name}: {}", line.text()),
                 None => format!("No info line available to extract score from engine {name}"),
@@ -104,7 +104,7 @@ impl<'a> Audit<'a> {
             let (side, other) = (moment.side, Side::from(!moment.referee.position().turn()));
             let finding = format!(
                 "Sign mismatch in mate scores {theirs} and {ours} from {} ({other:?}) and {name} ({side:?})",
-                moment.played.name(other)
+                moment.played.trial.name(other)
             );
             let lines = [Search::of(sheet, before), search].map(|search| search.counted_line().text());
             self.warn_at(moment, &finding, &format!("Infos; {}", lines.join(" ; ")), moment.index + 1);
@@ -113,7 +113,7 @@ impl<'a> Audit<'a> {
 
     fn report_fault(&self, played: &PlayedGame) {
         let Some(fault) = &played.game.fault else { return };
-        let (name, detail) = (played.name(fault.side), &fault.detail);
+        let (name, detail) = (played.trial.name(fault.side), &fault.detail);
         match played.game.termination {
             Termination::IllegalMove if detail.is_empty() => {
                 self.console.warn(&format!("Illegal move <none> played by {name}"));
@@ -149,7 +149,7 @@ impl<'a> Moment<'a> {
     }
 
     fn name(&self) -> &'a str {
-        self.played.name(self.side)
+        self.played.trial.name(self.side)
     }
 }
 

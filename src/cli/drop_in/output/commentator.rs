@@ -3,20 +3,20 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use super::audit::Audit;
 use super::files::GameFile;
 use super::results::Results;
 use super::{Console, pgn};
-use crate::chess::{Game, Side, Termination};
+use crate::chess::{GameResult, Side, Termination};
 use crate::cli::drop_in::grammar::{Request, Tool};
 use crate::cli::drop_in::prepare::Prepared;
 use crate::cli::drop_in::saved::{self, Saved};
 use crate::journal::Status;
 use crate::journal::state::{Counted, RunState};
 use crate::plan::contest::{Contest, Pair};
-use crate::report::{PlayedGame, shell_command};
+use crate::report::{PlayedGame, PlayedTrial, shell_command};
 use crate::run::Observer;
 use crate::stats::Crosstable;
 use crate::trial::{Played, Task};
@@ -75,7 +75,7 @@ impl<'a> Commentator<'a> {
             save_to: saved::target(request),
             has_unsaved_games: true,
             finished: state.stages[0].crosstable.clone(),
-            finished_games: state.games,
+            finished_games: state.trials,
             scheduled_games: state.contest.budget().unwrap_or_default().saturating_mul(pairings),
             reported_games: None,
             incidents: vec![Incidents::default(); players],
@@ -83,7 +83,9 @@ impl<'a> Commentator<'a> {
             began: Instant::now(),
         };
         for in_flight in state.in_flight() {
-            in_flight.games.iter().flatten().for_each(|it| commentator.note(&in_flight.pair, it.leg, &it.game));
+            for trial in in_flight.trials.iter().flatten() {
+                trial.outcome.game_result().into_iter().for_each(|it| commentator.note(&in_flight.pair, trial.leg, it));
+            }
         }
         Ok(commentator)
     }
@@ -118,7 +120,7 @@ impl<'a> Commentator<'a> {
 
     fn report_final_standings(&mut self, state: &RunState) {
         // Games that overtook a test's last one do not count.
-        if self.request.reporting.format == Tool::Cutechess && self.finished_games > state.games {
+        if self.request.reporting.format == Tool::Cutechess && self.finished_games > state.trials {
             self.console.say(&self.results.score_line(&state.stages[0].crosstable, [0, 1]));
             self.reported_games = None;
         }
@@ -131,7 +133,7 @@ impl<'a> Commentator<'a> {
     }
 
     fn report_standings(&mut self, state: &RunState) {
-        if self.reported_games.replace(state.games) != Some(state.games) {
+        if self.reported_games.replace(state.trials) != Some(state.trials) {
             self.console.say(&self.results.standings(&state.stages[0].crosstable));
         }
     }
@@ -149,21 +151,22 @@ impl<'a> Commentator<'a> {
         }
     }
 
-    fn note(&mut self, pair: &Pair, leg: usize, game: &Game) {
-        self.finished.add_game(pair.players[0], pair.players[1], Pair::outcome(leg, game));
+    fn note(&mut self, pair: &Pair, leg: usize, result: GameResult) {
+        self.finished.add_game(pair.players[0], pair.players[1], Pair::outcome(leg, result));
         self.finished_games += 1;
-        self.saved.note(pair.game_number(leg), game.result);
+        self.saved.note(pair.game_number(leg), result);
         self.has_unsaved_games = true;
     }
 
     fn note_incident(&mut self, played: &PlayedGame) {
         let Some(fault) = &played.game.fault else { return };
-        let incidents = &mut self.incidents[played.player(fault.side)];
+        let incidents = &mut self.incidents[played.trial.player(fault.side)];
         match played.game.termination {
             Termination::TimeForfeit => incidents.time_losses += 1,
             Termination::Crash | Termination::Stall => {
                 incidents.crashes += 1;
-                self.fatal_game = self.fatal_game.or(Some(played.number())).filter(|_| !self.request.machine.recovers);
+                self.fatal_game =
+                    self.fatal_game.or(Some(played.trial.number())).filter(|_| !self.request.machine.recovers);
             }
             _ => {}
         }
@@ -189,7 +192,7 @@ impl<'a> Commentator<'a> {
     }
 
     /// `A vs B`, White first.
-    fn players(&self, Task { pair, leg }: &Task) -> String {
+    fn players(&self, Task { pair, leg, .. }: &Task) -> String {
         [Side::White, Side::Black].map(|side| &*self.prepared.setup.engine(pair.player(*leg, side)).name).join(" vs ")
     }
 }
@@ -202,9 +205,10 @@ impl Observer for Commentator<'_> {
         Ok(())
     }
 
-    fn finished(&mut self, _: &RunState, task: &Task, Played { game, sheet }: &Played) -> Result<()> {
+    fn finished(&mut self, _: &RunState, task: &Task, Played { outcome, details }: &Played) -> Result<()> {
         let (request, prepared) = (self.request, self.prepared);
-        let played = PlayedGame::new(&prepared.plan, &task.pair, task.leg, game, sheet);
+        let trial = PlayedTrial { plan: &prepared.plan, pair: &task.pair, leg: task.leg, outcome, details };
+        let played = trial.chess().context("the drop-in plays only chess")?;
         let ended = self.audit.check(&played)?;
         let mut text = String::new();
         if let Some(file) = &mut self.pgn {
@@ -214,10 +218,10 @@ impl Observer for Commentator<'_> {
         if let Some(file) = &mut self.epd {
             file.append(pgn::epd(&ended, request, prepared.setup.chess960).as_bytes())?;
         }
-        self.note(&task.pair, task.leg, game);
+        self.note(&task.pair, task.leg, played.game.result);
         self.note_incident(&played);
-        let (number, reason) = (played.number(), pgn::reason(&played, request));
-        text += &format!("Finished game {number} ({}): {} {{{reason}}}\n", self.players(task), game.result);
+        let (number, reason) = (played.trial.number(), pgn::reason(&played, request));
+        text += &format!("Finished game {number} ({}): {} {{{reason}}}\n", self.players(task), played.game.result);
         let is_score_due = self.finished_games.is_multiple_of(request.reporting.score_interval)
             || self.finished_games == self.scheduled_games;
         if request.reporting.format == Tool::Cutechess && is_score_due {

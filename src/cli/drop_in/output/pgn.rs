@@ -31,8 +31,9 @@ pub fn pgn(played: &PlayedGame, request: &Request, prepared: &Prepared) -> Resul
     let closing = if is_illegal { played.closing_comment() } else { reason(played, request) };
     let closing_comment = (!request.pgn.is_minimal).then_some(closing);
     let style = PgnStyle { tags: tags(played, request, prepared)?, notation: request.pgn.notation, closing_comment };
-    let mut clocks =
-        ByColor::new_with(|color| Clock::new(setup.limit(played.player(color.into()), 0), Duration::MAX / 2));
+    let mut clocks = ByColor::new_with(|color| {
+        Clock::new(setup.first_limit(setup.engine(played.trial.player(color.into()))), Duration::MAX / 2)
+    });
     let mut mover = sheet.start(setup.castling_mode())?.turn() ^ (sheet.book.len() % 2 == 1);
     let annotate = |index, ply: &Ply, comment: &mut String| {
         // No flag falls with such a margin.
@@ -47,7 +48,7 @@ pub fn pgn(played: &PlayedGame, request: &Request, prepared: &Prepared) -> Resul
 }
 
 fn tags(played: &PlayedGame, request: &Request, Prepared { setup, goal, .. }: &Prepared) -> Result<Tags> {
-    let slot = goal.schedule.slot(played.number(), goal.pairings(setup.engines.len()).len());
+    let slot = goal.schedule.slot(played.trial.number(), goal.pairings(setup.engines.len()).len());
     let is_cutechess = request.tool == Tool::Cutechess;
     let usual_event = if is_cutechess { "?" } else { "Fastchess Tournament" };
     let mut tags = played.pgn_tags(setup);

@@ -1,39 +1,38 @@
 //! Configuration files. Their keys are turned into flags and parsed with the rest, so the two cannot drift apart.
 
+mod overrides;
+
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command, CommandFactory, ValueHint};
 use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::{Spanned, Value};
 
+use self::overrides::{Overrides, is_given, take_unset_keys, without_requirements};
 use super::flags::{EngineTable, engines_from_flags, scalar_text};
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::parameters::{MAX_FILE_BYTES, Request};
 use crate::report::shell_command;
 use crate::text::{self, did_you_mean};
 
-const DEMO: &str = include_str!("../../configs/demo.toml");
+const DEMO: &str = include_str!("../../../configs/demo.toml");
 
-/// Any flag of such a group on the command line overrides all of the group's keys.
-const ALTERNATIVES: [&[&str]; 3] =
-    [&["tc", "nodes", "depth", "movetime", "stages"], &["bounds", "preset"], &["param", "params"]];
-
-/// The command line, with its configuration file worked in.
+/// The command line, merged with its configuration file.
 pub struct Invocation {
     pub words: Vec<String>,
     pub matches: ArgMatches,
-    /// Those of the command line or, if it names none, those of the file.
+    /// The engines of the command line or, if it names none, those of the file.
     pub engines: Vec<EngineEntry>,
     /// The file's `[[param]]` tables, unless the command line names parameters.
     pub parameters: Vec<Request>,
     /// `tune` was given nothing to tune, and runs the demonstration.
     pub is_demo: bool,
-    /// The command line alone, and the configuration file's folder.
+    /// The command line without the file's keys.
     given: ArgMatches,
+    /// The configuration file's folder.
     folder: PathBuf,
 }
 
@@ -52,8 +51,11 @@ struct Tables {
 }
 
 impl Invocation {
+    /// Flags and keys are merged first, and only then checked against each other.
     pub fn parse<C: CommandFactory>(mut words: Vec<OsString>) -> Result<Self> {
-        let mut command = C::command();
+        let typed = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let mut command = without_requirements(C::command());
+        let unset = take_unset_keys(&command, &mut words);
         let matches = command.try_get_matches_from_mut(&words)?;
         let (mut subcommand, mut given, mut depth) = (&command, &matches, 0);
         while let Some((name, inner)) = given.subcommand() {
@@ -72,46 +74,23 @@ impl Invocation {
                 folder: PathBuf::new(),
             }),
         };
-        let typed = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        let folder = file.as_ref().map(|file| file.folder.clone()).unwrap_or_default();
-        let mut invocation = Self {
-            words: typed,
-            matches: matches.clone(),
-            engines,
-            parameters: Vec::new(),
-            is_demo,
-            given: given.clone(),
-            folder,
+        let overrides = Overrides { given, unset };
+        if let Some(file) = &file {
+            words.splice(1 + depth..1 + depth, file.flags(subcommand, &overrides)?);
+        }
+        let matches = C::command().try_get_matches_from(words)?;
+        let (engines, parameters) = match &file {
+            Some(file) => file.tables(engines, &overrides).with_context(|| format!("in {}", file.name))?,
+            None => (engines, Vec::new()),
         };
-        let Some(file) = file else { return Ok(invocation) };
-
-        words.splice(1 + depth..1 + depth, file.flags(subcommand, given)?);
-        invocation.matches = C::command().try_get_matches_from(words)?;
-        let tables: Tables = toml::from_str(&file.text).with_context(|| format!("in {}", file.name))?;
-        if invocation.engines.is_empty() {
-            let entries = tables.engine.into_iter().map(|table| table.into_entry(&file.folder));
-            invocation.engines = entries.collect::<Result<_>>().with_context(|| format!("in {}", file.name))?;
-        }
-        if !is_overridden(given, "param") {
-            invocation.parameters = tables.param;
-        }
-        Ok(invocation)
+        let folder = file.map(|file| file.folder).unwrap_or_default();
+        Ok(Self { words: typed, matches, engines, parameters, is_demo, given: given.clone(), folder })
     }
 
     /// Where the relative paths in a flag's value start: at the configuration file, if that is what set it.
     pub fn folder_of(&self, id: &str) -> &Path {
         if is_given(&self.given, id) { Path::new("") } else { &self.folder }
     }
-}
-
-fn is_given(given: &ArgMatches, id: &str) -> bool {
-    given.try_contains_id(id).is_ok() && given.value_source(id) == Some(ValueSource::CommandLine)
-}
-
-fn is_overridden(given: &ArgMatches, id: &str) -> bool {
-    let group = ALTERNATIVES.iter().find(|group| group.contains(&id));
-    // Options add up: those of the command line come later, and so win where both set one.
-    id != "option" && group.map_or_else(|| is_given(given, id), |group| group.iter().any(|id| is_given(given, id)))
 }
 
 impl ConfigFile {
@@ -121,7 +100,7 @@ impl ConfigFile {
     }
 
     /// The flags that the keys stand for, less those that the command line overrides.
-    fn flags(&self, command: &Command, given: &ArgMatches) -> Result<Vec<OsString>> {
+    fn flags(&self, command: &Command, overrides: &Overrides) -> Result<Vec<OsString>> {
         let keys: IndexMap<Spanned<String>, Value> =
             toml::from_str(&self.text).with_context(|| format!("in {}", self.name))?;
         ensure!(!keys.is_empty(), "{} holds no settings; configs/ in the source has examples", self.name);
@@ -131,11 +110,21 @@ impl ConfigFile {
             let place = || format!("{}, line {line}", self.name);
             let arg = find_flag(command, key.get_ref()).with_context(place)?;
             if !["engine", "param"].contains(&arg.get_id().as_str()) {
-                let words = self.words(arg, &value).and_then(|words| check(command, words)).with_context(place)?;
-                flags.extend(words.into_iter().filter(|_| !is_overridden(given, arg.get_id().as_str())));
+                let words =
+                    self.words(arg, &value).and_then(|words| check_values(command, words)).with_context(place)?;
+                flags.extend(words.into_iter().filter(|_| !overrides.include(arg.get_id().as_str())));
             }
         }
         Ok(flags)
+    }
+
+    /// The file's engines unless the command line has `named` some, and its parameters unless they are overridden.
+    fn tables(&self, named: Vec<EngineEntry>, overrides: &Overrides) -> Result<(Vec<EngineEntry>, Vec<Request>)> {
+        let Tables { engine, param } = toml::from_str(&self.text)?;
+        let entries = engine.into_iter().map(|table| table.into_entry(&self.folder));
+        let is_replaced = !named.is_empty() || overrides.include("engine");
+        let engines = if is_replaced { named } else { entries.collect::<Result<_>>()? };
+        Ok((engines, if overrides.include("param") { Vec::new() } else { param }))
     }
 
     fn words(&self, arg: &Arg, value: &Value) -> Result<Vec<OsString>> {
@@ -190,7 +179,7 @@ fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg> {
 }
 
 /// Parses one key's flags on their own, so that a bad value is reported with its line.
-fn check(command: &Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
+fn check_values(command: &Command, words: Vec<OsString>) -> Result<Vec<OsString>> {
     match command.clone().no_binary_name(true).try_get_matches_from(&words) {
         Err(error) if error.kind() != clap::error::ErrorKind::MissingRequiredArgument => {
             let message = error.to_string();

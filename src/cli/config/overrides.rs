@@ -1,0 +1,68 @@
+//! Which keys of a configuration file the command line overrides.
+
+use std::ffi::OsString;
+
+use clap::builder::Resettable;
+use clap::parser::ValueSource;
+use clap::{Arg, ArgMatches, Command};
+
+use crate::cli::tune::METHOD_FLAGS;
+
+/// Any flag of such a group on the command line overrides all of the group's keys.
+const ALTERNATIVES: [&[&str]; 3] =
+    [&["tc", "nodes", "depth", "movetime", "stages"], &["bounds", "preset"], &["param", "params"]];
+
+pub struct Overrides<'a> {
+    pub given: &'a ArgMatches,
+    /// The ids of the keys that the command line leaves out, as with `--no-book`.
+    pub unset: Vec<String>,
+}
+
+impl Overrides<'_> {
+    pub fn include(&self, id: &str) -> bool {
+        let group = ALTERNATIVES.iter().find(|group| group.contains(&id)).copied();
+        // Options add up: those of the command line come later, and so win where both set one.
+        let is_replaced = id != "option" && group.unwrap_or(&[id]).iter().any(|id| is_given(self.given, id));
+        is_replaced || self.unset.iter().any(|unset| unset == id) || self.is_of_other_method(id)
+    }
+
+    fn is_of_other_method(&self, id: &str) -> bool {
+        let Some((_, method)) = METHOD_FLAGS.into_iter().find(|&(flag, _)| flag == id) else { return false };
+        is_given(self.given, "method") && self.given.get_raw("method").into_iter().flatten().all(|it| it != method)
+    }
+}
+
+pub fn is_given(given: &ArgMatches, id: &str) -> bool {
+    given.try_contains_id(id).is_ok() && given.value_source(id) == Some(ValueSource::CommandLine)
+}
+
+/// What one flag requires may come from the file, so the command line alone is parsed without that check.
+pub fn without_requirements(command: Command) -> Command {
+    command.mut_args(|arg| arg.requires(Resettable::Reset)).mut_subcommands(without_requirements)
+}
+
+/// Takes each `--no-KEY`, and each `--SWITCH=false`, out of a command line, and returns the ids of their flags.
+pub fn take_unset_keys(mut command: &Command, words: &mut Vec<OsString>) -> Vec<String> {
+    for word in words.iter().skip(1) {
+        let Some(subcommand) = command.find_subcommand(word) else { break };
+        command = subcommand;
+    }
+    let mut unset = Vec::new();
+    let mut reads_flags = command.get_arguments().any(|arg| arg.get_id() == "config");
+    words.retain(|word| {
+        reads_flags &= word != "--";
+        let flag = word.to_str().and_then(|word| word.strip_prefix("--")).filter(|_| reads_flags);
+        let arg = flag.and_then(|flag| command.get_arguments().find(|arg| is_unset_by(arg, flag)));
+        unset.extend(arg.map(|arg| arg.get_id().to_string()));
+        arg.is_none()
+    });
+    unset
+}
+
+fn is_unset_by(arg: &Arg, flag: &str) -> bool {
+    let long = match flag.split_once('=') {
+        Some((long, "false" | "off")) if !arg.get_action().takes_values() => Some(long),
+        _ => flag.strip_prefix("no-"),
+    };
+    long.is_some() && long == arg.get_long()
+}

@@ -1,0 +1,61 @@
+//! Going on with a match that has a run's folder. Its earlier games were played and judged by the stored plan, so a
+//! command line that asks for another plan is refused.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
+
+use super::output::Console;
+use crate::chess::book::Source;
+use crate::chess::{Adjudication, TablebaseRule};
+use crate::cli::launch::{Launch, Resources, Resumption};
+use crate::plan::{Goal, Plan, Schedule, Subject};
+use crate::run::folder::StoredRun;
+
+pub fn resume(
+    folder: &Path,
+    plan: &Plan,
+    games: Option<u64>,
+    resources: Resources,
+    console: &Console,
+) -> Result<Launch> {
+    let stored = StoredRun::open(folder).context("-out")?;
+    let (asked, earlier) = (fixed_parts(plan), fixed_parts(&stored.state().plan));
+    let (asked, earlier) = asked.zip(earlier).with_context(|| format!("-out: {} holds no match", folder.display()))?;
+    if let Some(((part, _), _)) = asked.iter().zip(&earlier).find(|(asked, earlier)| asked != earlier) {
+        bail!(
+            "-out: {} holds a run {part}; leave out that change, or start anew with -config stats=false and another -out",
+            folder.display()
+        );
+    }
+    let budget = stored.state().contest.budget();
+    if games < budget {
+        console.advise("The run's folder has more rounds than -rounds asks for, and all of them are played.");
+    }
+    let higher_budget = games.filter(|_| games > budget);
+    // The other tools have no flag that forces a resume, so a changed engine or book only gets a warning.
+    Launch::resume(stored, Resumption { plan: plan.clone(), higher_budget, accepts_changed_files: true }, resources)
+}
+
+/// All that decides which games are played and how they are judged, each part with the words for its change. Paths are
+/// left out, because files may move and are known by their hashes.
+fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
+    let (Goal::Tournament(goal), Subject::Chess(setup)) = (&plan.goal, &plan.subject) else { return None };
+    let engines = || setup.engines.iter();
+    let conditions = engines().map(|it| json!([it.args, it.init_lines, it.settings, it.limit, it.margin]));
+    // How many openings fastchess reads follows from -rounds, which may be raised.
+    let schedule = Schedule { consecutive_openings: None, ..goal.schedule };
+    let book = setup.book.clone().map(|book| (book.name(), Source { path: None, ..book }));
+    let tablebase = setup.adjudication.tablebase.clone().map(|rule| TablebaseRule { folders: Vec::new(), ..rule });
+    let adjudication = Adjudication { tablebase, ..setup.adjudication.clone() };
+    Some([
+        ("of other engines", engines().map(|engine| engine.name.clone()).collect()),
+        ("with other time controls, options or arguments for its engines", conditions.collect()),
+        ("with another -sprt", json!(goal.tests)),
+        ("that is scored for another -output format", json!(setup.flag_always_loses)),
+        ("with another order or pairing of games", json!([json!(schedule), json!(goal.gauntlet_seeds)])),
+        ("with other -openings, or another -srand or -variant", json!([json!(book), plan.seed, setup.chess960])),
+        ("with other rules of adjudication", json!(adjudication)),
+    ])
+}

@@ -1,0 +1,99 @@
+//! What the native commands that play have in common: their warnings, progress, results and exit status.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::Exit;
+use super::flags::{ClusterFlags, OutputFlags, RunFlags, draw_seed};
+use super::launch::{Launch, Resources, Storage, start_keeper};
+use super::terminal::{self, Progress};
+use crate::chess::book::Book;
+use crate::journal::Status;
+use crate::journal::state::RunState;
+use crate::plan::contest::Tournament;
+use crate::plan::{Goal, Plan, Subject};
+use crate::platform::keeper::Keeper;
+use crate::platform::usable_cores;
+use crate::report::{PAGE_FILE, Summary, text};
+use crate::run::folder::{RunFolder, resume_command};
+use crate::run::open_traffic_log;
+use crate::stats::Verdict;
+
+/// A run that is being prepared.
+pub struct NewRun<'a> {
+    pub seed: u64,
+    flags: &'a RunFlags,
+    command: &'a [String],
+    _keeper: Keeper,
+}
+
+impl<'a> NewRun<'a> {
+    pub fn begin(flags: &'a RunFlags, command: &'a [String]) -> Result<Self> {
+        flags.out.as_deref().map(RunFolder::check_vacant).transpose()?;
+        Ok(Self { seed: flags.seed.unwrap_or_else(draw_seed), flags, command, _keeper: start_keeper()? })
+    }
+
+    pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
+        let RunFlags { out, cluster, output, .. } = self.flags;
+        let plan = self.flags.plan(self.command, self.seed, goal, subject);
+        let resources = Resources { book, ..resources(cluster, output)? };
+        warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
+        let mut launch = Launch::start(plan, out.as_deref().map_or(Storage::UnderResults, Storage::Folder), resources)?;
+        launch.warn(warnings)?;
+        play(launch, cluster, output)
+    }
+}
+
+pub fn resources<'a>(cluster: &'a ClusterFlags, output: &OutputFlags) -> Result<Resources<'a>> {
+    let cluster = cluster.server.url().map(|_| cluster);
+    ensure!(
+        cluster.is_none() || output.log.is_none(),
+        "on a cluster the engines run on the workers, so give --log to those"
+    );
+    Ok(Resources { book: None, tap: output.log.as_deref().map(open_traffic_log).transpose()?, cluster })
+}
+
+fn too_many_threads(plan: &Plan) -> Option<String> {
+    let (threads, cores) = (plan.tables() * plan.threads_per_game(), usable_cores());
+    let is_timed = plan.chess().is_some_and(|it| it.engines.iter().any(|engine| it.first_limit(engine).is_timed()));
+    let harm = if is_timed { "distorts timed games" } else { "slows their searches" };
+    (threads > cores && (is_timed || plan.threads_per_game() > cores)).then(|| {
+        format!(
+            "the engines will run {threads} threads on {cores} cores, which {harm}; lower --concurrency or `Threads`"
+        )
+    })
+}
+
+pub fn play(launch: Launch, cluster: &ClusterFlags, output: &OutputFlags) -> Result<Exit> {
+    let path = launch.run.folder.as_ref().context("the run has no folder")?.path().to_owned();
+    launch.warnings.iter().for_each(|warning| terminal::warning(warning));
+    if !output.quiet {
+        terminal::note(&terminal::introduction(&launch.run.state, launch.tables(), &path));
+    }
+    let mut progress = Progress::new(&launch.run.state, output.quiet);
+    let state = launch.play(&mut progress);
+    drop(progress);
+    print_results(&state, &path, cluster.server.url(), output)
+}
+
+pub fn print_results(state: &RunState, path: &Path, cluster: Option<String>, output: &OutputFlags) -> Result<Exit> {
+    let (summary, unit) = (Summary::of(state), state.plan.unit());
+    terminal::print(&if output.json { summary.to_json()? } else { text::results(state, &summary) });
+    if let Some(failure) = &state.failure {
+        terminal::error(failure);
+    }
+    if state.status != Status::Finished {
+        let command = resume_command(path) + &cluster.map(|url| format!(" --cluster {url}")).unwrap_or_default();
+        terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));
+    } else if !output.quiet {
+        terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
+    }
+    Ok(match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {
+        (Status::Failed, _) => Exit::Failed,
+        (Status::Interrupted | Status::Running, _) => Exit::Interrupted,
+        (Status::Finished, Some(Verdict::H0)) => Exit::H0,
+        (Status::Finished, Some(Verdict::Undecided)) => Exit::Undecided,
+        (Status::Finished, Some(Verdict::H1) | None) => Exit::Done,
+    })
+}

@@ -1,0 +1,158 @@
+//! The facts that a journal holds. These types are the file format: no name may change, and a new field needs a default.
+//!
+//! They are kept apart from the types that the program works with, which are free to change.
+
+mod pair;
+mod trial;
+mod tuner;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use pair::PairRecord;
+use serde::{Deserialize, Serialize};
+pub use trial::EvaluationRecord;
+use trial::GameRecord;
+pub use tuner::{FindingsRecord, GenerationRecord, MilestoneRecord, ParameterRecord};
+
+use super::{NEWEST_FORMAT, TrialOutcome};
+use crate::chess::GameResult;
+use crate::plan::Plan;
+
+/// The first line of a journal.
+#[derive(Serialize, Deserialize)]
+pub struct Header {
+    pub format: u32,
+    pub plan: Arc<Plan>,
+    /// How many pairs may be in flight at first.
+    pub window: u64,
+}
+
+impl Header {
+    /// A run gets the oldest format that can hold it, so that as many releases as possible can open it.
+    pub fn new(plan: Arc<Plan>, window: u64) -> Self {
+        Self { format: if plan.tune().is_some() { NEWEST_FORMAT } else { 1 }, plan, window }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Record {
+    /// The run was started or resumed.
+    Session(Session),
+    /// The run's input files have these hashes from here on.
+    Hashes(Vec<FileHash>),
+    /// A pair was handed out.
+    Pair(PairRecord),
+    /// A game came back. Games come back in any order.
+    Game {
+        pair: u64,
+        leg: usize,
+        game: GameRecord,
+        sheet: Extent,
+    },
+    /// An evaluation of an objective came back.
+    Evaluation {
+        pair: u64,
+        leg: usize,
+        evaluation: EvaluationRecord,
+        output: Extent,
+    },
+    /// A game's result is known from elsewhere. Only a run without a journal has this, so it is never stored.
+    #[serde(skip)]
+    SavedResult {
+        pair: u64,
+        leg: usize,
+        result: GameResult,
+    },
+    /// The oldest pair in flight was counted.
+    Counted {
+        pair: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        milestone: Option<MilestoneRecord>,
+    },
+    /// Tuning ended with these findings, and their verification begins.
+    Tuned(FindingsRecord),
+    /// The user raised the budget to this many games.
+    Budget(u64),
+    /// A tune by time has room for this many games in all.
+    Pace(u64),
+    /// This many pairs may be in flight from here on.
+    Window(u64),
+    /// A worker joined the cluster.
+    Joined(Joined),
+    /// The run has been playing for this many seconds, over all its sessions.
+    Elapsed(f64),
+    Warning(String),
+    /// The session ended in good order. It has a reason if the run failed.
+    End {
+        status: Status,
+        reason: Option<String>,
+    },
+}
+
+impl Record {
+    pub fn of_trial(pair: u64, leg: usize, outcome: TrialOutcome, details: Extent) -> Self {
+        match outcome {
+            TrialOutcome::Chess(game) => Self::Game { pair, leg, game: game.into(), sheet: details },
+            TrialOutcome::ConnectFour(game) => Self::Game { pair, leg, game: game.into(), sheet: details },
+            TrialOutcome::Evaluation(it) => Self::Evaluation { pair, leg, evaluation: it.into(), output: details },
+            TrialOutcome::SavedResult(result) => Self::SavedResult { pair, leg, result },
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Session {
+    /// When the session began, in seconds since 1970.
+    pub started: i64,
+    /// The version of Highlander that played it.
+    pub version: String,
+    pub tables: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Joined {
+    pub worker: String,
+    pub tables: usize,
+    /// The worker multiplies all time limits by this.
+    pub clock_factor: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileHash {
+    /// The name of the engine, the book or the script.
+    pub name: String,
+    /// A bundled engine or book has no path.
+    pub path: Option<PathBuf>,
+    pub sha256: String,
+}
+
+/// Where a trial's details lie in their file, in bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Extent {
+    pub start: u64,
+    pub end: u64,
+}
+
+impl Extent {
+    pub fn is_empty(self) -> bool {
+        self.start == self.end
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Status {
+    Running,
+    Finished,
+    Interrupted,
+    Failed,
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}

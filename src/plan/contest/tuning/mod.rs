@@ -1,0 +1,217 @@
+//! A tune: the tuner's pairs, then a verification of its result against the start, within one budget.
+
+mod faults;
+mod resumable;
+
+use self::faults::{Control, FaultWatch};
+use self::resumable::ResumableTuner;
+use super::{Counting, Milestone, Pair, Place, Settings, TrialResult};
+use crate::plan::{Plan, Stage, StageKind, TunePlan};
+use crate::tuner::{Findings, Values};
+
+/// The budget of a tune by time, until its pace is known.
+const PROVISIONAL_GAMES: u64 = 10_000;
+
+/// All counts are in pairs.
+pub struct Tuning {
+    tuner: ResumableTuner,
+    faults: FaultWatch,
+    start: Values,
+    reference: Option<Values>,
+    /// How many of the first pairs are the pre-flight's evaluations of an objective's start.
+    probes: u64,
+    budget: u64,
+    /// The verification's share of the budget, where the user has fixed it.
+    fixed_verification: Option<u64>,
+    openings: u64,
+    /// How many openings at the end of the book are left to the verification.
+    reserved_openings: u64,
+    /// The stages that have begun. A finished tune that is extended has more than two.
+    stages: Vec<StageKind>,
+    issued: u64,
+    counted: u64,
+    /// The number of pairs after which tuning ends and the verification begins.
+    tuning_end: u64,
+    verification_end: u64,
+    /// The findings with which tuning ended. Their best values are being verified.
+    result: Option<Findings>,
+}
+
+impl Tuning {
+    pub(super) fn new(plan: &Plan, tune: &TunePlan, window: u64) -> Self {
+        let budget = tune.games.unwrap_or(PROVISIONAL_GAMES + tune.verify.unwrap_or(0)) / 2;
+        let fixed_verification = tune.verify.map(|games| games / 2);
+        let verification = fixed_verification.unwrap_or(budget / 10).min(budget);
+        let openings = tune.openings.max(1);
+        // A budget by time may turn out far larger than the provisional one.
+        let wanted = if tune.games.is_some() { verification } else { fixed_verification.unwrap_or(openings / 10) };
+        Self {
+            tuner: ResumableTuner::new(plan, tune, budget - verification, window),
+            faults: FaultWatch::new(plan.fault_limit),
+            start: Values::start(&tune.parameters),
+            reference: tune.reference.as_ref().map(|reference| reference.values.clone()),
+            probes: plan.objective().map_or(0, |setup| setup.probes.len() as u64 / 2),
+            budget,
+            fixed_verification,
+            openings,
+            reserved_openings: if wanted <= openings / 2 { wanted } else { 0 },
+            stages: vec![StageKind::Tuning],
+            issued: 0,
+            counted: 0,
+            tuning_end: budget - verification,
+            verification_end: budget,
+            result: None,
+        }
+    }
+
+    pub(super) fn next(&self, place: Place) -> Option<Pair> {
+        let in_tuning_part = self.issued % (self.openings - self.reserved_openings);
+        let is_control =
+            self.issued < self.probes || (self.faults.control == Control::Due && self.issued + 1 < self.tuning_end);
+        let mut players = [0, 1];
+        let (settings, opening) = match &self.result {
+            Some(_) if self.issued >= self.verification_end => return None,
+            Some(Findings { best, .. }) => {
+                let earlier = self.issued - self.tuning_end;
+                let reference = self.reference.as_ref().filter(|_| earlier % 2 == 1);
+                players[1] += usize::from(reference.is_some());
+                let from_the_end = self.openings - 1 - earlier % self.openings;
+                (Settings::Fixed([best.clone(), reference.unwrap_or(&self.start).clone()]), from_the_end)
+            }
+            None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
+            None => (Settings::Proposed(self.tuner.propose()?), in_tuning_part),
+        };
+        Some(Pair { place, stage: self.stage(), players, opening, is_single: false, settings: Some(settings) })
+    }
+
+    pub(super) fn issue(&mut self, pair: &Pair) {
+        self.issued += 1;
+        if let Some(Settings::Proposed(values)) = &pair.settings {
+            self.tuner.issue(values);
+        } else if !self.is_verifying() {
+            self.faults.control = Control::InFlight;
+            self.tell_tuner_its_budget();
+        }
+    }
+
+    pub(super) fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
+        self.counted += 1;
+        self.faults.count(pair, results);
+        if pair.is_proposed() { self.tuner.count(pair, results, counting) } else { None }
+    }
+
+    /// The tuner's final findings, if it has finished and the verification has yet to begin.
+    pub fn due_result(&self) -> Option<Findings> {
+        (!self.is_verifying() && self.counted == self.issued && self.tuner.is_finished()).then(|| self.findings())
+    }
+
+    pub fn begin_verification(&mut self, result: Findings) {
+        self.result = Some(result);
+        self.verification_end = self.issued + (self.verification_end - self.tuning_end);
+        self.tuning_end = self.issued;
+        self.stages.push(StageKind::Verification);
+        if !self.start_is_broken() {
+            self.faults.reset();
+        }
+    }
+
+    /// Divides a new budget between the two stages. The tuner is always left a pair to end its last generation with.
+    fn divide_budget(&mut self, budget: u64) {
+        let verification = self.fixed_verification.unwrap_or(budget / 10);
+        let least = (self.issued + 1).min(self.tuning_end);
+        self.budget = budget;
+        self.tuning_end = budget.saturating_sub(verification).max(least);
+        self.verification_end = (self.tuning_end + verification).min(budget).max(self.tuning_end);
+        self.tell_tuner_its_budget();
+    }
+
+    fn tell_tuner_its_budget(&mut self) {
+        if self.tuning_end > self.issued {
+            self.tuner.allow(self.tuning_end - self.issued);
+        }
+    }
+
+    /// Goes back to tuning if the verification has begun. Its games so far are spent, and a new one follows.
+    pub(super) fn raise_budget(&mut self, games: u64) {
+        let budget = games / 2;
+        if !self.is_verifying() {
+            self.divide_budget(budget);
+        } else if budget > self.counted {
+            self.result = None;
+            self.stages.push(StageKind::Tuning);
+            self.issued = self.counted;
+            // A small extension goes half to tuning, where the verification's usual share would take it all.
+            let half_way = self.issued + (budget - self.issued).div_ceil(2);
+            self.tuning_end = half_way;
+            self.divide_budget(budget);
+            self.tuning_end = self.tuning_end.max(half_way);
+            self.tell_tuner_its_budget();
+        }
+    }
+
+    /// Takes the games that the time allows as the budget. A verification under way can only be cut short, and one of
+    /// a size that the user fixed is played in full.
+    pub fn follow_pace(&mut self, games: u64) {
+        if !self.is_verifying() {
+            let least = (self.issued + 1).min(self.tuning_end) + self.fixed_verification.unwrap_or(0);
+            self.divide_budget((games / 2).max(least));
+        } else if self.fixed_verification.is_none() {
+            self.budget = games / 2;
+            self.verification_end = self.verification_end.min(self.budget.max(self.issued));
+        }
+    }
+
+    pub fn set_window(&mut self, window: u64) {
+        self.tuner.set_window(window);
+    }
+
+    pub(super) fn begin_session(&mut self) {
+        if self.start_is_broken() || self.is_verifying() {
+            self.faults.reset();
+        }
+        if self.needs_new_tuner() {
+            self.tuner.replace(self.tuning_end.saturating_sub(self.issued));
+        }
+    }
+
+    /// Whether there is tuning left to do, and today's tuner would not have played the recorded pairs.
+    pub fn needs_new_tuner(&self) -> bool {
+        self.tuner.is_dropped() && !self.is_verifying()
+    }
+
+    pub fn findings(&self) -> Findings {
+        self.result.clone().unwrap_or_else(|| self.tuner.findings())
+    }
+
+    pub fn has_reused_openings(&self) -> bool {
+        self.counted > if self.is_verifying() { self.openings } else { self.openings - self.reserved_openings }
+    }
+
+    pub fn is_verifying(&self) -> bool {
+        self.result.is_some()
+    }
+
+    pub(super) fn stage(&self) -> Stage {
+        self.stage_at(self.stages.len() - 1)
+    }
+
+    pub(super) fn stage_at(&self, index: usize) -> Stage {
+        Stage { index, kind: self.stages[index] }
+    }
+
+    pub(super) fn is_finished(&self) -> bool {
+        self.is_verifying() && self.counted >= self.verification_end
+    }
+
+    pub(super) fn budget(&self) -> u64 {
+        2 * self.budget
+    }
+
+    pub(super) fn games_left(&self) -> u64 {
+        2 * self.verification_end.saturating_sub(self.counted)
+    }
+
+    pub(super) fn start_is_broken(&self) -> bool {
+        self.faults.control == Control::Failed
+    }
+}
