@@ -4,6 +4,10 @@
 //! stable API and may change in any release. `docs/architecture.md` is the map.
 #![doc(hidden)]
 
+// The simulation is compiled into the benchmarks too, where this library is called `highlander`.
+#[cfg(test)]
+extern crate self as highlander;
+
 pub mod chess;
 pub mod cli;
 #[cfg(feature = "cluster")]
@@ -17,7 +21,9 @@ pub mod plan;
 pub mod platform;
 pub mod report;
 pub mod run;
-pub mod simulation;
+#[cfg(test)]
+#[path = "../benches/simulation/mod.rs"]
+mod simulation;
 pub mod stats;
 pub mod text;
 pub mod trial;

@@ -1,17 +1,19 @@
 //! The elitist method on NIST's nonlinear regression problems: `cargo bench --bench nist -- FOLDER`.
 
+#[path = "../simulation/objective.rs"]
+mod objective;
 mod problem;
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
-use highlander::simulation::minimize;
 use highlander::tuner::{ElitistSettings, Kind, Method, Parameter, Tuner, UNBOUNDED};
 
+use self::objective::minimize;
 use self::problem::Problem;
 
-/// What `tune --objective` spends at most on its probes, and on evaluating its result again.
+/// The most evaluations that `tune --objective` spends on its probes and on evaluating its result again.
 const OVERHEAD: u64 = 6;
 
 #[derive(Parser)]

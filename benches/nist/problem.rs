@@ -63,11 +63,12 @@ const ABSOLUTE_TOLERANCE: f64 = 2e-15;
 
 pub struct Problem {
     pub name: &'static str,
-    /// NIST's first start, the far one.
+    /// The first of NIST's two starts, which is further from the solution.
     pub start: Vec<f64>,
+    /// The least residual sum of squares, as NIST certifies it.
     certified: f64,
     model: Model,
-    /// The response, then the predictors.
+    /// Each row holds the response, then the predictors.
     observations: Vec<Vec<f64>>,
 }
 

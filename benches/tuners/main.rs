@@ -1,17 +1,19 @@
 //! The tuners on simulated engines: `cargo bench --bench tuners -- TABLE` prints one Markdown table of the Elo left.
 
+mod experiment;
 mod oracle;
-mod trial;
+#[path = "../simulation/games/mod.rs"]
+mod simulation;
 
 use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
-use highlander::simulation::Landscape;
 use highlander::tuner::{ClassicSettings, Method, SpsaSettings, Tuner};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use self::trial::{Losses, SpsaSetting, Trial};
+use self::experiment::{Experiment, Losses, SpsaSetting};
+use self::simulation::Landscape;
 
 const HEADLINE: [&str; 5] = ["rough", "typical", "many", "correlated", "tuned"];
 
@@ -60,13 +62,19 @@ fn all_landscapes() -> Vec<&'static str> {
 
 impl Arguments {
     /// Prints a row of `cells` for each landscape and budget.
-    fn print(&self, landscapes: &[&str], games: u64, columns: &[&str], mut cells: impl FnMut(Trial) -> Vec<String>) {
+    fn print(
+        &self,
+        landscapes: &[&str],
+        games: u64,
+        columns: &[&str],
+        mut cells: impl FnMut(Experiment) -> Vec<String>,
+    ) {
         let own: Vec<_> = landscapes.iter().copied().filter_map(Landscape::named).collect();
         println!("| landscape | games | {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len() + 2));
         for &landscape in if self.landscapes.is_empty() { &own } else { &self.landscapes } {
             for &games in if self.games.is_empty() { std::slice::from_ref(&games) } else { &self.games } {
-                let trial = Trial::new(landscape, self.seed..self.seed + self.engines, games);
-                println!("| {} | {games} | {} |", landscape.name, cells(trial).join(" | "));
+                let experiment = Experiment::new(landscape, self.seed..self.seed + self.engines, games);
+                println!("| {} | {games} | {} |", landscape.name, cells(experiment).join(" | "));
             }
         }
     }
@@ -86,8 +94,8 @@ fn main() {
 fn against_oracle(arguments: &Arguments) {
     let mut ratios = Vec::new();
     let columns = ["oracle's c_end / range, r_end", "oracle SPSA", "highlander", "ratio"];
-    arguments.print(&HEADLINE, 10_000, &columns, |trial| {
-        let ((setting, oracle), ours) = (oracle::search(&trial), trial.run(&Method::default()));
+    arguments.print(&HEADLINE, 10_000, &columns, |experiment| {
+        let ((setting, oracle), ours) = (oracle::search(&experiment), experiment.run(&Method::default()));
         let ratio = ours.mean() / oracle.mean();
         ratios.push(ratio);
         let setting = format!("{:.3}, {:.4}", setting.width, setting.r_end);
@@ -99,13 +107,13 @@ fn against_oracle(arguments: &Arguments) {
 
 fn methods(arguments: &Arguments) {
     let columns = ["classic, no gate", "classic", "default SPSA", "retuned SPSA", "highlander"];
-    arguments.print(&all_landscapes(), 10_000, &columns, |trial| {
+    arguments.print(&all_landscapes(), 10_000, &columns, |experiment| {
         let losses = [
-            trial.run(&Method::Classic(ClassicSettings { gate: false, ..ClassicSettings::default() })),
-            trial.run(&Method::Classic(ClassicSettings::default())),
-            trial.run(&Method::Spsa(SpsaSettings::default())),
-            trial.run_spsa(SpsaSetting::retuned(trial.games)),
-            trial.run(&Method::default()),
+            experiment.run(&Method::Classic(ClassicSettings { gate: false, ..ClassicSettings::default() })),
+            experiment.run(&Method::Classic(ClassicSettings::default())),
+            experiment.run(&Method::Spsa(SpsaSettings::default())),
+            experiment.run_spsa(SpsaSetting::retuned(experiment.games)),
+            experiment.run(&Method::default()),
         ];
         losses.iter().map(Losses::to_string).collect()
     });
@@ -113,10 +121,10 @@ fn methods(arguments: &Arguments) {
 
 fn flight(arguments: &Arguments) {
     let columns = ["highlander, 2", "highlander, 1,000", "retuned SPSA, 2", "retuned SPSA, 1,000"];
-    arguments.print(&["rough", "typical", "tuned", "zero"], 10_000, &columns, |trial| {
-        let trials = [2, 1000].map(|games_in_flight| Trial { games_in_flight, ..trial.clone() });
-        let ours = trials.iter().map(|trial| trial.run(&Method::default()));
-        let spsa = trials.iter().map(|trial| trial.run_spsa(SpsaSetting::retuned(trial.games)));
+    arguments.print(&["rough", "typical", "tuned", "zero"], 10_000, &columns, |experiment| {
+        let experiments = [2, 1000].map(|games_in_flight| Experiment { games_in_flight, ..experiment.clone() });
+        let ours = experiments.iter().map(|experiment| experiment.run(&Method::default()));
+        let spsa = experiments.iter().map(|experiment| experiment.run_spsa(SpsaSetting::retuned(experiment.games)));
         ours.chain(spsa).map(|losses| losses.to_string()).collect()
     });
 }
@@ -125,9 +133,9 @@ fn restarts(arguments: &Arguments) {
     /// The lower of the two peaks is 30 Elo below the higher.
     const NEAR_THE_TOP: f64 = 15.0;
     let columns = ["with restarts", "runs within 15 Elo", "without", "runs within 15 Elo"];
-    arguments.print(&["two_peaks", "rough", "typical", "tuned"], 50_000, &columns, |trial| {
+    arguments.print(&["two_peaks", "rough", "typical", "tuned"], 50_000, &columns, |experiment| {
         let cells = |restarts| {
-            let losses = trial.run(&Method::Highlander { restarts });
+            let losses = experiment.run(&Method::Highlander { restarts });
             let near = losses.0.iter().filter(|&&loss| loss < NEAR_THE_TOP).count();
             [losses.to_string(), format!("{near} of {}", losses.0.len())]
         };
@@ -138,16 +146,16 @@ fn restarts(arguments: &Arguments) {
 fn cost(arguments: &Arguments) {
     let methods =
         [Method::default(), Method::Classic(ClassicSettings::default()), Method::Spsa(SpsaSettings::default())];
-    arguments.print(&["huge"], 50_000, &["highlander", "classic", "spsa"], |trial| {
-        methods.iter().map(|method| own_time(method, &trial)).collect()
+    arguments.print(&["huge"], 50_000, &["highlander", "classic", "spsa"], |experiment| {
+        methods.iter().map(|method| own_time(method, &experiment)).collect()
     });
 }
 
 /// The time spent inside the tuner in one run, and in its slowest step.
-fn own_time(method: &Method, trial: &Trial) -> String {
-    let (seed, engine) = &trial.engines[0];
+fn own_time(method: &Method, experiment: &Experiment) -> String {
+    let (seed, engine) = &experiment.engines[0];
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(*seed);
-    let mut tuner = Tuner::new(method, engine.parameters.clone(), *seed, trial.games / 2, 1);
+    let mut tuner = Tuner::new(method, engine.parameters.clone(), *seed, experiment.games / 2, 1);
     let (mut total, mut slowest) = (Duration::ZERO, Duration::ZERO);
     loop {
         let proposing = Instant::now();

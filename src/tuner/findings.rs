@@ -1,41 +1,39 @@
 //! What a tuner tells its user. Every Elo figure here is a model's estimate: only a match measures a gain.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Parameter, Values};
 
 /// The state of a tune when a generation has ended.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Generation {
-    /// Counted from 1.
+    /// The first generation has the number 1.
     pub number: u64,
     /// The pairs counted since the run began.
     pub pairs: u64,
     pub restarts: u32,
     /// The answer so far.
     pub champion: Values,
-    /// See [`ParameterFindings::uncertainty`].
+    /// Each parameter's [`ParameterFindings::uncertainty`].
     pub uncertainty: Vec<Option<f64>>,
     pub remaining_elo: Option<f64>,
 }
 
-/// The answer so far and what is known about it; `None` wherever the method cannot know.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// The answer so far and what is known about it. A figure that the method cannot estimate is `None`.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Findings {
     pub best: Values,
     pub generations: u64,
     pub restarts: u32,
-    /// The Elo thought to be left near this peak.
+    /// The Elo that further tuning is expected to gain near this peak.
     pub remaining_elo: Option<f64>,
     /// The probability that the start was already well tuned.
     pub already_tuned: Option<f64>,
     pub parameters: Vec<ParameterFindings>,
 }
 
-/// Distances are in the parameter's own units.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What is known about one parameter. Distances are in the parameter's own units.
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ParameterFindings {
-    /// The standard deviation of the best value; `None` also while the games leave it undetermined.
+    /// The standard deviation of the best value. It is `None` while the games leave that value undetermined.
     pub uncertainty: Option<f64>,
     /// The Elo expected from this parameter's change.
     pub gain: Option<f64>,
@@ -51,7 +49,7 @@ pub struct ParameterFindings {
 }
 
 impl Findings {
-    /// The findings of a method that knows its best values and no more.
+    /// The findings of a method that estimates nothing but the best values.
     pub(super) fn of(best: Values, parameters: &[Parameter]) -> Self {
         let parameters = parameters.iter().zip(best.iter()).map(|(parameter, &value)| ParameterFindings {
             at_bound: !parameter.has_two_values() && (value <= parameter.min || value >= parameter.max),

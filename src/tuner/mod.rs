@@ -1,26 +1,106 @@
 //! The tuners: pure state machines that propose pairs of settings and learn from the results.
 //!
-//! They do no I/O, read no clock and know nothing of the game. Whatever is serialised here is stored in journals, so
-//! later releases must be able to read it.
+//! They do no I/O, read no clock and know nothing of the game. Their state is never stored: a tune is resumed by
+//! feeding its recorded results to a new [`Tuner`], which must propose the recorded values again. So a change to a
+//! random stream, a constant or the order of floating-point operations makes stored tunes impossible to resume.
+//!
+//! The types that can be serialised are stored in plans, so later releases must be able to read them.
 
 mod classic;
+mod context;
 mod elitist;
 mod findings;
-mod gauge;
 mod highlander;
-mod machine;
+mod normalizer;
 mod parameter;
 mod proposal;
-mod run;
 mod scale;
 mod spsa;
+mod strategy;
 #[cfg(test)]
 mod tests;
 
 pub use classic::ClassicSettings;
 pub use elitist::ElitistSettings;
 pub use findings::{Findings, Generation, ParameterFindings};
-pub use machine::{Method, Tuner};
 pub use parameter::{Kind, Parameter, SpsaGains, UNBOUNDED, Values};
 pub use proposal::Proposal;
 pub use spsa::{SpsaSchedule, SpsaSettings};
+pub use strategy::Method;
+
+use self::context::TuneContext;
+use self::strategy::Strategy;
+
+/// A tune in progress, by any method. The caller keeps the pairs in flight, and counts them in the order of issue.
+pub struct Tuner {
+    tune: TuneContext,
+    strategy: Box<dyn Strategy>,
+    generations: u64,
+}
+
+impl Tuner {
+    /// `budget` is in pairs, and `window` is the most pairs that the caller keeps in flight.
+    pub fn new(method: &Method, parameters: Vec<Parameter>, seed: u64, budget: u64, window: u64) -> Self {
+        let tune = TuneContext { parameters, seed, budget, window, issued: 0, counted: 0 };
+        Self { strategy: method.strategy(&tune), tune, generations: 0 }
+    }
+
+    /// The next pair to play; `None` when results must come back first, or the budget has been handed out.
+    pub fn propose(&self) -> Option<Proposal> {
+        if self.tune.pairs_left() == 0 { None } else { self.strategy.propose(&self.tune) }
+    }
+
+    /// Notes that `proposal` was handed out.
+    pub fn issue(&mut self, proposal: &Proposal) {
+        self.tune.issued += 1;
+        self.strategy.issue(proposal);
+    }
+
+    /// Counts the oldest pair in flight, in which `first` scored `(wins - losses) / 2`, or anything else from -1 to 1.
+    /// The last pair of the budget always ends a generation.
+    pub fn count(&mut self, proposal: &Proposal, score: f64) -> Option<Generation> {
+        self.tune.counted += 1;
+        let score = if score.is_nan() { 0.0 } else { score.clamp(-1.0, 1.0) };
+        let ended = self.strategy.count(&self.tune, proposal, score);
+        (ended || self.is_finished()).then(|| self.close_generation())
+    }
+
+    /// Counts the oldest pair in flight, whose two settings were evaluated separately. A higher fitness is better, and
+    /// `None` is a failed evaluation.
+    pub fn count_fitness(&mut self, proposal: &Proposal, fitness: [Option<f64>; 2]) -> Option<Generation> {
+        self.tune.counted += 1;
+        let ended = self.strategy.count_fitness(&self.tune, proposal, fitness);
+        let generation = (ended || self.is_finished()).then(|| self.close_generation())?;
+        self.strategy.after_fitness_generation(&self.tune);
+        Some(generation)
+    }
+
+    pub fn set_budget(&mut self, pairs: u64) {
+        self.tune.budget = pairs;
+    }
+
+    pub fn set_window(&mut self, window: u64) {
+        self.tune.window = window;
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.tune.is_budget_spent() || self.strategy.has_converged()
+    }
+
+    pub fn findings(&self) -> Findings {
+        Findings { generations: self.generations, ..self.strategy.findings(&self.tune) }
+    }
+
+    fn close_generation(&mut self) -> Generation {
+        self.generations += 1;
+        let findings = self.findings();
+        Generation {
+            number: self.generations,
+            pairs: self.tune.counted,
+            restarts: findings.restarts,
+            uncertainty: findings.parameters.iter().map(|parameter| parameter.uncertainty).collect(),
+            remaining_elo: findings.remaining_elo,
+            champion: findings.best,
+        }
+    }
+}

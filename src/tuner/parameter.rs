@@ -1,10 +1,10 @@
-//! What is tuned: named numbers with a start and a range.
+//! The parameters that are tuned, and the values that they can take.
 
 use std::ops::Deref;
 
 use serde::{Deserialize, Serialize, Serializer};
 
-/// A bound of this size stands for none. It is the largest number that a user can give, and JSON can hold it.
+/// A bound of this size means "no bound". It is the largest number that a user can give, and JSON can hold it.
 pub const UNBOUNDED: f64 = 1e15;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -12,7 +12,7 @@ pub const UNBOUNDED: f64 = 1e15;
 pub enum Kind {
     Integer,
     Real,
-    /// Off or on, tuned as 0 or 1.
+    /// An option that is off or on, which is tuned as 0 or 1.
     Switch,
 }
 
@@ -40,13 +40,49 @@ impl Parameter {
         self.min != -UNBOUNDED && self.max != UNBOUNDED
     }
 
-    /// A value as an engine or a command expects to read it.
+    /// Writes a value as an engine or a command expects to read it.
     pub fn format(&self, value: f64) -> String {
         match self.kind {
             Kind::Integer => (value.round() as i64).to_string(),
             Kind::Real => (value + 0.0).to_string(),
             Kind::Switch => (value >= 0.5).to_string(),
         }
+    }
+
+    pub(super) fn is_whole(&self) -> bool {
+        self.kind != Kind::Real
+    }
+
+    pub(super) fn has_two_values(&self) -> bool {
+        self.is_whole() && self.span() < 2.0
+    }
+
+    pub(super) fn span(&self) -> f64 {
+        (self.max - self.min).min(f64::MAX)
+    }
+
+    /// The nearest value in the range. Adding zero turns -0 into 0.
+    pub(super) fn clamp(&self, value: f64) -> f64 {
+        value.clamp(self.min, self.max) + 0.0
+    }
+
+    /// The nearest value in the range that is whole or, for a real, has no more digits than a move by `step` needs.
+    pub(super) fn snap(&self, value: f64, step: f64) -> f64 {
+        if self.is_whole() {
+            return self.clamp(value.round());
+        }
+        let exponent = step.log10().floor().clamp(-305.0, 305.0) as i32 - 2;
+        let digits = (value / 10f64.powi(exponent)).round();
+        // Parsing gives the number that prints as these digits; multiplying may give its neighbour.
+        let short = format!("{digits}e{exponent}").parse().unwrap_or(value);
+        self.clamp(short)
+    }
+
+    /// The nearest other value, in the given direction unless the range ends there.
+    pub(super) fn neighbour(&self, value: f64, upwards: bool) -> f64 {
+        let upwards = value <= self.min || (upwards && value < self.max);
+        let step = if self.is_whole() { 1.0 } else { 0.0 };
+        self.clamp(if upwards { (value + step).max(value.next_up()) } else { (value - step).min(value.next_down()) })
     }
 }
 

@@ -1,33 +1,30 @@
 //! A pair of games that a tuner asks for.
 
-use serde::{Deserialize, Serialize};
-
 use super::Values;
 
 /// Two settings that are to play each other, once with each colour.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Proposal {
     pub first: Values,
     pub second: Values,
     pub(super) purpose: Purpose,
 }
 
-/// What the tuner must be reminded of when the result comes back.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+/// Why a pair was proposed, which the method needs to know when the result comes back.
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Purpose {
-    /// Mirrored offspring from this brood of the reigning line.
-    Twins(usize),
-    /// Mirrored offspring from this brood of a rival line.
-    RivalTwins(usize),
-    /// The champion against one of its offspring.
-    Audit,
-    /// A rival line's answer against the reigning one.
-    Duel,
-    /// A pair of the classic method's contest with this number.
-    Contest(u64),
-    /// Offspring of the elitist method's line with this number.
-    Offspring(u32),
-    /// SPSA's perturbation, a `+` or `-` for each parameter, drawn when `finished` pairs had been counted.
-    Perturbation { finished: u64, signs: String },
+    /// The default method's main search tests a mirrored pair from the generation with this index.
+    MainSearch(usize),
+    /// The default method's restart tests a mirrored pair from the generation with this index.
+    RestartSearch(usize),
+    /// The default method's champion plays one of its offspring.
+    TieCheck,
+    /// The answer of the default method's restart plays that of the main search.
+    Playoff,
+    /// The classic method plays the phase with this number.
+    Phase(u64),
+    /// The elitist method evaluates two offspring of the lineage with this number.
+    Lineage(u32),
+    /// SPSA tests a perturbation, drawn when `counted` pairs had been counted. Each sign is 1 or -1.
+    Perturbation { counted: u64, signs: Vec<i8> },
 }

@@ -1,41 +1,33 @@
-//! What a parameter's start and range say of its scale, and which values it can take.
+//! The scale of a parameter: the distance over which it is expected to matter, judged from its start and its range.
 
 use super::{Kind, Parameter};
 
-/// Whole-numbered ranges up to this span are coarse: every value in them is a candidate.
+/// A range of integers up to this span is coarse: every value in it is a candidate.
 const COARSE_SPAN: f64 = 16.0;
-/// A longer range, in units, says no more of the scale than this one does.
-const LONGEST_TELLING_SPAN: f64 = 20_000.0;
+/// A range of more units than this says no more about the scale than one of this many.
+const LONGEST_INFORMATIVE_SPAN: f64 = 20_000.0;
 
-impl Parameter {
-    pub(super) fn is_whole(&self) -> bool {
-        self.kind != Kind::Real
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    /// The scale in the parameter's own units.
+    pub length: f64,
+    /// The parameter starts at zero in a long range, so that `length` is only a rough guess.
+    pub starts_at_zero: bool,
+}
+
+impl Scale {
+    pub fn of(parameter: &Parameter) -> Self {
+        Self::with_typical_value(parameter, parameter.start)
     }
 
-    pub(super) fn has_two_values(&self) -> bool {
-        self.is_whole() && self.span() < 2.0
-    }
-
-    pub(super) fn span(&self) -> f64 {
-        (self.max - self.min).min(f64::MAX)
-    }
-
-    /// A start of zero in a long range gives no hint of the scale.
-    pub(super) fn is_blind(&self) -> bool {
-        self.start == 0.0 && !self.is_coarse()
-    }
-
-    fn is_coarse(&self) -> bool {
-        self.is_whole() && self.span() <= COARSE_SPAN
-    }
-
-    /// The distance over which the parameter is expected to matter.
-    pub(super) fn size(&self) -> f64 {
-        let span = self.span();
-        let magnitude = if self.is_whole() { self.start.abs().max(4.0) } else { self.start.abs() };
-        let size = if self.is_blind() {
-            self.telling_span() / 2.0
-        } else if self.is_coarse() {
+    pub fn with_typical_value(parameter: &Parameter, value: f64) -> Self {
+        let span = parameter.span();
+        let is_coarse = parameter.is_whole() && span <= COARSE_SPAN;
+        let starts_at_zero = value == 0.0 && !is_coarse;
+        let magnitude = if parameter.is_whole() { value.abs().max(4.0) } else { value.abs() };
+        let length = if starts_at_zero {
+            informative_span(parameter) / 2.0
+        } else if is_coarse {
             span / 2.0
         } else if span <= 32.0 * magnitude {
             // A range this close to the start was chosen with care, so it is a hint too.
@@ -43,52 +35,30 @@ impl Parameter {
         } else {
             magnitude
         };
-        size.max(f64::MIN_POSITIVE)
+        Self { length: length.max(f64::MIN_POSITIVE), starts_at_zero }
     }
 
-    /// For a blind parameter, the middle of all plausible scales: the geometric mean of its unit and its span.
-    pub(super) fn blind_scale(&self) -> f64 {
-        self.unit().sqrt() * self.telling_span().sqrt()
+    /// The distance from `origin` to `value` in scales. Halving first keeps the widest ranges finite.
+    pub fn offset(self, value: f64, origin: f64) -> f64 {
+        (value / 2.0 - origin / 2.0) / self.length * 2.0
     }
+}
 
-    fn unit(&self) -> f64 {
-        match self.kind {
-            Kind::Real if self.is_bounded() => (self.span() / 1000.0).clamp(f64::MIN_POSITIVE, 1.0),
-            // With no range to go by, this puts the blind scale near 1.
-            Kind::Real => 0.01,
-            Kind::Integer | Kind::Switch => 1.0,
-        }
-    }
+/// The middle of all plausible scales of a parameter that starts at zero: the geometric mean of its unit and its span.
+pub(super) fn guess_from_range(parameter: &Parameter) -> f64 {
+    unit(parameter).sqrt() * informative_span(parameter).sqrt()
+}
 
-    fn telling_span(&self) -> f64 {
-        self.span().min(LONGEST_TELLING_SPAN * self.unit())
+/// The smallest plausible scale.
+fn unit(parameter: &Parameter) -> f64 {
+    match parameter.kind {
+        Kind::Real if parameter.is_bounded() => (parameter.span() / 1000.0).clamp(f64::MIN_POSITIVE, 1.0),
+        // With no range to go by, this puts the guessed scale near 1.
+        Kind::Real => 0.01,
+        Kind::Integer | Kind::Switch => 1.0,
     }
+}
 
-    /// The distance from `origin` to `value` in units of the size. Halving first keeps the widest ranges finite.
-    pub(super) fn offset(&self, value: f64, origin: f64) -> f64 {
-        (value / 2.0 - origin / 2.0) / self.size() * 2.0
-    }
-
-    pub(super) fn clamp(&self, value: f64) -> f64 {
-        value.clamp(self.min, self.max) + 0.0
-    }
-
-    /// The nearest value in the range that is whole or, for a real, has no more digits than a move by `step` needs.
-    pub(super) fn snap(&self, value: f64, step: f64) -> f64 {
-        if self.is_whole() {
-            return self.clamp(value.round());
-        }
-        let exponent = step.log10().floor().clamp(-305.0, 305.0) as i32 - 2;
-        let digits = (value / 10f64.powi(exponent)).round();
-        // Parsing gives the number that prints as these digits; multiplying may give its neighbour.
-        let short = format!("{digits}e{exponent}").parse().unwrap_or(value);
-        self.clamp(short)
-    }
-
-    /// The nearest other value, in the given direction unless the range ends there.
-    pub(super) fn neighbour(&self, value: f64, upwards: bool) -> f64 {
-        let upwards = value <= self.min || (upwards && value < self.max);
-        let step = if self.is_whole() { 1.0 } else { 0.0 };
-        self.clamp(if upwards { (value + step).max(value.next_up()) } else { (value - step).min(value.next_down()) })
-    }
+fn informative_span(parameter: &Parameter) -> f64 {
+    parameter.span().min(LONGEST_INFORMATIVE_SPAN * unit(parameter))
 }

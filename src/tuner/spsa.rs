@@ -5,10 +5,9 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::machine::Strategy;
+use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
-use super::run::Run;
-use super::{Findings, Parameter, Proposal, SpsaGains, Values};
+use super::{Findings, Parameter, Proposal, SpsaGains, Strategy, TuneContext, Values};
 
 /// SPSA has no generations of its own; it reports its progress this many times in a run.
 const REPORTS: u64 = 40;
@@ -34,7 +33,7 @@ pub struct SpsaSettings {
     pub gamma: f64,
     /// The stability constant A, as a share of all iterations.
     pub a_ratio: f64,
-    /// On OpenBench's schedule only.
+    /// Only OpenBench's schedule uses this.
     pub pairs_per_iteration: u64,
 }
 
@@ -45,39 +44,39 @@ impl Default for SpsaSettings {
 }
 
 impl SpsaSettings {
-    /// The schedule when `finished` pairs of `budget` have been counted.
-    fn iteration(&self, finished: u64, budget: u64) -> Iteration {
+    /// The gains when `counted` pairs of `budget` have been counted.
+    fn iteration(&self, counted: u64, budget: u64) -> Iteration {
         let open_bench = self.schedule == SpsaSchedule::OpenBench;
         let pairs_each = if open_bench { self.pairs_per_iteration.max(1) as f64 } else { 1.0 };
         let planned = (budget as f64 / pairs_each).max(1.0);
-        let current = 1.0 + finished as f64 / pairs_each;
+        let current = 1.0 + counted as f64 / pairs_each;
         let stability = if open_bench { self.a_ratio * planned } else { (self.a_ratio * planned).trunc() };
         Iteration {
-            widening: (planned / current).powf(self.gamma),
-            haste: ((stability + planned) / (stability + current)).powf(self.alpha),
+            perturbation_factor: (planned / current).powf(self.gamma),
+            step_factor: ((stability + planned) / (stability + current)).powf(self.alpha),
             least_whole_perturbation: if open_bench { 0.5 } else { 0.0 },
         }
     }
 }
 
-/// How far an iteration's gains lie above the final ones.
+/// The factors by which an iteration's gains exceed the final ones.
 struct Iteration {
-    widening: f64,
-    haste: f64,
+    perturbation_factor: f64,
+    step_factor: f64,
     least_whole_perturbation: f64,
 }
 
 impl Iteration {
-    /// c_k
+    /// The distance of each side from the current value: c_k in the published formulas.
     fn perturbation(&self, parameter: &Parameter) -> f64 {
         let least = if parameter.is_whole() { self.least_whole_perturbation } else { 0.0 };
-        (gains(parameter).c_end * self.widening).clamp(least.max(f64::MIN_POSITIVE), f64::MAX)
+        (gains(parameter).c_end * self.perturbation_factor).clamp(least.max(f64::MIN_POSITIVE), f64::MAX)
     }
 
-    /// R_k · c_k: the move for each game won.
+    /// The move for each game won: R_k · c_k in the published formulas.
     fn step(&self, parameter: &Parameter) -> f64 {
         let SpsaGains { c_end, r_end } = gains(parameter);
-        (r_end * self.haste * c_end * (c_end / self.perturbation(parameter))).min(f64::MAX)
+        (r_end * self.step_factor * c_end * (c_end / self.perturbation(parameter))).min(f64::MAX)
     }
 }
 
@@ -85,63 +84,69 @@ fn gains(parameter: &Parameter) -> SpsaGains {
     parameter.gains.unwrap_or(SpsaGains { c_end: parameter.span() / 20.0, r_end: 0.002 })
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Spsa {
     settings: SpsaSettings,
+    /// The current values, not rounded.
     theta: Vec<f64>,
     /// The pairs counted at the last report.
     reported: u64,
+    normalizer: ScoreNormalizer,
 }
 
 impl Spsa {
-    pub fn new(run: &Run, settings: SpsaSettings) -> Self {
-        Self { settings, theta: Values::start(&run.parameters).0, reported: 0 }
+    pub fn new(tune: &TuneContext, settings: SpsaSettings) -> Self {
+        Self { settings, theta: Values::start(&tune.parameters).0, reported: 0, normalizer: ScoreNormalizer::default() }
     }
 }
 
 impl Strategy for Spsa {
-    fn propose(&self, run: &Run) -> Option<Proposal> {
-        let mut rng = run.proposal_rng();
-        let iteration = self.settings.iteration(run.counted, run.budget);
-        let (mut first, mut second, mut signs) = (Values::default(), Values::default(), String::new());
-        for (parameter, &theta) in run.parameters.iter().zip(&self.theta) {
-            let (sign, direction) = if rng.random() { ('+', 1.0) } else { ('-', -1.0) };
+    fn propose(&self, tune: &TuneContext) -> Option<Proposal> {
+        let mut rng = tune.proposal_rng();
+        let iteration = self.settings.iteration(tune.counted, tune.budget);
+        let (mut first, mut second, mut signs) = (Values::default(), Values::default(), Vec::new());
+        for (parameter, &theta) in tune.parameters.iter().zip(&self.theta) {
+            let sign = if rng.random() { 1 } else { -1 };
             let perturbation = iteration.perturbation(parameter);
             let dither: f64 = rng.random();
             let second_dither = if self.settings.schedule == SpsaSchedule::Fishtest { rng.random() } else { dither };
-            let side = |direction: f64, dither: f64| {
-                let value = parameter.clamp(theta + direction * perturbation);
+            let side = |sign: i8, dither: f64| {
+                let value = parameter.clamp(theta + f64::from(sign) * perturbation);
                 parameter.snap(if parameter.is_whole() { (value + dither).floor() } else { value }, perturbation / 10.0)
             };
-            first.0.push(side(direction, dither));
-            second.0.push(side(-direction, second_dither));
+            first.0.push(side(sign, dither));
+            second.0.push(side(-sign, second_dither));
             signs.push(sign);
         }
-        Some(Proposal { first, second, purpose: Purpose::Perturbation { finished: run.counted, signs } })
+        Some(Proposal { first, second, purpose: Purpose::Perturbation { counted: tune.counted, signs } })
     }
 
-    fn count(&mut self, run: &Run, proposal: &Proposal, score: f64) -> bool {
-        if let Purpose::Perturbation { finished, signs } = &proposal.purpose {
-            let iteration = self.settings.iteration(*finished, run.budget);
-            for ((theta, parameter), sign) in self.theta.iter_mut().zip(&run.parameters).zip(signs.bytes()) {
-                let net_wins = if sign == b'+' { 2.0 * score } else { -2.0 * score };
+    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+        if let Purpose::Perturbation { counted, signs } = &proposal.purpose {
+            let iteration = self.settings.iteration(*counted, tune.budget);
+            for ((theta, parameter), &sign) in self.theta.iter_mut().zip(&tune.parameters).zip(signs) {
+                let net_wins = 2.0 * f64::from(sign) * score;
                 *theta = parameter.clamp(*theta + iteration.step(parameter) * net_wins);
             }
         }
-        let due = run.counted - self.reported >= (run.budget / REPORTS).max(FEWEST_PAIRS_PER_REPORT);
+        let due = tune.counted - self.reported >= (tune.budget / REPORTS).max(FEWEST_PAIRS_PER_REPORT);
         if due {
-            self.reported = run.counted;
+            self.reported = tune.counted;
         }
         due
     }
 
-    fn findings(&self, run: &Run) -> Findings {
-        let best = run.parameters.iter().zip(&self.theta).map(|(parameter, &theta)| {
+    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+        let score = self.normalizer.score(fitness);
+        self.count(tune, proposal, score)
+    }
+
+    fn findings(&self, tune: &TuneContext) -> Findings {
+        let best = tune.parameters.iter().zip(&self.theta).map(|(parameter, &theta)| {
             if theta == parameter.start { theta } else { parameter.snap(theta, gains(parameter).c_end / 10.0) }
         });
-        let mut findings = Findings::of(Values(best.collect()), &run.parameters);
-        let iteration = self.settings.iteration(run.counted, run.budget);
-        for (found, parameter) in findings.parameters.iter_mut().zip(&run.parameters) {
+        let mut findings = Findings::of(Values(best.collect()), &tune.parameters);
+        let iteration = self.settings.iteration(tune.counted, tune.budget);
+        for (found, parameter) in findings.parameters.iter_mut().zip(&tune.parameters) {
             found.mutation_size = Some(iteration.perturbation(parameter));
         }
         findings
@@ -164,13 +169,13 @@ mod tests {
     #[test]
     fn the_schedules_give_the_published_gains() {
         let parameter = parameter(Kind::Integer, 300.0, 100.0, 500.0);
-        for (schedule, finished, perturbation, step) in [
+        for (schedule, counted, perturbation, step) in [
             (SpsaSchedule::Fishtest, 0, 40.2021026, 0.084012487),
             (SpsaSchedule::Fishtest, 500, 21.4568101, 0.053795567),
             (SpsaSchedule::OpenBench, 0, 32.5864221, 0.099299479),
             (SpsaSchedule::OpenBench, 500, 21.4267614, 0.053484871),
         ] {
-            let iteration = SpsaSettings { schedule, ..SpsaSettings::default() }.iteration(finished, 1005);
+            let iteration = SpsaSettings { schedule, ..SpsaSettings::default() }.iteration(counted, 1005);
             assert!((iteration.perturbation(&parameter) - perturbation).abs() < 1e-6);
             assert!((iteration.step(&parameter) - step).abs() < 1e-8);
         }
@@ -187,7 +192,7 @@ mod tests {
     }
 
     #[test]
-    fn only_open_bench_always_parts_integers_with_a_small_perturbation() {
+    fn only_open_bench_gives_the_sides_different_integers_however_small_the_perturbation() {
         let distances = |schedule| {
             let mut tuner = tuner(schedule, Kind::Integer, 0.1);
             let pairs = std::iter::from_fn(|| tuner.propose().inspect(|pair| tuner.issue(pair)));

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::simulation::{Arena, Landscape, tune};
+use crate::simulation::games::{Landscape, tune};
 
 pub(super) fn parameter(kind: Kind, start: f64, min: f64, max: f64) -> Parameter {
     Parameter { name: "P".into(), kind, start, min, max, gains: None }
@@ -38,10 +38,6 @@ pub(super) fn awkward_parameters() -> Vec<Parameter> {
     ]
 }
 
-fn through_json<T: serde::Serialize + serde::de::DeserializeOwned>(value: &T) -> T {
-    serde_json::from_str(&serde_json::to_string(value).unwrap()).unwrap()
-}
-
 fn assert_playable(parameters: &[Parameter], values: &Values) {
     assert_eq!(values.len(), parameters.len());
     for (parameter, &value) in parameters.iter().zip(values.iter()) {
@@ -50,28 +46,29 @@ fn assert_playable(parameters: &[Parameter], values: &Values) {
     }
 }
 
-/// Plays to the end, checking all that the tuner says on the way. Returns the pairs played.
-pub(super) fn play_out(tuner: &mut Tuner, window: u64, mut judge: impl FnMut(&Proposal) -> f64) -> u64 {
+/// Plays to the end, checks that all values are playable and all figures finite, and returns the pairs played.
+pub(super) fn play_out(tuner: &mut Tuner, window: u64, mut score_of: impl FnMut(&Proposal) -> f64) -> u64 {
     let (mut in_flight, mut played) = (VecDeque::new(), 0);
     while !tuner.is_finished() {
         while (in_flight.len() as u64) < window
             && let Some(proposal) = tuner.propose()
         {
-            assert_playable(tuner.parameters(), &proposal.first);
-            assert_playable(tuner.parameters(), &proposal.second);
+            assert_playable(&tuner.tune.parameters, &proposal.first);
+            assert_playable(&tuner.tune.parameters, &proposal.second);
             tuner.issue(&proposal);
             in_flight.push_back(proposal);
         }
         let proposal = in_flight.pop_front().expect("an unfinished tuner has a pair to play");
         played += 1;
-        if let Some(generation) = tuner.count(&proposal, judge(&proposal)) {
-            assert_playable(tuner.parameters(), &generation.champion);
-            assert_eq!(through_json(&generation), generation);
+        if let Some(generation) = tuner.count(&proposal, score_of(&proposal)) {
+            assert_playable(&tuner.tune.parameters, &generation.champion);
+            let figures = generation.uncertainty.iter().chain([&generation.remaining_elo]);
+            assert!(figures.flatten().all(|figure| figure.is_finite()), "{generation:?}");
         }
     }
     assert!(in_flight.is_empty() && tuner.propose().is_none());
-    assert_eq!(through_json(tuner), *tuner);
-    assert_eq!(through_json(&tuner.findings()), tuner.findings());
+    let findings = format!("{:?}", tuner.findings());
+    assert!(!findings.contains("NaN") && !findings.contains("inf"), "{findings}");
     played
 }
 
@@ -101,44 +98,28 @@ proptest! {
 #[test]
 fn endless_gains_or_ties_overflow_nothing() {
     for method in methods() {
-        for stake in [0.0, 1.0] {
+        for score in [0.0, 1.0] {
             for parameter in awkward_parameters() {
                 let mut tuner = Tuner::new(&method, vec![parameter], 1, 600, 4);
-                play_out(&mut tuner, 4, |pair| stake * (pair.first[0] - pair.second[0]).signum());
+                play_out(&mut tuner, 4, |pair| score * (pair.first[0] - pair.second[0]).signum());
             }
         }
     }
 }
 
 #[test]
-fn a_tuner_restored_at_every_generation_ends_exactly_as_one_left_running() {
-    let engine = Landscape::named("two_peaks").unwrap().engine(1);
+fn a_new_tuner_that_is_fed_the_same_results_proposes_the_same_values() {
     for method in methods() {
-        let budget = if method == Method::default() { 9000 } else { 1000 };
-        let mut steady = Tuner::new(&method, engine.parameters.clone(), 1, budget, 8);
-        let mut restored = steady.clone();
-        tune(&engine, &mut steady, 8, 1);
-        let mut arena = Arena::new(&engine, 8, 1);
-        while arena.next_generation(&mut restored).is_some() {
-            restored = through_json(&restored);
-        }
-        assert_eq!(restored, steady);
-        assert!(method != Method::default() || steady.findings().restarts > 0);
-    }
-}
-
-#[test]
-fn replaying_recorded_proposals_gives_the_same_state() {
-    for method in methods() {
-        let mut live = Tuner::new(&method, awkward_parameters(), 7, 200, 1);
-        let mut replayed = through_json(&live);
-        play_out(&mut live, 1, |proposal| {
-            let (recorded, score) = (through_json(proposal), (proposal.first[5] - proposal.second[5]).sin());
-            replayed.issue(&recorded);
-            replayed.count(&recorded, score);
-            score
-        });
-        assert_eq!(replayed, live);
+        let play = |seed| {
+            let (mut tuner, mut proposals) = (Tuner::new(&method, awkward_parameters(), seed, 200, 4), Vec::new());
+            play_out(&mut tuner, 4, |proposal| {
+                proposals.push(proposal.clone());
+                (proposal.first[5] - proposal.second[5]).sin()
+            });
+            (proposals, tuner.findings())
+        };
+        assert_eq!(play(7), play(7));
+        assert_ne!(play(7), play(8));
     }
 }
 

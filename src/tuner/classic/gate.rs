@@ -1,19 +1,16 @@
-//! The test that a challenger must pass to take the crown: an SPRT with wide bounds and a cap on its length.
-
-use serde::{Deserialize, Serialize};
+//! The test that a challenger must pass to become the champion: an SPRT with wide bounds and a cap on its length.
 
 use crate::stats::{Counts, Model, Sprt, Verdict};
 use crate::tuner::Values;
 
 const ERROR_RATE: f64 = 0.2;
-/// Divided by the root of the cap, this is about the least Elo that the test can tell from none within the cap.
+/// This divided by the square root of the cap is about the least Elo gain that the test can detect within the cap.
 const RESOLUTION: f64 = 400.0;
 const WIDEST_BOUND: f64 = 100.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Gate {
     pub challenger: Values,
-    /// In pairs. A challenger that is still undecided then has failed.
+    /// The most pairs to play. A challenger that is still undecided then has failed.
     pub cap: u64,
     pentanomial: [u64; 5],
 }

@@ -13,28 +13,27 @@ use serde::{Deserialize, Serialize};
 
 use self::gate::Gate;
 use self::round_robin::RoundRobin;
-use super::machine::Strategy;
+use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
-use super::run::Run;
-use super::{Findings, Proposal, Values};
+use super::{Findings, Proposal, Strategy, TuneContext, Values};
 
-/// Mutation sizes, as shares of a parameter's value.
+/// Mutation sizes are shares of a parameter's value.
 const FIRST_MUTATION: f64 = 0.4;
 const LEAST_MUTATION: f64 = 0.05;
 const RESTART_MUTATION: f64 = 0.5;
 const MUTATION_DECAY: f64 = 0.95;
 
 /// A cycle has converged after this many generations in a row without a new champion.
-const PATIENCE: u32 = 3;
+const MOST_STALLED_GENERATIONS: u32 = 3;
 /// No round-robin and no gate takes more than one part in this many of the budget.
 const BUDGET_PARTS: u64 = 12;
-const SHORTEST_CONTEST: u64 = 3;
+const SHORTEST_PHASE: u64 = 3;
 const LONGEST_GATE: u64 = 600;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ClassicSettings {
-    /// λ. A budget too small for several generations of this size gets fewer.
+    /// The offspring in a generation, λ. A budget too small for several generations of this size gets fewer.
     pub offspring: usize,
     /// Whether a generation's winner must also pass an SPRT against the champion.
     pub gate: bool,
@@ -47,161 +46,165 @@ impl Default for ClassicSettings {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum Contest {
+enum Phase {
     RoundRobin(RoundRobin),
-    /// A generation's winner against the champion.
+    /// A generation's winner plays the champion.
     Gate(Gate),
-    /// A cycle's winner against the best of the earlier cycles.
-    Title(Gate),
+    /// A cycle's winner plays the best of the earlier cycles.
+    Playoff(Gate),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Classic {
     settings: ClassicSettings,
     champion: Values,
     /// The best of the earlier cycles, while a later one has yet to challenge it.
-    title_holder: Option<Values>,
+    earlier_best: Option<Values>,
     mutation: f64,
-    barren_generations: u32,
+    stalled_generations: u32,
     restarts: u32,
-    contest: Contest,
-    /// Tells the contest's pairs from those still in flight when the last one was decided.
-    contest_number: u64,
-    contest_issued: u64,
+    phase: Phase,
+    /// Pairs carry this number, so that those still in flight from an earlier phase can be ignored.
+    phase_number: u64,
+    phase_issued: u64,
+    normalizer: ScoreNormalizer,
 }
 
 impl Classic {
-    pub fn new(run: &Run, settings: ClassicSettings) -> Self {
-        let champion = Values::start(&run.parameters);
+    pub fn new(tune: &TuneContext, settings: ClassicSettings) -> Self {
+        let champion = Values::start(&tune.parameters);
         Self {
-            contest: round_robin(run, &settings, &champion, FIRST_MUTATION, run.left()),
+            phase: round_robin(tune, &settings, &champion, FIRST_MUTATION, tune.pairs_left()),
             settings,
             champion,
-            title_holder: None,
+            earlier_best: None,
             mutation: FIRST_MUTATION,
-            barren_generations: 0,
+            stalled_generations: 0,
             restarts: 0,
-            contest_number: 0,
-            contest_issued: 0,
+            phase_number: 0,
+            phase_issued: 0,
+            normalizer: ScoreNormalizer::default(),
         }
     }
 
-    fn begin(&mut self, contest: Contest) {
-        self.contest = contest;
-        self.contest_number += 1;
-        self.contest_issued = 0;
+    fn begin(&mut self, phase: Phase) {
+        self.phase = phase;
+        self.phase_number += 1;
+        self.phase_issued = 0;
     }
 
-    /// The pairs left for this cycle: a title match must still fit after it.
-    fn spendable(&self, run: &Run) -> u64 {
-        run.left().saturating_sub(if self.title_holder.is_some() { gate_length(run) } else { 0 })
+    /// The pairs left for this cycle: a playoff must still fit after it.
+    fn cycle_budget(&self, tune: &TuneContext) -> u64 {
+        tune.pairs_left().saturating_sub(if self.earlier_best.is_some() { gate_length(tune) } else { 0 })
     }
 
-    fn breed(&mut self, run: &Run) {
-        self.begin(round_robin(run, &self.settings, &self.champion, self.mutation, self.spendable(run)));
+    fn begin_generation(&mut self, tune: &TuneContext) {
+        self.begin(round_robin(tune, &self.settings, &self.champion, self.mutation, self.cycle_budget(tune)));
     }
 
-    fn end_generation(&mut self, run: &Run, heir: Option<Values>) {
-        self.barren_generations = if heir.is_some() { 0 } else { self.barren_generations + 1 };
-        if let Some(heir) = heir {
-            self.champion = heir;
+    fn end_generation(&mut self, tune: &TuneContext, winner: Option<Values>) {
+        self.stalled_generations = if winner.is_some() { 0 } else { self.stalled_generations + 1 };
+        if let Some(winner) = winner {
+            self.champion = winner;
         }
         self.mutation = (self.mutation * MUTATION_DECAY).max(LEAST_MUTATION);
-        if self.barren_generations < PATIENCE && self.spendable(run) >= contest_length(run) {
-            self.breed(run);
-        } else if self.title_holder.as_ref().is_some_and(|holder| *holder != self.champion) {
-            self.begin(Contest::Title(Gate::new(self.champion.clone(), gate_length(run).min(run.left()))));
+        if self.stalled_generations < MOST_STALLED_GENERATIONS && self.cycle_budget(tune) >= phase_length(tune) {
+            self.begin_generation(tune);
+        } else if self.earlier_best.as_ref().is_some_and(|best| *best != self.champion) {
+            self.begin(Phase::Playoff(Gate::new(self.champion.clone(), gate_length(tune).min(tune.pairs_left()))));
         } else {
-            self.end_cycle(run);
+            self.end_cycle(tune);
         }
     }
 
-    /// The champion is the best so far. Restarts from it if a new cycle would have time to catch up.
-    fn end_cycle(&mut self, run: &Run) {
-        self.title_holder = None;
-        if self.settings.restarts && run.left() >= 5 * contest_length(run) {
-            // Another stream than the one from which the offspring are about to be drawn.
+    /// Restarts from the champion, which by now is the best of all cycles, if a new cycle would have time to catch up.
+    fn end_cycle(&mut self, tune: &TuneContext) {
+        self.earlier_best = None;
+        if self.settings.restarts && tune.pairs_left() >= 5 * phase_length(tune) {
+            // The offspring are about to be drawn from the decision stream, so this uses the other one.
             let perturbed =
-                offspring::mutant(&run.parameters, &self.champion, RESTART_MUTATION, &mut run.proposal_rng());
-            self.title_holder = Some(std::mem::replace(&mut self.champion, perturbed));
+                offspring::mutant(&tune.parameters, &self.champion, RESTART_MUTATION, &mut tune.proposal_rng());
+            self.earlier_best = Some(std::mem::replace(&mut self.champion, perturbed));
             self.mutation = FIRST_MUTATION;
-            self.barren_generations = 0;
+            self.stalled_generations = 0;
             self.restarts += 1;
         }
-        self.breed(run);
+        self.begin_generation(tune);
     }
 
     fn best(&self) -> &Values {
-        self.title_holder.as_ref().unwrap_or(&self.champion)
+        self.earlier_best.as_ref().unwrap_or(&self.champion)
     }
 }
 
-fn contest_length(run: &Run) -> u64 {
-    (run.budget / BUDGET_PARTS).max(SHORTEST_CONTEST)
+fn phase_length(tune: &TuneContext) -> u64 {
+    (tune.budget / BUDGET_PARTS).max(SHORTEST_PHASE)
 }
 
-fn gate_length(run: &Run) -> u64 {
-    contest_length(run).min(LONGEST_GATE)
+fn gate_length(tune: &TuneContext) -> u64 {
+    phase_length(tune).min(LONGEST_GATE)
 }
 
-fn round_robin(run: &Run, settings: &ClassicSettings, champion: &Values, mutation: f64, spendable: u64) -> Contest {
-    let pairs = contest_length(run).min(if settings.gate { spendable / 2 } else { spendable });
+fn round_robin(tune: &TuneContext, settings: &ClassicSettings, champion: &Values, mutation: f64, left: u64) -> Phase {
+    let pairs = phase_length(tune).min(if settings.gate { left / 2 } else { left });
     let count = settings.offspring.clamp(1, RoundRobin::offspring_within(pairs));
-    let litter = offspring::litter(&run.parameters, champion, mutation, count, &mut run.decision_rng());
-    Contest::RoundRobin(RoundRobin::new(champion.clone(), litter))
+    let mutants = offspring::distinct_mutants(&tune.parameters, champion, mutation, count, &mut tune.decision_rng());
+    Phase::RoundRobin(RoundRobin::new(champion.clone(), mutants))
 }
 
 impl Strategy for Classic {
-    fn propose(&self, _run: &Run) -> Option<Proposal> {
-        let pair = self.contest_issued;
-        let (first, second) = match &self.contest {
-            Contest::RoundRobin(tournament) => (pair < tournament.pairs()).then(|| tournament.players(pair)),
-            Contest::Gate(gate) => (pair < gate.cap).then_some((&gate.challenger, &self.champion)),
-            Contest::Title(gate) => (pair < gate.cap).then_some((&gate.challenger, self.best())),
+    fn propose(&self, _tune: &TuneContext) -> Option<Proposal> {
+        let pair = self.phase_issued;
+        let (first, second) = match &self.phase {
+            Phase::RoundRobin(tournament) => (pair < tournament.pairs()).then(|| tournament.players(pair)),
+            Phase::Gate(gate) => (pair < gate.cap).then_some((&gate.challenger, &self.champion)),
+            Phase::Playoff(gate) => (pair < gate.cap).then_some((&gate.challenger, self.best())),
         }?;
-        Some(Proposal { first: first.clone(), second: second.clone(), purpose: Purpose::Contest(self.contest_number) })
+        Some(Proposal { first: first.clone(), second: second.clone(), purpose: Purpose::Phase(self.phase_number) })
     }
 
     fn issue(&mut self, _proposal: &Proposal) {
-        self.contest_issued += 1;
+        self.phase_issued += 1;
     }
 
-    fn count(&mut self, run: &Run, proposal: &Proposal, score: f64) -> bool {
-        if proposal.purpose != Purpose::Contest(self.contest_number) {
+    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+        if proposal.purpose != Purpose::Phase(self.phase_number) {
             return false;
         }
-        match &mut self.contest {
-            Contest::RoundRobin(tournament) => {
+        match &mut self.phase {
+            Phase::RoundRobin(tournament) => {
                 if !tournament.count(score) {
                     return false;
                 }
                 match tournament.challenger().cloned() {
                     Some(challenger) if self.settings.gate => {
-                        self.begin(Contest::Gate(Gate::new(challenger, gate_length(run))));
+                        self.begin(Phase::Gate(Gate::new(challenger, gate_length(tune))));
                         return false;
                     }
-                    heir => self.end_generation(run, heir),
+                    winner => self.end_generation(tune, winner),
                 }
             }
-            Contest::Gate(gate) => {
+            Phase::Gate(gate) => {
                 let Some(passed) = gate.count(score) else { return false };
-                let heir = passed.then(|| gate.challenger.clone());
-                self.end_generation(run, heir);
+                let winner = passed.then(|| gate.challenger.clone());
+                self.end_generation(tune, winner);
             }
-            Contest::Title(gate) => {
+            Phase::Playoff(gate) => {
                 let Some(passed) = gate.count(score) else { return false };
                 if !passed {
                     self.champion = self.best().clone();
                 }
-                self.end_cycle(run);
+                self.end_cycle(tune);
             }
         }
         true
     }
 
-    fn findings(&self, run: &Run) -> Findings {
-        Findings { restarts: self.restarts, ..Findings::of(self.best().clone(), &run.parameters) }
+    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+        let score = self.normalizer.score(fitness);
+        self.count(tune, proposal, score)
+    }
+
+    fn findings(&self, tune: &TuneContext) -> Findings {
+        Findings { restarts: self.restarts, ..Findings::of(self.best().clone(), &tune.parameters) }
     }
 }

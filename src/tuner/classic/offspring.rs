@@ -3,39 +3,41 @@
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
+use crate::tuner::scale::Scale;
 use crate::tuner::{Parameter, Values};
 
-/// Up to `count` different offspring, and at least one; fewer only where the parameters have few values.
-pub(super) fn litter(
+/// Draws `count` different offspring. If the parameters have few values there may be fewer, but at least one.
+pub(super) fn distinct_mutants(
     parameters: &[Parameter],
     parent: &Values,
     size: f64,
     count: usize,
     rng: &mut impl Rng,
 ) -> Vec<Values> {
-    let mut litter = Vec::with_capacity(count);
+    let mut mutants = Vec::with_capacity(count);
     for _ in 0..4 * count {
         let child = mutant(parameters, parent, size, rng);
-        if litter.len() < count && !litter.contains(&child) {
-            litter.push(child);
+        if mutants.len() < count && !mutants.contains(&child) {
+            mutants.push(child);
         }
     }
-    litter
+    mutants
 }
 
-/// Changes one parameter, and on average one more, each by about `size` times its value. Never equals the parent.
+/// Changes one parameter, and on average one more, each by about `size` times its value. The result always differs
+/// from the parent.
 pub(super) fn mutant(parameters: &[Parameter], parent: &Values, size: f64, rng: &mut impl Rng) -> Values {
-    let certain = rng.random_range(0..parameters.len().max(1));
+    let always_mutated = rng.random_range(0..parameters.len().max(1));
     let inherit = |(index, (parameter, &value)): (usize, (&Parameter, &f64))| {
-        let mutates = index == certain || rng.random_range(0..parameters.len()) == 0;
+        let mutates = index == always_mutated || rng.random_range(0..parameters.len()) == 0;
         if mutates { mutate(parameter, value, size, rng) } else { value }
     };
     Values(parameters.iter().zip(parent.iter()).enumerate().map(inherit).collect())
 }
 
 fn mutate(parameter: &Parameter, value: f64, size: f64, rng: &mut impl Rng) -> f64 {
-    // The floor lets zero move; the cap keeps a narrow range far from zero from being all bounds.
-    let deviation = size * value.abs().max(parameter.size() / 10.0).min(parameter.span());
+    // The floor lets zero move; the cap keeps a narrow range far from zero from always hitting its bounds.
+    let deviation = size * value.abs().max(Scale::of(parameter).length / 10.0).min(parameter.span());
     let step = deviation * rng.sample::<f64, _>(StandardNormal);
     // At a bound, a step outwards is mirrored; one that rounding erases becomes the smallest possible.
     let mut candidates = [step, -step].into_iter().map(|step| parameter.snap(value + step, deviation));

@@ -41,7 +41,7 @@ fn a_small_budget_still_gets_several_generations() {
 }
 
 #[test]
-fn among_equals_the_start_survives_every_restart() {
+fn the_start_stays_the_best_through_restarts_if_all_pairs_tie() {
     let mut tuner = tuner(true, 1000);
     play_out(&mut tuner, 4, |_| 0.0);
     assert!(tuner.findings().restarts > 0);
@@ -64,7 +64,7 @@ fn only_the_gate_stops_a_winner_that_cannot_beat_the_champion() {
 }
 
 #[test]
-fn a_restart_that_finds_better_takes_the_title() {
+fn a_restart_that_finds_better_wins_the_playoff() {
     // Nothing gains until the first cycle has converged, after three round-robins of 45 pairs.
     let (mut tuner, mut played) = (tuner(true, 600), 0);
     play_out(&mut tuner, 4, |pair| {

@@ -1,54 +1,55 @@
-//! Where lines begin, and how many run side by side.
+//! Where lineages begin, and how many run side by side.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
-use super::line::{Individual, Line};
+use super::lineage::{Individual, Lineage};
 use super::space::scale;
-use crate::tuner::run::Run;
-use crate::tuner::{Parameter, Values};
+use crate::tuner::{Parameter, TuneContext, Values};
 
-/// The first mutation, as a share of each value.
+/// The first mutation's width, as a share of each value.
 const FIRST_WIDTH: f64 = 0.1;
-/// The first line's knee, as a share of each scale.
-const FIRST_KNEE: f64 = 0.3;
+/// The first lineage's linear range, as a share of each scale.
+const FIRST_LINEAR_RANGE: f64 = 0.3;
+/// The first mutation's width in a lineage that refines the champion.
 const POLISHING_WIDTH: f64 = 1e-3;
 /// A valley that is bent where steps add is often straight where they multiply, and the other way round, so restarts
-/// vary the knee.
-const KNEES: [f64; 3] = [1e-4, 0.1, 3.0];
+/// vary the linear range.
+const LINEAR_RANGES: [f64; 3] = [1e-4, 0.1, 3.0];
 
-pub(super) fn first(run: &Run, start: Individual) -> Line {
-    Line::new(0, &run.parameters, start, FIRST_KNEE, FIRST_WIDTH)
+pub(super) fn first(tune: &TuneContext, start: Individual) -> Lineage {
+    Lineage::new(0, &tune.parameters, start, FIRST_LINEAR_RANGE, FIRST_WIDTH)
 }
 
-pub(super) fn polish(run: &Run, number: u32, champion: Individual) -> Line {
-    Line::new(number, &run.parameters, champion, 1.0, POLISHING_WIDTH)
+pub(super) fn polish(tune: &TuneContext, number: u32, champion: Individual) -> Lineage {
+    Lineage::new(number, &tune.parameters, champion, 1.0, POLISHING_WIDTH)
 }
 
-/// A line from the neighbourhood of the champion or of the start. Its first offspring replace its founder.
-pub(super) fn perturbed(run: &Run, number: u32, champion: &Individual) -> Line {
-    let mut rng = run.decision_rng();
-    let origin = if rng.random_bool(0.5) { champion.values.clone() } else { Values::start(&run.parameters) };
-    let leap = if rng.random_bool(0.5) {
-        Leap::Shift(10f64.powf(rng.random_range(-0.4..0.9)))
+/// A lineage from the neighbourhood of the champion or of the start. Its first parent is not evaluated, so
+/// any offspring that does not fail replaces it.
+pub(super) fn perturbed(tune: &TuneContext, number: u32, champion: &Individual) -> Lineage {
+    let mut rng = tune.decision_rng();
+    let origin = if rng.random_bool(0.5) { champion.values.clone() } else { Values::start(&tune.parameters) };
+    let perturbation = if rng.random_bool(0.5) {
+        Perturbation::Shift(10f64.powf(rng.random_range(-0.4..0.9)))
     } else {
-        Leap::Factor(10f64.powf(rng.random_range(-0.8..0.3)))
+        Perturbation::Factor(10f64.powf(rng.random_range(-0.8..0.3)))
     };
-    let moved = run.parameters.iter().zip(origin.iter()).map(|(it, &value)| leap.apply(it, value, &mut rng));
-    let founder = Individual::new(Values(moved.collect()), None);
-    Line::new(number, &run.parameters, founder, *KNEES.choose(&mut rng).unwrap_or(&1.0), FIRST_WIDTH)
+    let moved = tune.parameters.iter().zip(origin.iter()).map(|(it, &value)| perturbation.apply(it, value, &mut rng));
+    let parent = Individual::new(Values(moved.collect()), None);
+    Lineage::new(number, &tune.parameters, parent, *LINEAR_RANGES.choose(&mut rng).unwrap_or(&1.0), FIRST_WIDTH)
 }
 
 #[derive(Clone, Copy)]
-enum Leap {
-    /// By about so many times each value's scale, or to anywhere in its range if that is wider than a scale.
+enum Perturbation {
+    /// Each value moves by about this many scales. If that is more than 1, a bounded one moves anywhere in its range.
     Shift(f64),
-    /// By a factor whose logarithm is about this.
+    /// Each value is multiplied by a factor whose logarithm has this standard deviation.
     Factor(f64),
 }
 
-impl Leap {
+impl Perturbation {
     fn apply(self, parameter: &Parameter, value: f64, rng: &mut impl Rng) -> f64 {
         let draw: f64 = rng.sample(StandardNormal);
         let value = match self {
@@ -62,9 +63,9 @@ impl Leap {
     }
 }
 
-/// One line cannot use a wide window well, and one that has crawled for long should not have the budget to itself.
-pub(super) fn room(run: &Run) -> usize {
-    let terms = (run.parameters.len() as u64 + 2).pow(2);
-    let crowded = (run.window / terms).max(1);
-    (crowded.min(16) + u64::from(run.counted > 20 * terms)) as usize
+/// One lineage cannot use a wide window well, and one that has run for long should not have the budget to itself.
+pub(super) fn lineages_wanted(tune: &TuneContext) -> usize {
+    let terms = (tune.parameters.len() as u64 + 2).pow(2);
+    let to_fill_window = (tune.window / terms).max(1);
+    (to_fill_window.min(16) + u64::from(tune.counted > 20 * terms)) as usize
 }

@@ -1,17 +1,17 @@
-//! Both ways of tuning a function, driven as the runner drives them.
+//! Tunes of deterministic functions by the elitist method, and of a noisy one by the default method.
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-use crate::simulation::minimize;
+use crate::simulation::objective::minimize;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter, Tuner, UNBOUNDED, Values};
 
 fn real(start: f64) -> Parameter {
     Parameter { name: "x".to_owned(), kind: Kind::Real, start, min: -UNBOUNDED, max: UNBOUNDED, gains: None }
 }
 
-struct Trial {
+struct Setup {
     parameters: Vec<Parameter>,
     evaluations: u64,
     window: u64,
@@ -19,7 +19,7 @@ struct Trial {
     seed: u64,
 }
 
-impl Trial {
+impl Setup {
     fn of(parameters: &[Parameter], evaluations: u64) -> Self {
         Self { parameters: parameters.to_vec(), evaluations, window: 2, restarts: true, seed: 1 }
     }
@@ -36,7 +36,6 @@ impl Trial {
             function(values)
         });
         assert!(tuner.is_finished());
-        assert_eq!(serde_json::from_str::<Tuner>(&serde_json::to_string(&tuner).unwrap()).unwrap(), tuner);
         tuner
     }
 }
@@ -51,7 +50,7 @@ fn assert_near(tuner: &Tuner, expected: &[f64], share: f64) {
 fn it_follows_a_bent_valley_with_few_or_many_evaluations_in_flight() {
     let rosenbrock = |x: &[f64]| 100.0 * (x[1] - x[0] * x[0]).powi(2) + (1.0 - x[0]).powi(2);
     for (window, evaluations) in [(1, 500), (16, 2000)] {
-        let tuner = Trial { window, ..Trial::of(&[real(-1.2), real(1.0)], evaluations) }.run(rosenbrock);
+        let tuner = Setup { window, ..Setup::of(&[real(-1.2), real(1.0)], evaluations) }.run(rosenbrock);
         assert_near(&tuner, &[1.0, 1.0], 1e-4);
     }
 }
@@ -59,7 +58,7 @@ fn it_follows_a_bent_valley_with_few_or_many_evaluations_in_flight() {
 #[test]
 fn scales_may_differ_by_a_million_and_starts_may_mislead() {
     let function = |x: &[f64]| (x[0] / 1e4 - 3.0).powi(2) + (x[1] * 1e3 + 2.0).powi(2) + (x[2] / 1e6 - 1.0).powi(2);
-    assert_near(&Trial::of(&[real(0.0), real(1e-3), real(1.0)], 800).run(function), &[3e4, -2e-3, 1e6], 1e-4);
+    assert_near(&Setup::of(&[real(0.0), real(1e-3), real(1.0)], 800).run(function), &[3e4, -2e-3, 1e6], 1e-4);
 }
 
 #[test]
@@ -68,7 +67,7 @@ fn whole_bounded_and_free_parameters_are_tuned_together() {
     let switch = Parameter { kind: Kind::Switch, min: 0.0, max: 1.0, ..real(0.0) };
     let bounded = Parameter { min: 0.0, max: 2.0, ..real(0.5) };
     let function = |x: &[f64]| (x[0] + 37.2).powi(2) - x[1] - x[2] + (x[3] - x[0] / 10.0).powi(2);
-    let tuner = Trial::of(&[whole, switch, bounded, real(1.0)], 800).run(function);
+    let tuner = Setup::of(&[whole, switch, bounded, real(1.0)], 800).run(function);
     assert_near(&tuner, &[-37.0, 1.0, 2.0, -3.7], 1e-4);
 }
 
@@ -76,16 +75,16 @@ fn whole_bounded_and_free_parameters_are_tuned_together() {
 fn only_restarts_find_the_higher_of_two_peaks() {
     let peaks = |x: &[f64]| -(-(x[0] - 2.0).powi(2)).exp() - 2.0 * (-(x[0] - 8.0).powi(2)).exp();
     for seed in 0..4 {
-        assert_near(&Trial { seed, ..Trial::of(&[real(2.2)], 1000) }.run(peaks), &[8.0], 1e-4);
-        let alone = Trial { seed, restarts: false, ..Trial::of(&[real(2.2)], u64::MAX) }.run(peaks);
+        assert_near(&Setup { seed, ..Setup::of(&[real(2.2)], 1000) }.run(peaks), &[8.0], 1e-4);
+        let alone = Setup { seed, restarts: false, ..Setup::of(&[real(2.2)], u64::MAX) }.run(peaks);
         assert_near(&alone, &[2.0], 1e-4);
         assert_eq!(alone.findings().restarts, 0);
     }
 }
 
 #[test]
-fn hostile_landscapes_leave_a_sound_state() {
-    let run = |function: fn(&[f64]) -> f64| Trial::of(&[real(1.0), real(1e-300)], 1000).run(function).findings().best.0;
+fn flat_failing_unbounded_and_huge_functions_give_sensible_answers() {
+    let run = |function: fn(&[f64]) -> f64| Setup::of(&[real(1.0), real(1e-300)], 1000).run(function).findings().best.0;
     assert_eq!(run(|_| 7.0), [1.0, 1e-300]);
     assert_eq!(run(|x| if x[0] == 1.0 { 0.0 } else { f64::NAN })[0], 1.0);
     assert_eq!(run(|x| -x[0])[0], UNBOUNDED);

@@ -1,122 +1,148 @@
 //! The default method: a (1+λ) evolution strategy that remembers every game.
 //!
-//! A [`line`] of champions breeds one [`brood`] of mirrored twins after another. All their games are the [`evidence`]
-//! from which, with a [`prior`] that the parameters share, the [`posterior`] of each parameter's Elo curve follows.
-//! That decides the [`succession`] and the size of the next [`mutation`]. An [`audit`] catches broods that are broken,
-//! and once the line has converged a [`rival`] looks for a higher peak. `docs/tuner.md` explains it in words.
+//! In each generation of a [`search`], the champion's [`offspring`] play each other in mirrored pairs. A [`regression`]
+//! over all games so far and a [`prior`] that the parameters share give the [`posterior`] of each parameter's Elo
+//! curve, which is kept in its [`estimate`]. That decides the next [`champion`] and the next [`mutation`] size.
+//!
+//! A [`tie_check`] detects offspring that are broken. Once the search has converged, a [`restart`] looks for a higher
+//! peak. Only a tune of an objective uses [`recentring`].
 
-mod audit;
-mod brood;
-mod evidence;
-mod gene;
-mod line;
+mod champion;
+mod estimate;
 mod mutation;
+mod offspring;
 mod posterior;
 mod prior;
-mod relocation;
-mod rival;
-mod succession;
+mod recentring;
+mod regression;
+mod restart;
+mod search;
 #[cfg(test)]
 mod tests;
+mod tie_check;
 
-use serde::{Deserialize, Serialize};
-
-use self::line::Line;
-use self::rival::{Outcome, Rival};
-use super::machine::Strategy;
+use self::estimate::ParameterEstimate;
+use self::restart::{Restart, RestartResult};
+use self::search::Search;
+use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
-use super::run::Run;
-use super::{Findings, Proposal, Values};
+use super::{Findings, Proposal, Strategy, TuneContext};
 
-/// A line has converged when it thinks that less Elo than this is left,
+/// A search has not converged until it expects to gain less Elo than this.
 const CONVERGED_ELO: f64 = 2.0;
-/// and has played this many times as long as a rival would.
-const CONVERGED_TRIALS: u64 = 15;
+/// A search has not converged until it has played this many times as long as a restart would search.
+const CONVERGED_LENGTH: u64 = 15;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Highlander {
-    reigning: Line,
-    rival: Option<Rival>,
+    main: Search,
+    restart: Option<Restart>,
     /// Restarts were asked for and none has succeeded yet.
-    seeks_rivals: bool,
+    wants_restarts: bool,
     restarts: u32,
-    /// The pairs issued when the first line converged.
+    /// The pairs issued when the main search converged.
     converged_at: Option<u64>,
-    /// The pairs spent on rivals and their duels.
-    rival_pairs: u64,
+    /// The pairs spent on restarts, their playoffs included.
+    restart_pairs: u64,
+    normalizer: ScoreNormalizer,
+    /// The pairs issued at the last recentring. They belong to the old search, so their results are ignored.
+    recentred_at: u64,
 }
 
 impl Highlander {
-    pub fn new(run: &Run, seeks_rivals: bool) -> Self {
-        let reigning = Line::new(run, gene::founders(&run.parameters, &Values::start(&run.parameters)));
-        Self { reigning, rival: None, seeks_rivals, restarts: 0, converged_at: None, rival_pairs: 0 }
+    pub fn new(tune: &TuneContext, wants_restarts: bool) -> Self {
+        Self {
+            main: Search::new(tune, tune.parameters.iter().map(ParameterEstimate::at_start).collect()),
+            restart: None,
+            wants_restarts,
+            restarts: 0,
+            converged_at: None,
+            restart_pairs: 0,
+            normalizer: ScoreNormalizer::default(),
+            recentred_at: 0,
+        }
     }
 
-    /// Rivals get a third of what is left after convergence, and leave the last quarter of the budget alone.
-    fn can_afford_rival(&self, run: &Run, converged_at: u64) -> bool {
-        let cost = Rival::greatest_cost(run);
-        self.rival_pairs + cost <= run.budget.saturating_sub(converged_at) / 3 && cost + run.budget / 4 <= run.left()
+    /// Restarts get a third of what is left after convergence, and leave the last quarter of the budget alone.
+    fn can_afford_restart(&self, tune: &TuneContext, converged_at: u64) -> bool {
+        let cost = Restart::most_pairs(tune);
+        self.restart_pairs + cost <= tune.budget.saturating_sub(converged_at) / 3
+            && cost + tune.budget / 4 <= tune.pairs_left()
     }
 
-    fn consider_restart(&mut self, run: &Run) {
-        let converged = self.reigning.remaining_elo.is_some_and(|elo| elo < CONVERGED_ELO)
-            && self.reigning.pairs() >= CONVERGED_TRIALS * Rival::trial_length(run);
+    fn consider_restart(&mut self, tune: &TuneContext) {
+        let converged = self.main.remaining_elo.is_some_and(|elo| elo < CONVERGED_ELO)
+            && self.main.pairs() >= CONVERGED_LENGTH * Restart::search_length(tune);
         if converged {
-            self.converged_at.get_or_insert(run.issued);
+            self.converged_at.get_or_insert(tune.issued);
         }
-        let affordable = self.converged_at.is_some_and(|converged_at| self.can_afford_rival(run, converged_at));
-        if self.seeks_rivals && self.rival.is_none() && affordable {
-            self.rival = Rival::new(run, &self.reigning);
-            self.restarts += u32::from(self.rival.is_some());
+        let affordable = self.converged_at.is_some_and(|converged_at| self.can_afford_restart(tune, converged_at));
+        if self.wants_restarts && self.restart.is_none() && affordable {
+            self.restart = Restart::new(tune, &self.main);
+            self.restarts += u32::from(self.restart.is_some());
         }
     }
 
-    /// Returns whether the rival's fate was decided.
-    fn count_for_rival(&mut self, run: &Run, proposal: &Proposal, score: f64) -> bool {
-        let Some(outcome) = self.rival.as_mut().and_then(|rival| rival.count(run, &self.reigning, proposal, score))
-        else {
+    /// Returns whether the restart has ended.
+    fn count_for_restart(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+        let Some(result) = self.restart.as_mut().and_then(|it| it.count(tune, &self.main, proposal, score)) else {
             return false;
         };
-        if let (Some(rival), Outcome::Won) = (self.rival.take(), outcome) {
-            self.reigning = rival.into_line();
-            self.seeks_rivals = false;
+        if let (Some(restart), RestartResult::Won) = (self.restart.take(), result) {
+            self.main = restart.search;
+            self.wants_restarts = false;
         }
         true
     }
 }
 
 impl Strategy for Highlander {
-    fn propose(&self, run: &Run) -> Option<Proposal> {
-        match &self.rival {
-            Some(rival) => rival.propose(run, &self.reigning),
-            None => Some(self.reigning.propose(run)),
+    fn propose(&self, tune: &TuneContext) -> Option<Proposal> {
+        match &self.restart {
+            Some(restart) => restart.propose(tune, &self.main),
+            None => Some(self.main.propose(tune)),
         }
     }
 
     fn issue(&mut self, proposal: &Proposal) {
-        match &mut self.rival {
-            Some(rival) => {
-                rival.issue();
-                self.rival_pairs += 1;
+        match &mut self.restart {
+            Some(restart) => {
+                restart.issue();
+                self.restart_pairs += 1;
             }
-            None => self.reigning.issue(proposal),
+            None => self.main.issue(proposal),
         }
     }
 
-    fn count(&mut self, run: &Run, proposal: &Proposal, score: f64) -> bool {
+    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
         let ended = match proposal.purpose {
-            Purpose::RivalTwins(_) | Purpose::Duel => self.count_for_rival(run, proposal, score),
-            _ => self.reigning.count(run, proposal, score),
+            Purpose::RestartSearch(_) | Purpose::Playoff => self.count_for_restart(tune, proposal, score),
+            _ => self.main.count(tune, proposal, score),
         };
         if ended {
-            self.consider_restart(run);
-        } else if run.is_over() {
-            self.reigning.crown(run);
+            self.consider_restart(tune);
+        } else if tune.is_budget_spent() {
+            self.main.end_generation(tune);
         }
         ended
     }
 
-    fn findings(&self, run: &Run) -> Findings {
-        Findings { restarts: self.restarts, ..self.reigning.findings(&run.parameters) }
+    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+        if tune.counted <= self.recentred_at {
+            return false;
+        }
+        let score = self.normalizer.score(fitness);
+        self.count(tune, proposal, score)
+    }
+
+    fn after_fitness_generation(&mut self, tune: &TuneContext) {
+        if self.restart.is_none()
+            && let Some(search) = recentring::recentre(tune, &self.main)
+        {
+            (self.main, self.normalizer, self.recentred_at) = (search, ScoreNormalizer::default(), tune.issued);
+        }
+    }
+
+    fn findings(&self, tune: &TuneContext) -> Findings {
+        Findings { restarts: self.restarts, ..self.main.findings(&tune.parameters) }
     }
 }

@@ -1,17 +1,17 @@
-//! What is believed of a parameter before any game: a weight for each cell of a grid, for each kind of engine.
+//! The prior of a parameter's Elo curve: a weight for each cell of a grid, for each class of engine.
 //!
-//! The parameters tell the tuner together which kind it has met. That is what keeps a tuned engine still and lets a
-//! rough one move boldly.
+//! The class is inferred from all parameters together. So the values of a tuned engine move only on strong evidence,
+//! and those of an untuned one move readily.
 
 use std::sync::LazyLock;
 
-use crate::tuner::Parameter;
+use crate::tuner::scale::Scale;
 
 const CURVATURES: usize = 28;
 const LOSSES: usize = 10;
 pub(super) const CELLS: usize = CURVATURES * LOSSES;
 
-/// An engine whose parameters typically start this many sizes from their optima, or fewer, is already tuned.
+/// An engine whose parameters typically start this many scales from their optima, or fewer, is already tuned.
 const TUNED_DISTANCE: f64 = 0.06;
 
 pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| {
@@ -20,14 +20,14 @@ pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| {
         typical_distances: &[0.02, 0.034, 0.056, 0.095, 0.16, 0.27, 0.45, 0.75],
         distance_spread: 0.3,
         badly_set: 0.03,
-        misleading: 0.02,
-        inert: 0.2,
+        misleading_start: 0.02,
+        no_effect: 0.2,
         skew: 0.95,
     })
 });
 
 pub(super) struct Assumptions {
-    /// There is a kind of engine for each typical curvature with each typical distance, all equally likely.
+    /// There is a class of engine for each typical curvature with each typical distance, all equally likely.
     pub typical_curvatures: &'static [f64],
     pub typical_distances: &'static [f64],
     /// The standard deviation of the logarithm of the distance, within one engine.
@@ -35,48 +35,48 @@ pub(super) struct Assumptions {
     /// The probability that a parameter is far from its optimum, whatever the others are.
     pub badly_set: f64,
     /// The probability that a start misleads about the scale.
-    pub misleading: f64,
+    pub misleading_start: f64,
     /// The probability that a parameter has no effect at all.
-    pub inert: f64,
+    pub no_effect: f64,
     /// The standard deviation of the skew, as a share of the curvature.
     pub skew: f64,
 }
 
 pub(super) struct Prior {
     pub assumptions: Assumptions,
-    pub kinds: Vec<EngineKind>,
+    pub classes: Vec<EngineClass>,
 }
 
 impl Prior {
     pub fn new(assumptions: Assumptions) -> Self {
-        let mut kinds = Vec::new();
+        let mut classes = Vec::new();
         for &curvature in assumptions.typical_curvatures {
             for &distance in assumptions.typical_distances {
-                kinds.push(EngineKind::new(curvature, distance, &assumptions));
+                classes.push(EngineClass::new(curvature, distance, &assumptions));
             }
         }
-        Self { assumptions, kinds }
+        Self { assumptions, classes }
     }
 }
 
 /// One hypothesis about a parameter.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
-    /// The Elo lost one size away from the optimum.
+pub(super) struct GridCell {
+    /// The Elo lost one scale away from the optimum.
     pub curvature: f64,
-    /// The Elo that the anchor is expected to lose.
+    /// The Elo that the origin is expected to lose.
     pub loss: f64,
 }
 
-impl Cell {
-    /// The expected distance from the anchor to the optimum, in sizes.
+impl GridCell {
+    /// The expected distance from the origin to the optimum, in scales.
     fn distance(self) -> f64 {
         (self.loss / self.curvature).sqrt()
     }
 }
 
-pub(super) static GRID: LazyLock<[Cell; CELLS]> = LazyLock::new(|| {
-    std::array::from_fn(|cell| Cell {
+pub(super) static GRID: LazyLock<[GridCell; CELLS]> = LazyLock::new(|| {
+    std::array::from_fn(|cell| GridCell {
         curvature: 2f64.powi((cell / LOSSES) as i32 - 4),
         loss: 4f64.powi((cell % LOSSES) as i32 - 4),
     })
@@ -85,36 +85,39 @@ pub(super) static GRID: LazyLock<[Cell; CELLS]> = LazyLock::new(|| {
 pub(super) type Weights = [f64; CELLS];
 
 /// Engines whose parameters have some typical curvature, and start some typical distance from their optima.
-pub(super) struct EngineKind {
+pub(super) struct EngineClass {
     pub is_tuned: bool,
     known_scale: Weights,
-    blind: Weights,
+    /// The weights for a parameter that starts at zero.
+    unknown_scale: Weights,
 }
 
-impl EngineKind {
+impl EngineClass {
     fn new(curvature: f64, distance: f64, assumptions: &Assumptions) -> Self {
-        let &Assumptions { distance_spread, badly_set, misleading, .. } = assumptions;
-        let usual_curvature = |cell: Cell| bell(cell.curvature, curvature, 1.5);
-        let usual = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), distance, distance_spread));
-        let far_off = normalised(|cell| usual_curvature(cell) * bell(cell.distance(), 0.4, 1.0));
-        let blind = normalised(|cell| bell(cell.loss, curvature * distance * distance, 2.0));
+        let &Assumptions { distance_spread, badly_set, misleading_start, .. } = assumptions;
+        let usual_curvature = |cell: GridCell| log_normal(cell.curvature, curvature, 1.5);
+        let usual = normalised(|cell| usual_curvature(cell) * log_normal(cell.distance(), distance, distance_spread));
+        let far_off = normalised(|cell| usual_curvature(cell) * log_normal(cell.distance(), 0.4, 1.0));
+        let unknown_scale = normalised(|cell| log_normal(cell.loss, curvature * distance * distance, 2.0));
         let known_scale = std::array::from_fn(|cell| {
-            (1.0 - badly_set - misleading) * usual[cell] + badly_set * far_off[cell] + misleading * blind[cell]
+            (1.0 - badly_set - misleading_start) * usual[cell]
+                + badly_set * far_off[cell]
+                + misleading_start * unknown_scale[cell]
         });
-        Self { is_tuned: distance <= TUNED_DISTANCE, known_scale, blind }
+        Self { is_tuned: distance <= TUNED_DISTANCE, known_scale, unknown_scale }
     }
 
-    pub fn weights(&self, parameter: &Parameter) -> &Weights {
-        if parameter.is_blind() { &self.blind } else { &self.known_scale }
+    pub fn weights(&self, scale: Scale) -> &Weights {
+        if scale.starts_at_zero { &self.unknown_scale } else { &self.known_scale }
     }
 }
 
-/// A bell curve over the logarithm of `value`.
-fn bell(value: f64, centre: f64, width: f64) -> f64 {
+/// A Gaussian density of the logarithm of `value`, not normalised.
+fn log_normal(value: f64, centre: f64, width: f64) -> f64 {
     (-((value / centre).ln() / width).powi(2) / 2.0).exp()
 }
 
-fn normalised(weight: impl Fn(Cell) -> f64) -> Weights {
+fn normalised(weight: impl Fn(GridCell) -> f64) -> Weights {
     let weights = GRID.map(weight);
     let total: f64 = weights.iter().sum();
     weights.map(|weight| weight / total)

@@ -1,25 +1,25 @@
-//! Families of random engines. `docs/tuner-benchmark.md` describes each.
+//! The landscapes: named families of random engines, each of which poses one difficulty to a tuner.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
+use highlander::tuner::{Kind, Parameter, Values};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
-use super::Engine;
-use super::terrain::{Axis, Shape, Terrain, dot};
-use crate::tuner::{Kind, Parameter, Values};
+use super::SimulatedEngine;
+use super::peak::{Axis, Peak, Shape, dot};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Landscape {
     pub name: &'static str,
     pub parameters: usize,
-    /// The Elo that the start loses before `finish` has had its say.
+    /// The Elo that the start loses before `finish` is applied.
     loss: f64,
-    /// Changes a draft before its weights are scaled to that loss,
-    shape: fn(&mut Draft),
-    /// and after.
-    finish: fn(&mut Draft),
+    /// This changes an engine before its weights are scaled to that loss.
+    shape: fn(&mut EngineBuilder),
+    /// This changes an engine after its weights have been scaled.
+    finish: fn(&mut EngineBuilder),
 }
 
 impl Landscape {
@@ -27,23 +27,31 @@ impl Landscape {
         Self::plain("rough", 8, 150.0),
         Self::plain("typical", 16, 50.0),
         Self::plain("many", 64, 60.0),
-        Self { shape: Draft::rotate, ..Self::plain("correlated", 16, 50.0) },
-        Self { finish: |draft| draft.bring_optimum_within(2.0), ..Self::plain("tuned", 16, 50.0) },
-        Self { shape: Draft::settle_on_decoy, finish: Draft::add_higher_peak, ..Self::plain("two_peaks", 8, 10.0) },
-        Self { shape: Draft::start_at_zero, ..Self::plain("zero", 6, 400.0) },
-        Self { shape: Draft::widen_and_blind, ..Self::plain("wide", 16, 50.0) },
-        Self { shape: Draft::start_at_zero, finish: Draft::widen, ..Self::plain("zero_wide", 6, 400.0) },
-        Self { shape: Draft::move_optimum_clear, ..Self::plain("single", 1, 20.0) },
-        Self { shape: Draft::coarsen, ..Self::plain("coarse", 12, 60.0) },
-        Self { shape: Draft::distort, ..Self::plain("odd_shapes", 16, 50.0) },
-        Self { finish: Draft::hide_needles, ..Self::plain("needle", 32, 100.0) },
-        Self { finish: |draft| draft.scale_offsets(0.0), ..Self::plain("optimal", 16, 50.0) },
-        Self { shape: Draft::dig_valleys, ..Self::plain("valley", 8, 60.0) },
+        Self { shape: EngineBuilder::rotate, ..Self::plain("correlated", 16, 50.0) },
+        Self { finish: |builder| builder.bring_optimum_within(2.0), ..Self::plain("tuned", 16, 50.0) },
+        Self {
+            shape: EngineBuilder::start_near_lower_peak,
+            finish: EngineBuilder::add_higher_peak,
+            ..Self::plain("two_peaks", 8, 10.0)
+        },
+        Self { shape: EngineBuilder::start_at_zero, ..Self::plain("zero", 6, 400.0) },
+        Self { shape: EngineBuilder::widen_and_zero_some_starts, ..Self::plain("wide", 16, 50.0) },
+        Self {
+            shape: EngineBuilder::start_at_zero,
+            finish: EngineBuilder::widen,
+            ..Self::plain("zero_wide", 6, 400.0)
+        },
+        Self { shape: EngineBuilder::move_optimum_off_start, ..Self::plain("single", 1, 20.0) },
+        Self { shape: EngineBuilder::coarsen, ..Self::plain("coarse", 12, 60.0) },
+        Self { shape: EngineBuilder::use_odd_shapes, ..Self::plain("odd_shapes", 16, 50.0) },
+        Self { finish: EngineBuilder::misplace_two_of_tuned, ..Self::plain("needle", 32, 100.0) },
+        Self { finish: |builder| builder.scale_offsets(0.0), ..Self::plain("optimal", 16, 50.0) },
+        Self { shape: EngineBuilder::couple_pairs, ..Self::plain("valley", 8, 60.0) },
         Self::plain("huge", 200, 100.0),
-        Self { finish: |draft| draft.engine.opening_bias = Some(100.0..=300.0), ..Self::plain("biased", 16, 50.0) },
-        Self { shape: Draft::make_real, ..Self::plain("real", 16, 50.0) },
-        Self { finish: Draft::add_crashes, ..Self::plain("crashing", 16, 50.0) },
-        Self { shape: Draft::act_by_ratio, ..Self::plain("ratios", 16, 15.0) },
+        Self { finish: |builder| builder.engine.opening_bias = Some(100.0..=300.0), ..Self::plain("biased", 16, 50.0) },
+        Self { shape: EngineBuilder::make_real, ..Self::plain("real", 16, 50.0) },
+        Self { finish: EngineBuilder::add_crashes, ..Self::plain("crashing", 16, 50.0) },
+        Self { shape: EngineBuilder::act_by_ratio, ..Self::plain("ratios", 16, 15.0) },
     ];
 
     const fn plain(name: &'static str, parameters: usize, loss: f64) -> Self {
@@ -54,17 +62,17 @@ impl Landscape {
         Self::ALL.into_iter().find(|landscape| landscape.name == name)
     }
 
-    pub fn engine(&self, seed: u64) -> Engine {
+    pub fn engine(&self, seed: u64) -> SimulatedEngine {
         let key = self.name.bytes().fold(seed, |key, byte| key.wrapping_mul(257).wrapping_add(byte.into()));
         let rng = Xoshiro256PlusPlus::seed_from_u64(key);
-        let mut draft = Draft::new(self.parameters, rng);
-        (self.shape)(&mut draft);
-        draft.solve(self.loss, Draft::scale_weights);
-        (self.finish)(&mut draft);
-        for (axis, parameter) in draft.engine.terrain.axes.iter_mut().zip(&draft.engine.parameters) {
+        let mut builder = EngineBuilder::new(self.parameters, rng);
+        (self.shape)(&mut builder);
+        builder.solve(self.loss, EngineBuilder::scale_weights);
+        (self.finish)(&mut builder);
+        for (axis, parameter) in builder.engine.peak.axes.iter_mut().zip(&builder.engine.parameters) {
             axis.optimum = nearest(parameter, axis.optimum);
         }
-        draft.engine
+        builder.engine
     }
 }
 
@@ -74,13 +82,14 @@ fn nearest(parameter: &Parameter, value: f64) -> f64 {
 
 /// An engine under construction.
 #[derive(Clone)]
-struct Draft {
-    engine: Engine,
+struct EngineBuilder {
+    engine: SimulatedEngine,
     rng: Xoshiro256PlusPlus,
 }
 
-impl Draft {
-    /// Integers that start at their scale and range from 0 to twice that. The last quarter have no effect.
+impl EngineBuilder {
+    /// The parameters are integers that start at their scale and range from 0 to twice that. The last quarter have
+    /// no effect.
     fn new(count: usize, mut rng: Xoshiro256PlusPlus) -> Self {
         let draw = |index: usize| {
             let scale = (20.0 * 25f64.powf(rng.random())).round();
@@ -93,15 +102,20 @@ impl Draft {
             )
         };
         let (parameters, axes) = (0..count).map(draw).unzip();
-        let (terrain, draw_rate) = (Terrain { axes, rotation: Vec::new() }, rng.random_range(0.35..0.6));
-        let engine =
-            Engine { parameters, terrain, decoy: None, draw_rate, opening_bias: None, safe_ranges: Vec::new() };
+        let (peak, draw_rate) = (Peak { axes, rotation: Vec::new() }, rng.random_range(0.35..0.6));
+        let engine = SimulatedEngine {
+            parameters,
+            peak,
+            lower_peak: None,
+            draw_rate,
+            opening_bias: None,
+            safe_ranges: Vec::new(),
+        };
         Self { engine, rng }
     }
 
     fn each(&mut self, mut change: impl FnMut(usize, &mut Parameter, &mut Axis, &mut Xoshiro256PlusPlus)) {
-        for (index, (parameter, axis)) in
-            self.engine.parameters.iter_mut().zip(&mut self.engine.terrain.axes).enumerate()
+        for (index, (parameter, axis)) in self.engine.parameters.iter_mut().zip(&mut self.engine.peak.axes).enumerate()
         {
             change(index, parameter, axis, &mut self.rng);
         }
@@ -111,10 +125,10 @@ impl Draft {
     fn solve(&mut self, loss: f64, scale: fn(&mut Self, f64)) {
         let (mut low, mut high) = (-15f64, 15f64);
         for _ in 0..30 {
-            let (middle, mut trial) = ((low + high) / 2.0, self.clone());
-            scale(&mut trial, middle.exp());
-            trial.each(|_, parameter, axis, _| axis.optimum = nearest(parameter, axis.optimum));
-            let too_weak = trial.engine.loss(&Values::start(&self.engine.parameters)) > loss;
+            let (middle, mut candidate) = ((low + high) / 2.0, self.clone());
+            scale(&mut candidate, middle.exp());
+            candidate.each(|_, parameter, axis, _| axis.optimum = nearest(parameter, axis.optimum));
+            let too_weak = candidate.engine.loss(&Values::start(&self.engine.parameters)) > loss;
             *if too_weak { &mut high } else { &mut low } = middle;
         }
         scale(self, high.exp());
@@ -141,12 +155,12 @@ impl Draft {
         });
     }
 
-    fn hide_needles(&mut self) {
+    fn misplace_two_of_tuned(&mut self) {
         self.bring_optimum_within(2.0);
         self.misplace_two(45.0, 0.5);
     }
 
-    fn settle_on_decoy(&mut self) {
+    fn start_near_lower_peak(&mut self) {
         self.scale_offsets(0.4);
         self.misplace_two(0.0, 0.0);
     }
@@ -154,16 +168,16 @@ impl Draft {
     fn add_higher_peak(&mut self) {
         self.misplace_two(300.0, 0.0);
         self.each(|_, _, axis, _| axis.optimum = axis.optimum.round());
-        self.engine.decoy = Some((self.engine.terrain.clone(), 30.0));
+        self.engine.lower_peak = Some((self.engine.peak.clone(), 30.0));
         self.misplace_two(300.0, 0.85);
     }
 
     fn rotate(&mut self) {
-        let live = self.engine.terrain.axes.iter().filter(|axis| axis.weight > 0.0).count();
-        let Terrain { axes, rotation } = &mut self.engine.terrain;
-        for (index, axis) in axes[..live].iter_mut().enumerate() {
-            axis.weight = 30f64.powf(index as f64 / (live - 1) as f64);
-            let mut row: Vec<f64> = (0..live).map(|_| self.rng.sample(StandardNormal)).collect();
+        let effective = self.engine.peak.axes.iter().filter(|axis| axis.weight > 0.0).count();
+        let Peak { axes, rotation } = &mut self.engine.peak;
+        for (index, axis) in axes[..effective].iter_mut().enumerate() {
+            axis.weight = 30f64.powf(index as f64 / (effective - 1) as f64);
+            let mut row: Vec<f64> = (0..effective).map(|_| self.rng.sample(StandardNormal)).collect();
             for earlier in rotation.iter() {
                 let overlap = dot(earlier, &row);
                 row.iter_mut().zip(earlier).for_each(|(entry, earlier)| *entry -= overlap * earlier);
@@ -173,9 +187,9 @@ impl Draft {
         }
     }
 
-    /// Three couples of parameters whose difference matters thirty times more than their sum.
-    fn dig_valleys(&mut self) {
-        let Terrain { axes, rotation } = &mut self.engine.terrain;
+    /// Makes three pairs of parameters whose difference matters thirty times more than their sum.
+    fn couple_pairs(&mut self) {
+        let Peak { axes, rotation } = &mut self.engine.peak;
         for first in [0, 2, 4] {
             let weight = 10f64.powf(self.rng.random());
             (axes[first].weight, axes[first + 1].weight) = (30.0 * weight, weight);
@@ -199,7 +213,7 @@ impl Draft {
         self.each(|_, parameter, _, _| (parameter.min, parameter.max) = (-10_000.0, 10_000.0));
     }
 
-    fn widen_and_blind(&mut self) {
+    fn widen_and_zero_some_starts(&mut self) {
         self.widen();
         self.each(|index, parameter, axis, _| {
             if index % 4 == 0 {
@@ -208,7 +222,7 @@ impl Draft {
         });
     }
 
-    fn move_optimum_clear(&mut self) {
+    fn move_optimum_off_start(&mut self) {
         self.each(|_, _, axis, rng| axis.optimum = axis.scale * (1.0 + either_sign(rng) * rng.random_range(0.2..0.6)));
     }
 
@@ -223,7 +237,7 @@ impl Draft {
         });
     }
 
-    fn distort(&mut self) {
+    fn use_odd_shapes(&mut self) {
         self.each(|index, _, axis, _| axis.shape = [Shape::Wall, Shape::Kink, Shape::Plateau, Shape::Dip][index % 4]);
     }
 
@@ -250,7 +264,7 @@ impl Draft {
         self.engine.safe_ranges = safe_ranges;
     }
 
-    /// Like the margins of a search: fairly well set, acting by ratio, in ranges of no particular shape.
+    /// Makes the parameters like a search's margins: fairly well set, acting by ratio, and in arbitrary ranges.
     fn act_by_ratio(&mut self) {
         self.each(|_, parameter, axis, rng| {
             axis.shape = Shape::Ratio;

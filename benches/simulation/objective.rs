@@ -1,8 +1,8 @@
-//! Tuning a function in this process, with results that come back as late as they would from a full window.
+//! Tunes a function in this process, with results that come back as late as they would from a full window.
 
 use std::collections::VecDeque;
 
-use crate::tuner::Tuner;
+use highlander::tuner::Tuner;
 
 /// Runs a tune to its end. A value that is not finite is a failure.
 pub fn minimize(tuner: &mut Tuner, window: u64, mut function: impl FnMut(&[f64]) -> f64) {

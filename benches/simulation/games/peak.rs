@@ -2,22 +2,23 @@
 
 /// How Elo falls away from the optimum along one axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Shape {
-    /// Quadratic near the optimum and linear far from it, with one side up to four times as steep.
+pub enum Shape {
+    /// The loss is quadratic near the optimum and linear far from it, with one side up to four times as steep.
     Bowl,
-    /// Exponential on one side.
+    /// The loss is exponential on one side.
     Wall,
+    /// The loss is linear on both sides.
     Kink,
-    /// Flat on one side.
+    /// The loss is zero on one side.
     Plateau,
-    /// A dip in a flat plain.
+    /// The loss levels off away from the optimum.
     Dip,
-    /// A bowl over the logarithm of the value: half the optimum is as bad as twice, and zero is far worse.
+    /// The loss is a bowl over the logarithm of the value: half the optimum is as bad as twice, and zero is far worse.
     Ratio,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub struct Axis {
     pub optimum: f64,
     /// The parameter's true scale.
     pub scale: f64,
@@ -39,8 +40,8 @@ impl Axis {
         let skew = self.skew.abs();
         let cost = match self.shape {
             Shape::Bowl | Shape::Ratio => {
-                let leaning = z * (1.0 + skew * z / (z * z + 0.25).sqrt());
-                ((1.0 + 4.0 * leaning * leaning).sqrt() - 1.0) / 2.0
+                let skewed = z * (1.0 + skew * z / (z * z + 0.25).sqrt());
+                ((1.0 + 4.0 * skewed * skewed).sqrt() - 1.0) / 2.0
             }
             Shape::Wall => ((4.0 * z).exp() - 4.0 * z - 1.0) / 8.0,
             Shape::Kink => 0.4 * (z.abs() + skew * z),
@@ -52,13 +53,13 @@ impl Axis {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Terrain {
+pub struct Peak {
     pub axes: Vec<Axis>,
     /// Orthonormal rows that give the first axes as mixtures of the first parameters; empty if none interact.
     pub rotation: Vec<Vec<f64>>,
 }
 
-impl Terrain {
+impl Peak {
     pub fn loss(&self, values: &[f64]) -> f64 {
         let distances = || self.axes.iter().zip(values).map(|(axis, &value)| axis.distance(value));
         let mixed: Vec<f64> = distances().take(self.rotation.len()).collect();

@@ -2,15 +2,16 @@
 
 use std::fmt;
 
-use highlander::simulation::{Engine, Landscape, tune};
 use highlander::tuner::{Method, Parameter, SpsaGains, SpsaSettings, Tuner};
+
+use crate::simulation::{Landscape, SimulatedEngine, tune};
 
 const USUAL_GAMES_IN_FLIGHT: u64 = 16;
 
 #[derive(Clone)]
-pub struct Trial {
-    /// Each with its seed.
-    pub engines: Vec<(u64, Engine)>,
+pub struct Experiment {
+    /// Each engine comes with its seed.
+    pub engines: Vec<(u64, SimulatedEngine)>,
     pub games: u64,
     pub games_in_flight: u64,
 }
@@ -30,7 +31,7 @@ impl SpsaSetting {
     }
 }
 
-impl Trial {
+impl Experiment {
     pub fn new(landscape: Landscape, seeds: impl Iterator<Item = u64>, games: u64) -> Self {
         let engines = seeds.map(|seed| (seed, landscape.engine(seed))).collect();
         Self { engines, games, games_in_flight: USUAL_GAMES_IN_FLIGHT }
@@ -49,7 +50,7 @@ impl Trial {
 
     fn run_with(&self, method: &Method, prepare: impl Fn(&Parameter) -> Parameter) -> Losses {
         let window = self.games_in_flight / 2;
-        let run = |(seed, engine): &(u64, Engine)| {
+        let run = |(seed, engine): &(u64, SimulatedEngine)| {
             let parameters = engine.parameters.iter().map(&prepare).collect();
             tune(engine, &mut Tuner::new(method, parameters, *seed, self.games / 2, window), window, *seed)
         };
@@ -57,7 +58,7 @@ impl Trial {
     }
 }
 
-/// The Elo left by each run. As text, the mean and its standard error.
+/// The Elo left by each run. It is displayed as the mean and its standard error.
 pub struct Losses(pub Vec<f64>);
 
 impl Losses {

@@ -1,14 +1,12 @@
-//! What every method knows of its run: the parameters, the seed and how much of the budget is spent.
+//! What every method knows of its tune: the parameters, the seed and how much of the budget is spent.
 
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use serde::{Deserialize, Serialize};
 
 use super::Parameter;
 
 /// All counts are in pairs.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Run {
+pub(super) struct TuneContext {
     pub parameters: Vec<Parameter>,
     pub seed: u64,
     pub budget: u64,
@@ -18,22 +16,22 @@ pub(super) struct Run {
     pub counted: u64,
 }
 
-impl Run {
+impl TuneContext {
     /// The pairs that may still be handed out.
-    pub fn left(&self) -> u64 {
+    pub fn pairs_left(&self) -> u64 {
         self.budget.saturating_sub(self.issued)
     }
 
-    pub fn is_over(&self) -> bool {
+    pub fn is_budget_spent(&self) -> bool {
         self.counted >= self.budget.max(self.issued)
     }
 
-    /// The randomness of the next proposal.
+    /// The random stream for the next proposal.
     pub fn proposal_rng(&self) -> ChaCha8Rng {
         self.rng(2 * self.issued)
     }
 
-    /// The randomness of whatever is decided on the latest result.
+    /// The random stream for whatever is decided on the latest result.
     pub fn decision_rng(&self) -> ChaCha8Rng {
         self.rng(2 * self.counted + 1)
     }

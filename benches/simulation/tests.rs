@@ -1,15 +1,17 @@
+//! Checks that the simulated engines have the strengths and the results that they are meant to have.
+
+use highlander::tuner::Values;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use super::*;
-use crate::tuner::Values;
+use super::games::{Landscape, SimulatedEngine};
 
-fn engine(name: &str) -> Engine {
+fn engine(name: &str) -> SimulatedEngine {
     Landscape::named(name).unwrap().engine(1)
 }
 
-fn optimum(engine: &Engine) -> Vec<f64> {
-    engine.terrain.axes.iter().map(|axis| axis.optimum).collect()
+fn optimum(engine: &SimulatedEngine) -> Vec<f64> {
+    engine.peak.axes.iter().map(|axis| axis.optimum).collect()
 }
 
 #[test]
@@ -34,7 +36,7 @@ fn starts_lose_what_the_manual_says() {
 }
 
 #[test]
-fn games_follow_the_elo_scale_and_biased_openings_blunt_it() {
+fn games_follow_the_elo_scale_and_biased_openings_compress_it() {
     let mean_score = |name| {
         let (engine, mut rng) = (engine(name), Xoshiro256PlusPlus::seed_from_u64(1));
         let (best, start) = (optimum(&engine), Values::start(&engine.parameters));
@@ -48,8 +50,8 @@ fn games_follow_the_elo_scale_and_biased_openings_blunt_it() {
 #[test]
 fn a_value_that_crashes_loses_both_games() {
     let (engine, mut rng) = (engine("crashing"), Xoshiro256PlusPlus::seed_from_u64(1));
-    let (sound, mut crashing) = (optimum(&engine), optimum(&engine));
+    let (working, mut crashing) = (optimum(&engine), optimum(&engine));
     crashing[0] = engine.safe_ranges[0].1.end() + 1.0;
-    assert_eq!(engine.play_pair(&crashing, &sound, &mut rng), -1.0);
+    assert_eq!(engine.play_pair(&crashing, &working, &mut rng), -1.0);
     assert_eq!(engine.play_pair(&crashing, &crashing, &mut rng), 0.0);
 }
