@@ -14,7 +14,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use highlander::chess::uci::Score;
 use highlander::chess::{GameResult, Ply, Referee, Termination};
 use highlander::cluster::protocol::{
-    ALL_BEACONS, Assignment, Batch, Beacon, CONSUMER, GameReport, Heartbeat, Report, encode,
+    ALL_BEACONS, Assignment, Batch, Beacon, CONSUMER, GameReport, Heartbeat, WorkerReport, encode,
 };
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -44,10 +44,10 @@ async fn run_worker(port: u16, number: usize, tables: usize, games: &GameCache) 
     let client = options.custom_inbox_prefix("_INBOX.worker.simulated").connect(format!("127.0.0.1:{port}")).await?;
     let beacon = client.subscribe(ALL_BEACONS).await?.next().await.context("no run")?;
     let run = serde_json::from_slice::<Beacon>(&beacon.payload)?.run;
-    let subject = run.reports(&format!("simulated-{number}"));
+    let subject = run.report_subject(&format!("simulated-{number}"));
     let jetstream = async_nats::jetstream::new(client.clone());
     let consumer: PullConsumer = jetstream.get_consumer_from_stream(CONSUMER, run.stream()).await?;
-    let heartbeat = encode(&Report::Heartbeat(Heartbeat { instance: 0, tables, clock_factor: 1.0 }));
+    let heartbeat = encode(&WorkerReport::Heartbeat(Heartbeat { instance: 0, tables, clock_factor: 1.0 }));
     let send_heartbeats = async {
         while client.request(subject.clone(), heartbeat.clone().into()).await.is_ok() {
             tokio::time::sleep(Duration::from_secs(1)).await;

@@ -1,4 +1,4 @@
-//! Measures the time and memory that the manager itself takes. `docs/performance.md` has the method and the figures.
+//! Measures the time and memory that the manager itself takes. `docs/benchmarks.md` has the method and the figures.
 //!
 //! `cargo bench --bench overhead -- [CASE...] [--fastchess PATH] [--c-chess-cli PATH]`
 

@@ -85,7 +85,7 @@ impl Referee {
     }
 
     /// The move that an engine means, if it is legal. Castling is king-takes-rook in Chess960, and only there.
-    pub fn check(&self, proposed: UciMove) -> Option<Move> {
+    pub fn legal_move(&self, proposed: UciMove) -> Option<Move> {
         proposed.to_move(&self.position).ok().filter(|legal| legal.to_uci(self.mode) == proposed)
     }
 
@@ -132,7 +132,7 @@ impl Referee {
     }
 
     /// A hash of all the game's positions in their order, by which identical games are recognised.
-    pub fn course(&self) -> u64 {
+    pub fn game_hash(&self) -> u64 {
         self.history.iter().fold(0, |sum: u64, hash| sum.rotate_left(7).wrapping_mul(31) ^ hash)
     }
 }
@@ -157,7 +157,7 @@ mod tests {
         let mut referee = Referee::new(fen.parse::<Fen>().unwrap().into_position(mode).unwrap(), mode);
         for text in moves.split_whitespace() {
             assert_eq!(referee.ending(), None, "before {text}");
-            referee.play(referee.check(text.parse().unwrap()).unwrap());
+            referee.play(referee.legal_move(text.parse().unwrap()).unwrap());
         }
         referee
     }
@@ -210,8 +210,9 @@ mod tests {
 
     #[test]
     fn castling_is_king_takes_rook_in_chess960_alone() {
-        let castles =
-            |fen, mode, text: &str| referee(fen, mode, "").check(text.parse().unwrap()).map(|legal| legal.is_castle());
+        let castles = |fen, mode, text: &str| {
+            referee(fen, mode, "").legal_move(text.parse().unwrap()).map(|legal| legal.is_castle())
+        };
         let (standard, chess960) = (CastlingMode::Standard, CastlingMode::Chess960);
         assert_eq!(castles("4k3/8/8/8/8/8/8/6KR w H - 0 1", chess960, "g1h1"), Some(true));
         assert_eq!(castles("4k3/8/8/8/8/8/8/5K1R w H - 0 1", chess960, "f1g1"), Some(false));

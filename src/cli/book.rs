@@ -10,11 +10,11 @@ use clap::value_parser;
 use super::Exit;
 use super::config::Invocation;
 use super::flags::{EngineFlags, LimitFlags, draw_seed};
-use super::launch::start_keeper;
+use super::launch::start_reaper;
 use crate::chess::Limit;
 use crate::cli::terminal;
 use crate::inspect::preflight::EngineEntry;
-use crate::inspect::probe::BookRecipe;
+use crate::inspect::probe::BookGenerator;
 
 const DEFAULT_NODES: u64 = 5000;
 
@@ -61,15 +61,16 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
         ensure!(folder.is_none(), "the folder of {} does not exist", path.display());
     }
-    let _keeper = start_keeper()?;
+    let _reaper = start_reaper()?;
     let engine = invocation.engines.first().cloned().unwrap_or_else(EngineEntry::builtin);
     let limit =
         engine.limit.or(args.limits.limit()?).unwrap_or(Limit { nodes: Some(DEFAULT_NODES), ..Limit::default() });
     let seed = args.seed.unwrap_or_else(draw_seed);
-    let recipe = BookRecipe { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };
-    let spec = engine.meet()?;
+    let generator =
+        BookGenerator { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };
+    let spec = engine.resolve()?;
     terminal::note(&format!("Making {} positions, scored by {} at {limit}; seed {seed}", args.positions, spec.name));
-    let lines = recipe.make(&spec, args.positions as usize)?.join("\n") + "\n";
+    let lines = generator.make(&spec, args.positions as usize)?.join("\n") + "\n";
     match &args.out {
         Some(path) => File::create_new(path)
             .and_then(|mut file| file.write_all(lines.as_bytes()))

@@ -10,10 +10,10 @@ use clap::value_parser;
 use super::Exit;
 use super::config::Invocation;
 use super::flags::{EngineFlags, parse_duration};
-use super::launch::start_keeper;
+use super::launch::start_reaper;
 use crate::chess::Seconds;
 use crate::cli::terminal::{self, Colour};
-use crate::inspect::check::{self, Checkup, Finding, Grade, Scope, text};
+use crate::inspect::check::{self, CheckOptions, CheckReport, Finding, Grade, text};
 use crate::report::shell_command;
 
 #[derive(clap::Args)]
@@ -48,15 +48,15 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
         ensure!(has_folder, "the folder of {} does not exist", path.display());
     }
-    let _keeper = start_keeper()?;
-    let scope = Scope { depth: args.depth, time: args.time.0 };
-    let checkup = check::examine(engine, &scope, |finding| {
+    let _reaper = start_reaper()?;
+    let options = CheckOptions { depth: args.depth, time: args.time.0 };
+    let report = check::examine(engine, &options, |finding| {
         if !args.json {
             print_finding(finding);
         }
     })?;
-    terminal::print(&if args.json { serde_json::to_string_pretty(&checkup)? + "\n" } else { details(&checkup, &args) });
-    match (&args.out, &checkup.config) {
+    terminal::print(&if args.json { serde_json::to_string_pretty(&report)? + "\n" } else { details(&report, &args) });
+    match (&args.out, &report.config) {
         (Some(path), Some(config)) => {
             let written = File::create_new(path).and_then(|mut file| file.write_all(config.as_bytes()));
             written.with_context(|| format!("cannot write {}", path.display()))?;
@@ -68,7 +68,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         }
         (None, _) => {}
     }
-    Ok(if checkup.count(Grade::Failure) > 0 { Exit::Failed } else { Exit::Done })
+    Ok(if report.count(Grade::Failure) > 0 { Exit::Failed } else { Exit::Done })
 }
 
 fn print_finding(Finding { topic, grade, detail }: &Finding) {
@@ -82,10 +82,10 @@ fn print_finding(Finding { topic, grade, detail }: &Finding) {
     terminal::print(&format!("{label}  {topic:14}  {}\n", detail.replace('\n', &format!("\n{:23}", ""))));
 }
 
-fn details(checkup: &Checkup, args: &Args) -> String {
-    let options = (!checkup.options.is_empty()).then(|| text::options(checkup));
-    let config = checkup.config.clone().filter(|_| args.out.is_none());
+fn details(report: &CheckReport, args: &Args) -> String {
+    let options = (!report.options.is_empty()).then(|| text::options(report));
+    let config = report.config.clone().filter(|_| args.out.is_none());
     // As a comment, so that all from the configuration on can be pasted into a file.
-    let conclusion = format!("{}{}\n", if config.is_some() { "# " } else { "" }, text::conclusion(checkup));
+    let conclusion = format!("{}{}\n", if config.is_some() { "# " } else { "" }, text::conclusion(report));
     [options, config, Some(conclusion)].into_iter().flatten().map(|part| format!("\n{part}")).collect()
 }

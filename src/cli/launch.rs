@@ -9,11 +9,11 @@ use tokio::sync::mpsc::{self, UnboundedReceiver};
 
 use super::flags::ClusterFlags;
 use crate::chess::book::Book;
-use crate::chess::uci::Tap;
+use crate::chess::uci::TrafficHook;
 use crate::journal::state::RunState;
 use crate::journal::{Header, Record};
 use crate::plan::{Plan, Subject};
-use crate::platform::keeper::{self, Keeper};
+use crate::platform::reaper::{self, Reaper};
 use crate::run::folder::{RunFolder, StoredRun, new_folder};
 use crate::run::{Observer, Run, check_inputs};
 use crate::trial::{self, Event, Executor, Layout};
@@ -23,7 +23,7 @@ use crate::trial::{self, Event, Executor, Layout};
 pub struct Resources<'a> {
     /// The plan's book, if it is open already.
     pub book: Option<Book>,
-    pub tap: Option<Tap>,
+    pub hook: Option<TrafficHook>,
     /// If this is set, the cluster's workers play the games.
     pub cluster: Option<&'a ClusterFlags>,
 }
@@ -83,7 +83,7 @@ impl Launch {
     /// The folder is opened last, so that a run that cannot start leaves nothing behind and changes nothing.
     fn open(
         plan: &Plan,
-        Resources { book, tap, cluster }: Resources,
+        Resources { book, hook, cluster }: Resources,
         open_folder: impl FnOnce(usize) -> Result<(Option<RunFolder>, RunState)>,
     ) -> Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
@@ -100,7 +100,7 @@ impl Launch {
                 match cluster {
                     Some(cluster) => cluster.open(plan, setup, book, &sender)?,
                     None => {
-                        Box::new(trial::chess::open(Layout::of(plan), setup, plan.parameters(), book, tap, &sender)?)
+                        Box::new(trial::chess::open(Layout::of(plan), setup, plan.parameters(), book, hook, &sender)?)
                     }
                 }
             }
@@ -127,6 +127,6 @@ impl Launch {
 }
 
 /// From here on, no process that we start outlives us.
-pub fn start_keeper() -> Result<Keeper> {
-    keeper::start().context("cannot start the process that cleans up after a kill")
+pub fn start_reaper() -> Result<Reaper> {
+    reaper::start().context("cannot start the process that cleans up after a kill")
 }

@@ -29,7 +29,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use config::Invocation;
 
 use crate::engines;
-use crate::platform::keeper;
+use crate::platform::reaper;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -104,8 +104,8 @@ pub fn main() -> ExitCode {
     // These two are started many times in a run, so they do without the parser.
     match words.iter().skip(1).map(|word| word.to_str()).collect::<Vec<_>>().as_slice() {
         [Some("engine")] => return engines::chess::run(&[]),
-        [Some(keeper::SUBCOMMAND), Some(mark)] => {
-            keeper::serve(mark);
+        [Some(reaper::SUBCOMMAND), Some(mark)] => {
+            reaper::serve(mark);
             return ExitCode::SUCCESS;
         }
         _ => {}

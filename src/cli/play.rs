@@ -6,14 +6,14 @@ use anyhow::{Context, Result, ensure};
 
 use super::Exit;
 use super::flags::{ClusterFlags, OutputFlags, RunFlags, draw_seed};
-use super::launch::{Launch, Resources, Storage, start_keeper};
+use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal::{self, Progress};
 use crate::chess::book::Book;
 use crate::journal::Status;
 use crate::journal::state::RunState;
 use crate::plan::contest::Tournament;
 use crate::plan::{Goal, Plan, Subject};
-use crate::platform::keeper::Keeper;
+use crate::platform::reaper::Reaper;
 use crate::platform::usable_cores;
 use crate::report::{PAGE_FILE, Summary, text};
 use crate::run::folder::{RunFolder, resume_command};
@@ -25,13 +25,13 @@ pub struct NewRun<'a> {
     pub seed: u64,
     flags: &'a RunFlags,
     command: &'a [String],
-    _keeper: Keeper,
+    _reaper: Reaper,
 }
 
 impl<'a> NewRun<'a> {
     pub fn begin(flags: &'a RunFlags, command: &'a [String]) -> Result<Self> {
         flags.out.as_deref().map(RunFolder::check_vacant).transpose()?;
-        Ok(Self { seed: flags.seed.unwrap_or_else(draw_seed), flags, command, _keeper: start_keeper()? })
+        Ok(Self { seed: flags.seed.unwrap_or_else(draw_seed), flags, command, _reaper: start_reaper()? })
     }
 
     pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
@@ -51,7 +51,7 @@ pub fn resources<'a>(cluster: &'a ClusterFlags, output: &OutputFlags) -> Result<
         cluster.is_none() || output.log.is_none(),
         "on a cluster the engines run on the workers, so give --log to those"
     );
-    Ok(Resources { book: None, tap: output.log.as_deref().map(open_traffic_log).transpose()?, cluster })
+    Ok(Resources { book: None, hook: output.log.as_deref().map(open_traffic_log).transpose()?, cluster })
 }
 
 fn too_many_threads(plan: &Plan) -> Option<String> {

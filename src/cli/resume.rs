@@ -8,7 +8,7 @@ use clap::value_parser;
 
 use super::Exit;
 use super::flags::{ClusterFlags, MOST_GAMES, OutputFlags};
-use super::launch::{Launch, Resumption, start_keeper};
+use super::launch::{Launch, Resumption, start_reaper};
 use super::play::{play, print_results, resources};
 use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
@@ -40,7 +40,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let _keeper = start_keeper()?;
+    let _reaper = start_reaper()?;
     let stored = StoredRun::open(&args.run)?;
     let state = stored.state();
     let higher_budget = args.games.map(|games| higher_budget(state, games)).transpose()?.flatten();

@@ -66,7 +66,7 @@ mod with_cluster {
 
     use super::{Args, Exit};
     use crate::chess::{TablebaseRule, Tablebases};
-    use crate::cli::launch::start_keeper;
+    use crate::cli::launch::start_reaper;
     use crate::cli::terminal;
     use crate::cluster::protocol::is_valid_name;
     use crate::cluster::worker::{ExitReason, LogMessage, Worker, WorkerConfig};
@@ -80,7 +80,7 @@ mod with_cluster {
             LogMessage::Warning(warning) => terminal::warning(&warning),
         };
         let config = worker_config(&args)?;
-        let _keeper = start_keeper()?;
+        let _reaper = start_reaper()?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&config, &log).await?.run().await) });
         runtime.shutdown_background();
@@ -110,7 +110,7 @@ mod with_cluster {
             affinity: args.affinity,
             speed: args.server.speed,
             idle_exit: args.idle_exit.map(|time| time.0),
-            tap: args.log.as_deref().map(open_traffic_log).transpose()?,
+            hook: args.log.as_deref().map(open_traffic_log).transpose()?,
         })
     }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use crate::chess::uci::{Engine, Wiring};
+use crate::chess::uci::{Engine, IoContext};
 use crate::plan::EngineSpec;
 
 const SEARCHES: usize = 3;
@@ -24,7 +24,7 @@ pub fn speed(cores: usize) -> Result<f64> {
 
 /// Takes the fastest of a few searches, since other load can only slow a search down.
 fn single_core_speed() -> Result<f64> {
-    let mut engine = Engine::spawn(EngineSpec::default().command()?, "builtin", Wiring::default())?;
+    let mut engine = Engine::spawn(EngineSpec::default().command()?, "builtin", IoContext::default())?;
     let no_answer = "the bundled engine does not answer";
     engine.identify(TIMEOUT).ok().context(no_answer)?;
     let mut best = 1.0_f64;
@@ -35,7 +35,7 @@ fn single_core_speed() -> Result<f64> {
         let reply = reply.ok().context(no_answer)?;
         best = best.max(reply.info.map_or(0, |info| info.nodes) as f64 / reply.elapsed.as_secs_f64());
     }
-    engine.dismiss();
+    engine.send_quit();
     Ok(best)
 }
 

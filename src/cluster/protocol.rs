@@ -17,7 +17,7 @@ use crate::plan::contest::{Pair, Settings};
 use crate::trial::Played;
 
 /// Raise this with any change to these messages, to the parts of the plan within them, or to how a game is played.
-/// [`Beacon`] and [`Report::Refusal`] never change, so that a mismatch can be explained on both sides.
+/// [`Beacon`] and [`WorkerReport::Refusal`] never change, so that a mismatch can be explained on both sides.
 pub const VERSION: u32 = 1;
 /// This is NATS's default `max_payload`. A server with a lower one is refused.
 pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
@@ -33,7 +33,7 @@ const BUCKET_PREFIX: &str = "highlander_";
 pub struct RunId(String);
 
 impl RunId {
-    pub fn draw() -> Self {
+    pub fn random() -> Self {
         Self(format!("{:012x}", rand::random::<u64>() >> 16))
     }
 
@@ -51,7 +51,7 @@ impl RunId {
         format!("{BUCKET_PREFIX}{self}")
     }
 
-    pub fn beacons(&self) -> String {
+    pub fn beacon_subject(&self) -> String {
         format!("highlander.beacon.{self}")
     }
 
@@ -60,7 +60,7 @@ impl RunId {
     }
 
     /// A worker's name is part of the subject, so that the server can tie a login to it.
-    pub fn reports(&self, worker: &str) -> String {
+    pub fn report_subject(&self, worker: &str) -> String {
         format!("highlander.report.{self}.{worker}")
     }
 }
@@ -147,7 +147,7 @@ impl Assignment {
         let start = read_position(&self.fen, mode, "an opening")?;
         let mut referee = Referee::new(start.clone(), mode);
         let moves = self.book.iter().map(|&written| {
-            let legal = referee.check(written).context("an opening has an illegal move")?;
+            let legal = referee.legal_move(written).context("an opening has an illegal move")?;
             referee.play(legal);
             Ok(legal)
         });
@@ -158,7 +158,7 @@ impl Assignment {
 /// A worker's request to its coordinator. The reply is a `Result<(), String>`, except for `Hello`.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Report {
+pub enum WorkerReport {
     /// The worker asks for the manifest. The reply is a `Result<Manifest, String>`.
     Hello,
     /// The worker cannot play this run, for the given reason.

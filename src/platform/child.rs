@@ -11,7 +11,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
-use super::keeper;
+use super::reaper;
 
 const STDERR_TAIL_BYTES: usize = 8 * 1024;
 
@@ -42,9 +42,9 @@ impl Child {
     /// table then writes fault, and with hundreds of tables that costs games on time.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
-        keeper::mark(&mut command);
+        reaper::mark(&mut command);
         let mut process = command.spawn()?;
-        keeper::watch(process.id());
+        reaper::watch(process.id());
         let (stdin, stderr) = (process.stdin.take(), process.stderr.take());
         let stdout = process.stdout.take().expect("stdout was piped");
         let child = Self { process, stdin, stdout, stderr, stderr_tail: Vec::new() };
@@ -118,7 +118,7 @@ impl Child {
     }
 
     /// The last few kilobytes of stderr.
-    pub fn stderr_end(&mut self) -> String {
+    pub fn stderr_tail(&mut self) -> String {
         self.drain_stderr();
         String::from_utf8_lossy(&self.stderr_tail).into_owned()
     }
@@ -149,7 +149,7 @@ impl Drop for Child {
         // These calls fail only when there is nothing left to kill. The second reaches a child that left its group.
         let _ = kill_process_group(pid, Signal::KILL);
         let _ = kill_process(pid, Signal::KILL);
-        keeper::forget(self.process.id());
+        reaper::forget(self.process.id());
         let _ = self.process.wait();
     }
 }

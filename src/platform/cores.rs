@@ -27,7 +27,7 @@ impl CoreSet {
     }
 
     /// Pins the calling thread until the guard is dropped. Returns `None` if the kernel refuses.
-    pub fn visit(&self) -> Option<AffinityGuard> {
+    pub fn pin_temporarily(&self) -> Option<AffinityGuard> {
         let before = sched_getaffinity(None).ok()?;
         self.pin().ok().map(|()| AffinityGuard { before })
     }

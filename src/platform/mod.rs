@@ -4,8 +4,8 @@ mod child;
 mod cores;
 mod descriptors;
 mod host;
-pub mod keeper;
 mod programs;
+pub mod reaper;
 mod scheduling;
 mod signals;
 
@@ -14,5 +14,5 @@ pub use cores::{CoreSet, assign_cores, usable_cores};
 pub use descriptors::reserve_descriptors;
 pub use host::host_name;
 pub use programs::{find_program, own_program};
-pub use scheduling::Unhurried;
+pub use scheduling::BatchScheduling;
 pub use signals::{StopSignals, survive_file_size_limit};

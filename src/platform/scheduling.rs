@@ -3,10 +3,10 @@
 /// Keeps the calling thread under `SCHED_BATCH` until dropped, so that it preempts nobody when it wakes. An engine
 /// that writes a line at a time then finishes its reply before we read it; one that replies in a single write is
 /// served a little slower. A process started meanwhile would inherit the policy.
-pub struct Unhurried(());
+pub struct BatchScheduling(());
 
 #[cfg(target_os = "linux")]
-impl Unhurried {
+impl BatchScheduling {
     /// Returns `None` if the user has chosen a policy of their own, or the kernel refuses.
     pub fn begin() -> Option<Self> {
         change_policy(libc::SCHED_OTHER, libc::SCHED_BATCH).then(|| Self(()))
@@ -14,7 +14,7 @@ impl Unhurried {
 }
 
 #[cfg(target_os = "linux")]
-impl Drop for Unhurried {
+impl Drop for BatchScheduling {
     fn drop(&mut self) {
         change_policy(libc::SCHED_BATCH, libc::SCHED_OTHER);
     }
@@ -28,7 +28,7 @@ fn change_policy(from: i32, to: i32) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-impl Unhurried {
+impl BatchScheduling {
     pub fn begin() -> Option<Self> {
         None
     }

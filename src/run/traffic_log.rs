@@ -9,10 +9,10 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 
-use crate::chess::uci::{Direction, Tap, Traffic};
+use crate::chess::uci::{Direction, Traffic, TrafficHook};
 
 /// Each exchange is appended with one write, so tables need no lock to keep their lines apart.
-pub fn open_traffic_log(path: &Path) -> Result<Tap> {
+pub fn open_traffic_log(path: &Path) -> Result<TrafficHook> {
     let file = File::options().create(true).append(true).open(path);
     let file = file.with_context(|| format!("cannot write the log {}", path.display()))?;
     let began = Instant::now();

@@ -1,4 +1,4 @@
-//! Elo, sequential tests and ratings: pure arithmetic on counts of results, explained in `docs/statistics.md`.
+//! Elo, sequential tests and ratings: pure arithmetic on counts of results, explained in `docs/testing.md`.
 //!
 //! Every result is from the first player's side. A figure that the counts do not define is `None`, never NaN.
 

@@ -91,9 +91,9 @@ proptest! {
             for to in Square::ALL {
                 let candidate = Move { to, ..chosen };
                 let is_legal = oracle.board.is_legal(candidate);
-                prop_assert_eq!(referee.check(uci(candidate)).is_some(), is_legal, "{} in {:#}", candidate, oracle.board);
+                prop_assert_eq!(referee.legal_move(uci(candidate)).is_some(), is_legal, "{} in {:#}", candidate, oracle.board);
             }
-            referee.play(referee.check(uci(chosen)).unwrap());
+            referee.play(referee.legal_move(uci(chosen)).unwrap());
             oracle.earlier.push(oracle.board.clone());
             oracle.board.play(chosen);
             last_moves[mover] = Some(chosen);

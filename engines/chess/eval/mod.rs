@@ -18,14 +18,14 @@ pub use terms::{Term, TermSpec};
 pub use weights::{FEATURES, Phase, Scalar, Weights, table};
 
 /// Receives the features of a position.
-pub trait Tally {
+pub trait Counter {
     /// Adds White's count of a feature minus Black's. A feature may be added more than once.
     fn add(&mut self, feature: usize, count: i32);
 }
 
-pub fn count_features(position: &Chess, tally: &mut impl Tally) {
+pub fn count_features(position: &Chess, counter: &mut impl Counter) {
     let board = position.board();
-    let mut side = Side { tally, color: position.turn() };
+    let mut side = Side { counter, color: position.turn() };
     side.add(Term::Tempo, 1);
     let attacks = Color::ALL.map(|color| {
         side.color = color;
@@ -54,7 +54,7 @@ struct Sum<'a> {
     endgame: i32,
 }
 
-impl Tally for Sum<'_> {
+impl Counter for Sum<'_> {
     #[inline]
     fn add(&mut self, feature: usize, count: i32) {
         let [middlegame, endgame] = self.weights.0[feature];
@@ -65,14 +65,14 @@ impl Tally for Sum<'_> {
 
 /// Passes on one side's features, negated for Black.
 struct Side<'a, T> {
-    tally: &'a mut T,
+    counter: &'a mut T,
     color: Color,
 }
 
-impl<T: Tally> Side<'_, T> {
+impl<T: Counter> Side<'_, T> {
     #[inline]
     fn add(&mut self, term: Term, count: i32) {
-        self.tally.add(term as usize, self.color.fold_wb(count, -count));
+        self.counter.add(term as usize, self.color.fold_wb(count, -count));
     }
 
     #[inline]
@@ -87,7 +87,7 @@ impl<T: Tally> Side<'_, T> {
     fn add_square(&mut self, role: Role, square: Square, king: Square) {
         let mirror = if king.file() < File::E { 7 } else { 0 };
         let index = square as usize ^ mirror ^ self.color.fold_wb(56, 0);
-        self.tally.add(table(role).start + index, self.color.fold_wb(1, -1));
+        self.counter.add(table(role).start + index, self.color.fold_wb(1, -1));
     }
 }
 
@@ -111,7 +111,7 @@ mod tests {
     #[test]
     fn features_are_counted_as_their_names_say() {
         struct Counts([i32; FEATURES]);
-        impl Tally for Counts {
+        impl Counter for Counts {
             fn add(&mut self, feature: usize, count: i32) {
                 self.0[feature] += count;
             }

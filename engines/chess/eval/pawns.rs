@@ -3,7 +3,7 @@
 use shakmaty::{Bitboard, Board, Color, File, Square};
 
 use super::pieces::Attacks;
-use super::{Side, Tally, Term};
+use super::{Counter, Side, Term};
 
 const PASSED: [Term; 6] =
     [Term::PassedRank2, Term::PassedRank3, Term::PassedRank4, Term::PassedRank5, Term::PassedRank6, Term::PassedRank7];
@@ -30,7 +30,7 @@ pub fn advancement(square: Square, color: Color) -> i32 {
     color.relative_rank(square.rank()) as i32
 }
 
-pub(super) fn count_structure(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
+pub(super) fn count_structure(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Counter>) {
     let us = side.color;
     let (pawns, enemy_pawns) = (board.by_piece(us.pawn()), board.by_piece((!us).pawn()));
     let (in_front, behind) = (ahead(pawns, us), ahead(pawns, !us));
@@ -49,7 +49,7 @@ pub(super) fn count_structure(board: &Board, ours: &Attacks, theirs: &Attacks, s
     }
 }
 
-fn count_passed_pawn(board: &Board, square: Square, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
+fn count_passed_pawn(board: &Board, square: Square, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Counter>) {
     let us = side.color;
     let rank = advancement(square, us);
     side.add(PASSED[rank as usize - 1], 1);
@@ -74,7 +74,7 @@ fn count_passed_pawn(board: &Board, square: Square, ours: &Attacks, theirs: &Att
     }
 }
 
-pub(super) fn count_shelter(board: &Board, ours: &Attacks, side: &mut Side<impl Tally>) {
+pub(super) fn count_shelter(board: &Board, ours: &Attacks, side: &mut Side<impl Counter>) {
     let us = side.color;
     let (pawns, enemy_pawns) = (board.by_piece(us.pawn()), board.by_piece((!us).pawn()));
     let centre = Bitboard::from(Square::from_coords(ours.king.file().clamp(File::B, File::G), ours.king.rank()));

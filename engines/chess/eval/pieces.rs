@@ -3,7 +3,7 @@
 use shakmaty::{Bitboard, Board, ByRole, Role, Square, attacks};
 
 use super::pawns::{advancement, ahead, beside, step};
-use super::{Side, Tally, Term};
+use super::{Counter, Side, Term};
 
 /// Four times the square root: a piece's first few squares matter most.
 const MOBILITY: [i32; 28] =
@@ -28,7 +28,7 @@ impl Attacks {
     }
 }
 
-pub(super) fn count_activity(board: &Board, side: &mut Side<impl Tally>) -> Attacks {
+pub(super) fn count_activity(board: &Board, side: &mut Side<impl Counter>) -> Attacks {
     let us = side.color;
     let [king, enemy_king] = [us, !us].map(|color| board.king_of(color).expect("a legal position has both kings"));
     let (pawns, enemy_pawns) = (board.by_piece(us.pawn()), board.by_piece((!us).pawn()));
@@ -68,7 +68,7 @@ pub(super) fn count_activity(board: &Board, side: &mut Side<impl Tally>) -> Atta
     ours
 }
 
-fn count_placement(board: &Board, side: &mut Side<impl Tally>) {
+fn count_placement(board: &Board, side: &mut Side<impl Counter>) {
     let us = side.color;
     let [pawns, knights, bishops, rooks] =
         [us.pawn(), us.knight(), us.bishop(), us.rook()].map(|piece| board.by_piece(piece));
@@ -90,7 +90,7 @@ fn count_placement(board: &Board, side: &mut Side<impl Tally>) {
     }
 }
 
-pub(super) fn count_threats(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
+pub(super) fn count_threats(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Counter>) {
     let us = side.color;
     let enemies = board.by_color(!us) & !board.kings();
     let pieces = enemies & !board.pawns();
@@ -107,7 +107,7 @@ pub(super) fn count_threats(board: &Board, ours: &Attacks, theirs: &Attacks, sid
     side.add_each(Term::ThreatOnLoosePiece, loose & pieces);
 }
 
-pub(super) fn count_king_attack(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Tally>) {
+pub(super) fn count_king_attack(board: &Board, ours: &Attacks, theirs: &Attacks, side: &mut Side<impl Counter>) {
     let us = side.color;
     if !board.by_color(!us).more_than_one() {
         return count_mating_net(board, ours.king, theirs.king, side);
@@ -138,7 +138,7 @@ pub(super) fn count_king_attack(board: &Board, ours: &Attacks, theirs: &Attacks,
     }
 }
 
-fn count_mating_net(board: &Board, king: Square, bare_king: Square, side: &mut Side<impl Tally>) {
+fn count_mating_net(board: &Board, king: Square, bare_king: Square, side: &mut Side<impl Counter>) {
     if (board.pawns().any() || !(board.knights() | board.bishops()).more_than_one())
         && board.rooks_and_queens().is_empty()
     {

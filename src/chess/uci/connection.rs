@@ -13,11 +13,11 @@ use crate::platform::Child;
 const LIVENESS_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
+pub enum UciError {
     /// The process ended, or closed a pipe.
-    Gone,
+    Closed,
     /// The deadline passed.
-    Silent,
+    TimedOut,
     /// An [`Interrupt`] was raised.
     Interrupted,
 }
@@ -52,13 +52,13 @@ pub struct Traffic<'a> {
 }
 
 /// A callback that sees all traffic. It runs outside the time that is charged to the engine.
-pub type Tap = Arc<dyn Fn(&Traffic) + Send + Sync>;
+pub type TrafficHook = Arc<dyn Fn(&Traffic) + Send + Sync>;
 
 /// What a connection gets from its owner: a way to interrupt it, a traffic hook, and the table's number for logs.
 #[derive(Clone, Default)]
-pub struct Wiring {
+pub struct IoContext {
     pub interrupt: Interrupt,
-    pub tap: Option<Tap>,
+    pub hook: Option<TrafficHook>,
     pub table: usize,
 }
 
@@ -71,20 +71,28 @@ pub struct Connection {
     pub reads_for_reply: usize,
     written: usize,
     name: String,
-    wiring: Wiring,
+    context: IoContext,
 }
 
 impl Connection {
-    pub fn open(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
+    pub fn open(command: Command, name: &str, context: IoContext) -> io::Result<Self> {
         let child = Child::spawn(command)?;
         let name = name.to_owned();
-        Ok(Self { child, lines: LineBuffer::new(), outgoing: Vec::new(), reads_for_reply: 0, written: 0, name, wiring })
+        Ok(Self {
+            child,
+            lines: LineBuffer::new(),
+            outgoing: Vec::new(),
+            reads_for_reply: 0,
+            written: 0,
+            name,
+            context,
+        })
     }
 
     /// Writes what the pipe takes without waiting, so that the engine can get to work.
-    pub fn try_write(&mut self) -> Result<(), Failure> {
+    pub fn try_write(&mut self) -> Result<(), UciError> {
         if self.written < self.outgoing.len() {
-            self.written += self.child.write(&self.outgoing[self.written..]).map_err(|_| Failure::Gone)?;
+            self.written += self.child.write(&self.outgoing[self.written..]).map_err(|_| UciError::Closed)?;
         }
         Ok(())
     }
@@ -96,7 +104,7 @@ impl Connection {
         keyword: &[u8],
         timeout: Duration,
         mut take: impl FnMut(&[u8]),
-    ) -> Result<Duration, Failure> {
+    ) -> Result<Duration, UciError> {
         self.report_outgoing();
         self.reads_for_reply = 0;
         let start = Instant::now();
@@ -107,13 +115,13 @@ impl Connection {
         let has_input = !self.lines.is_full() && self.receive().is_ok_and(|received| received > 0);
         let mut now = if has_input { Instant::now() } else { start };
         while !self.lines.scan_to(keyword) {
-            if self.wiring.interrupt.is_raised() {
-                return Err(Failure::Interrupted);
+            if self.context.interrupt.is_raised() {
+                return Err(UciError::Interrupted);
             }
             if self.lines.is_full() {
                 self.deliver_lines(now, &mut take);
             }
-            let left = timeout.checked_sub(now - start).ok_or(Failure::Silent)?;
+            let left = timeout.checked_sub(now - start).ok_or(UciError::TimedOut)?;
             let has_ended = now >= next_check && {
                 next_check = now + LIVENESS_INTERVAL;
                 self.child.exit().is_some()
@@ -122,7 +130,7 @@ impl Connection {
             now = Instant::now();
             // What the engine wrote before it died still counts, but not a flood from a child that survives it.
             if has_ended && (received == 0 || self.lines.is_full()) {
-                return Err(Failure::Gone);
+                return Err(UciError::Closed);
             }
         }
         self.deliver_lines(now, &mut take);
@@ -132,8 +140,8 @@ impl Connection {
     }
 
     /// Reads while it writes: an engine that answers each of thousands of commands would otherwise block us both.
-    fn poll_pipes(&mut self, timeout: Duration) -> Result<usize, Failure> {
-        let ready = self.child.wait(self.written < self.outgoing.len(), timeout).map_err(|_| Failure::Gone)?;
+    fn poll_pipes(&mut self, timeout: Duration) -> Result<usize, UciError> {
+        let ready = self.child.wait(self.written < self.outgoing.len(), timeout).map_err(|_| UciError::Closed)?;
         let received = if ready.to_read { self.receive()? } else { 0 };
         if ready.to_write {
             self.try_write()?;
@@ -141,8 +149,8 @@ impl Connection {
         Ok(received)
     }
 
-    fn receive(&mut self) -> Result<usize, Failure> {
-        let received = self.child.read(self.lines.free_space()).map_err(|_| Failure::Gone)?;
+    fn receive(&mut self) -> Result<usize, UciError> {
+        let received = self.child.read(self.lines.free_space()).map_err(|_| UciError::Closed)?;
         self.lines.commit(received);
         self.reads_for_reply += usize::from(received > 0);
         Ok(received)
@@ -165,7 +173,7 @@ impl Connection {
 
     /// Passes the outgoing commands to the traffic hook.
     pub fn report_outgoing(&self) {
-        if self.wiring.tap.is_some() {
+        if self.context.hook.is_some() {
             self.report(Direction::ToEngine, Instant::now(), &self.outgoing);
         }
     }
@@ -177,8 +185,8 @@ impl Connection {
     }
 
     fn report(&self, direction: Direction, time: Instant, lines: &[u8]) {
-        if let Some(tap) = &self.wiring.tap {
-            tap(&Traffic { engine: &self.name, table: self.wiring.table, direction, time, lines });
+        if let Some(hook) = &self.context.hook {
+            hook(&Traffic { engine: &self.name, table: self.context.table, direction, time, lines });
         }
     }
 }

@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use indexmap::IndexMap;
 use shakmaty::uci::UciMove;
 
-use super::connection::{Connection, Failure, Wiring};
+use super::connection::{Connection, IoContext, UciError};
 use super::info::Info;
-use super::line_buffer::{backwards, words};
+use super::line_buffer::{rev_lines, words};
 use super::options::{Identity, Setting};
 use super::transcript::{Evidence, Transcript};
 use crate::platform::Exit;
@@ -42,9 +42,9 @@ pub struct Reply {
 
 impl Engine {
     /// Starts the process and sends `uci`. [`Engine::identify`] must follow.
-    pub fn spawn(command: Command, name: &str, wiring: Wiring) -> io::Result<Self> {
+    pub fn spawn(command: Command, name: &str, context: IoContext) -> io::Result<Self> {
         let mut engine = Self {
-            connection: Connection::open(command, name, wiring)?,
+            connection: Connection::open(command, name, context)?,
             transcript: Transcript::default(),
             settings: IndexMap::new(),
             is_searching: false,
@@ -56,7 +56,7 @@ impl Engine {
         Ok(engine)
     }
 
-    pub fn identify(&mut self, timeout: Duration) -> Result<Identity, Failure> {
+    pub fn identify(&mut self, timeout: Duration) -> Result<Identity, UciError> {
         let mut identity = Identity::default();
         self.connection.exchange(b"uciok", timeout, |block| {
             String::from_utf8_lossy(block).lines().for_each(|line| identity.read(line));
@@ -90,7 +90,7 @@ impl Engine {
     }
 
     /// Waits for `readyok`. Any late output about the last game is dropped here.
-    pub fn await_ready(&mut self, timeout: Duration) -> Result<(), Failure> {
+    pub fn await_ready(&mut self, timeout: Duration) -> Result<(), UciError> {
         self.connection.exchange(b"readyok", timeout, |block| self.transcript.received(block)).map(drop)
     }
 
@@ -101,7 +101,7 @@ impl Engine {
         go: &[u8],
         timeout: Duration,
         output: Option<&mut Vec<u8>>,
-    ) -> Result<Reply, Failure> {
+    ) -> Result<Reply, UciError> {
         self.connection.discard_unsolicited();
         for part in [position, b"\n", go, b"\n"] {
             self.connection.outgoing.extend_from_slice(part);
@@ -112,20 +112,20 @@ impl Engine {
     }
 
     /// Ends a search whose reply did not come.
-    pub fn stop(&mut self, timeout: Duration) -> Result<Reply, Failure> {
+    pub fn stop(&mut self, timeout: Duration) -> Result<Reply, UciError> {
         self.connection.clear_outgoing();
         self.queue("stop");
         self.transcript.sent(b"stop");
         self.await_move(timeout, None)
     }
 
-    fn await_move(&mut self, timeout: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, Failure> {
+    fn await_move(&mut self, timeout: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, UciError> {
         let (mut best_move, mut info, mut mentions_score) = (Err(String::new()), None, false);
         self.is_searching = true;
         let elapsed = self.connection.exchange(b"bestmove", timeout, |block| {
             info = Info::choose(info, block);
-            mentions_score |= info.is_none() && backwards(block).any(announces_score);
-            best_move = read_best_move(backwards(block).next().unwrap_or_default());
+            mentions_score |= info.is_none() && rev_lines(block).any(announces_score);
+            best_move = read_best_move(rev_lines(block).next().unwrap_or_default());
             self.transcript.received(block);
             if let Some(output) = &mut output {
                 if output.len() + block.len() > MAX_OUTPUT_BYTES {
@@ -143,17 +143,17 @@ impl Engine {
         self.connection.reads_for_reply > 2
     }
 
-    /// The exit status after [`Failure::Gone`], or `None` if the engine only closed its pipes.
+    /// The exit status after [`UciError::Closed`], or `None` if the engine only closed its pipes.
     pub fn exit(&self) -> Option<Exit> {
         self.connection.child.exit_by(Instant::now() + EXIT_GRACE)
     }
 
     /// What went wrong while we waited for the word `awaited`, as the end of a sentence about the engine.
-    pub fn explain(&self, failure: Failure, awaited: &str, timeout: Duration) -> String {
+    pub fn explain(&self, failure: UciError, awaited: &str, timeout: Duration) -> String {
         match failure {
-            Failure::Gone => self.exit().map_or_else(|| "closed its pipes".to_owned(), |exit| exit.to_string()),
-            Failure::Silent => format!("sent no `{awaited}` within {:.1} s", timeout.as_secs_f64()),
-            Failure::Interrupted => "was interrupted".to_owned(),
+            UciError::Closed => self.exit().map_or_else(|| "closed its pipes".to_owned(), |exit| exit.to_string()),
+            UciError::TimedOut => format!("sent no `{awaited}` within {:.1} s", timeout.as_secs_f64()),
+            UciError::Interrupted => "was interrupted".to_owned(),
         }
     }
 
@@ -161,14 +161,14 @@ impl Engine {
         let settings = self.settings.iter().map(|(name, value)| Setting { name: name.clone(), value: value.clone() });
         let setup: String = ["uci\n".to_owned()].into_iter().chain(settings.map(|it| it.command())).collect();
         Evidence {
-            stderr: self.connection.child.stderr_end(),
+            stderr: self.connection.child.stderr_tail(),
             exit: self.connection.child.exit().map(|exit| exit.to_string()),
             ..self.transcript.evidence(&setup, self.connection.lines.contents())
         }
     }
 
     /// Sends `quit` without waiting, so that the grace periods of several engines overlap.
-    pub fn dismiss(&mut self) {
+    pub fn send_quit(&mut self) {
         if self.quit_deadline.is_some() {
             return;
         }
@@ -201,7 +201,7 @@ impl Engine {
 
 impl Drop for Engine {
     fn drop(&mut self) {
-        self.dismiss();
+        self.send_quit();
         if let Some(deadline) = self.quit_deadline {
             self.connection.child.exit_by(deadline);
         }

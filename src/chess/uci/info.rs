@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::line_buffer::{backwards, words};
+use super::line_buffer::{rev_lines, words};
 
 /// A score from the side of the engine that reported it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,7 +68,7 @@ impl Info {
     /// Picks the last exact score or else the last bound, from `block` and the `earlier` pick before it.
     pub fn choose(earlier: Option<Self>, block: &[u8]) -> Option<Self> {
         let mut last_bound = None;
-        for info in backwards(block).filter_map(Self::parse) {
+        for info in rev_lines(block).filter_map(Self::parse) {
             if !info.is_bound {
                 return Some(info);
             }

@@ -80,7 +80,7 @@ pub fn words(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// The lines of a block, last first.
-pub fn backwards(mut block: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub fn rev_lines(mut block: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let text = block.strip_suffix(b"\n").unwrap_or(block);
         let start = memrchr(b'\n', text).map_or(0, |end| end + 1);
@@ -114,7 +114,7 @@ mod tests {
         let mut lines = LineBuffer::new();
         assert!(!feed(&mut lines, b"info string bestmove a1a1\nbestmoves\n \tbestmove e2"));
         assert!(feed(&mut lines, b"e4\r\nleft over"));
-        assert_eq!(backwards(lines.scanned()).next().unwrap(), b" \tbestmove e2e4\r");
+        assert_eq!(rev_lines(lines.scanned()).next().unwrap(), b" \tbestmove e2e4\r");
     }
 
     #[test]
@@ -128,6 +128,6 @@ mod tests {
 
     #[test]
     fn lines_come_last_first() {
-        assert_eq!(backwards(b"a\n\nbc\n").collect::<Vec<_>>(), [&b"bc"[..], b"", b"a"]);
+        assert_eq!(rev_lines(b"a\n\nbc\n").collect::<Vec<_>>(), [&b"bc"[..], b"", b"a"]);
     }
 }

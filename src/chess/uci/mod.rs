@@ -7,9 +7,9 @@ mod line_buffer;
 mod options;
 mod transcript;
 
-pub use connection::{Direction, Failure, Interrupt, Tap, Traffic, Wiring};
+pub use connection::{Direction, Interrupt, IoContext, Traffic, TrafficHook, UciError};
 pub use engine::{Engine, Reply};
 pub use info::{Info, Score};
-pub use line_buffer::{backwards, words};
+pub use line_buffer::{rev_lines, words};
 pub use options::{Declaration, Identity, OptionType, Setting};
 pub use transcript::Evidence;

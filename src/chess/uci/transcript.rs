@@ -105,7 +105,7 @@ impl Evidence {
     }
 
     /// The last few lines of the engine's stdout and stderr, indented, to end an error message with.
-    pub fn last_words(&self) -> String {
+    pub fn output_tail(&self) -> String {
         let output: Vec<_> = self.dialogue.lines().rev().map_while(|line| line.strip_prefix("< ")).take(6).collect();
         let errors: Vec<_> = self.stderr.lines().rev().take(6).collect();
         let lines = output.iter().rev().chain(errors.iter().rev());

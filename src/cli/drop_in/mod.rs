@@ -18,7 +18,7 @@ use output::{Commentator, Console};
 use prepare::Prepared;
 use saved::Saved;
 
-use super::launch::{Launch, Resources, Storage, start_keeper};
+use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal;
 use crate::chess::book::Book;
 use crate::run::folder::RunFolder;
@@ -73,7 +73,7 @@ fn run(words: &[OsString], console: &mut Console) -> Result<bool> {
     let request = grammar::parse(tool, &flags)?;
     console.configure(&request)?;
 
-    let _keeper = start_keeper()?;
+    let _reaper = start_reaper()?;
     let (prepared, book) = prepare::prepare(&request, command, request.seed.unwrap_or(saved.seed), console)?;
     console.check_strictness()?;
     saved.adopt(&flags, &prepared)?;
@@ -100,7 +100,7 @@ fn load(flags: Vec<Flag>) -> Result<(Saved, Vec<Flag>)> {
 
 /// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
 fn launch(request: &Request, prepared: &Prepared, saved: &Saved, book: Book, console: &Console) -> Result<Launch> {
-    let resources = Resources { book: Some(book), tap: console.tap(request)?, cluster: None };
+    let resources = Resources { book: Some(book), hook: console.hook(request)?, cluster: None };
     let (saving, plan) = (&request.saving, &prepared.plan);
     match &saving.folder {
         Some(folder) if saving.source.is_some() && !saving.discards_source && !saving.discards_results => {

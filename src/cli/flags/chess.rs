@@ -9,7 +9,7 @@ use super::values::{Switch, parse_draw, parse_duration, parse_millis, parse_opti
 use super::{EngineFlags, LimitFlags};
 use crate::chess::book::{Book, Order, Source};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
-use crate::inspect::preflight::{EngineEntry, Inspection, make_names_unique};
+use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
 use crate::plan::parameters::Request;
 use crate::tuner::Parameter;
@@ -106,9 +106,9 @@ impl ChessFlags {
             watchdog: self.watchdog,
             ..ChessSetup::default()
         };
-        let inspection = Inspection { setup: &setup, book: &book, requests, probes: self.preflight.is_on() };
+        let inspection = Preflight { setup: &setup, book: &book, requests, probes: self.preflight.is_on() };
         let (mut parameters, mut warnings) = (Vec::new(), book.warnings().to_vec());
-        for inspected in inspection.of_all(&self.entries(engines))? {
+        for inspected in inspection.check_all(&self.entries(engines))? {
             setup.engines.push(inspected.spec);
             parameters.extend(inspected.parameters);
             warnings.extend(inspected.warnings);

@@ -80,7 +80,7 @@ impl ClusterFlags {
     #[cfg(feature = "cluster")]
     pub fn open(&self, plan: &Plan, setup: &ChessSetup, book: Book, events: &Events) -> Result<Box<dyn Executor>> {
         use crate::cluster::coordinator;
-        let settings = coordinator::Settings {
+        let settings = coordinator::CoordinatorConfig {
             access: self.server.access()?,
             scales_clocks: self.scale_clocks.is_on(),
             speed: self.server.speed,

@@ -12,7 +12,7 @@ use crate::cli::Exit;
 use crate::cli::config::Invocation;
 use crate::cli::flags::{ChessFlags, MOST_GAMES, parse_duration};
 use crate::cli::play::NewRun;
-use crate::inspect::preflight::{complete_parameter, probe_start};
+use crate::inspect::preflight::{complete_parameter, evaluate_start};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
 use crate::platform::find_program;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
@@ -96,7 +96,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
     let mut setup = flags.setup(command, invocation)?;
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
-    setup.probes = probe_start(&setup, &parameters, for_tuning)?;
+    setup.probes = evaluate_start(&setup, &parameters, for_tuning)?;
     setup.is_noisy = match flags.noise.unwrap_or(Noise::Auto) {
         Noise::Auto => setup.probes.iter().any(|&value| !are_same_value(setup.probes[0], value)),
         Noise::On => true,

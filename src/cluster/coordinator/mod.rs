@@ -26,7 +26,7 @@ use crate::plan::contest::Pair;
 use crate::plan::{ChessSetup, Plan};
 use crate::trial::{Event, Events, Executor};
 
-pub struct Settings {
+pub struct CoordinatorConfig {
     pub access: Access,
     pub scales_clocks: bool,
     /// Nodes per second to assume in place of measuring this machine.
@@ -48,7 +48,13 @@ enum Command {
 }
 
 /// Returns once the work queue exists, so that a wrong address or login fails before the run has a folder.
-pub fn open(plan: &Plan, setup: &ChessSetup, book: Book, settings: Settings, events: &Events) -> Result<Coordinator> {
+pub fn open(
+    plan: &Plan,
+    setup: &ChessSetup,
+    book: Book,
+    settings: CoordinatorConfig,
+    events: &Events,
+) -> Result<Coordinator> {
     setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let is_scaled = settings.scales_clocks && setup.all_limits().any(|limit| limit.is_timed());
     let speed = is_scaled.then(|| settings.speed.map_or_else(|| benchmark::speed(1), Ok)).transpose()?;

@@ -13,7 +13,7 @@ use futures_util::TryStreamExt;
 use futures_util::future::join_all;
 
 use crate::cluster::connection::Connection;
-use crate::cluster::protocol::{Batch, CONSUMER, Report, RunId, encode};
+use crate::cluster::protocol::{Batch, CONSUMER, RunId, WorkerReport, encode};
 
 /// The server's default of 512 would turn the workers of a large cluster away.
 const MAX_WAITING_PULLS: i64 = 1_000_000;
@@ -91,7 +91,11 @@ impl WorkQueue {
         let streams: Vec<String> = self.connection.jetstream.stream_names().try_collect().await.unwrap_or_default();
         let runs: HashSet<_> = streams.iter().filter_map(|stream| RunId::from_stream_name(stream)).collect();
         let remove_if_abandoned = async |run: &RunId| {
-            let reply = self.connection.client.request(run.reports("coordinator"), encode(&Report::Probe).into()).await;
+            let reply = self
+                .connection
+                .client
+                .request(run.report_subject("coordinator"), encode(&WorkerReport::Probe).into())
+                .await;
             if reply.is_err_and(|error| error.kind() == RequestErrorKind::NoResponders) {
                 self.remove(run).await;
             }

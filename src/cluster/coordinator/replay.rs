@@ -24,7 +24,7 @@ pub fn replay_game(
     let (mut usage, mut adjudicated) = (ByColor::<Usage>::default(), None);
     for ply in &plies {
         ensure!(referee.ending().or(adjudicated).is_none(), "it goes on after its end");
-        let legal = referee.check(ply.played).with_context(|| format!("its move {} is illegal", ply.played))?;
+        let legal = referee.legal_move(ply.played).with_context(|| format!("its move {} is illegal", ply.played))?;
         usage[referee.position().turn()] += ply.usage();
         referee.play(legal);
         adjudicated = adjudicator.judge(referee.position(), ply.score);
@@ -42,7 +42,7 @@ pub fn replay_game(
         termination,
         plies: referee.plies() as u32,
         opening,
-        hash: referee.course(),
+        hash: referee.game_hash(),
         usage: [usage.white, usage.black],
         fault: fault.map(|fault| Fault { detail: sanitize(&fault.detail), ..fault }),
         worker: Some(worker.to_owned()),

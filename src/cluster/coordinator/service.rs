@@ -15,7 +15,7 @@ use tokio::time::{self, Instant};
 
 use super::queue::WorkQueue;
 use super::state::CoordinatorState;
-use super::{Command, Settings};
+use super::{Command, CoordinatorConfig};
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
 use crate::cluster::manifest::{Manifest, ProgramId};
 use crate::cluster::protocol::{Beacon, RunId, VERSION, encode, is_valid_name};
@@ -36,11 +36,15 @@ pub struct Service {
 
 impl Service {
     /// Creates the work queue, and returns the service with its subscription to the workers' reports.
-    pub async fn open(settings: &Settings, manifest: &Manifest, state: CoordinatorState) -> Result<(Self, Subscriber)> {
+    pub async fn open(
+        settings: &CoordinatorConfig,
+        manifest: &Manifest,
+        state: CoordinatorState,
+    ) -> Result<(Self, Subscriber)> {
         let connection = Connection::open(&settings.access, "coordinator", "_INBOX.coordinator").await?;
-        let queue = WorkQueue { connection, run: RunId::draw(), lease: manifest.lease.0 };
+        let queue = WorkQueue { connection, run: RunId::random(), lease: manifest.lease.0 };
         // Subscribe before the queue exists, so that no other coordinator removes it as abandoned.
-        let reports = queue.connection.client.subscribe(queue.run.reports("*")).await?;
+        let reports = queue.connection.client.subscribe(queue.run.report_subject("*")).await?;
         queue.connection.unless_denied(queue.create()).await?;
         let ids = manifest.requirements.iter().map(|requirements| &requirements.program);
         let programs = ids.zip(&state.setup.engines).filter_map(|(id, engine)| match id {
@@ -142,7 +146,7 @@ impl Service {
     async fn send_beacon(&self, is_over: bool) -> Result<()> {
         let WorkQueue { connection, run, .. } = &self.queue;
         let beacon = Beacon { protocol: VERSION, run: run.clone(), epoch: self.state.borrow().batches.epoch, is_over };
-        Ok(connection.client.publish(run.beacons(), encode(&beacon).into()).await?)
+        Ok(connection.client.publish(run.beacon_subject(), encode(&beacon).into()).await?)
     }
 
     /// No engine leaves this machine before a worker asks for it.

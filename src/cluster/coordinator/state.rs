@@ -13,7 +13,9 @@ use super::registry::WorkerRegistry;
 use super::replay::replay_game;
 use crate::chess::book::Book;
 use crate::cluster::manifest::Manifest;
-use crate::cluster::protocol::{Assignment, Batch, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, Report, encode, sanitize};
+use crate::cluster::protocol::{
+    Assignment, Batch, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, WorkerReport, encode, sanitize,
+};
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
 use crate::trial::{Event, Events, Played, Task};
@@ -83,7 +85,7 @@ impl CoordinatorState {
     /// Returns the reply to the worker. An invalid report is rejected with a warning, and never stops the run.
     pub fn handle_report(&mut self, worker: &str, report: &[u8]) -> Vec<u8> {
         let outcome = match serde_json::from_slice(report) {
-            Ok(Report::Hello) => return self.hello_reply.clone(),
+            Ok(WorkerReport::Hello) => return self.hello_reply.clone(),
             Ok(report) => self.apply_report(worker, report),
             Err(error) => Err(anyhow!("it cannot be read: {error}")),
         };
@@ -95,21 +97,21 @@ impl CoordinatorState {
         encode(&outcome)
     }
 
-    fn apply_report(&mut self, worker: &str, report: Report) -> Result<()> {
+    fn apply_report(&mut self, worker: &str, report: WorkerReport) -> Result<()> {
         match report {
-            Report::Played { batch, pairs } => {
+            WorkerReport::Played { batch, pairs } => {
                 pairs.into_iter().try_for_each(|pair| self.accept_pair(worker, batch, pair))?
             }
-            Report::Heartbeat(heartbeat) => self.record_heartbeat(worker, heartbeat)?,
-            Report::Leaving { instance } => self.registry.remove(worker, instance),
-            Report::WantsPrograms => self.are_programs_wanted = true,
-            Report::Refusal(reason) => {
+            WorkerReport::Heartbeat(heartbeat) => self.record_heartbeat(worker, heartbeat)?,
+            WorkerReport::Leaving { instance } => self.registry.remove(worker, instance),
+            WorkerReport::WantsPrograms => self.are_programs_wanted = true,
+            WorkerReport::Refusal(reason) => {
                 let refusal = format!("worker `{worker}` cannot play this run: {}", sanitize(&reason));
                 self.last_refusal = Some(refusal.clone());
                 self.warn_once(refusal);
             }
-            Report::Failed { batches, reason } => self.record_failure(worker, &batches, &sanitize(&reason)),
-            Report::Exhausted { batch } => {
+            WorkerReport::Failed { batches, reason } => self.record_failure(worker, &batches, &sanitize(&reason)),
+            WorkerReport::Exhausted { batch } => {
                 if let Some(pair) = self.batches.first_pair(batch) {
                     self.send(Event::Failed(anyhow!(
                         "pair {pair} was handed out again and again, but each worker that took it left or died; \
@@ -117,7 +119,7 @@ impl CoordinatorState {
                     )));
                 }
             }
-            Report::Hello | Report::Probe => {}
+            WorkerReport::Hello | WorkerReport::Probe => {}
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use tokio::time::{self, Instant};
 
 use crate::cluster::connection::Connection;
-use crate::cluster::protocol::{Heartbeat, Report, RunId, encode};
+use crate::cluster::protocol::{Heartbeat, RunId, WorkerReport, encode};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 /// A coordinator that the server does not know is dead or has yet to reconnect. It gets this long to return.
@@ -23,10 +23,10 @@ pub struct CoordinatorClient {
 
 impl CoordinatorClient {
     pub fn new(connection: Connection, run: RunId, worker: &str) -> Self {
-        Self { connection, subject: run.reports(worker), run }
+        Self { connection, subject: run.report_subject(worker), run }
     }
 
-    pub async fn request<T: DeserializeOwned>(&self, report: &Report) -> Result<T> {
+    pub async fn request<T: DeserializeOwned>(&self, report: &WorkerReport) -> Result<T> {
         decode_reply(&self.request_bytes(encode(report)).await.context("the coordinator does not answer")?)
     }
 
@@ -43,7 +43,7 @@ impl CoordinatorClient {
     }
 
     /// Sends a report without waiting for a reply.
-    pub async fn publish(&self, report: &Report) {
+    pub async fn publish(&self, report: &WorkerReport) {
         let _ = self.connection.client.publish(self.subject.clone(), encode(report).into()).await;
     }
 
@@ -55,7 +55,7 @@ impl CoordinatorClient {
                 || self.connection.client.statistics().connects.load(std::sync::atomic::Ordering::Relaxed);
             let before = connections();
             let failure = match self.connection.is_connected() {
-                true => self.request_bytes(encode(&Report::Heartbeat(heartbeat))).await.err(),
+                true => self.request_bytes(encode(&WorkerReport::Heartbeat(heartbeat))).await.err(),
                 false => None,
             };
             let stayed_connected = self.connection.is_connected() && connections() == before;

@@ -20,8 +20,8 @@ use tokio::time::{self, Instant};
 
 use super::Access;
 use super::connection::Connection;
-use super::protocol::{ALL_BEACONS, Beacon, Report, RunId, VERSION, sanitize};
-use crate::chess::uci::Tap;
+use super::protocol::{ALL_BEACONS, Beacon, RunId, VERSION, WorkerReport, sanitize};
+use crate::chess::uci::TrafficHook;
 use crate::platform::StopSignals;
 
 /// A worker ignores a run for this long after a failure, and twice as long after each further one.
@@ -40,7 +40,7 @@ pub struct WorkerConfig {
     /// Nodes per second to assume in place of measuring this machine.
     pub speed: Option<f64>,
     pub idle_exit: Option<Duration>,
-    pub tap: Option<Tap>,
+    pub hook: Option<TrafficHook>,
 }
 
 pub enum LogMessage {
@@ -93,7 +93,7 @@ impl<'a> Worker<'a> {
                 Ok(match self.join(&beacon, &coordinator).await {
                     Ok(joined) => session.insert(joined).serve(self.log).await,
                     Err(error) => {
-                        let _ = coordinator.request::<()>(&Report::Refusal(format!("{error:#}"))).await;
+                        let _ = coordinator.request::<()>(&WorkerReport::Refusal(format!("{error:#}"))).await;
                         Err(error)
                     }
                 })
@@ -134,7 +134,7 @@ impl<'a> Worker<'a> {
              install the same release of Highlander on both",
             beacon.protocol
         );
-        let manifest = coordinator.request(&Report::Hello).await?;
+        let manifest = coordinator.request(&WorkerReport::Hello).await?;
         let local_run = LocalRun::new(manifest, self.config, coordinator).await?;
         (self.log)(LogMessage::Note(format!("Joined run {}: {local_run}", beacon.run)));
         WorkerSession::start(coordinator, local_run, self.config).await

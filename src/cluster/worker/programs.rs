@@ -15,7 +15,7 @@ use super::WorkerConfig;
 use super::client::CoordinatorClient;
 use crate::cluster::benchmark;
 use crate::cluster::manifest::{Manifest, ProgramId, platform};
-use crate::cluster::protocol::Report;
+use crate::cluster::protocol::WorkerReport;
 use crate::plan::Program;
 use crate::run::hash_file;
 
@@ -77,7 +77,7 @@ impl<'a> ProgramResolver<'a> {
         let object = loop {
             match stored().await {
                 Some(object) => break object,
-                None => self.coordinator.request::<()>(&Report::WantsPrograms).await?,
+                None => self.coordinator.request::<()>(&WorkerReport::WantsPrograms).await?,
             }
             time::sleep(POLL_INTERVAL).await;
         };

@@ -2,15 +2,15 @@
 
 use anyhow::{Result, ensure};
 
-use crate::cluster::protocol::{MAX_MESSAGE_BYTES, PlayedPair, Report, encode};
+use crate::cluster::protocol::{MAX_MESSAGE_BYTES, PlayedPair, WorkerReport, encode};
 
 const CUT_MARKER: &str = "[cut to fit a message]\n";
 
 /// Returns one report if that fits, or else several. A pair is never split, but the evidence of its faults is cut.
 pub fn encode_reports(batch: u64, pairs: Vec<PlayedPair>) -> Result<Vec<Vec<u8>>> {
-    let report = Report::Played { batch, pairs };
+    let report = WorkerReport::Played { batch, pairs };
     let message = encode(&report);
-    let (true, Report::Played { mut pairs, .. }) = (message.len() > MAX_MESSAGE_BYTES, report) else {
+    let (true, WorkerReport::Played { mut pairs, .. }) = (message.len() > MAX_MESSAGE_BYTES, report) else {
         return Ok(vec![message]);
     };
     if pairs.len() > 1 {
@@ -53,7 +53,7 @@ mod tests {
         let messages = encode_reports(1, pairs.into()).unwrap();
         assert_eq!(messages.len(), 2);
         for message in messages {
-            let Report::Played { pairs, .. } = serde_json::from_slice(&message).unwrap() else { panic!() };
+            let WorkerReport::Played { pairs, .. } = serde_json::from_slice(&message).unwrap() else { panic!() };
             let script = &pairs[0].games[1].evidence.as_ref().unwrap().script;
             assert!(message.len() <= MAX_MESSAGE_BYTES);
             assert!(script.starts_with("uci\n") && script.contains(CUT_MARKER) && script.ends_with("go\n"));

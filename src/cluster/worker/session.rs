@@ -19,7 +19,7 @@ use super::reports::encode_reports;
 use super::{LogMessage, WorkerConfig};
 use crate::chess::book::Book;
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
-use crate::cluster::protocol::{Batch, Beacon, CONSUMER, Heartbeat, PlayedPair, Report, sanitize};
+use crate::cluster::protocol::{Batch, Beacon, CONSUMER, Heartbeat, PlayedPair, WorkerReport, sanitize};
 use crate::trial;
 use crate::trial::Event;
 
@@ -54,13 +54,13 @@ impl<'a> WorkerSession<'a> {
     pub async fn start(coordinator: &'a CoordinatorClient, run: LocalRun, config: &WorkerConfig) -> Result<Self> {
         let LocalRun { setup, parameters, layout, clock_factor, lease, downloads } = run;
         let Connection { client, jetstream, .. } = &coordinator.connection;
-        let (beacons, inbox) = (client.subscribe(coordinator.run.beacons()).await?, client.new_inbox());
+        let (beacons, inbox) = (client.subscribe(coordinator.run.beacon_subject()).await?, client.new_inbox());
         let deliveries = client.subscribe(inbox.clone()).await?;
         let consumer = jetstream.get_consumer_from_stream(CONSUMER, coordinator.run.stream()).await;
         let consumer = consumer.context("cannot find the run's work queue")?;
         let (sender, events) = mpsc::unbounded_channel();
         let pool =
-            trial::chess::open(layout, &setup, &parameters, Book::start_position(), config.tap.clone(), &sender)?;
+            trial::chess::open(layout, &setup, &parameters, Book::start_position(), config.hook.clone(), &sender)?;
         Ok(Self {
             coordinator,
             leases: LeasedBatches::new(pool, setup.castling_mode()),
@@ -83,7 +83,7 @@ impl<'a> WorkerSession<'a> {
         };
         if let Err(error) = &outcome {
             let batches = self.leases.batches().map(|(number, _)| number).collect();
-            let report = Report::Failed { batches, reason: sanitize(&format!("{error:#}")) };
+            let report = WorkerReport::Failed { batches, reason: sanitize(&format!("{error:#}")) };
             let _ = coordinator.request::<()>(&report).await;
         }
         outcome
@@ -137,7 +137,7 @@ impl<'a> WorkerSession<'a> {
         if self.leases.is_stale(&batch) {
             acknowledge([&message], AckKind::Ack).await;
         } else if message.info().is_ok_and(|info| info.delivered > MAX_DELIVERIES) {
-            self.coordinator.request::<()>(&Report::Exhausted { batch: batch.number }).await?;
+            self.coordinator.request::<()>(&WorkerReport::Exhausted { batch: batch.number }).await?;
             acknowledge([&message], AckKind::Ack).await;
         } else {
             self.leases.submit(batch, message)?;
@@ -152,7 +152,7 @@ impl<'a> WorkerSession<'a> {
             // Unsubscribe first, or the server would redeliver the batches to this worker at once.
             let _ = self.puller.deliveries.unsubscribe().await;
             acknowledge(&unfinished, AckKind::Nak(None)).await;
-            self.coordinator.publish(&Report::Leaving { instance: self.heartbeat.instance }).await;
+            self.coordinator.publish(&WorkerReport::Leaving { instance: self.heartbeat.instance }).await;
             self.coordinator.connection.client.flush().await
         };
         if self.coordinator.connection.is_connected() {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::declarations;
 use super::finding::{Assessment, Finding, Grade};
 use super::tested_engine::TestedEngine;
-use crate::chess::uci::{Direction, Identity, OptionType, Setting, Tap, Traffic, Wiring};
+use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic, TrafficHook};
 use crate::inspect::preflight::{EngineEntry, THREAD_OPTIONS};
 use crate::inspect::probe::{Probe, default_startup_timeout};
 use crate::plan::EngineSpec;
@@ -23,8 +23,8 @@ const MAX_CAPTURED_BYTES: usize = 1 << 20;
 
 pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
     let (mut spec, captured, start) = (entry.locate()?, CapturedOutput::default(), Instant::now());
-    let wiring = Wiring { tap: Some(captured.tap()), ..Wiring::default() };
-    let mut probe = Probe::start_with(&spec, default_startup_timeout(), wiring)?;
+    let context = IoContext { hook: Some(captured.hook()), ..IoContext::default() };
+    let mut probe = Probe::start_with(&spec, default_startup_timeout(), context)?;
     let (identity, handshake_output) = (probe.identity.clone(), captured.take());
     let configure = |entry: &EngineEntry, spec: &mut EngineSpec| {
         entry.configure(spec, &identity, false).with_context(|| format!("engine `{}`", entry.name()))
@@ -54,7 +54,7 @@ pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
 struct CapturedOutput(Arc<Mutex<Vec<u8>>>);
 
 impl CapturedOutput {
-    fn tap(&self) -> Tap {
+    fn hook(&self) -> TrafficHook {
         let captured = self.clone();
         Arc::new(move |traffic: &Traffic| {
             if let (Direction::FromEngine, Ok(mut bytes)) = (traffic.direction, captured.0.lock())

@@ -23,7 +23,7 @@ use tested_engine::TestedEngine;
 
 use crate::inspect::preflight::EngineEntry;
 
-pub struct Scope {
+pub struct CheckOptions {
     /// The depth of the searches that are compared. By default it is as deep as is quick.
     pub depth: Option<u32>,
     /// The time for trying the options one by one.
@@ -32,7 +32,7 @@ pub struct Scope {
 
 /// What `check --json` prints.
 #[derive(Default, Serialize)]
-pub struct Checkup {
+pub struct CheckReport {
     pub name: Option<String>,
     pub author: Option<String>,
     pub findings: Vec<Finding>,
@@ -43,7 +43,7 @@ pub struct Checkup {
     pub config: Option<String>,
 }
 
-impl Checkup {
+impl CheckReport {
     pub fn count(&self, grade: Grade) -> u64 {
         self.findings.iter().filter(|finding| finding.grade == grade).count() as u64
     }
@@ -54,12 +54,16 @@ impl Checkup {
 }
 
 /// An engine that cannot be started, or fails its handshake, is an error. `on_finding` sees each finding as it is made.
-pub fn examine(entry: &EngineEntry, options: &Scope, mut on_finding: impl FnMut(&Finding)) -> Result<Checkup> {
+pub fn examine(
+    entry: &EngineEntry,
+    options: &CheckOptions,
+    mut on_finding: impl FnMut(&Finding),
+) -> Result<CheckReport> {
     let (mut engine, first_findings) = handshake::test(entry)?;
     let (name, author) = (engine.identity.name.clone(), engine.identity.author.clone());
     let declared = engine.identity.options.iter().map(OptionReport::of).collect();
-    let mut report = Checkup { name, author, options: declared, ..Checkup::default() };
-    let mut record = |report: &mut Checkup, finding: Finding| {
+    let mut report = CheckReport { name, author, options: declared, ..CheckReport::default() };
+    let mut record = |report: &mut CheckReport, finding: Finding| {
         on_finding(&finding);
         report.findings.push(finding);
     };

@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::finding::{Assessment, Finding, Grade};
 use super::search_limits::by_depth;
 use super::tested_engine::TestedEngine;
-use super::{Scope, effect_findings};
+use super::{CheckOptions, effect_findings};
 use crate::inspect::preflight::{candidates, resolve_parameters};
 use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, SearchSuite, Strategy, default_startup_timeout};
 use crate::plan::parameters::Request;
@@ -27,7 +27,11 @@ pub struct OptionEffects {
     pub needs_restart: bool,
 }
 
-pub fn try_options(engine: &mut TestedEngine, options: &Scope, record: &mut dyn FnMut(Finding)) -> OptionEffects {
+pub fn try_options(
+    engine: &mut TestedEngine,
+    options: &CheckOptions,
+    record: &mut dyn FnMut(Finding),
+) -> OptionEffects {
     let effects = tunable(engine).into_iter().map(|parameter| (parameter, Effect::Unknown)).collect();
     let mut found = OptionEffects { effects, ..OptionEffects::default() };
     if let Err(error) = found.measure(engine, options, record) {
@@ -41,7 +45,12 @@ pub fn try_options(engine: &mut TestedEngine, options: &Scope, record: &mut dyn 
 
 impl OptionEffects {
     /// An error means that the engine was not shown to be deterministic, so that no option was tried.
-    fn measure(&mut self, engine: &mut TestedEngine, options: &Scope, record: &mut dyn FnMut(Finding)) -> Result<()> {
+    fn measure(
+        &mut self,
+        engine: &mut TestedEngine,
+        options: &CheckOptions,
+        record: &mut dyn FnMut(Finding),
+    ) -> Result<()> {
         let depth = *self.depth.insert(options.depth.map_or_else(|| quick_depth(engine), Ok)?);
         let parameters: Vec<_> = self.effects.iter().map(|(parameter, _)| parameter.clone()).collect();
         let began = Instant::now();

@@ -13,7 +13,7 @@ pub fn short_fen(engine: &mut TestedEngine) -> Result<Assessment> {
     const PROBLEM: &str = "fails on a FEN without move counters, as many books have (Highlander adds them)";
     let fields: Vec<_> = engine.positions[0].fen().split(' ').take(4).map(str::to_owned).collect();
     let result = engine.search_raw(&format!("position fen {}", fields.join(" ")), GO, TIMEOUT).context(PROBLEM)?;
-    Ok(if result.best_move.as_ref().is_ok_and(|&best| engine.positions[0].check(best).is_some()) {
+    Ok(if result.best_move.as_ref().is_ok_and(|&best| engine.positions[0].legal_move(best).is_some()) {
         (Grade::Ok, "reads a FEN of four fields".to_owned())
     } else {
         (Grade::Warning, format!("{PROBLEM}: `bestmove {}` is not legal", result.answer()))

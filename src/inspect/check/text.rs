@@ -1,6 +1,6 @@
 //! The text that `check` prints.
 
-use super::{Checkup, Grade, OptionReport};
+use super::{CheckReport, Grade, OptionReport};
 use crate::inspect::probe::Effect;
 use crate::report::text::{columns, count};
 
@@ -15,7 +15,7 @@ pub fn label(grade: Grade) -> &'static str {
     }
 }
 
-pub fn options(report: &Checkup) -> String {
+pub fn options(report: &CheckReport) -> String {
     let effect_title = report.depth.map_or(String::new(), |depth| format!("Effect at depth {depth}"));
     let header = ["Option", "Type", "Default", "Range", &effect_title].map(String::from).to_vec();
     columns("<<<<<", &[header].into_iter().chain(report.options.iter().map(row)).collect::<Vec<_>>())
@@ -43,7 +43,7 @@ fn shortened(text: &str) -> String {
     if text.chars().count() > MAX_CELL_WIDTH { format!("{text:.*}...", MAX_CELL_WIDTH - 3) } else { text }
 }
 
-pub fn conclusion(report: &Checkup) -> String {
+pub fn conclusion(report: &CheckReport) -> String {
     match (report.count(Grade::Failure), report.count(Grade::Warning)) {
         (0, 0) => "The engine can play, and nothing calls for a warning.".to_owned(),
         (0, warnings) => format!("The engine can play, with {}.", count(warnings, "warning")),

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::Checkup;
+use super::CheckReport;
 use super::option_effects::OptionEffects;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::Effect;
@@ -11,7 +11,7 @@ use crate::plan::{EngineSpec, Program};
 use crate::tuner::{Kind, Parameter, Values};
 
 /// Returns `None` if no option is worth tuning.
-pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &Checkup, found: &OptionEffects) -> Option<String> {
+pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &CheckReport, found: &OptionEffects) -> Option<String> {
     let parameters = worth_tuning(found);
     let limit = match found.depth {
         _ if report.passed("nodes") => "nodes = 20000".to_owned(),

@@ -96,7 +96,7 @@ impl EngineEntry {
     }
 
     /// Starts the engine once to complete its specification, for standard chess outside a run.
-    pub fn meet(&self) -> Result<EngineSpec> {
+    pub fn resolve(&self) -> Result<EngineSpec> {
         let mut spec = self.locate()?;
         let probe = Probe::start(&spec, default_startup_timeout())?;
         self.configure(&mut spec, &probe.identity, false).with_context(|| format!("engine `{}`", self.name()))?;

@@ -12,7 +12,7 @@ use std::thread;
 use anyhow::{Context, Result, anyhow};
 pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
 pub use engine_entry::{EngineEntry, RestartChoice, make_names_unique};
-pub use objective::{complete_parameter, probe_start};
+pub use objective::{complete_parameter, evaluate_start};
 pub(super) use parameters::{candidates, resolve_parameters};
 
 use crate::chess::Limit;
@@ -24,7 +24,7 @@ use crate::platform::usable_cores;
 use crate::tuner::Parameter;
 
 /// The run that the engines are validated for.
-pub struct Inspection<'a> {
+pub struct Preflight<'a> {
     /// The setup has no engines yet.
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
@@ -34,15 +34,15 @@ pub struct Inspection<'a> {
     pub probes: bool,
 }
 
-pub struct Inspected {
+pub struct Validated {
     pub spec: EngineSpec,
     pub parameters: Vec<Parameter>,
     pub warnings: Vec<String>,
 }
 
-impl Inspection<'_> {
+impl Preflight<'_> {
     /// Validates the engines, several at a time.
-    pub fn of_all(&self, entries: &[EngineEntry]) -> Result<Vec<Inspected>> {
+    pub fn check_all(&self, entries: &[EngineEntry]) -> Result<Vec<Validated>> {
         let mut inspected = Vec::new();
         for group in entries.chunks(usable_cores().max(8)) {
             let outcomes: Vec<_> = thread::scope(|scope| {
@@ -56,7 +56,7 @@ impl Inspection<'_> {
         Ok(inspected)
     }
 
-    fn check_one(&self, entry: &EngineEntry) -> Result<Inspected> {
+    fn check_one(&self, entry: &EngineEntry) -> Result<Validated> {
         let mut spec = entry.locate()?;
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let mut warnings = Vec::new();
@@ -80,7 +80,7 @@ impl Inspection<'_> {
             spec.history = entry.history.unwrap_or_else(|| move_history::needed(&mut probe, limit));
         }
         probe.discard();
-        Ok(Inspected { spec, parameters, warnings })
+        Ok(Validated { spec, parameters, warnings })
     }
 }
 

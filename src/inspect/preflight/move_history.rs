@@ -48,7 +48,7 @@ fn search_game(probe: &mut Probe, parts: &[&str], history: History, limit: Limit
     let mut game = Referee::new(Chess::new(), CastlingMode::Standard);
     let search = |part: &&str| {
         for word in part.split_whitespace() {
-            game.play(game.check(word.parse()?).context("the probe's game has an illegal move")?);
+            game.play(game.legal_move(word.parse()?).context("the probe's game has an illegal move")?);
         }
         let result = probe.search_with(history, &game, limit, TIMEOUT, TIMEOUT)?;
         ensure!(!result.was_stopped, "its searches are not short");

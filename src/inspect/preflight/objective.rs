@@ -29,7 +29,7 @@ pub fn complete_parameter(request: &Request) -> Result<Parameter> {
 }
 
 /// Evaluates the start twice, and twice more if the values agree but are so round that they may do so by chance.
-pub fn probe_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: u64) -> Result<Vec<f64>> {
+pub fn evaluate_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: u64) -> Result<Vec<f64>> {
     let arguments = arguments(parameters, &Values::start(parameters));
     let probe = || {
         let outcome = evaluate(setup, &arguments, &Interrupt::default())?.context("the evaluation was interrupted")?;
@@ -56,6 +56,6 @@ fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) 
         setup.command,
         shell_command(arguments.iter().map(String::as_str)),
         failure.description,
-        failure.evidence.last_words()
+        failure.evidence.output_tail()
     )
 }

@@ -22,7 +22,7 @@ use crate::platform::usable_cores;
 /// After so many rejected candidates in a row, no more positions are to be had.
 const MAX_REJECTIONS: usize = 2000;
 
-pub struct BookRecipe {
+pub struct BookGenerator {
     pub plies: u32,
     /// A position is kept if its absolute score, in centipawns, is in this range.
     pub scores: RangeInclusive<u64>,
@@ -30,7 +30,7 @@ pub struct BookRecipe {
     pub seed: u64,
 }
 
-impl BookRecipe {
+impl BookGenerator {
     /// Returns `count` different FENs. Candidates are scored in parallel but taken in order, so the seed alone decides.
     pub fn make(&self, engine: &EngineSpec, count: usize) -> Result<Vec<String>> {
         let threads = (usable_cores() / engine.threads.max(1)).max(1);

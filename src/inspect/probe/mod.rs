@@ -5,7 +5,7 @@ mod option_effects;
 mod process;
 mod search_suite;
 
-pub use book_generator::BookRecipe;
+pub use book_generator::BookGenerator;
 pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start_settings};
 pub use process::Probe;
 pub(super) use process::{SearchResult, all_agree, default_startup_timeout};

@@ -6,7 +6,7 @@ use anyhow::{Context, Error, Result, anyhow};
 use shakmaty::uci::UciMove;
 use shakmaty::{ByColor, Position};
 
-use crate::chess::uci::{Engine, Failure, Identity, Info, Score, Setting, Wiring};
+use crate::chess::uci::{Engine, Identity, Info, IoContext, Score, Setting, UciError};
 use crate::chess::{Clock, History, Limit, Referee};
 use crate::plan::{ChessSetup, EngineSpec};
 use crate::platform::Exit;
@@ -79,11 +79,11 @@ pub fn default_startup_timeout() -> Duration {
 impl Probe {
     /// Starts the engine and reads its declarations. It has no settings yet.
     pub fn start(spec: &EngineSpec, startup_timeout: Duration) -> Result<Self> {
-        Self::start_with(spec, startup_timeout, Wiring::default())
+        Self::start_with(spec, startup_timeout, IoContext::default())
     }
 
-    pub fn start_with(spec: &EngineSpec, startup_timeout: Duration, wiring: Wiring) -> Result<Self> {
-        let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, wiring));
+    pub fn start_with(spec: &EngineSpec, startup_timeout: Duration, context: IoContext) -> Result<Self> {
+        let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, context));
         let engine = engine.with_context(|| format!("cannot start engine `{}`", spec.name))?;
         let mut probe = Self { engine, identity: Identity::default(), name: spec.name.clone(), startup_timeout };
         probe.identity = probe.engine.identify(startup_timeout).map_err(|failure| {
@@ -123,7 +123,10 @@ impl Probe {
         let (mut position, mut go) = (Vec::new(), Vec::new());
         Clock::write_go(&ByColor::new_with(|_| Clock::new(limit, Duration::ZERO)), game.position().turn(), &mut go);
         let result = self.search_raw(game.command_with(history, &mut position), &go, timeout, stop_timeout)?;
-        Ok(SearchResult { is_legal: result.best_move.as_ref().is_ok_and(|&best| game.check(best).is_some()), ..result })
+        Ok(SearchResult {
+            is_legal: result.best_move.as_ref().is_ok_and(|&best| game.legal_move(best).is_some()),
+            ..result
+        })
     }
 
     /// Searches by any `position` and `go` commands. With no game to judge it by, the move does not count as legal.
@@ -135,7 +138,7 @@ impl Probe {
         stop_timeout: Duration,
     ) -> Result<SearchResult> {
         let first = self.engine.search(position, go, timeout, None);
-        let was_stopped = matches!(first, Err(Failure::Silent));
+        let was_stopped = matches!(first, Err(UciError::TimedOut));
         let reply = if was_stopped { self.engine.stop(stop_timeout) } else { first }.map_err(|failure| {
             let occasion = format!("when it was sent `{}`", String::from_utf8_lossy(go));
             self.error(failure, "bestmove", timeout + stop_timeout, &occasion)
@@ -150,12 +153,12 @@ impl Probe {
 
     /// Kills the process without waiting for it to quit.
     pub fn discard(mut self) {
-        self.engine.dismiss();
+        self.engine.send_quit();
         self.engine.kill();
     }
 
-    fn error(&mut self, failure: Failure, awaited: &str, timeout: Duration, occasion: &str) -> Error {
+    fn error(&mut self, failure: UciError, awaited: &str, timeout: Duration, occasion: &str) -> Error {
         let what = self.engine.explain(failure, awaited, timeout);
-        anyhow!("engine `{}` {what} {occasion}{}", self.name, self.engine.evidence().last_words())
+        anyhow!("engine `{}` {what} {occasion}{}", self.name, self.engine.evidence().output_tail())
     }
 }

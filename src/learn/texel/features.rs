@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use shakmaty::{Chess, Position};
 
-use crate::engines::chess::eval::{FEATURES, Tally, Taper, count_features};
+use crate::engines::chess::eval::{FEATURES, Counter, Taper, count_features};
 
 /// Each feature's weights in centipawns, for the middlegame and the endgame.
 pub type FloatWeights = [[f32; 2]];
@@ -25,7 +25,7 @@ pub struct FeatureRow {
 
 struct FeatureCounts([i16; FEATURES]);
 
-impl Tally for FeatureCounts {
+impl Counter for FeatureCounts {
     fn add(&mut self, feature: usize, count: i32) {
         self.0[feature] += count as i16;
     }

@@ -14,7 +14,7 @@ use table::{ChessTable, ENGINES_KEPT};
 use super::{Event, Events, Layout, Pool};
 use crate::chess::Tablebases;
 use crate::chess::book::Book;
-use crate::chess::uci::{Tap, Wiring};
+use crate::chess::uci::{IoContext, TrafficHook};
 use crate::plan::ChessSetup;
 use crate::platform::{CoreSet, reserve_descriptors, usable_cores};
 use crate::tuner::Parameter;
@@ -49,7 +49,7 @@ pub fn open(
     setup: &ChessSetup,
     parameters: &[Parameter],
     book: Book,
-    tap: Option<Tap>,
+    hook: Option<TrafficHook>,
     events: &Events,
 ) -> Result<Pool> {
     let tables = layout.tables;
@@ -67,6 +67,6 @@ pub fn open(
         warned: Mutex::default(),
     });
     Pool::start(layout, events, move |table, interrupt| {
-        ChessTable::new(shared.clone(), Wiring { interrupt, tap: tap.clone(), table })
+        ChessTable::new(shared.clone(), IoContext { interrupt, hook: hook.clone(), table })
     })
 }

@@ -6,10 +6,10 @@ use shakmaty::{ByColor, Color, Position};
 
 use super::SharedSetup;
 use crate::chess::book::Opening;
-use crate::chess::uci::{Engine, Evidence, Failure, Reply};
+use crate::chess::uci::{Engine, Evidence, Reply, UciError};
 use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, ScoreSheet, Termination, Usage};
 use crate::plan::Stage;
-use crate::platform::{CoreSet, Unhurried};
+use crate::platform::{BatchScheduling, CoreSet};
 use crate::trial::Played;
 
 /// We listen this long after an engine has run out of time, so that a near miss is reported with its true overrun.
@@ -24,11 +24,11 @@ pub enum Stop {
 }
 
 impl Stop {
-    pub fn failed(culprit: Color, engine: &Engine, failure: Failure, awaited: &str, timeout: Duration) -> Self {
+    pub fn failed(culprit: Color, engine: &Engine, failure: UciError, awaited: &str, timeout: Duration) -> Self {
         let termination = match failure {
-            Failure::Gone => Termination::Crash,
-            Failure::Silent => Termination::Stall,
-            Failure::Interrupted => return Self::Interrupted,
+            UciError::Closed => Termination::Crash,
+            UciError::TimedOut => Termination::Stall,
+            UciError::Interrupted => return Self::Interrupted,
         };
         let detail = engine.explain(failure, awaited, timeout);
         Self::Faulted { ending: Ending::loss(culprit, termination), culprit, detail }
@@ -99,8 +99,8 @@ impl<'a> LiveGame<'a> {
     pub fn play(&mut self, engines: &mut ByColor<Engine>, table: usize) -> Stop {
         // On a clock, a reply that waits to be read would cost its engine time.
         let may_wait = self.clocks.iter().all(|clock| clock.allowance().is_none());
-        let _pinned = self.shared.preferred_cores.get(table).filter(|_| may_wait).and_then(CoreSet::visit);
-        let (mut adjudicated, mut unhurried) = (None, None);
+        let _pinned = self.shared.preferred_cores.get(table).filter(|_| may_wait).and_then(CoreSet::pin_temporarily);
+        let (mut adjudicated, mut batch_scheduling) = (None, None);
         loop {
             let by_tablebase = || self.shared.tablebases.as_ref()?.judge(self.referee.position());
             if let Some(ending) = self.referee.ending().or_else(by_tablebase).or(adjudicated) {
@@ -112,7 +112,7 @@ impl<'a> LiveGame<'a> {
                 Err(stop) => return stop,
             }
             if may_wait && engines[turn].replied_in_pieces() {
-                unhurried.get_or_insert_with(Unhurried::begin);
+                batch_scheduling.get_or_insert_with(BatchScheduling::begin);
             }
         }
     }
@@ -126,7 +126,7 @@ impl<'a> LiveGame<'a> {
         let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, timeout, output);
         let elapsed = match &reply {
             Ok(reply) => reply.elapsed,
-            Err(Failure::Silent) => timeout,
+            Err(UciError::TimedOut) => timeout,
             Err(_) => Duration::ZERO,
         };
         if let Err(overrun) = self.clocks[turn].charge(elapsed) {
@@ -140,7 +140,7 @@ impl<'a> LiveGame<'a> {
     }
 
     fn make_move(&mut self, turn: Color, reply: Reply) -> Result<Ply, Stop> {
-        let checked = reply.best_move.and_then(|it| self.referee.check(it).ok_or_else(|| it.to_string()));
+        let checked = reply.best_move.and_then(|it| self.referee.legal_move(it).ok_or_else(|| it.to_string()));
         let legal = checked.map_err(|detail| Stop::Faulted {
             ending: Ending::loss(turn, Termination::IllegalMove),
             culprit: turn,
@@ -171,7 +171,7 @@ impl<'a> LiveGame<'a> {
             termination: ending.termination,
             plies: self.referee.plies() as u32,
             opening: self.opening,
-            hash: self.referee.course(),
+            hash: self.referee.game_hash(),
             usage: [self.usage.white, self.usage.black],
             fault,
             worker: None,

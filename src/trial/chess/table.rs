@@ -8,7 +8,7 @@ use shakmaty::{ByColor, Color};
 use super::SharedSetup;
 use super::moves::{LiveGame, Stop};
 use crate::chess::book::Opening;
-use crate::chess::uci::{Engine, Failure, Setting, Wiring};
+use crate::chess::uci::{Engine, IoContext, Setting, UciError};
 use crate::plan::Restart;
 use crate::plan::contest::Pair;
 use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
@@ -20,7 +20,7 @@ const HANDSHAKES: usize = 3;
 
 pub struct ChessTable {
     shared: Arc<SharedSetup>,
-    wiring: Wiring,
+    context: IoContext,
     /// The running engines with their players' indices. The one that was used last comes last.
     idle: Vec<(usize, Engine)>,
 }
@@ -34,8 +34,8 @@ struct Player {
 }
 
 impl ChessTable {
-    pub fn new(shared: Arc<SharedSetup>, wiring: Wiring) -> Self {
-        Self { shared, wiring, idle: Vec::new() }
+    pub fn new(shared: Arc<SharedSetup>, context: IoContext) -> Self {
+        Self { shared, context, idle: Vec::new() }
     }
 
     fn opening(&self, task: &Task) -> Result<Opening> {
@@ -74,7 +74,7 @@ impl ChessTable {
         // In a tune one engine is both players, which a log must tell apart.
         let is_tune = !self.shared.parameters.is_empty();
         let label = if is_tune { format!("{}#{}", spec.name, player.index + 1) } else { spec.name.clone() };
-        let engine = spec.command().and_then(|command| Engine::spawn(command, &label, self.wiring.clone()));
+        let engine = spec.command().and_then(|command| Engine::spawn(command, &label, self.context.clone()));
         engine.with_context(|| format!("cannot start engine `{}`", spec.name))
     }
 
@@ -83,11 +83,11 @@ impl ChessTable {
         let (spec, timeout) = (self.shared.setup.engine(player.index), self.shared.setup.startup_timeout.0);
         for attempt in 1.. {
             match engine.identify(timeout) {
-                Ok(_) | Err(Failure::Interrupted) => break,
-                Err(Failure::Gone) if attempt < HANDSHAKES => *engine = self.spawn(player)?,
+                Ok(_) | Err(UciError::Interrupted) => break,
+                Err(UciError::Closed) if attempt < HANDSHAKES => *engine = self.spawn(player)?,
                 Err(failure) => {
                     let what = engine.explain(failure, "uciok", timeout);
-                    bail!("engine `{}` {what} when it was started{}", spec.name, engine.evidence().last_words())
+                    bail!("engine `{}` {what} when it was started{}", spec.name, engine.evidence().output_tail())
                 }
             }
         }
@@ -110,8 +110,8 @@ impl ChessTable {
             }
         }
         let new: Vec<Color> = Color::ALL.into_iter().filter(|&color| reused[color].is_none()).collect();
-        let turn = if new.is_empty() { None } else { self.shared.launches.await_turn(&self.wiring.interrupt) };
-        if self.wiring.interrupt.is_raised() {
+        let turn = if new.is_empty() { None } else { self.shared.launches.await_turn(&self.context.interrupt) };
+        if self.context.interrupt.is_raised() {
             return Ok(None);
         }
         let mut engine = |color| Option::take(&mut reused[color]).map_or_else(|| self.spawn(&players[color]), Ok);
@@ -132,7 +132,7 @@ impl Table for ChessTable {
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
         let shared = self.shared.clone();
         if !self.idle.is_empty() {
-            sleep_unless_interrupted(shared.setup.pause.0, &self.wiring.interrupt);
+            sleep_unless_interrupted(shared.setup.pause.0, &self.context.interrupt);
         }
         let opening = self.opening(task)?;
         let players = ByColor::new_with(|color| self.player(task, color));
@@ -140,12 +140,12 @@ impl Table for ChessTable {
         let was_unready = unready.is_some();
 
         let mut game = LiveGame::set_up(&shared, &opening, players.as_ref().map(|it| it.index), task.pair.stage);
-        let stop = unready.unwrap_or_else(|| game.play(&mut engines, self.wiring.table));
+        let stop = unready.unwrap_or_else(|| game.play(&mut engines, self.context.table));
         let culprit = stop.culprit();
         if matches!(stop, Stop::Interrupted)
-            || stop.crashed().is_some_and(|it| is_shutting_down(engines[it].exit(), &self.wiring.interrupt))
+            || stop.crashed().is_some_and(|it| is_shutting_down(engines[it].exit(), &self.context.interrupt))
         {
-            engines.iter_mut().for_each(Engine::dismiss);
+            engines.iter_mut().for_each(Engine::send_quit);
             return Ok(None);
         }
         let evidence = culprit.map(|color| engines[color].evidence());
@@ -164,6 +164,6 @@ impl Table for ChessTable {
 
 impl Drop for ChessTable {
     fn drop(&mut self) {
-        self.idle.iter_mut().for_each(|(_, engine)| engine.dismiss());
+        self.idle.iter_mut().for_each(|(_, engine)| engine.send_quit());
     }
 }

@@ -62,7 +62,7 @@ pub fn evaluate(
         },
         (Some(exit), _) => exit.to_string(),
     };
-    let evidence = Evidence { dialogue: output.into_owned(), stderr: child.stderr_end(), ..Evidence::default() };
+    let evidence = Evidence { dialogue: output.into_owned(), stderr: child.stderr_tail(), ..Evidence::default() };
     Ok(Some(Err(Box::new(Failure { is_timeout: exit.is_none(), description, evidence }))))
 }
 

@@ -6,7 +6,7 @@ use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
 use async_nats::{Client, ConnectOptions};
 use futures_util::StreamExt;
-use highlander::cluster::protocol::{ALL_BEACONS, Batch, Beacon, CONSUMER, Report, RunId, VERSION, encode};
+use highlander::cluster::protocol::{ALL_BEACONS, Batch, Beacon, CONSUMER, RunId, VERSION, WorkerReport, encode};
 use serde_json::{Value, json};
 
 use super::server::password;
@@ -52,7 +52,7 @@ async fn false_reports_and_a_batch_acknowledged_without_games_change_no_game() {
         (played(u64::MAX, json!([game, game])), "Ok"),
         (encode(&json!({"present": {"instance": 0, "tables": u64::MAX, "clock_factor": 1}})), "Ok"),
     ] {
-        let reply = client.request(run.reports("faulty"), report.into()).await.unwrap();
+        let reply = client.request(run.report_subject("faulty"), report.into()).await.unwrap();
         assert!(String::from_utf8_lossy(&reply.payload).contains(answer), "{reply:?}");
     }
     message.double_ack().await.unwrap();
@@ -79,11 +79,11 @@ async fn a_batch_that_never_comes_back_stops_the_run() {
 async fn another_protocol_version_is_refused_to_both_sides() {
     let Some(cluster) = Cluster::start() else { return };
     let _worker = cluster.mock_worker("old");
-    let (client, run) = (connect(&cluster, "coordinator").await, RunId::draw());
-    let mut reports = client.subscribe(run.reports("old")).await.unwrap();
+    let (client, run) = (connect(&cluster, "coordinator").await, RunId::random());
+    let mut reports = client.subscribe(run.report_subject("old")).await.unwrap();
     let beacon = encode(&Beacon { protocol: VERSION + 1, run: run.clone(), epoch: 0, is_over: false });
     let mut call = async || {
-        client.publish(run.beacons(), beacon.clone().into()).await.unwrap();
+        client.publish(run.beacon_subject(), beacon.clone().into()).await.unwrap();
         tokio::time::timeout(Duration::from_millis(100), reports.next()).await.ok().flatten()
     };
     let mut report = None;
@@ -94,7 +94,7 @@ async fn another_protocol_version_is_refused_to_both_sides() {
         }
     }
     let report = report.unwrap();
-    let Report::Refusal(reason) = serde_json::from_slice(&report.payload).unwrap() else { panic!("{report:?}") };
+    let WorkerReport::Refusal(reason) = serde_json::from_slice(&report.payload).unwrap() else { panic!("{report:?}") };
     client.publish(report.reply.unwrap(), encode(&Ok::<(), ()>(())).into()).await.unwrap();
     client.flush().await.unwrap();
     assert!(reason.contains(&format!("protocol version {} and the worker version {VERSION}", VERSION + 1)));

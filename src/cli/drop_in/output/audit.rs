@@ -43,7 +43,7 @@ impl<'a> Audit<'a> {
         let sheet = played.sheet;
         let mut referee = Referee::new(sheet.start(self.mode)?, self.mode);
         let replay = |referee: &mut Referee, next| {
-            referee.check(next).map(|legal| _ = referee.play(legal)).context("a score sheet has an illegal move")
+            referee.legal_move(next).map(|legal| _ = referee.play(legal)).context("a score sheet has an illegal move")
         };
         sheet.book.iter().try_for_each(|&next| replay(&mut referee, next))?;
         // The last search may have brought no move.
@@ -157,7 +157,7 @@ fn flaw_in_variation(game: &Referee, line: Line, checks_mates: bool) -> Option<S
     line.variation().next()?;
     let mut referee = game.clone();
     for next in line.variation() {
-        let legal = referee.check(next);
+        let legal = referee.legal_move(next);
         // A legal move rules out mate and stalemate, and the other draws take four reversible plies or more.
         let may_be_over = legal.is_none() || referee.position().halfmoves() >= 4;
         let ending = may_be_over.then(|| referee.ending()).flatten().and_then(|ending| match ending.termination {

@@ -13,7 +13,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 
 use super::files;
-use crate::chess::uci::{Direction, Tap, Traffic};
+use crate::chess::uci::{Direction, Traffic, TrafficHook};
 use crate::cli::drop_in::grammar::{Level, Request, Tool};
 use crate::cli::terminal;
 use crate::run::open_traffic_log;
@@ -87,7 +87,7 @@ impl Console {
     }
 
     /// What sees the engines' traffic, for `-log engine=true` and `-debug`.
-    pub fn tap(&self, Request { log, reporting, .. }: &Request) -> Result<Option<Tap>> {
+    pub fn hook(&self, Request { log, reporting, .. }: &Request) -> Result<Option<TrafficHook>> {
         let logged = log.file.path.as_deref().filter(|_| log.has_traffic).map(open_traffic_log).transpose()?;
         if !reporting.shows_traffic {
             return Ok(logged);

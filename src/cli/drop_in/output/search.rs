@@ -3,7 +3,7 @@
 use shakmaty::uci::UciMove;
 
 use crate::chess::ScoreSheet;
-use crate::chess::uci::{Info, backwards, words};
+use crate::chess::uci::{Info, rev_lines, words};
 
 #[derive(Clone, Copy)]
 pub struct Search<'a>(&'a [u8]);
@@ -19,7 +19,7 @@ impl<'a> Search<'a> {
 
     /// The last comes first.
     pub fn lines(self) -> impl Iterator<Item = Line<'a>> {
-        backwards(self.0).map(|line| Line(line.trim_ascii()))
+        rev_lines(self.0).map(|line| Line(line.trim_ascii()))
     }
 
     /// The lines that announce a score, readable or not. The last comes first.

@@ -25,12 +25,12 @@ static PIPE: RwLock<Option<ChildStdin>> = RwLock::new(None);
 static MARKER_VARIABLE: OnceLock<String> = OnceLock::new();
 
 /// Dropping this handle makes the reaper kill whatever is left, and waits for that.
-pub struct Keeper(process::Child);
+pub struct Reaper(process::Child);
 
-pub fn start() -> io::Result<Keeper> {
+pub fn start() -> io::Result<Reaper> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let mark = MARKER_VARIABLE.get_or_init(|| format!("HIGHLANDER_CHILD_OF_{}_{}", process::id(), now.as_micros()));
-    let mut keeper = Command::new(super::own_program()?)
+    let mut reaper = Command::new(super::own_program()?)
         .arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes()))
         .args([SUBCOMMAND, mark])
         .stdin(Stdio::piped())
@@ -39,12 +39,12 @@ pub fn start() -> io::Result<Keeper> {
         .process_group(0)
         .spawn()?;
     if let Ok(mut pipe) = PIPE.write() {
-        *pipe = keeper.stdin.take();
+        *pipe = reaper.stdin.take();
     }
-    Ok(Keeper(keeper))
+    Ok(Reaper(reaper))
 }
 
-impl Drop for Keeper {
+impl Drop for Reaper {
     fn drop(&mut self) {
         if let Ok(mut pipe) = PIPE.write() {
             *pipe = None;
