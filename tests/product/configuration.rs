@@ -73,3 +73,33 @@ fn a_mistake_is_named_with_its_line() {
         sandbox_with(config).run("match --config sub/match.toml").exits(2).says(message);
     }
 }
+
+#[test]
+fn a_flag_may_require_what_the_file_gives() {
+    let sandbox = sandbox_with(format!("resign = \"1:5\"\n{CONFIG}"));
+    sandbox.summary("match --config sub/match.toml --resign-two-sided");
+    assert!(sandbox.read("sub/run/journal.jsonl").contains(r#""centipawns":5,"two_sided":true"#));
+    sandbox.run("match --config sub/match.toml --resign-two-sided --no-resign").exits(2).says("--resign <MOVES:CP>");
+    sandbox.run("match ./mock ./mock --resign-two-sided").exits(2).says("--resign <MOVES:CP>");
+}
+
+#[test]
+fn another_method_leaves_out_the_keys_of_the_file_s_method() {
+    let config = "method = \"classic\"\noffspring = 3\nengine = [\"builtin\"]\nparams = \"p.csv\"\n\
+                  nodes = 1\nmax-moves = 1\ngames = 4\npreflight = false";
+    for (flags, stored) in [("--method spsa", r#""method":{"spsa""#), ("--method classic", r#""offspring":3"#)] {
+        let sandbox = sandbox_with(config);
+        sandbox.summary(&format!("tune --config sub/match.toml --param EvalPawnMg --out run {flags}"));
+        assert!(sandbox.read("run/journal.jsonl").contains(stored), "{flags}");
+    }
+    let contradiction = "tune --config sub/match.toml --param EvalPawnMg --method spsa --offspring 2";
+    sandbox_with(config).run(contradiction).exits(2).says("need --method classic");
+}
+
+#[test]
+fn a_key_of_the_file_can_be_undone() {
+    for (flag, games) in [("", 8), ("--gauntlet=false", 12), ("--no-gauntlet", 12)] {
+        let sandbox = sandbox_with(format!("gauntlet = true\n{CONFIG}\n[[engine]]\ncmd = \"../mock\""));
+        assert_eq!(sandbox.summary(&format!("match --config sub/match.toml {flag}"))["games"], games, "{flag}");
+    }
+}

@@ -63,3 +63,36 @@ fn a_config_file_of_another_kind_is_neither_overwritten_nor_resumed() {
     assert_eq!(sandbox.read("config.json"), "{\"P\": 1}");
     assert!(!sandbox.path("results").exists());
 }
+
+#[test]
+fn a_match_with_a_run_s_folder_keeps_its_plan() {
+    let sandbox = Sandbox::new();
+    sandbox.write("book.epd", super::numbered_book());
+    let flags = format!("{} {SHORT} -openings file=book.epd", engines("skill=60", "skill=50 seed=1"));
+    sandbox.run(&format!("{flags} -sprt elo0=0 elo1=150 -rounds 2 -out run")).exits(0);
+    let stored = ["config.json", "run/journal.jsonl"].map(|file| sandbox.read(file));
+    for (change, cause) in [
+        ("-sprt elo0=0 elo1=1", "with another -sprt"),
+        ("-each nodes=2", "with other time controls"),
+        ("-each option.Hash=3", "options or arguments"),
+        ("-openings file=book.epd start=4", "with other -openings"),
+        ("-maxmoves 5", "with other rules of adjudication"),
+        ("-report penta=false", "with another order or pairing"),
+    ] {
+        let refused = sandbox.run(&format!("-config file=config.json -rounds 40 {change}")).exits(1).prints(cause);
+        assert!(refused.lines("Started").is_empty(), "{change}");
+    }
+    assert_eq!(["config.json", "run/journal.jsonl"].map(|file| sandbox.read(file)), stored);
+    sandbox.run("-config file=config.json -rounds 3 -concurrency 2").exits(0).prints("Games: 6,").prints("[0.00, 150.00]");
+}
+
+#[test]
+fn a_match_without_a_folder_is_judged_wholly_by_its_new_bounds() {
+    let (sandbox, line) = (Sandbox::new(), format!("{} {SHORT} -srand 1", engines("skill=90", "skill=10 seed=1")));
+    sandbox.write("book.epd", super::numbered_book());
+    let line = format!("{line} -openings file=book.epd");
+    let whole = sandbox.run(&format!("{line} -sprt elo0=0 elo1=1 -rounds 10")).exits(0);
+    sandbox.run(&format!("{line} -sprt elo0=0 elo1=150 -rounds 2")).exits(0);
+    let resumed = sandbox.run("-config file=config.json -rounds 10 -sprt elo0=0 elo1=1").exits(0).prints("inconclusive");
+    assert_eq!(resumed.lines("LLR"), whole.lines("LLR"));
+}

@@ -101,6 +101,22 @@ fn a_finished_tune_is_extended_to_the_same_result() {
 }
 
 #[test]
+fn a_journal_gets_a_newer_format_only_when_it_needs_one() {
+    for (name, command, format) in [
+        ("killed-tune", "report run", 1),
+        ("finished-tune", "resume run", 1),
+        ("killed-match", "resume run", 1),
+        ("killed-tune", "resume run", 2),
+    ] {
+        let sandbox = restore(name).sandbox;
+        sandbox.run(command).exits(0);
+        let (summary, journal) = (sandbox.json("run/summary.json"), sandbox.read("run/journal.jsonl"));
+        assert!(journal.contains(&format!(r#"{{"format":{format},"#)), "{command} on {name}");
+        assert_eq!(sandbox.summary("report run"), summary);
+    }
+}
+
+#[test]
 fn a_saved_match_of_the_drop_in_resumes_to_the_same_result() {
     for name in SAVED_MATCHES {
         let mut transcript = restore(name);
