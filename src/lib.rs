@@ -1,30 +1,51 @@
-//! The internals of the `highlander` program.
+//! The internals of the `highlander` program. `docs/architecture.md` is the map.
 //!
-//! The product is the command line. This library exists for the project's own tests and benchmarks, offers no
-//! stable API and may change in any release. `docs/architecture.md` is the map.
+//! The product is the command line. This library exists for the project's own binaries, tests and benchmarks, offers
+//! no stable API and may change in any release.
 #![doc(hidden)]
 
-// The simulation is compiled into the benchmarks too, where this library is called `highlander`.
+// The simulation names the tuner by one path, whether a benchmark or a unit test includes it.
 #[cfg(test)]
 extern crate self as highlander;
 
-pub mod chess;
-pub mod cli;
+mod chess;
+mod cli;
 #[cfg(feature = "cluster")]
-pub mod cluster;
+mod cluster;
 #[path = "../engines/mod.rs"]
-pub mod engines;
-pub mod inspect;
-pub mod journal;
-pub mod learn;
-pub mod plan;
-pub mod platform;
-pub mod report;
-pub mod run;
+mod engines;
+mod inspect;
+mod journal;
+mod learn;
+mod plan;
+mod platform;
+mod report;
+mod run;
 #[cfg(test)]
 #[path = "../benches/simulation/mod.rs"]
 mod simulation;
-pub mod stats;
-pub mod text;
-pub mod trial;
-pub mod tuner;
+mod stats;
+mod text;
+mod trial;
+mod tuner;
+
+pub use cli::main;
+pub use engines::chess::run as run_engine;
+
+/// All that the product tests and the benchmarks use. The rest is private, so that the compiler finds dead code.
+pub mod internal {
+    pub use crate::chess::book::BUNDLED;
+    pub use crate::chess::uci::{Identity, Info, Score};
+    pub use crate::chess::{GameResult, Ply, Referee, ScoreSheet, Termination, TimeControl};
+    pub use crate::cli::parse as parse_command_line;
+    #[cfg(feature = "cluster")]
+    pub use crate::cluster::protocol;
+    pub use crate::journal::Encoder;
+    pub use crate::journal::state::replay;
+    pub use crate::platform::{find_program, usable_cores};
+    pub use crate::report::refreshed_files;
+    pub use crate::run::hash_file;
+    pub use crate::tuner::{
+        ClassicSettings, ElitistSettings, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner, UNBOUNDED, Values,
+    };
+}

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    highlander::cli::main()
+    highlander::main()
 }

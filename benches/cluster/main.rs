@@ -14,7 +14,7 @@ use std::process::Child;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, Subcommand};
-use highlander::platform::{find_program, usable_cores};
+use highlander::internal::{find_program, usable_cores};
 use serde_json::Value;
 use server::Server;
 use workspace::{ResourceUsage, Workspace};

@@ -11,11 +11,10 @@ use async_nats::jetstream::{AckKind, Message};
 use async_nats::{Client, ConnectOptions};
 use futures_util::future::try_join_all;
 use futures_util::{StreamExt, TryStreamExt};
-use highlander::chess::uci::Score;
-use highlander::chess::{GameResult, Ply, Referee, Termination};
-use highlander::cluster::protocol::{
+use highlander::internal::protocol::{
     ALL_BEACONS, Assignment, Batch, Beacon, CONSUMER, GameReport, Heartbeat, WorkerReport, encode,
 };
+use highlander::internal::{GameResult, Ply, Referee, Score, Termination};
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Parser, value_parser};
-use highlander::tuner::{ElitistSettings, Kind, Method, Parameter, Tuner, UNBOUNDED};
+use highlander::internal::{ElitistSettings, Kind, Method, Parameter, Tuner, UNBOUNDED};
 
 use self::objective::minimize;
 use self::problem::Problem;

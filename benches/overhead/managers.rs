@@ -58,7 +58,7 @@ impl Manager {
         let (program, arguments, pgn) = match self {
             Self::BareLoop => {
                 let (openings, start) =
-                    (highlander::chess::book::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
+                    (highlander::internal::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
                 return Ok((bare_loop::play(spec, &openings)?, start.elapsed().as_secs_f64()));
             }
             Self::Highlander => (

@@ -3,8 +3,7 @@
 use std::{env, fs};
 
 use anyhow::Result;
-use highlander::chess::ScoreSheet;
-use highlander::platform::usable_cores;
+use highlander::internal::{ScoreSheet, usable_cores};
 use serde_json::Value;
 
 use crate::engine::{self, Behaviour};
@@ -53,7 +52,7 @@ pub fn books(workspace: &Workspace) -> Result<()> {
     const GAME: &str = "[Event \"?\"]\n[Site \"?\"]\n[Round \"1\"]\n[White \"?\"]\n[Black \"?\"]\n[Result \"*\"]\n\n\
         1. e4 e5 2. Nf3 Nc6 3. Bb5 a6 4. Ba4 Nf6 5. O-O Be7 6. Re1 b5 7. Bb3 d6 8. c3 O-O *\n\n";
     println!("\nA whole run of two games, from the command to its end");
-    for (name, unit, megabytes) in [("large.epd", highlander::chess::book::BUNDLED, 16), ("large.pgn", GAME, 8)] {
+    for (name, unit, megabytes) in [("large.epd", highlander::internal::BUNDLED, 16), ("large.pgn", GAME, 8)] {
         let mut seconds = Vec::new();
         for _ in 0..5 {
             workspace.clear()?;

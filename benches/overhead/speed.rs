@@ -4,7 +4,7 @@ use std::env;
 use std::path::Path;
 
 use anyhow::Result;
-use highlander::platform::find_program;
+use highlander::internal::find_program;
 
 use crate::engine::Behaviour;
 use crate::managers::{Manager, MatchSpec};

@@ -39,7 +39,7 @@ impl Workspace {
     pub fn clear(&self) -> Result<()> {
         fs::remove_dir_all(self.folder.path())?;
         fs::create_dir(self.folder.path())?;
-        Ok(fs::write(self.path(BOOK), highlander::chess::book::BUNDLED)?)
+        Ok(fs::write(self.path(BOOK), highlander::internal::BUNDLED)?)
     }
 
     pub fn command(&self, program: &Path, arguments: &str) -> Result<Command> {

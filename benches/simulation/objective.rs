@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use highlander::tuner::Tuner;
+use highlander::internal::Tuner;
 
 /// Runs a tune to its end. A value that is not finite is a failure.
 pub fn minimize(tuner: &mut Tuner, window: u64, mut function: impl FnMut(&[f64]) -> f64) {

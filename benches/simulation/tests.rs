@@ -1,6 +1,6 @@
 //! Checks that the simulated engines have the strengths and the results that they are meant to have.
 
-use highlander::tuner::Values;
+use highlander::internal::Values;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 

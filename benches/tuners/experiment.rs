@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use highlander::tuner::{Method, Parameter, SpsaGains, SpsaSettings, Tuner};
+use highlander::internal::{Method, Parameter, SpsaGains, SpsaSettings, Tuner};
 
 use crate::simulation::{Landscape, SimulatedEngine, tune};
 

@@ -8,7 +8,7 @@ mod simulation;
 use std::time::{Duration, Instant};
 
 use clap::{Parser, ValueEnum};
-use highlander::tuner::{ClassicSettings, Method, SpsaSettings, Tuner};
+use highlander::internal::{ClassicSettings, Method, SpsaSettings, Tuner};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 

@@ -15,7 +15,7 @@ use super::flags::{MOST_GAMES, RunFlags, draw_seed};
 use super::play::NewRun;
 use crate::cli::terminal;
 use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
-use crate::plan::parameters::{self, Format};
+use crate::plan::parameters::{self, ParameterFormat};
 use crate::plan::{Goal, Reference, Subject, TunePlan};
 use crate::trial::connect_four::OPENINGS;
 use crate::tuner::{Kind, Method, Parameter, Values};
@@ -79,7 +79,7 @@ fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
         time: None,
         verify: None,
         openings: OPENINGS,
-        format: Format::Toml,
+        format: ParameterFormat::Toml,
         reference: Some(Reference { name: "textbook".to_owned(), values: Values(Weights::TEXTBOOK.into()) }),
     });
     let subject = Subject::ConnectFour { depth: args.search.depth };
@@ -136,11 +136,11 @@ fn ask_for_move(board: Board) -> Result<Option<Board>> {
 /// The folders' names hold the time, so the latest sorts last.
 fn latest_run() -> Option<PathBuf> {
     let runs = fs::read_dir(RUNS.0).ok()?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(RUNS.1));
-    runs.map(|entry| entry.path()).filter(|run| run.join(Format::Toml.file_name()).exists()).max()
+    runs.map(|entry| entry.path()).filter(|run| run.join(ParameterFormat::Toml.file_name()).exists()).max()
 }
 
 fn read_weights(run: &Path) -> Result<Vec<f64>> {
-    let path = if run.is_dir() { run.join(Format::Toml.file_name()) } else { run.to_owned() };
+    let path = if run.is_dir() { run.join(ParameterFormat::Toml.file_name()) } else { run.to_owned() };
     let requests = parameters::read(&path)?.requests;
     let start = |name| requests.iter().find(|request| request.name == name)?.start;
     let values: Vec<f64> = Weights::NAMES.into_iter().filter_map(start).collect();

@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::cli::terminal;
 use crate::learn::Epoch;
-use crate::learn::examples::{Inventory, Source};
+use crate::learn::examples::{DataCounts, DataSource};
 
 #[derive(clap::Args)]
 pub struct LearningFlags {
@@ -68,12 +68,12 @@ impl<'a> Job<'a> {
         Ok(Self { flags, out, started: Instant::now(), reading: Duration::ZERO, positions: 0, held_out: 0 })
     }
 
-    pub fn source(&self, score_weight: f32) -> Source {
-        Source { paths: self.flags.data.clone(), score_weight, limit: self.flags.positions }
+    pub fn source(&self, score_weight: f32) -> DataSource {
+        DataSource { paths: self.flags.data.clone(), score_weight, limit: self.flags.positions }
     }
 
-    pub fn note_read(&mut self, inventory: &Inventory) {
-        let Inventory { training, held_out, games, faulty, .. } = *inventory;
+    pub fn note_read(&mut self, inventory: &DataCounts) {
+        let DataCounts { training, held_out, games, faulty, .. } = *inventory;
         (self.reading, self.positions, self.held_out) = (self.started.elapsed(), training + held_out, held_out);
         if let Some(fault) = &inventory.first_fault {
             terminal::warning(&format!("skipped {faulty} faulty lines or games; the first is {fault}"));

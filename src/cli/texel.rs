@@ -9,7 +9,7 @@ use super::Exit;
 use super::learning::{Job, LearningFlags, parse_fraction};
 use crate::cli::terminal;
 use crate::engines::chess::eval::Weights;
-use crate::learn::texel::{Fit, Problem};
+use crate::learn::texel::{TexelFit, TexelData};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -33,9 +33,9 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let start = Weights::load(&args.start).with_context(|| format!("--start {}", args.start))?;
     let mut job = Job::start(&args.learning, &args.out)?;
-    let problem = Problem::read(&job.source(args.score_weight))?;
+    let problem = TexelData::read(&job.source(args.score_weight))?;
     job.note_read(&problem.inventory);
-    let Fit { weights, scale, loss_before, loss_after } =
+    let TexelFit { weights, scale, loss_before, loss_after } =
         problem.fit(&start, args.learning.epochs, args.learning.seed, |epoch| job.note_epoch(epoch));
     if loss_after >= loss_before {
         terminal::warning("the held-out loss did not fall: give more games, or scores with --score-weight");

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::Exit;
 use super::learning::{Job, LearningFlags, parse_fraction};
 use crate::cli::terminal;
-use crate::learn::train::{Fit, Problem};
+use crate::learn::train::{TrainedNet, TrainingData};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -28,9 +28,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let mut job = Job::start(&args.learning, &args.out)?;
-    let mut problem = Problem::read(&job.source(args.score_weight))?;
+    let mut problem = TrainingData::read(&job.source(args.score_weight))?;
     job.note_read(&problem.inventory);
-    let Fit { net, error, material_error } =
+    let TrainedNet { net, error, material_error } =
         problem.fit(args.learning.epochs, args.learning.seed, |epoch| job.note_epoch(epoch))?;
     if error >= material_error {
         terminal::warning("the net predicts no better than counting material does: give more games");

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
 use super::Stage;
-use crate::chess::book::Source;
+use crate::chess::book::BookSource;
 use crate::chess::uci::Setting;
 use crate::chess::{Adjudication, History, Limit, Seconds};
 use crate::platform::own_program;
@@ -23,7 +23,7 @@ pub struct ChessSetup {
     /// and one for verification. Read them through [`Self::limit`].
     pub limits: Vec<Limit>,
     /// Without a book, every game begins in the start position.
-    pub book: Option<Source>,
+    pub book: Option<BookSource>,
     pub chess960: bool,
     pub adjudication: Adjudication,
     /// The wait for `uciok`, and for each `readyok`.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Schedule;
 use crate::chess::Seconds;
-use crate::plan::parameters::Format;
+use crate::plan::parameters::ParameterFormat;
 use crate::stats::Sprt;
 use crate::tuner::{Method, Parameter, Values};
 
@@ -48,7 +48,7 @@ pub struct TunePlan {
     /// How many different openings there are, so that the verification can have its own.
     pub openings: u64,
     /// The form in which the parameters were given, and are written back.
-    pub format: Format,
+    pub format: ParameterFormat,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<Reference>,
 }

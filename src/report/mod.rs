@@ -24,7 +24,7 @@ pub use workers::WorkerSummary;
 
 use crate::journal::state::RunState;
 use crate::plan::Plan;
-use crate::plan::parameters::Format;
+use crate::plan::parameters::ParameterFormat;
 
 pub const PGN_FILE: &str = "games.pgn";
 pub const GAMES_FILE: &str = "games.csv";
@@ -77,7 +77,7 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
             None => tables::generations(&tune.parameters, &state.generations)?,
         };
         files.push(NamedFile::new(GENERATIONS_FILE, generations));
-        let formats = [Format::Toml].into_iter().chain((tune.format != Format::Toml).then_some(tune.format));
+        let formats = [ParameterFormat::Toml].into_iter().chain((tune.format != ParameterFormat::Toml).then_some(tune.format));
         files.extend(
             formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
         );

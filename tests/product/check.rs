@@ -102,7 +102,7 @@ fn the_preflight_warns_of_an_ignored_limit_however_small_and_of_no_other() {
 
 #[test]
 fn the_preflight_warns_of_more_threads_than_cores() {
-    let threads = highlander::platform::usable_cores() + 1;
+    let threads = highlander::internal::usable_cores() + 1;
     let command = format!("match ./mock ./mock --option Threads={threads} --nodes 1000 --games 2 --max-moves 1");
     Sandbox::new().run(&command).exits(0).says(&format!("{threads} threads on"));
 }

@@ -192,7 +192,7 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
 /// for `tests/skipped` to print.
 #[track_caller]
 pub fn installed(program: &str) -> Option<PathBuf> {
-    let found = highlander::platform::find_program(program, Path::new("/usr/sbin"));
+    let found = highlander::internal::find_program(program, Path::new("/usr/sbin"));
     let mut notes = SKIP_NOTES.lock().unwrap();
     if found.is_err() {
         writeln!(notes, "{}: `{program}` is not installed", thread::current().name().unwrap_or("a test")).unwrap();

@@ -2,11 +2,7 @@
 
 use std::ffi::OsString;
 
-use highlander::chess::TimeControl;
-use highlander::chess::uci::{Identity, Info};
-use highlander::journal::Encoder;
-use highlander::journal::state::replay;
-use highlander::report::refreshed_files;
+use highlander::internal::{Encoder, Identity, Info, TimeControl, refreshed_files, replay};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
@@ -69,7 +65,7 @@ fn any_native_command_line_parses_or_gives_an_error() {
         --bounds , --stages @ --time 8h --verify-tc --pairs --wdl --seed --window -- =";
     let check = |(command, words): (&str, Vec<String>)| {
         let words = ["highlander", command].into_iter().chain(words.iter().map(String::as_str));
-        let error = highlander::cli::parse(words.map(OsString::from).collect()).err();
+        let error = highlander::internal::parse_command_line(words.map(OsString::from).collect()).err();
         prop_assert!(error.is_none_or(|error| !error.to_string().is_empty()));
         Ok(())
     };

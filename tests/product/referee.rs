@@ -1,7 +1,7 @@
 //! Compares the referee with an independent implementation of the rules, built on cozy-chess.
 
 use cozy_chess::{BitBoard, Board, Color, Move, Piece, Square};
-use highlander::chess::{Referee, Termination};
+use highlander::internal::{Referee, Termination};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use shakmaty::CastlingMode;

@@ -43,7 +43,7 @@ fn a_browser_shows_the_figures_of_a_match_a_test_and_a_tune() {
     };
     let played = sandbox.summary(&format!("match {} --games 100 --out match", two_mocks()));
     let pairs = played["pairs"].to_string().replace(',', ", ");
-    let hash = highlander::run::hash_file(&sandbox.path("mock")).unwrap();
+    let hash = highlander::internal::hash_file(&sandbox.path("mock")).unwrap();
     shows("match", &["<h1>new is stronger than old".into(), elo(&played), pairs, hash, "--seed 5".into()]);
 
     let tested = sandbox.summary(&format!("sprt {} --bounds 0,150 --out test", two_mocks()));

@@ -3,7 +3,7 @@
 use std::f64::consts::LN_10;
 use std::ops::RangeInclusive;
 
-use highlander::tuner::Parameter;
+use highlander::internal::Parameter;
 use rand::{Rng, RngExt};
 
 use super::peak::Peak;

@@ -6,7 +6,7 @@ mod peak;
 
 use std::collections::VecDeque;
 
-use highlander::tuner::Tuner;
+use highlander::internal::Tuner;
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 

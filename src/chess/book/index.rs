@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use memchr::memchr_iter;
 
 use super::opening::CheckedOpening;
-use super::{BadLine, Format, MAX_OPENINGS, Opening, Source, pgn};
+use super::{BadLine, BookFormat, MAX_OPENINGS, Opening, BookSource, pgn};
 use crate::chess::epd::{self, EpdLine};
 use crate::chess::pgn::book_games;
 use crate::text;
@@ -22,30 +22,30 @@ pub struct OpeningSpan {
 pub struct BookText {
     pub file: String,
     text: String,
-    format: Format,
+    format: BookFormat,
     plies: Option<usize>,
 }
 
 impl BookText {
-    pub fn new(text: String, source: &Source) -> Self {
+    pub fn new(text: String, source: &BookSource) -> Self {
         let named = match source.path.as_deref().and_then(text::extension).as_deref() {
-            Some("epd" | "fen") => Some(Format::Epd),
-            Some("pgn") => Some(Format::Pgn),
+            Some("epd" | "fen") => Some(BookFormat::Epd),
+            Some("pgn") => Some(BookFormat::Pgn),
             _ => None,
         };
         let (file, format) = match &source.path {
             Some(path) => (path.display().to_string(), source.format.or(named).or_else(|| apparent_format(&text))),
             None => (source.name(), None),
         };
-        Self { file, text, format: format.unwrap_or(Format::Epd), plies: source.plies }
+        Self { file, text, format: format.unwrap_or(BookFormat::Epd), plies: source.plies }
     }
 
     pub fn index(&self) -> Result<Vec<OpeningSpan>> {
         let spans = match self.format {
-            Format::Epd => {
+            BookFormat::Epd => {
                 collect((1..).zip(lines(&self.text)).filter(|(_, span)| epd::has_content(&self.text[span.clone()])))
             }
-            Format::Pgn => collect(book_games(&self.text).scan((1, 0), |(line, counted), span| {
+            BookFormat::Pgn => collect(book_games(&self.text).scan((1, 0), |(line, counted), span| {
                 *line += memchr_iter(b'\n', &self.text.as_bytes()[*counted..span.start]).count();
                 *counted = span.start;
                 Some((*line, span))
@@ -62,7 +62,7 @@ impl BookText {
 
     pub fn parse(&self, span: OpeningSpan) -> Result<CheckedOpening> {
         match self.format {
-            Format::Epd => {
+            BookFormat::Epd => {
                 let line = EpdLine::parse(self.text_of(span))?;
                 CheckedOpening::new(
                     Opening { start: line.position, moves: Vec::new() },
@@ -70,14 +70,14 @@ impl BookText {
                     false,
                 )
             }
-            Format::Pgn => pgn::parse(self.text_of(span), self.plies),
+            BookFormat::Pgn => pgn::parse(self.text_of(span), self.plies),
         }
     }
 
     pub fn bad_line(&self, span: OpeningSpan, reason: &anyhow::Error) -> BadLine {
         let text = match self.format {
-            Format::Epd => self.text_of(span),
-            Format::Pgn => pgn::identifying_part(self.text_of(span)),
+            BookFormat::Epd => self.text_of(span),
+            BookFormat::Pgn => pgn::identifying_part(self.text_of(span)),
         };
         BadLine { file: self.file.clone(), line: span.line, text: text::excerpt(text), reason: format!("{reason:#}") }
     }
@@ -85,8 +85,8 @@ impl BookText {
     /// What to do about a book of which nothing can be used.
     pub fn advice(&self) -> &'static str {
         match (self.format, apparent_format(&self.text)) {
-            (Format::Epd, Some(Format::Pgn)) => "it looks like PGN, so name it .pgn or give that format",
-            (Format::Pgn, Some(Format::Epd)) => "it looks like EPD, so name it .epd or give that format",
+            (BookFormat::Epd, Some(BookFormat::Pgn)) => "it looks like PGN, so name it .pgn or give that format",
+            (BookFormat::Pgn, Some(BookFormat::Epd)) => "it looks like EPD, so name it .epd or give that format",
             _ => "mend it or choose another EPD, FEN or PGN file",
         }
     }
@@ -104,9 +104,9 @@ fn lines(text: &str) -> impl Iterator<Item = Range<usize>> {
     memchr_iter(b'\n', text.as_bytes()).chain([text.len()]).map(move |end| std::mem::replace(&mut next, end + 1)..end)
 }
 
-fn apparent_format(text: &str) -> Option<Format> {
+fn apparent_format(text: &str) -> Option<BookFormat> {
     text.lines().take(200).map(str::trim_start).find_map(|line| match line.split_whitespace().next()? {
-        first if first.starts_with("1.") || (first.starts_with('[') && line.contains('"')) => Some(Format::Pgn),
-        first => epd::is_board(first).then_some(Format::Epd),
+        first if first.starts_with("1.") || (first.starts_with('[') && line.contains('"')) => Some(BookFormat::Pgn),
+        first => epd::is_board(first).then_some(BookFormat::Epd),
     })
 }

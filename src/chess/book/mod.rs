@@ -17,7 +17,7 @@ use crate::text;
 use index::{BookText, OpeningSpan};
 pub use opening::Opening;
 use sample::SampleCheck;
-pub use source::{Format, Order, Source};
+pub use source::{BookFormat, BookOrder, BookSource};
 
 /// The most text that a book may hold, once decompressed.
 const MAX_BOOK_BYTES: u64 = 512 << 20;
@@ -45,7 +45,7 @@ impl fmt::Display for BadLine {
 }
 
 #[derive(Clone, Debug)]
-pub struct Drawn {
+pub struct DrawnOpening {
     pub opening: Opening,
     /// The bad lines that this draw met, for the caller to warn of.
     pub skipped: Vec<BadLine>,
@@ -63,7 +63,7 @@ pub struct Book {
 }
 
 impl Book {
-    pub fn open(source: &Source, seed: u64) -> Result<Self> {
+    pub fn open(source: &BookSource, seed: u64) -> Result<Self> {
         let text = match &source.path {
             Some(path) => text::read(path, MAX_BOOK_BYTES)?,
             None => BUNDLED.to_owned(),
@@ -73,17 +73,17 @@ impl Book {
 
     /// A book whose one opening is the standard start.
     pub fn start_position() -> Self {
-        let book = Self::from_text(Opening::default().fen(false), &Source::default(), 0);
+        let book = Self::from_text(Opening::default().fen(false), &BookSource::default(), 0);
         Self { name: "startpos".to_owned(), ..book.expect("the start position is a usable line") }
     }
 
-    fn from_text(text: String, source: &Source, seed: u64) -> Result<Self> {
+    fn from_text(text: String, source: &BookSource, seed: u64) -> Result<Self> {
         ensure!(source.start >= 1, "a book's openings are counted from 1, so it cannot start at 0");
         let book_text = BookText::new(text, source);
         let mut spans = book_text.index()?;
         let sample = SampleCheck::run(&book_text, &spans, source.chess960)?;
         spans.retain(|span| sample.bad.binary_search(span).is_err());
-        if source.order == Order::Random {
+        if source.order == BookOrder::Random {
             shuffle(&mut spans, seed);
         }
         let first = (source.start - 1) % spans.len() as u64;
@@ -115,7 +115,7 @@ impl Book {
     /// Returns opening number `n`, counted from 0. No draw depends on another.
     ///
     /// A bad line is replaced by the one half a book away, which a run reaches last if at all.
-    pub fn draw(&self, n: u64) -> Result<Drawn> {
+    pub fn draw(&self, n: u64) -> Result<DrawnOpening> {
         let length = self.spans.len();
         let index = (n % length as u64) as usize;
         let substitutes =
@@ -124,7 +124,7 @@ impl Book {
         let mut skipped = Vec::new();
         for span in candidates.chain([self.usable[index % self.usable.len()]]) {
             match self.book_text.parse(span).and_then(|parsed| parsed.into_opening(self.chess960)) {
-                Ok(opening) => return Ok(Drawn { opening, skipped }),
+                Ok(opening) => return Ok(DrawnOpening { opening, skipped }),
                 Err(reason) => skipped.push(self.book_text.bad_line(span, &reason)),
             }
         }

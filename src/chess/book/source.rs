@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+pub enum BookFormat {
     /// Each line is an EPD or a FEN.
     Epd,
     Pgn,
@@ -14,7 +14,7 @@ pub enum Format {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
-pub enum Order {
+pub enum BookOrder {
     #[default]
     Random,
     Sequential,
@@ -22,12 +22,12 @@ pub enum Order {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Source {
+pub struct BookSource {
     /// `None` is the bundled book.
     pub path: Option<PathBuf>,
     /// `None` leaves it to the file's extension, or else to its content.
-    pub format: Option<Format>,
-    pub order: Order,
+    pub format: Option<BookFormat>,
+    pub order: BookOrder,
     /// The first opening to play, counted from 1 after the shuffle.
     pub start: u64,
     /// The length to which the games of a PGN book are cut.
@@ -36,13 +36,13 @@ pub struct Source {
     pub chess960: bool,
 }
 
-impl Default for Source {
+impl Default for BookSource {
     fn default() -> Self {
-        Self { path: None, format: None, order: Order::default(), start: 1, plies: None, chess960: false }
+        Self { path: None, format: None, order: BookOrder::default(), start: 1, plies: None, chess960: false }
     }
 }
 
-impl Source {
+impl BookSource {
     pub fn name(&self) -> String {
         match &self.path {
             Some(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),

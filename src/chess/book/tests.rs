@@ -11,8 +11,8 @@ const START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const PAWN: &str = "4k3/8/8/8/8/8/P7/4K3 w - -";
 const X_FEN: &str = "bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1";
 
-fn source(name: &str) -> Source {
-    Source { path: Some(name.into()), order: Order::Sequential, ..Source::default() }
+fn source(name: &str) -> BookSource {
+    BookSource { path: Some(name.into()), order: BookOrder::Sequential, ..BookSource::default() }
 }
 
 fn open(name: &str, text: &str) -> Result<Book> {
@@ -116,7 +116,7 @@ fn a_title_or_a_broken_game_does_not_affect_the_next_game() {
 
 #[test]
 fn games_are_cut_before_they_are_checked() {
-    let cut = Source { plies: Some(3), ..source("a.pgn") };
+    let cut = BookSource { plies: Some(3), ..source("a.pgn") };
     let book = Book::from_text("1. f3 e5 2. g4 Qh4# 0-1".to_owned(), &cut, 0).unwrap();
     assert_eq!(lines_of(&book), ["f2f3 e7e5 g2g4"]);
     assert!(book.draw(0).unwrap().opening.position().turn().is_black());
@@ -139,14 +139,14 @@ fn one_line_with_stale_castling_rights_does_not_change_the_rules() {
     let book = open("a.epd", &text).unwrap();
     assert_eq!((book.needs_chess960(), book.len()), (false, 20));
     assert!(book.warnings()[0].contains("line 21: the castling rights are impossible in standard chess"));
-    let forced = Book::from_text(text, &Source { chess960: true, ..source("a.epd") }, 0).unwrap();
+    let forced = Book::from_text(text, &BookSource { chess960: true, ..source("a.epd") }, 0).unwrap();
     assert_eq!((forced.needs_chess960(), forced.len()), (true, 21));
 }
 
 #[test]
 fn the_shuffle_is_one_permutation_and_the_start_applies_after_it() {
     let first_five = |start| {
-        let source = Source { order: Order::Random, start, ..source("a.epd") };
+        let source = BookSource { order: BookOrder::Random, start, ..source("a.epd") };
         let book = Book::from_text(numbered(10).join("\n"), &source, 7).unwrap();
         assert_eq!(number(&book, 3), number(&book, 13));
         [0, 1, 2, 3, 4].map(|n| number(&book, n))
@@ -172,7 +172,7 @@ fn a_bad_line_outside_the_sample_is_replaced_by_a_distant_one() {
 #[test]
 fn the_built_in_books_open_and_have_no_duplicates() {
     assert_eq!(Book::start_position().draw(5).unwrap().opening.fen(false), START);
-    let book = Book::open(&Source::default(), 1).unwrap();
+    let book = Book::open(&BookSource::default(), 1).unwrap();
     let distinct: HashSet<_> = openings(&book).map(|opening| opening.start).collect();
     assert_eq!(distinct.len(), BUNDLED.lines().count());
 }
@@ -184,7 +184,7 @@ fn large_compressed_books_open_by_their_inner_extension() {
     for (name, text) in [("a.epd.zst", numbered(3000).join("\r\n")), ("a.pgn.zst", games)] {
         let path = folder.path().join(name);
         std::fs::write(&path, zstd::encode_all(text.as_bytes(), 1).unwrap()).unwrap();
-        let book = Book::open(&Source { path: Some(path), ..source(name) }, 1).unwrap();
+        let book = Book::open(&BookSource { path: Some(path), ..source(name) }, 1).unwrap();
         assert_eq!((book.len(), book.warnings(), number(&book, 2345)), (3000, &[][..], 2346));
     }
 }

@@ -14,7 +14,7 @@ use toml::{Spanned, Value};
 use self::overrides::{Overrides, is_given, take_unset_keys, without_requirements};
 use super::flags::{EngineTable, engines_from_flags, scalar_text};
 use crate::inspect::preflight::EngineEntry;
-use crate::plan::parameters::{MAX_FILE_BYTES, Request};
+use crate::plan::parameters::{MAX_FILE_BYTES, ParameterRequest};
 use crate::report::shell_command;
 use crate::text::{self, did_you_mean};
 
@@ -27,7 +27,7 @@ pub struct Invocation {
     /// The engines of the command line or, if it names none, those of the file.
     pub engines: Vec<EngineEntry>,
     /// The file's `[[param]]` tables, unless the command line names parameters.
-    pub parameters: Vec<Request>,
+    pub parameters: Vec<ParameterRequest>,
     /// `tune` was given nothing to tune, and runs the demonstration.
     pub is_demo: bool,
     /// The command line without the file's keys.
@@ -47,7 +47,7 @@ struct ConfigFile {
 #[serde(default)]
 struct Tables {
     engine: Vec<EngineTable>,
-    param: Vec<Request>,
+    param: Vec<ParameterRequest>,
 }
 
 impl Invocation {
@@ -119,7 +119,7 @@ impl ConfigFile {
     }
 
     /// The file's engines unless the command line has `named` some, and its parameters unless they are overridden.
-    fn tables(&self, named: Vec<EngineEntry>, overrides: &Overrides) -> Result<(Vec<EngineEntry>, Vec<Request>)> {
+    fn tables(&self, named: Vec<EngineEntry>, overrides: &Overrides) -> Result<(Vec<EngineEntry>, Vec<ParameterRequest>)> {
         let Tables { engine, param } = toml::from_str(&self.text)?;
         let entries = engine.into_iter().map(|table| table.into_entry(&self.folder));
         let is_replaced = !named.is_empty() || overrides.include("engine");

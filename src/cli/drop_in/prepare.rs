@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::entrants::{self, Entrant};
 use super::grammar::{Request, Tool};
 use super::output::Console;
-use crate::chess::book::{Book, Source};
+use crate::chess::book::{Book, BookSource};
 use crate::chess::{Adjudication, Seconds};
 use crate::plan::{ChessSetup, Colours, Goal, MOST_TABLES, Plan, Schedule, Subject, TournamentPlan};
 use crate::platform::usable_cores;
@@ -61,7 +61,7 @@ fn conditions(request: &Request) -> ChessSetup {
     let usual_watchdog = watchdogs.fold(Seconds(Duration::from_secs(60)), Seconds::max);
     let tablebase = (!request.tablebase.folders.is_empty()).then(|| request.tablebase.clone());
     ChessSetup {
-        book: request.book.clone().map(|book| Source { chess960: request.chess960, ..book }),
+        book: request.book.clone().map(|book| BookSource { chess960: request.chess960, ..book }),
         adjudication: Adjudication { tablebase, ..request.adjudication.clone() },
         startup_timeout: machine.new_game_wait.unwrap_or(usual_wait).max(machine.startup_wait.unwrap_or_default()),
         watchdog: Some(machine.ping_wait.unwrap_or(usual_watchdog)),

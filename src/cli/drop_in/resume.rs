@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::output::Console;
-use crate::chess::book::Source;
+use crate::chess::book::BookSource;
 use crate::chess::{Adjudication, TablebaseRule};
 use crate::cli::launch::{Launch, Resources, Resumption};
 use crate::plan::{Goal, Plan, Schedule, Subject};
@@ -46,7 +46,7 @@ fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
     let conditions = engines().map(|it| json!([it.args, it.init_lines, it.settings, it.limit, it.margin]));
     // How many openings fastchess reads follows from -rounds, which may be raised.
     let schedule = Schedule { consecutive_openings: None, ..goal.schedule };
-    let book = setup.book.clone().map(|book| (book.name(), Source { path: None, ..book }));
+    let book = setup.book.clone().map(|book| (book.name(), BookSource { path: None, ..book }));
     let tablebase = setup.adjudication.tablebase.clone().map(|rule| TablebaseRule { folders: Vec::new(), ..rule });
     let adjudication = Adjudication { tablebase, ..setup.adjudication.clone() };
     Some([

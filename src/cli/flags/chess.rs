@@ -7,11 +7,11 @@ use clap::value_parser;
 
 use super::values::{Switch, parse_draw, parse_duration, parse_millis, parse_option, parse_resign};
 use super::{EngineFlags, LimitFlags};
-use crate::chess::book::{Book, Order, Source};
+use crate::chess::book::{Book, BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
 use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
-use crate::plan::parameters::Request;
+use crate::plan::parameters::ParameterRequest;
 use crate::tuner::Parameter;
 
 const MOST_ENGINES: usize = 256;
@@ -42,7 +42,7 @@ pub struct ChessFlags {
     book: Option<PathBuf>,
     /// The order in which the book is played
     #[arg(long, default_value = "random", help_heading = "Openings")]
-    order: Order,
+    order: BookOrder,
     /// Play only so many plies of each line of a PGN book
     #[arg(long, value_name = "N", help_heading = "Openings")]
     book_plies: Option<usize>,
@@ -80,7 +80,7 @@ impl ChessFlags {
         &self,
         engines: &[EngineEntry],
         limits: Vec<Limit>,
-        requests: Option<&[Request]>,
+        requests: Option<&[ParameterRequest]>,
         seed: u64,
     ) -> Result<Prepared> {
         ensure!(
@@ -88,12 +88,12 @@ impl ChessFlags {
             "{} engines are more than the {MOST_ENGINES} that one run takes",
             engines.len()
         );
-        let mut source = Source {
+        let mut source = BookSource {
             path: self.book.as_ref().map(path::absolute).transpose()?,
             order: self.order,
             plies: self.book_plies,
             chess960: self.chess960,
-            ..Source::default()
+            ..BookSource::default()
         };
         let book = Book::open(&source, seed)?;
         source.chess960 = book.needs_chess960();

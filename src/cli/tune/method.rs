@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use clap::builder::RangedU64ValueParser;
 
 use crate::cli::flags::Switch;
-use crate::plan::parameters::Format;
+use crate::plan::parameters::ParameterFormat;
 use crate::tuner::{ClassicSettings, Method, SpsaSchedule, SpsaSettings};
 
 /// The flags that only one method takes, each with that method.
@@ -44,7 +44,7 @@ enum ScheduleName {
 }
 
 impl MethodFlags {
-    pub fn method(&self, format: Format) -> Result<Method> {
+    pub fn method(&self, format: ParameterFormat) -> Result<Method> {
         let has_classic_flags = self.offspring.is_some() || self.gate.is_some();
         ensure!(
             !has_classic_flags || self.method == MethodName::Classic,
@@ -61,7 +61,7 @@ impl MethodFlags {
             }
             MethodName::Spsa => {
                 let schedule = match (self.schedule, format) {
-                    (Some(ScheduleName::Fishtest), _) | (None, Format::Fishtest) => SpsaSchedule::Fishtest,
+                    (Some(ScheduleName::Fishtest), _) | (None, ParameterFormat::Fishtest) => SpsaSchedule::Fishtest,
                     _ => SpsaSchedule::OpenBench,
                 };
                 Method::Spsa(SpsaSettings { schedule, ..SpsaSettings::default() })

@@ -18,7 +18,7 @@ use super::play::NewRun;
 use crate::chess::{Limit, Seconds};
 use crate::cli::terminal;
 use crate::inspect::preflight::EngineEntry;
-use crate::plan::parameters::{self, Format, Request};
+use crate::plan::parameters::{self, ParameterFormat, ParameterRequest};
 use crate::plan::{Goal, Subject, TunePlan};
 use crate::tuner::{Kind, Parameter};
 
@@ -37,7 +37,7 @@ Examples:
 pub struct Args {
     /// What to tune; what is left out comes from the engine's declaration. NAME may hold `*`
     #[arg(long, value_name = "NAME[=START[:MIN:MAX]]")]
-    param: Vec<Request>,
+    param: Vec<ParameterRequest>,
     /// Parameters from our TOML, or from an OpenBench, fishtest or weather-factory SPSA file
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
@@ -99,7 +99,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
 impl Args {
     /// A flag overrides the file's entry of the same name.
-    fn requests(&self, invocation: &Invocation) -> Result<(Vec<Request>, Format)> {
+    fn requests(&self, invocation: &Invocation) -> Result<(Vec<ParameterRequest>, ParameterFormat)> {
         let file = self.params.as_deref().map(parameters::read).transpose()?;
         let (mut requests, format) = file.map_or_else(Default::default, |file| (file.requests, file.format));
         let named: Vec<_> = invocation.parameters.iter().chain(&self.param).cloned().collect();
@@ -110,7 +110,7 @@ impl Args {
     }
 
     /// The plan but for its parameters and openings.
-    fn goal(&self, format: Format) -> Result<TunePlan> {
+    fn goal(&self, format: ParameterFormat) -> Result<TunePlan> {
         let games = self.games.or(self.time.is_none().then_some(DEFAULT_GAMES));
         if let (Some(games), Some(verify)) = (games, self.verify) {
             ensure!(
@@ -124,7 +124,7 @@ impl Args {
 }
 
 /// A fishtest file has only integers; the nearest format that has reals is OpenBench's.
-fn format_that_holds(parameters: &[Parameter], given: Format) -> Format {
+fn format_that_holds(parameters: &[Parameter], given: ParameterFormat) -> ParameterFormat {
     let has_reals = parameters.iter().any(|parameter| parameter.kind == Kind::Real);
-    if has_reals && given == Format::Fishtest { Format::OpenBench } else { given }
+    if has_reals && given == ParameterFormat::Fishtest { ParameterFormat::OpenBench } else { given }
 }

@@ -11,7 +11,7 @@ use super::tested_engine::TestedEngine;
 use super::{CheckOptions, effect_findings};
 use crate::inspect::preflight::{candidates, resolve_parameters};
 use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, SearchSuite, Strategy, default_startup_timeout};
-use crate::plan::parameters::Request;
+use crate::plan::parameters::ParameterRequest;
 use crate::tuner::Parameter;
 
 const POSITIONS: usize = 20;
@@ -97,7 +97,7 @@ fn describe_new_game(resets: bool) -> Assessment {
 
 fn tunable(engine: &TestedEngine) -> Vec<Parameter> {
     let requests =
-        candidates(&engine.identity).map(|option| Request { name: option.name.clone(), ..Request::default() });
+        candidates(&engine.identity).map(|option| ParameterRequest { name: option.name.clone(), ..ParameterRequest::default() });
     let resolve = |request| resolve_parameters(&[request], &engine.identity, &engine.spec, &mut Vec::new()).ok();
     let mut names = HashSet::new();
     requests.filter_map(resolve).flatten().filter(|parameter| names.insert(parameter.name.to_lowercase())).collect()

@@ -6,7 +6,7 @@ use super::CheckReport;
 use super::option_effects::OptionEffects;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::Effect;
-use crate::plan::parameters::{Format, MAX_PARAMETERS};
+use crate::plan::parameters::{ParameterFormat, MAX_PARAMETERS};
 use crate::plan::{EngineSpec, Program};
 use crate::tuner::{Kind, Parameter, Values};
 
@@ -19,7 +19,7 @@ pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &CheckReport, foun
         _ => "tc = \"10+0.1\"".to_owned(),
     };
     let engine = engine_table(entry, spec, &parameters, found.needs_restart);
-    let tables = Format::Toml.render(&parameters, &Values::start(&parameters));
+    let tables = ParameterFormat::Toml.render(&parameters, &Values::start(&parameters));
     let advice = "# For `highlander tune --config FILE`. Remove what you do not want tuned.";
     (!parameters.is_empty()).then(|| format!("{advice}\ngames = 10000\n{limit}\n\n[[engine]]\n{engine}\n{tables}"))
 }

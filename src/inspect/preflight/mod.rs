@@ -18,7 +18,7 @@ pub(super) use parameters::{candidates, resolve_parameters};
 use crate::chess::Limit;
 use crate::chess::book::Book;
 use crate::inspect::probe::{Probe, probe_positions, start_settings};
-use crate::plan::parameters::Request;
+use crate::plan::parameters::ParameterRequest;
 use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
 use crate::tuner::Parameter;
@@ -29,7 +29,7 @@ pub struct Preflight<'a> {
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
     /// What is to be tuned, if this is a tune.
-    pub requests: Option<&'a [Request]>,
+    pub requests: Option<&'a [ParameterRequest]>,
     /// Without probes there is only the handshake, against which options are checked.
     pub probes: bool,
 }

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::chess::uci::Interrupt;
-use crate::plan::parameters::Request;
+use crate::plan::parameters::ParameterRequest;
 use crate::plan::{ObjectiveSetup, are_same_value};
 use crate::report::shell_command;
 use crate::trial::objective::{Failure, arguments, evaluate};
@@ -13,7 +13,7 @@ use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
 const AMPLE_EVALUATIONS: u64 = 100;
 
 /// An objective declares nothing, so a missing bound is unbounded and a missing start is the middle of the range.
-pub fn complete_parameter(request: &Request) -> Result<Parameter> {
+pub fn complete_parameter(request: &ParameterRequest) -> Result<Parameter> {
     let (name, kind) = (request.name.clone(), request.kind.unwrap_or(Kind::Real));
     let middle = request.min.zip(request.max).map(|(min, max)| min.midpoint(max));
     let start = request.start.or(middle.map(|middle| if kind == Kind::Real { middle } else { middle.round() }));

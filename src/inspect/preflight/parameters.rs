@@ -6,7 +6,7 @@ use wildmatch::WildMatchPattern;
 
 use crate::chess::uci::{Declaration, Identity, OptionType};
 use crate::plan::EngineSpec;
-use crate::plan::parameters::{MAX_MAGNITUDE, MAX_PARAMETERS, Request};
+use crate::plan::parameters::{MAX_MAGNITUDE, MAX_PARAMETERS, ParameterRequest};
 use crate::report::text::columns;
 use crate::tuner::{Kind, Parameter};
 
@@ -47,13 +47,13 @@ pub fn candidates(identity: &Identity) -> impl Iterator<Item = &Declaration> {
 
 /// A parameter that is named in full takes precedence over a pattern that matches it.
 pub fn resolve_parameters(
-    requests: &[Request],
+    requests: &[ParameterRequest],
     identity: &Identity,
     spec: &EngineSpec,
     warnings: &mut Vec<String>,
 ) -> Result<Vec<Parameter>> {
     ensure!(!requests.is_empty(), "say what to tune with --param NAME or --params FILE. {}", list_candidates(identity));
-    let mut chosen = IndexMap::<&str, (&Declaration, &Request)>::new();
+    let mut chosen = IndexMap::<&str, (&Declaration, &ParameterRequest)>::new();
     for request in requests {
         if !request.name.contains('*') || identity.option(&request.name).is_some() {
             let option = identity.require(&request.name)?;
@@ -92,7 +92,7 @@ fn is_numeric_string(option: &Declaration) -> bool {
 }
 
 /// `current` is the option's value, which is the start unless the request has one.
-fn resolve(option: &Declaration, request: &Request, current: &str) -> Result<Parameter> {
+fn resolve(option: &Declaration, request: &ParameterRequest, current: &str) -> Result<Parameter> {
     let name = &option.name;
     let (kind, lowest, highest) = match option.kind {
         OptionType::Check => (Kind::Switch, 0.0, 1.0),

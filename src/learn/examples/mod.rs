@@ -22,7 +22,7 @@ fn is_held_out(game: u64) -> bool {
     matches!(game % 20, 3 | 4)
 }
 
-pub struct Source {
+pub struct DataSource {
     pub paths: Vec<PathBuf>,
     /// A weight of 0 learns the games' results, and one of 1 learns an engine's scores.
     pub score_weight: f32,
@@ -39,7 +39,7 @@ pub struct Example<'a> {
 
 /// How many positions, games and faults were read.
 #[derive(Debug, Default)]
-pub struct Inventory {
+pub struct DataCounts {
     pub training: u64,
     pub held_out: u64,
     pub games: u64,
@@ -55,10 +55,10 @@ struct Labels {
     centipawns: Option<f32>,
 }
 
-impl Source {
-    pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<Inventory> {
+impl DataSource {
+    pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<DataCounts> {
         let files: Vec<PathBuf> = self.paths.iter().map(|path| data_file(path)).collect::<Result<_>>()?;
-        let mut sink = ExampleSink { source: self, visit: &mut visit, inventory: Inventory::default(), in_game: false };
+        let mut sink = ExampleSink { source: self, visit: &mut visit, inventory: DataCounts::default(), in_game: false };
         for path in &files {
             let mut reader = text::open(path)?;
             let name = path.display().to_string();
@@ -71,7 +71,7 @@ impl Source {
         self.check(sink.inventory)
     }
 
-    fn check(&self, inventory: Inventory) -> Result<Inventory> {
+    fn check(&self, inventory: DataCounts) -> Result<DataCounts> {
         if inventory.games == 0 {
             let fault = inventory.first_fault.map(|fault| format!(" (first fault: {fault})")).unwrap_or_default();
             let (label, advice) = match self.score_weight {
@@ -105,9 +105,9 @@ fn is_pgn(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
 
 /// Takes the positions from the EPD and PGN readers, counts them, and passes them on as examples.
 struct ExampleSink<'a> {
-    source: &'a Source,
+    source: &'a DataSource,
     visit: &'a mut dyn FnMut(Example) -> Result<()>,
-    inventory: Inventory,
+    inventory: DataCounts,
     /// Whether the current game has given a position yet.
     in_game: bool,
 }
@@ -162,11 +162,11 @@ mod tests {
     use super::*;
 
     /// Each position as EPD, with its target and whether it is held out.
-    fn read(text: &str, score_weight: f32) -> (Vec<(String, f32, bool)>, Inventory) {
+    fn read(text: &str, score_weight: f32) -> (Vec<(String, f32, bool)>, DataCounts) {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
         let mut found = Vec::new();
-        let inventory = Source { paths: vec![file.path().into()], score_weight, limit: None }.read(|example| {
+        let inventory = DataSource { paths: vec![file.path().into()], score_weight, limit: None }.read(|example| {
             let epd = Epd::from_position(example.position, EnPassantMode::Legal).to_string();
             found.push((epd, example.target, example.held_out));
             Ok(())

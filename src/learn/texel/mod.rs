@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use shakmaty::Role;
 
 use super::adam::Adam;
-use super::examples::{Inventory, Source};
+use super::examples::{DataCounts, DataSource};
 use super::{Epoch, sigmoid};
 use crate::engines::chess::eval::{FEATURES, Term, Weights, table};
 use features::{FeatureMatrix, FeatureRow, FloatWeights};
@@ -22,15 +22,15 @@ const PEAK_RATE: f32 = 2.0;
 const STEPS_PER_EPOCH: usize = 128;
 const ROWS_PER_TASK: usize = 512;
 
-pub struct Problem {
-    pub inventory: Inventory,
+pub struct TexelData {
+    pub inventory: DataCounts,
     training: FeatureMatrix,
     held_out: FeatureMatrix,
     /// The number of independent positions that the training set is worth.
     effective_samples: f32,
 }
 
-pub struct Fit {
+pub struct TexelFit {
     pub weights: Weights,
     /// The centipawns that multiply the odds of winning by e.
     pub scale: f64,
@@ -39,8 +39,8 @@ pub struct Fit {
     pub loss_after: f64,
 }
 
-impl Problem {
-    pub fn read(source: &Source) -> Result<Self> {
+impl TexelData {
+    pub fn read(source: &DataSource) -> Result<Self> {
         let (mut training, mut held_out) = (FeatureMatrix::default(), FeatureMatrix::default());
         let inventory = source.read(|example| {
             if example.held_out { &mut held_out } else { &mut training }.push(example.position, example.target);
@@ -53,7 +53,7 @@ impl Problem {
     }
 
     /// Fits the scale to `start` and keeps it, so that the weights stay in the units of `start`.
-    pub fn fit(&self, start: &Weights, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Fit {
+    pub fn fit(&self, start: &Weights, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> TexelFit {
         let start_values = to_values(start);
         let slope = fit_slope(&self.training, &start_values);
         let mut values = start_values.clone();
@@ -82,7 +82,7 @@ impl Problem {
         let weights = Weights(std::array::from_fn(|feature| values[feature].map(|value| value.round() as i32)));
         let [loss_before, loss_after] =
             [start, &weights].map(|each| mean_loss(&self.held_out, &to_values(each), slope));
-        Fit { weights, scale: 1.0 / f64::from(slope), loss_before, loss_after }
+        TexelFit { weights, scale: 1.0 / f64::from(slope), loss_before, loss_after }
     }
 }
 
@@ -215,7 +215,7 @@ mod tests {
         let mut truth = Weights::naive();
         truth.0[Term::RookOpenFile as usize] = [80, 80];
         let (training, held_out) = (labelled_by(&truth, 3, 150), labelled_by(&truth, 4, 10));
-        let problem = Problem { inventory: Inventory::default(), training, held_out, effective_samples: 1e5 };
+        let problem = TexelData { inventory: DataCounts::default(), training, held_out, effective_samples: 1e5 };
         let fit = problem.fit(&Weights::naive(), 8, 0, |_| {});
         assert!(fit.loss_after < fit.loss_before);
         assert!((fit.weights.0[Term::RookOpenFile as usize][0] - 80).abs() < 20, "{:?}", fit.weights);

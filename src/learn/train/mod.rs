@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use shakmaty::{Color, Position};
 
 use super::adam::Adam;
-use super::examples::{Inventory, Source};
+use super::examples::{DataCounts, DataSource};
 use super::{Epoch, sigmoid};
 use crate::engines::chess::exchange;
 use crate::engines::chess::net::{Net, OUTPUT_SCALE};
@@ -29,13 +29,13 @@ const DECAY_PER_EPOCH: f32 = 400.0;
 
 const SPOOL_ADVICE: &str = "cannot keep the positions in a temporary file: set TMPDIR to a folder with room";
 
-pub struct Problem {
-    pub inventory: Inventory,
+pub struct TrainingData {
+    pub inventory: DataCounts,
     training: Spool,
     held_out: Spool,
 }
 
-pub struct Fit {
+pub struct TrainedNet {
     pub net: Net,
     /// The mean squared error of the quantised net's expected points, on the held-out positions.
     pub error: f64,
@@ -43,8 +43,8 @@ pub struct Fit {
     pub material_error: f64,
 }
 
-impl Problem {
-    pub fn read(source: &Source) -> Result<Self> {
+impl TrainingData {
+    pub fn read(source: &DataSource) -> Result<Self> {
         let (mut training, mut held_out) = (Spool::new().context(SPOOL_ADVICE)?, Spool::new().context(SPOOL_ADVICE)?);
         let inventory = source.read(|example| {
             ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
@@ -54,7 +54,7 @@ impl Problem {
         Ok(Self { inventory, training, held_out })
     }
 
-    pub fn fit(&mut self, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Result<Fit> {
+    pub fn fit(&mut self, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Result<TrainedNet> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let mut model = Model::random(&mut random);
         let records = self.training.records;
@@ -78,7 +78,7 @@ impl Problem {
             report(Epoch { number, training_loss, held_out_loss });
         }
         let material_error = self.material_error(&mut random).context(SPOOL_ADVICE)?;
-        Ok(Fit { net: model.quantised(), error: held_out_loss, material_error })
+        Ok(TrainedNet { net: model.quantised(), error: held_out_loss, material_error })
     }
 
     fn net_error(&mut self, net: &Net, random: &mut ChaCha8Rng) -> io::Result<f64> {

@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::plan::parameters::Format;
+use crate::plan::parameters::ParameterFormat;
 use crate::plan::{ChessSetup, EngineSpec, StageKind, Subject, TournamentPlan, TunePlan};
 use crate::stats::{Model, Outcome, Sprt};
 use crate::tuner::{Kind, Method, Parameter, Values};
@@ -26,7 +26,7 @@ fn tournament(engines: usize, goal: TournamentPlan) -> Plan {
 /// A tune of the three weights of Connect Four.
 pub fn tune(games: u64) -> Plan {
     let weight = Parameter { name: "W".into(), kind: Kind::Integer, start: 10.0, min: -99.0, max: 99.0, gains: None };
-    let (parameters, method, games, format) = (vec![weight; 3], Method::default(), Some(games), Format::Toml);
+    let (parameters, method, games, format) = (vec![weight; 3], Method::default(), Some(games), ParameterFormat::Toml);
     let tune = TunePlan { parameters, method, games, time: None, verify: None, openings: 999, format, reference: None };
     plan(Goal::Tune(tune), Subject::ConnectFour { depth: 1 })
 }

@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 use crate::tuner::{Kind, Parameter, SpsaGains, Values};
-pub use request::{MAX_MAGNITUDE, Request};
+pub use request::{MAX_MAGNITUDE, ParameterRequest};
 
 pub const MAX_PARAMETERS: usize = 4_096;
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -25,7 +25,7 @@ const CUSTOMARY_R_END: f64 = 0.002;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Format {
+pub enum ParameterFormat {
     #[default]
     Toml,
     Fishtest,
@@ -34,7 +34,7 @@ pub enum Format {
     WeatherFactory,
 }
 
-impl Format {
+impl ParameterFormat {
     /// The name of a tune's result in this format.
     pub fn file_name(self) -> &'static str {
         match self {
@@ -62,8 +62,8 @@ impl Format {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ParameterFile {
-    pub format: Format,
-    pub requests: Vec<Request>,
+    pub format: ParameterFormat,
+    pub requests: Vec<ParameterRequest>,
 }
 
 /// Reads a parameter file of any format, which is told by its content.
@@ -73,9 +73,9 @@ pub fn read(path: &Path) -> Result<ParameterFile> {
 
 fn parse(text: &str) -> Result<ParameterFile> {
     let file = if weather_factory::is_recognised(text) {
-        ParameterFile { format: Format::WeatherFactory, requests: weather_factory::parse(text)? }
+        ParameterFile { format: ParameterFormat::WeatherFactory, requests: weather_factory::parse(text)? }
     } else if own_toml::is_recognised(text) {
-        ParameterFile { format: Format::Toml, requests: own_toml::parse(text)? }
+        ParameterFile { format: ParameterFormat::Toml, requests: own_toml::parse(text)? }
     } else {
         table::parse(text)?
     };
@@ -88,11 +88,11 @@ fn parse(text: &str) -> Result<ParameterFile> {
 }
 
 /// Refuses too many requests, or a name that is given twice. Like UCI, it ignores case.
-pub fn check_list(requests: &[Request]) -> Result<()> {
+pub fn check_list(requests: &[ParameterRequest]) -> Result<()> {
     let count = requests.len();
     ensure!(count <= MAX_PARAMETERS, "{count} parameters are over the limit of {MAX_PARAMETERS}: tune them in groups");
     let mut names = HashSet::new();
-    for Request { name, .. } in requests {
+    for ParameterRequest { name, .. } in requests {
         ensure!(names.insert(name.to_lowercase()), "the parameter `{name}` is given twice: remove one");
     }
     Ok(())

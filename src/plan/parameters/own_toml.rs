@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Deserialize;
 
-use super::Request;
+use super::ParameterRequest;
 use crate::tuner::{Kind, Parameter, SpsaGains, UNBOUNDED};
 
 pub fn is_recognised(text: &str) -> bool {
@@ -13,12 +13,12 @@ pub fn is_recognised(text: &str) -> bool {
     })
 }
 
-pub fn parse(text: &str) -> Result<Vec<Request>> {
+pub fn parse(text: &str) -> Result<Vec<ParameterRequest>> {
     /// Other keys are passed over, so that a whole run's configuration serves too.
     #[derive(Deserialize)]
     struct File {
         #[serde(default)]
-        param: Vec<Request>,
+        param: Vec<ParameterRequest>,
     }
     Ok(toml::from_str::<File>(text)?.param)
 }

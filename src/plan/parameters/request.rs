@@ -17,7 +17,7 @@ pub const MAX_MAGNITUDE: f64 = UNBOUNDED;
 
 /// A field that is `None` comes from the engine's declaration. The numbers are finite, with `min <= start <= max`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Request {
+pub struct ParameterRequest {
     /// The name may hold the wildcard `*`.
     pub name: String,
     pub kind: Option<Kind>,
@@ -27,7 +27,7 @@ pub struct Request {
     pub gains: Option<SpsaGains>,
 }
 
-impl Request {
+impl ParameterRequest {
     /// A request whose kind follows from how its start, minimum and maximum are written.
     fn from_literals(name: &str, literals: [Option<Literal>; 3], gains: Option<SpsaGains>) -> Result<Self> {
         let has = |kind| literals.iter().flatten().any(|literal| literal.kind == kind);
@@ -91,7 +91,7 @@ fn normalise_name(name: &str) -> String {
 }
 
 /// Parses `NAME[=START[:MIN:MAX]]`, in which any value may be left empty.
-impl FromStr for Request {
+impl FromStr for ParameterRequest {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -154,7 +154,7 @@ struct Table {
 }
 
 /// Reads a `[[param]]` table, or a string in the form of the `--param` flag.
-impl<'de> Deserialize<'de> for Request {
+impl<'de> Deserialize<'de> for ParameterRequest {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(TableOrString)
     }
@@ -163,22 +163,22 @@ impl<'de> Deserialize<'de> for Request {
 struct TableOrString;
 
 impl<'de> Visitor<'de> for TableOrString {
-    type Value = Request;
+    type Value = ParameterRequest;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("a [[param]] table, or a string such as \"NAME=START:MIN:MAX\"")
     }
 
-    fn visit_str<E: Error>(self, text: &str) -> Result<Request, E> {
+    fn visit_str<E: Error>(self, text: &str) -> Result<ParameterRequest, E> {
         text.parse().map_err(E::custom)
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Request, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<ParameterRequest, A::Error> {
         let Table { name, start, min, max, c_end, r_end } = Table::deserialize(MapAccessDeserializer::new(map))?;
         if c_end.is_none() && r_end.is_some() {
             return Err(A::Error::custom("r_end has no meaning without c_end: give both"));
         }
         let gains = c_end.map(|c_end| SpsaGains { c_end, r_end: r_end.unwrap_or(CUSTOMARY_R_END) });
-        Request::from_literals(&name, [start, min, max], gains).map_err(A::Error::custom)
+        ParameterRequest::from_literals(&name, [start, min, max], gains).map_err(A::Error::custom)
     }
 }

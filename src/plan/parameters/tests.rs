@@ -3,14 +3,14 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const FORMATS: [Format; 4] = [Format::Toml, Format::Fishtest, Format::OpenBench, Format::WeatherFactory];
+const FORMATS: [ParameterFormat; 4] = [ParameterFormat::Toml, ParameterFormat::Fishtest, ParameterFormat::OpenBench, ParameterFormat::WeatherFactory];
 
-fn flag(text: &str) -> Request {
+fn flag(text: &str) -> ParameterRequest {
     text.parse().unwrap()
 }
 
-fn with_gains(text: &str, c_end: f64) -> Request {
-    Request { gains: Some(SpsaGains { c_end, r_end: 0.002 }), ..flag(text) }
+fn with_gains(text: &str, c_end: f64) -> ParameterRequest {
+    ParameterRequest { gains: Some(SpsaGains { c_end, r_end: 0.002 }), ..flag(text) }
 }
 
 fn refusal(text: &str) -> String {
@@ -47,7 +47,7 @@ fn a_bad_flag_is_refused_with_its_cause() {
         ("X=:3:3", "minimum must be below"),
         ("X=true:0:5", "mixes"),
     ] {
-        let message = text.parse::<Request>().unwrap_err().to_string();
+        let message = text.parse::<ParameterRequest>().unwrap_err().to_string();
         assert!(message.contains(cause), "{text}: {message}");
     }
 }
@@ -63,7 +63,7 @@ fn toml_takes_tables_and_strings_from_a_whole_configuration() {
 #[test]
 fn fishtest_and_weather_factory_parameters_are_integers() {
     let json = r#"{"Razor": {"value": 300.4, "min_value": 100.0, "max_value": 500, "step": 20}}"#;
-    for (text, format) in [("Razor,300.0,100,500.0,20,0.002", Format::Fishtest), (json, Format::WeatherFactory)] {
+    for (text, format) in [("Razor,300.0,100,500.0,20,0.002", ParameterFormat::Fishtest), (json, ParameterFormat::WeatherFactory)] {
         let requests = vec![with_gains("Razor=300:100:500", 20.0)];
         assert_eq!(parse(text).unwrap(), ParameterFile { format, requests });
     }
@@ -79,7 +79,7 @@ fn tables_read_the_same_however_they_were_saved() {
         "\"Roi sûr\",\"int\",300,-100,\"1,500\",20,0.002\nLmr, \"float\", \"0.75\",0.25,1.125,0.06,0.002",
         "Name,Min,Max,Value,Type,Notes,C_end,R_end\nRoi sûr,-100,1500,300,int,,20,0.002\nLmr,0.25,1.125,0.75,float,x,0.06,0.002",
     ] {
-        assert_eq!(parse(text).unwrap(), ParameterFile { format: Format::OpenBench, requests: requests.clone() });
+        assert_eq!(parse(text).unwrap(), ParameterFile { format: ParameterFormat::OpenBench, requests: requests.clone() });
     }
 }
 
@@ -140,11 +140,11 @@ fn results_are_written_as_each_tool_writes_its_own() {
 }
 
 /// Parameters of the kinds that `format` can hold, each with a tuned value.
-fn tuned(format: Format) -> impl Strategy<Value = Vec<(Parameter, f64)>> {
+fn tuned(format: ParameterFormat) -> impl Strategy<Value = Vec<(Parameter, f64)>> {
     let kinds = match format {
-        Format::Toml => vec![Kind::Integer, Kind::Real, Kind::Switch],
-        Format::OpenBench => vec![Kind::Integer, Kind::Real],
-        Format::Fishtest | Format::WeatherFactory => vec![Kind::Integer],
+        ParameterFormat::Toml => vec![Kind::Integer, Kind::Real, Kind::Switch],
+        ParameterFormat::OpenBench => vec![Kind::Integer, Kind::Real],
+        ParameterFormat::Fishtest | ParameterFormat::WeatherFactory => vec![Kind::Integer],
     };
     let one = ("[A-Zé][a-z ,;:=\"'\\\\\\[\\]]{0,8}", prop::sample::select(kinds), -5000..5000, 1..5000, 0.0..=1.0);
     prop::collection::vec(one, 1..5).prop_map(|drawn| {
@@ -162,7 +162,7 @@ fn tuned(format: Format) -> impl Strategy<Value = Vec<(Parameter, f64)>> {
     })
 }
 
-fn any_tuned() -> impl Strategy<Value = (Format, (Vec<Parameter>, Vec<f64>))> {
+fn any_tuned() -> impl Strategy<Value = (ParameterFormat, (Vec<Parameter>, Vec<f64>))> {
     prop::sample::select(&FORMATS)
         .prop_flat_map(|format| (Just(format), tuned(format).prop_map(|all| all.into_iter().unzip())))
 }
@@ -172,7 +172,7 @@ proptest! {
 
     #[test]
     fn a_result_reads_back_with_the_tuned_values_as_starts((format, (parameters, values)) in any_tuned()) {
-        let expected = parameters.iter().zip(&values).map(|(parameter, &value)| Request {
+        let expected = parameters.iter().zip(&values).map(|(parameter, &value)| ParameterRequest {
             name: parameter.name.clone(),
             kind: Some(parameter.kind),
             start: Some(if parameter.kind == Kind::Real { value } else { value.round() }),
@@ -202,7 +202,7 @@ proptest! {
     }
 }
 
-fn assert_valid(request: &Request) {
+fn assert_valid(request: &ParameterRequest) {
     let numbers: Vec<f64> = [request.min, request.start, request.max].into_iter().flatten().collect();
     assert!(!request.name.is_empty() && numbers.is_sorted() && numbers.iter().all(|number| number.is_finite()));
 }

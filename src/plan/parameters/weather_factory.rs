@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{CUSTOMARY_R_END, Request, gains_of};
+use super::{CUSTOMARY_R_END, ParameterRequest, gains_of};
 use crate::tuner::{Kind, Parameter, SpsaGains};
 
 #[derive(Deserialize)]
@@ -22,17 +22,17 @@ struct JsonParameter {
 struct ParametersVisitor;
 
 impl<'de> Visitor<'de> for ParametersVisitor {
-    type Value = Vec<Request>;
+    type Value = Vec<ParameterRequest>;
 
     fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         formatter.write_str("an object of parameters")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<Request>, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<ParameterRequest>, A::Error> {
         let mut requests = Vec::new();
         while let Some((name, JsonParameter { value, min_value, max_value, step })) = map.next_entry::<String, _>()? {
             let gains = SpsaGains { c_end: step, r_end: CUSTOMARY_R_END };
-            let request = Request::from_spsa(&name, Kind::Integer, [value, min_value, max_value], gains);
+            let request = ParameterRequest::from_spsa(&name, Kind::Integer, [value, min_value, max_value], gains);
             requests.push(request.map_err(A::Error::custom)?);
         }
         Ok(requests)
@@ -43,7 +43,7 @@ pub fn is_recognised(text: &str) -> bool {
     text.lines().any(|line| line.trim_start().starts_with('{'))
 }
 
-pub fn parse(text: &str) -> Result<Vec<Request>> {
+pub fn parse(text: &str) -> Result<Vec<ParameterRequest>> {
     let mut json = serde_json::Deserializer::from_str(text);
     let requests = json.deserialize_map(ParametersVisitor).and_then(|requests| json.end().map(|()| requests));
     requests.context("read as weather-factory's config.json")

@@ -6,7 +6,7 @@ use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
 use async_nats::{Client, ConnectOptions};
 use futures_util::StreamExt;
-use highlander::cluster::protocol::{ALL_BEACONS, Batch, Beacon, CONSUMER, RunId, VERSION, WorkerReport, encode};
+use highlander::internal::protocol::{ALL_BEACONS, Batch, Beacon, CONSUMER, RunId, VERSION, WorkerReport, encode};
 use serde_json::{Value, json};
 
 use super::server::password;

@@ -83,7 +83,11 @@ fn a_match_with_a_run_s_folder_keeps_its_plan() {
         assert!(refused.lines("Started").is_empty(), "{change}");
     }
     assert_eq!(["config.json", "run/journal.jsonl"].map(|file| sandbox.read(file)), stored);
-    sandbox.run("-config file=config.json -rounds 3 -concurrency 2").exits(0).prints("Games: 6,").prints("[0.00, 150.00]");
+    sandbox
+        .run("-config file=config.json -rounds 3 -concurrency 2")
+        .exits(0)
+        .prints("Games: 6,")
+        .prints("[0.00, 150.00]");
 }
 
 #[test]
@@ -93,6 +97,7 @@ fn a_match_without_a_folder_is_judged_wholly_by_its_new_bounds() {
     let line = format!("{line} -openings file=book.epd");
     let whole = sandbox.run(&format!("{line} -sprt elo0=0 elo1=1 -rounds 10")).exits(0);
     sandbox.run(&format!("{line} -sprt elo0=0 elo1=150 -rounds 2")).exits(0);
-    let resumed = sandbox.run("-config file=config.json -rounds 10 -sprt elo0=0 elo1=1").exits(0).prints("inconclusive");
+    let resumed =
+        sandbox.run("-config file=config.json -rounds 10 -sprt elo0=0 elo1=1").exits(0).prints("inconclusive");
     assert_eq!(resumed.lines("LLR"), whole.lines("LLR"));
 }

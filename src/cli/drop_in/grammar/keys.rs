@@ -9,7 +9,7 @@ use regex::bytes::RegexBuilder;
 use super::engine::EngineRequest;
 use super::flag::{Flag, Value};
 use super::request::{Level, OutputFile, Request, Saving, Tool};
-use crate::chess::book::{Format, Order, Source};
+use crate::chess::book::{BookFormat, BookOrder, BookSource};
 use crate::chess::{DrawRule, ResignRule};
 use crate::platform::{CoreSet, usable_cores};
 use crate::report::Notation;
@@ -51,7 +51,7 @@ pub fn quick(request: &mut Request, flag: &Flag) -> Result<()> {
             engine.set(Value { key, text })?;
         }
     }
-    request.book = Some(Source { path: book, order: Order::Random, ..Source::default() });
+    request.book = Some(BookSource { path: book, order: BookOrder::Random, ..BookSource::default() });
     (request.rounds.rounds, request.rounds.games) = (Some(25_000), Some(2));
     request.adjudication.draw = Some(DrawRule { from_move: 30, moves: 8, centipawns: 8 });
     request.machine.concurrency = Some((usable_cores() as i32 - 2).max(1));
@@ -79,12 +79,12 @@ pub fn sprt(request: &mut Request, flag: &Flag) -> Result<()> {
 }
 
 pub fn openings(request: &mut Request, flag: &Flag) -> Result<()> {
-    let book = request.book.get_or_insert(Source { order: Order::Sequential, ..Source::default() });
+    let book = request.book.get_or_insert(BookSource { order: BookOrder::Sequential, ..BookSource::default() });
     flag.read_keys(|value| {
         match value.key {
             "file" => book.path = Some(path::absolute(value.text)?),
-            "format" => book.format = Some(value.choice(&[("epd", Format::Epd), ("pgn", Format::Pgn)])?),
-            "order" => book.order = value.choice(&[("sequential", Order::Sequential), ("random", Order::Random)])?,
+            "format" => book.format = Some(value.choice(&[("epd", BookFormat::Epd), ("pgn", BookFormat::Pgn)])?),
+            "order" => book.order = value.choice(&[("sequential", BookOrder::Sequential), ("random", BookOrder::Random)])?,
             "plies" => book.plies = value.number::<i64>()?.try_into().ok(),
             "start" => book.start = value.positive()?.into(),
             "policy" => request.rounds.one_opening_a_round = value.choice(&[("default", false), ("round", true)])?,

@@ -6,7 +6,7 @@ use regex::bytes::Regex;
 
 use super::engine::EngineRequest;
 use super::flag::Flag;
-use crate::chess::book::Source;
+use crate::chess::book::BookSource;
 use crate::chess::{Adjudication, Seconds, TablebaseRule};
 use crate::platform::CoreSet;
 use crate::report::Notation;
@@ -28,7 +28,7 @@ pub struct Request {
     /// These apply after all `-engine` flags, wherever they stand.
     pub each: Vec<Flag>,
     pub rounds: Rounds,
-    pub book: Option<Source>,
+    pub book: Option<BookSource>,
     pub seed: Option<u64>,
     pub chess960: bool,
     pub adjudication: Adjudication,

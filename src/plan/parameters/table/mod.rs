@@ -5,7 +5,7 @@ mod rows;
 
 use anyhow::{Context, Result, bail};
 
-use super::{Format, ParameterFile, Request, gains_of};
+use super::{ParameterFormat, ParameterFile, ParameterRequest, gains_of};
 use crate::text::excerpt;
 use crate::tuner::{Kind, Parameter, SpsaGains};
 use number::NumberFormat;
@@ -30,7 +30,7 @@ pub fn parse(text: &str) -> Result<ParameterFile> {
     let request = |row: &TableRow| request(&row.cells, number_format).with_context(|| format!("line {}", row.line));
     let requests = rows.iter().map(request).collect::<Result<_>>()?;
     let is_typed = rows.iter().any(|row| row.cells.len() == COLUMNS.len());
-    Ok(ParameterFile { format: if is_typed { Format::OpenBench } else { Format::Fishtest }, requests })
+    Ok(ParameterFile { format: if is_typed { ParameterFormat::OpenBench } else { ParameterFormat::Fishtest }, requests })
 }
 
 /// The rows without titles and headers, their cells in the usual order even if a header gives another.
@@ -76,7 +76,7 @@ fn kind(cell: &str) -> Option<Kind> {
     }
 }
 
-fn request(cells: &[String], number_format: NumberFormat) -> Result<Request> {
+fn request(cells: &[String], number_format: NumberFormat) -> Result<ParameterRequest> {
     let stated_kind = cells.get(TYPE_COLUMN).and_then(|cell| kind(cell));
     let (name, kind, numbers) = match (cells, stated_kind) {
         ([name, _, numbers @ ..], Some(kind)) if numbers.len() == 5 => (name, kind, numbers),
@@ -94,15 +94,15 @@ fn request(cells: &[String], number_format: NumberFormat) -> Result<Request> {
         number_format.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
     };
     let values = [number(0, "start")?, number(1, "min")?, number(2, "max")?];
-    Request::from_spsa(name, kind, values, SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? })
+    ParameterRequest::from_spsa(name, kind, values, SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? })
 }
 
-pub fn render(parameters: &[Parameter], format: Format) -> String {
+pub fn render(parameters: &[Parameter], format: ParameterFormat) -> String {
     let row = |parameter: &Parameter| {
         let Parameter { name, kind, start, min, max, .. } = parameter;
         let SpsaGains { c_end, r_end } = gains_of(parameter);
         let name = if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
-        if format == Format::OpenBench {
+        if format == ParameterFormat::OpenBench {
             let kind = if *kind == Kind::Real { "float" } else { "int" };
             format!("{name}, {kind}, {start}, {min}, {max}, {c_end}, {r_end}\n")
         } else {
