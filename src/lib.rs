@@ -3,6 +3,7 @@
 //! The product is the command line. This library exists for the project's own binaries, tests and benchmarks, offers
 //! no stable API and may change in any release.
 #![doc(hidden)]
+#![cfg_attr(not(feature = "cluster"), allow(dead_code, unused_imports, reason = "some code serves only the cluster"))]
 
 // The simulation names the tuner by one path, whether a benchmark or a unit test includes it.
 #[cfg(test)]

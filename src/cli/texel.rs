@@ -9,7 +9,7 @@ use super::Exit;
 use super::learning::{Job, LearningFlags, parse_fraction};
 use crate::cli::terminal;
 use crate::engines::chess::eval::Weights;
-use crate::learn::texel::{TexelFit, TexelData};
+use crate::learn::texel::{TexelData, TexelFit};
 
 #[derive(clap::Args)]
 #[command(before_help = "\

@@ -16,7 +16,7 @@ pub use chess::{ChessSetup, EngineSpec, Program, Restart};
 pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
 pub use inputs::{Input, InputRole};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
-pub use schedule::{Colours, Schedule, Slot};
+pub use schedule::{Colours, Schedule};
 use serde::{Deserialize, Serialize};
 pub use stage::{Stage, StageKind};
 

@@ -9,7 +9,7 @@ pub mod reaper;
 mod scheduling;
 mod signals;
 
-pub use child::{Child, Exit, Ready};
+pub use child::{Child, Exit};
 pub use cores::{CoreSet, assign_cores, usable_cores};
 pub use descriptors::reserve_descriptors;
 pub use host::host_name;

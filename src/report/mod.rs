@@ -16,7 +16,7 @@ mod workers;
 use anyhow::Result;
 pub use collection::Collection;
 pub use objective::ObjectiveSummary;
-pub use pgn::{Movetext, Notation, PgnStyle, Tags};
+pub use pgn::{Notation, PgnStyle, Tags};
 pub use played::{PlayedGame, PlayedTrial};
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
 pub use tables::{GameRow, write_game_row, write_games_header};
@@ -77,7 +77,8 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
             None => tables::generations(&tune.parameters, &state.generations)?,
         };
         files.push(NamedFile::new(GENERATIONS_FILE, generations));
-        let formats = [ParameterFormat::Toml].into_iter().chain((tune.format != ParameterFormat::Toml).then_some(tune.format));
+        let formats =
+            [ParameterFormat::Toml].into_iter().chain((tune.format != ParameterFormat::Toml).then_some(tune.format));
         files.extend(
             formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
         );

@@ -7,7 +7,7 @@ use nalgebra::{DMatrix, DVector};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
-use super::scale::{ELO_PER_LOG_ODDS, Z_95, expected_score, normal_cdf};
+use super::scale::{ELO_PER_LOG_ODDS, Z_95, expected_score};
 use super::{Bound, Crosstable, interval_text};
 
 const NEWTON_STEPS: usize = 200;
@@ -38,14 +38,6 @@ impl Rating {
     }
 }
 
-/// One player's lead over another.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Difference {
-    pub elo: f64,
-    pub elo_error: Option<f64>,
-    pub los: Option<f64>,
-}
-
 #[derive(Clone, Debug)]
 pub struct Ratings {
     /// Each player's rating, indexed by the player's number.
@@ -67,22 +59,6 @@ impl Ratings {
         Ok(ratings)
     }
 
-    /// The lead of `player` over `opponent`, if they are members of one group.
-    pub fn difference(&self, player: usize, opponent: usize) -> Option<Difference> {
-        let ((group, index), (other_group, other_index)) = (self.locate(player)?, self.locate(opponent)?);
-        if group != other_group {
-            return None;
-        }
-        let fit = &self.fits[group];
-        let elo = fit.elo[index] - fit.elo[other_index];
-        let standard_error = fit.standard_error(index, Some(other_index));
-        Some(Difference {
-            elo,
-            elo_error: standard_error.map(|error| Z_95 * error),
-            los: standard_error.map(|error| normal_cdf(elo / error)),
-        })
-    }
-
     /// The player's group, and the player's index among its members.
     fn locate(&self, player: usize) -> Option<(usize, usize)> {
         self.groups.iter().enumerate().find_map(|(group, members)| Some((group, members.binary_search(&player).ok()?)))
@@ -91,7 +67,7 @@ impl Ratings {
     fn of_member(&self, player: usize) -> Option<Rating> {
         let (group, index) = self.locate(player)?;
         let fit = &self.fits[group];
-        let elo_error = fit.standard_error(index, None).map(|error| Z_95 * error);
+        let elo_error = fit.standard_error(index).map(|error| Z_95 * error);
         Some(Rating { group: Some(group), elo: Some(fit.elo[index]), elo_error, bound: None })
     }
 
@@ -172,13 +148,10 @@ impl Fit {
         Err(RatingsError)
     }
 
-    /// The standard error of a rating against another member's, or else against the average.
-    fn standard_error(&self, index: usize, against: Option<usize>) -> Option<f64> {
-        let variance = |matrix: &DMatrix<f64>| {
-            matrix[(index, index)] + against.map_or(0.0, |other| matrix[(other, other)] - 2.0 * matrix[(index, other)])
-        };
-        let observed = variance(&self.covariance);
-        (observed > NEGLIGIBLE_VARIANCE * variance(&self.decisive_covariance).abs())
+    /// The standard error of a rating against the group's average.
+    fn standard_error(&self, index: usize) -> Option<f64> {
+        let observed = self.covariance[(index, index)];
+        (observed > NEGLIGIBLE_VARIANCE * self.decisive_covariance[(index, index)].abs())
             .then(|| ELO_PER_LOG_ODDS * observed.sqrt())
     }
 }

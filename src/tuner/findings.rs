@@ -41,7 +41,6 @@ pub struct ParameterFindings {
     pub peak: Option<f64>,
     /// The distance from the peak that costs 1 Elo.
     pub sensitivity: Option<f64>,
-    pub mutation_size: Option<f64>,
     /// The best value is the minimum or the maximum of a range that has values between them.
     pub at_bound: bool,
     /// The games have shown no effect of this parameter.

@@ -144,12 +144,7 @@ impl Strategy for Spsa {
         let best = tune.parameters.iter().zip(&self.theta).map(|(parameter, &theta)| {
             if theta == parameter.start { theta } else { parameter.snap(theta, gains(parameter).c_end / 10.0) }
         });
-        let mut findings = Findings::of(Values(best.collect()), &tune.parameters);
-        let iteration = self.settings.iteration(tune.counted, tune.budget);
-        for (found, parameter) in findings.parameters.iter_mut().zip(&tune.parameters) {
-            found.mutation_size = Some(iteration.perturbation(parameter));
-        }
-        findings
+        Findings::of(Values(best.collect()), &tune.parameters)
     }
 }
 

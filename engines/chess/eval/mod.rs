@@ -12,7 +12,6 @@ mod weights;
 
 use shakmaty::{Bitboard, Chess, Color, File, Position, Role, Square};
 
-pub use file::WeightsError;
 pub use taper::Taper;
 pub use terms::{Term, TermSpec};
 pub use weights::{FEATURES, Phase, Scalar, Weights, table};

@@ -8,7 +8,6 @@ mod simd;
 use shakmaty::{Board, ByColor, Color, Move, Piece, Square};
 
 use super::board::{Change, for_each_change};
-pub use file::NetError;
 use simd::Kernel;
 
 pub const INPUTS: usize = 2 * 6 * 64;

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use memchr::memchr_iter;
 
 use super::opening::CheckedOpening;
-use super::{BadLine, BookFormat, MAX_OPENINGS, Opening, BookSource, pgn};
+use super::{BadLine, BookFormat, BookSource, MAX_OPENINGS, Opening, pgn};
 use crate::chess::epd::{self, EpdLine};
 use crate::chess::pgn::book_games;
 use crate::text;

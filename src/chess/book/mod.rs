@@ -52,7 +52,6 @@ pub struct DrawnOpening {
 }
 
 pub struct Book {
-    name: String,
     book_text: BookText,
     /// The openings in playing order. There is at least one.
     spans: Vec<OpeningSpan>,
@@ -73,8 +72,7 @@ impl Book {
 
     /// A book whose one opening is the standard start.
     pub fn start_position() -> Self {
-        let book = Self::from_text(Opening::default().fen(false), &BookSource::default(), 0);
-        Self { name: "startpos".to_owned(), ..book.expect("the start position is a usable line") }
+        Self::from_text(Opening::default().fen(false), &BookSource::default(), 0).expect("the start position is usable")
     }
 
     fn from_text(text: String, source: &BookSource, seed: u64) -> Result<Self> {
@@ -89,18 +87,12 @@ impl Book {
         let first = (source.start - 1) % spans.len() as u64;
         spans.rotate_left(first as usize);
         let SampleCheck { usable, chess960, warnings, .. } = sample;
-        Ok(Self { name: source.name(), book_text, spans, usable, chess960, warnings })
+        Ok(Self { book_text, spans, usable, chess960, warnings })
     }
 
     /// The number of draws after which the book wraps round.
-    #[expect(clippy::len_without_is_empty, reason = "an empty book is refused")]
     pub fn len(&self) -> usize {
         self.spans.len()
-    }
-
-    /// The file's name without its folder.
-    pub fn name(&self) -> &str {
-        &self.name
     }
 
     pub fn needs_chess960(&self) -> bool {
@@ -134,7 +126,7 @@ impl Book {
 
 impl fmt::Debug for Book {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Book").field("name", &self.name).field("len", &self.len()).finish_non_exhaustive()
+        formatter.debug_struct("Book").field("len", &self.len()).finish_non_exhaustive()
     }
 }
 

@@ -119,7 +119,11 @@ impl ConfigFile {
     }
 
     /// The file's engines unless the command line has `named` some, and its parameters unless they are overridden.
-    fn tables(&self, named: Vec<EngineEntry>, overrides: &Overrides) -> Result<(Vec<EngineEntry>, Vec<ParameterRequest>)> {
+    fn tables(
+        &self,
+        named: Vec<EngineEntry>,
+        overrides: &Overrides,
+    ) -> Result<(Vec<EngineEntry>, Vec<ParameterRequest>)> {
         let Tables { engine, param } = toml::from_str(&self.text)?;
         let entries = engine.into_iter().map(|table| table.into_entry(&self.folder));
         let is_replaced = !named.is_empty() || overrides.include("engine");

@@ -96,8 +96,8 @@ fn describe_new_game(resets: bool) -> Assessment {
 }
 
 fn tunable(engine: &TestedEngine) -> Vec<Parameter> {
-    let requests =
-        candidates(&engine.identity).map(|option| ParameterRequest { name: option.name.clone(), ..ParameterRequest::default() });
+    let requests = candidates(&engine.identity)
+        .map(|option| ParameterRequest { name: option.name.clone(), ..ParameterRequest::default() });
     let resolve = |request| resolve_parameters(&[request], &engine.identity, &engine.spec, &mut Vec::new()).ok();
     let mut names = HashSet::new();
     requests.filter_map(resolve).flatten().filter(|parameter| names.insert(parameter.name.to_lowercase())).collect()

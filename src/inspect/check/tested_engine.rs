@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use shakmaty::CastlingMode;
 
-use crate::chess::book::{Book, Source};
+use crate::chess::book::{Book, BookSource};
 use crate::chess::uci::Identity;
 use crate::chess::{Limit, Referee};
 use crate::inspect::probe::{Probe, SearchResult, default_startup_timeout, probe_positions};
@@ -25,7 +25,7 @@ pub struct TestedEngine {
 
 impl TestedEngine {
     pub fn new(spec: EngineSpec, running: Probe) -> Result<Self> {
-        let book = Book::open(&Source::default(), 0)?;
+        let book = Book::open(&BookSource::default(), 0)?;
         let mut positions = probe_positions(&book, CastlingMode::Standard)?;
         for number in positions.len() as u64..POSITIONS {
             positions.push(Referee::new(book.draw(number)?.opening.position(), CastlingMode::Standard));

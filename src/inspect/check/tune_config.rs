@@ -6,7 +6,7 @@ use super::CheckReport;
 use super::option_effects::OptionEffects;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::Effect;
-use crate::plan::parameters::{ParameterFormat, MAX_PARAMETERS};
+use crate::plan::parameters::{MAX_PARAMETERS, ParameterFormat};
 use crate::plan::{EngineSpec, Program};
 use crate::tuner::{Kind, Parameter, Values};
 

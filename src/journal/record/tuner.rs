@@ -71,8 +71,13 @@ impl From<MilestoneRecord> for Milestone {
 
 impl From<Findings> for FindingsRecord {
     fn from(Findings { best, generations, restarts, remaining_elo, already_tuned, parameters }: Findings) -> Self {
-        let store = |ParameterFindings { uncertainty, gain, peak, sensitivity, at_bound, no_effect, .. }| {
-            ParameterRecord { uncertainty, gain, peak, sensitivity, at_bound, no_effect }
+        let store = |ParameterFindings { uncertainty, gain, peak, sensitivity, at_bound, no_effect }| ParameterRecord {
+            uncertainty,
+            gain,
+            peak,
+            sensitivity,
+            at_bound,
+            no_effect,
         };
         let parameters = parameters.into_iter().map(store).collect();
         Self { best, generations, restarts, remaining_elo, already_tuned, parameters }
@@ -89,7 +94,6 @@ impl From<FindingsRecord> for Findings {
             sensitivity,
             at_bound,
             no_effect,
-            mutation_size: None,
         };
         let parameters = parameters.into_iter().map(load).collect();
         Self { best, generations, restarts, remaining_elo, already_tuned, parameters }

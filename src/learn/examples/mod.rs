@@ -58,7 +58,8 @@ struct Labels {
 impl DataSource {
     pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<DataCounts> {
         let files: Vec<PathBuf> = self.paths.iter().map(|path| data_file(path)).collect::<Result<_>>()?;
-        let mut sink = ExampleSink { source: self, visit: &mut visit, inventory: DataCounts::default(), in_game: false };
+        let mut sink =
+            ExampleSink { source: self, visit: &mut visit, inventory: DataCounts::default(), in_game: false };
         for path in &files {
             let mut reader = text::open(path)?;
             let name = path.display().to_string();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use shakmaty::{Chess, Position};
 
-use crate::engines::chess::eval::{FEATURES, Counter, Taper, count_features};
+use crate::engines::chess::eval::{Counter, FEATURES, Taper, count_features};
 
 /// Each feature's weights in centipawns, for the middlegame and the endgame.
 pub type FloatWeights = [[f32; 2]];

@@ -3,7 +3,8 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const FORMATS: [ParameterFormat; 4] = [ParameterFormat::Toml, ParameterFormat::Fishtest, ParameterFormat::OpenBench, ParameterFormat::WeatherFactory];
+const FORMATS: [ParameterFormat; 4] =
+    [ParameterFormat::Toml, ParameterFormat::Fishtest, ParameterFormat::OpenBench, ParameterFormat::WeatherFactory];
 
 fn flag(text: &str) -> ParameterRequest {
     text.parse().unwrap()
@@ -63,7 +64,9 @@ fn toml_takes_tables_and_strings_from_a_whole_configuration() {
 #[test]
 fn fishtest_and_weather_factory_parameters_are_integers() {
     let json = r#"{"Razor": {"value": 300.4, "min_value": 100.0, "max_value": 500, "step": 20}}"#;
-    for (text, format) in [("Razor,300.0,100,500.0,20,0.002", ParameterFormat::Fishtest), (json, ParameterFormat::WeatherFactory)] {
+    for (text, format) in
+        [("Razor,300.0,100,500.0,20,0.002", ParameterFormat::Fishtest), (json, ParameterFormat::WeatherFactory)]
+    {
         let requests = vec![with_gains("Razor=300:100:500", 20.0)];
         assert_eq!(parse(text).unwrap(), ParameterFile { format, requests });
     }
@@ -79,7 +82,10 @@ fn tables_read_the_same_however_they_were_saved() {
         "\"Roi sûr\",\"int\",300,-100,\"1,500\",20,0.002\nLmr, \"float\", \"0.75\",0.25,1.125,0.06,0.002",
         "Name,Min,Max,Value,Type,Notes,C_end,R_end\nRoi sûr,-100,1500,300,int,,20,0.002\nLmr,0.25,1.125,0.75,float,x,0.06,0.002",
     ] {
-        assert_eq!(parse(text).unwrap(), ParameterFile { format: ParameterFormat::OpenBench, requests: requests.clone() });
+        assert_eq!(
+            parse(text).unwrap(),
+            ParameterFile { format: ParameterFormat::OpenBench, requests: requests.clone() }
+        );
     }
 }
 

@@ -84,7 +84,9 @@ proptest! {
         for player in 0..4 {
             let surplus = (0..4).filter_map(|opponent| {
                 let games = table.tally(player, opponent).games;
-                Some(games.points() - games.total() as f64 * expected_score(ratings.difference(player, opponent)?.elo))
+                let [own, other] = [player, opponent].map(|it| ratings.players[it]);
+                let lead = own.elo? - other.elo.filter(|_| own.group == other.group)?;
+                Some(games.points() - games.total() as f64 * expected_score(lead))
             });
             prop_assert!(surplus.sum::<f64>().abs() < 1e-6);
         }

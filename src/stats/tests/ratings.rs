@@ -32,11 +32,11 @@ fn two_players_agree_with_the_estimate_of_their_match() {
     let pairs = [300, 2300, 4000, 2400, 340];
     let mut table = Crosstable::new(2);
     table.add(0, 1, paired(pairs));
-    let difference = Ratings::of(&table).unwrap().difference(0, 1).unwrap();
+    // Each of the two is half of the lead away from their average.
+    let first = Ratings::of(&table).unwrap().players[0];
     let estimate = Estimate::of(Counts::Pairs(pairs));
-    assert_near(estimate.elo, difference.elo, 1e-6);
-    assert_near(estimate.elo_error, difference.elo_error.unwrap(), 0.001);
-    assert_near(estimate.los, difference.los.unwrap(), 0.001);
+    assert_near(estimate.elo, 2.0 * first.elo.unwrap(), 1e-6);
+    assert_near(estimate.elo_error, 2.0 * first.elo_error.unwrap(), 0.001);
 }
 
 #[test]
@@ -63,7 +63,6 @@ fn groups_are_rated_apart_and_samples_without_spread_have_no_error() {
     table.add_game(0, 1, Win);
     let ratings = Ratings::of(&table).unwrap();
     assert_eq!(ratings.groups, [[0, 2], [1, 3]]);
-    assert_eq!(ratings.difference(0, 1), None);
     let texts: Vec<_> = ratings.players.iter().map(|rating| rating.elo_text()).collect();
     assert_eq!(texts, ["0.00 ± n/a", "95.42 ± n/a", "0.00 ± n/a", "-95.42 ± n/a"]);
     assert_eq!(table.total(1).games.points(), 1.5);
@@ -73,5 +72,5 @@ fn groups_are_rated_apart_and_samples_without_spread_have_no_error() {
 fn huge_counts_still_converge() {
     let mut table = Crosstable::new(2);
     table.add(0, 1, paired([1, 0, 0, 0, 10_u64.pow(19)]));
-    assert_near(Ratings::of(&table).unwrap().difference(0, 1).unwrap().elo, 19.0 * 400.0, 1e-6);
+    assert_near(Ratings::of(&table).unwrap().players[0].elo, 19.0 * 200.0, 1e-6);
 }

@@ -6,7 +6,8 @@ use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 
 use super::{assert_near, sprt};
-use crate::stats::{Counts, Estimate, Model, Preset, Sprt, SprtError, Verdict};
+use crate::stats::sprt::SprtError;
+use crate::stats::{Counts, Estimate, Model, Preset, Sprt, Verdict};
 
 /// Plays pairs, each given as its cell, to a verdict, and returns that with the number of pairs.
 fn play(test: &Sprt, mut next_cell: impl FnMut() -> usize) -> (Verdict, u64) {

@@ -83,7 +83,6 @@ impl ParameterEstimate {
         findings.gain = Some(self.gain(self.answer));
         findings.peak = in_units(self.curve.peak()).map(|offset| self.centre + offset).filter(|peak| peak.is_finite());
         findings.sensitivity = in_units(self.curve.curvature.sqrt().recip());
-        findings.mutation_size = Some(self.mutation);
         // The games have not made an effect any likelier than it was before them.
         findings.no_effect = Some(self.curve.no_effect >= PRIOR.assumptions.no_effect);
     }

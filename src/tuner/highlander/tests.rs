@@ -83,8 +83,13 @@ fn a_search_never_waits_for_results() {
 fn a_tie_check_pulls_mutations_back_from_values_that_break_the_engine() {
     let works = |values: &Values| f64::from((values[0] - 100.0).abs() < 20.0);
     let mut tuner = tuner(vec![parameter(Kind::Integer, 100.0, 0.0, 200.0)], 400);
-    play_out(&mut tuner, 8, |pair| works(&pair.first) - works(&pair.second));
-    assert!(tuner.findings().parameters[0].mutation_size.unwrap() <= 21.0);
+    let mut last_distance = 0.0;
+    play_out(&mut tuner, 8, |pair| {
+        last_distance = (pair.first[0] - pair.second[0]).abs();
+        works(&pair.first) - works(&pair.second)
+    });
+    // The first mirrored offspring lie 66 apart.
+    assert!(last_distance <= 41.0, "{last_distance}");
     assert_eq!(works(&tuner.findings().best), 1.0);
 }
 

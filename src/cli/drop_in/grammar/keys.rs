@@ -84,7 +84,9 @@ pub fn openings(request: &mut Request, flag: &Flag) -> Result<()> {
         match value.key {
             "file" => book.path = Some(path::absolute(value.text)?),
             "format" => book.format = Some(value.choice(&[("epd", BookFormat::Epd), ("pgn", BookFormat::Pgn)])?),
-            "order" => book.order = value.choice(&[("sequential", BookOrder::Sequential), ("random", BookOrder::Random)])?,
+            "order" => {
+                book.order = value.choice(&[("sequential", BookOrder::Sequential), ("random", BookOrder::Random)])?
+            }
             "plies" => book.plies = value.number::<i64>()?.try_into().ok(),
             "start" => book.start = value.positive()?.into(),
             "policy" => request.rounds.one_opening_a_round = value.choice(&[("default", false), ("round", true)])?,

@@ -5,7 +5,7 @@ mod rows;
 
 use anyhow::{Context, Result, bail};
 
-use super::{ParameterFormat, ParameterFile, ParameterRequest, gains_of};
+use super::{ParameterFile, ParameterFormat, ParameterRequest, gains_of};
 use crate::text::excerpt;
 use crate::tuner::{Kind, Parameter, SpsaGains};
 use number::NumberFormat;
@@ -30,7 +30,10 @@ pub fn parse(text: &str) -> Result<ParameterFile> {
     let request = |row: &TableRow| request(&row.cells, number_format).with_context(|| format!("line {}", row.line));
     let requests = rows.iter().map(request).collect::<Result<_>>()?;
     let is_typed = rows.iter().any(|row| row.cells.len() == COLUMNS.len());
-    Ok(ParameterFile { format: if is_typed { ParameterFormat::OpenBench } else { ParameterFormat::Fishtest }, requests })
+    Ok(ParameterFile {
+        format: if is_typed { ParameterFormat::OpenBench } else { ParameterFormat::Fishtest },
+        requests,
+    })
 }
 
 /// The rows without titles and headers, their cells in the usual order even if a header gives another.
@@ -94,7 +97,12 @@ fn request(cells: &[String], number_format: NumberFormat) -> Result<ParameterReq
         number_format.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
     };
     let values = [number(0, "start")?, number(1, "min")?, number(2, "max")?];
-    ParameterRequest::from_spsa(name, kind, values, SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? })
+    ParameterRequest::from_spsa(
+        name,
+        kind,
+        values,
+        SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? },
+    )
 }
 
 pub fn render(parameters: &[Parameter], format: ParameterFormat) -> String {
