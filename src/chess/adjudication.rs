@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 use shakmaty::{ByColor, Chess, Position};
 
-use super::record::{Ending, Termination};
+use super::game::{Ending, Termination};
 use super::tablebase::TablebaseRule;
-use crate::chess::uci::Score;
+use super::uci::Score;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -32,7 +32,7 @@ impl Clock {
         self.remaining.map(|remaining| remaining + self.margin)
     }
 
-    /// Charges a move. If the flag has fallen, the error is the time beyond what the clock showed.
+    /// Deducts a move's time. If the move came too late, the error is the time beyond what the clock showed.
     pub fn charge(&mut self, elapsed: Duration) -> Result<(), Duration> {
         let Some(remaining) = &mut self.remaining else { return Ok(()) };
         if elapsed > *remaining + self.margin {
@@ -97,7 +97,7 @@ mod tests {
     }
 
     #[test]
-    fn the_flag_is_tested_before_a_new_period_is_added() {
+    fn a_time_loss_is_tested_before_a_new_period_is_added() {
         let mut clock = clock("2/1", 0);
         assert_eq!(go(clock), "go wtime 1000 btime 1000 movestogo 2");
         clock.charge(ms(200)).unwrap();

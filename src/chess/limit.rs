@@ -1,4 +1,4 @@
-//! What bounds an engine's search.
+//! The limit on an engine's search: a clock, a time per move, a number of nodes or a depth.
 
 use std::fmt;
 use std::time::Duration;
@@ -7,20 +7,28 @@ use serde::{Deserialize, Serialize};
 
 use super::time_control::{Seconds, TimeControl};
 
-/// All the parts that are set hold together; only a clock and a time per move exclude each other.
+/// Every field that is set is sent with `go`. Any may be combined, except `tc` with `movetime`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Limit {
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tc: Option<TimeControl>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub movetime: Option<Seconds>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub nodes: Option<u64>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
 }
 
 impl Limit {
+    pub fn by_nodes(nodes: u64) -> Self {
+        Self { nodes: Some(nodes), ..Self::default() }
+    }
+
+    pub fn by_depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+
     pub fn is_timed(&self) -> bool {
         self.tc.is_some() || self.movetime.is_some()
     }
@@ -34,12 +42,12 @@ impl Limit {
         self
     }
 
-    /// An engine that is told a time per move aims at it, and so always overshoots a little.
+    /// How far a move may overrun. Only `movetime` gets a margin, since an engine uses all of it and a little more.
     pub fn default_margin(&self) -> Duration {
         Duration::from_millis(if self.movetime.is_some() { 250 } else { 0 })
     }
 
-    /// How long to wait for a search by nodes or depth. It is far longer than a working engine needs.
+    /// The time after which a search by nodes or depth counts as a stall. A working engine needs far less.
     pub fn default_watchdog(&self) -> Duration {
         const BASE_SECONDS: u64 = 20;
         let by_nodes = self.nodes.map(|nodes| BASE_SECONDS + nodes / 10_000);

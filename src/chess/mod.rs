@@ -1,23 +1,24 @@
-//! A game of chess apart from who plays it: limits, clocks, the rules, adjudication, and the record that remains.
+//! Everything that is specific to chess: the rules, limits and clocks, adjudication, the record of a game, opening
+//! books, the readers of EPD and PGN, and the UCI protocol. The loop that plays a game with them is in `trial::chess`.
 
 mod adjudication;
 pub mod book;
 mod clock;
 pub mod epd;
+mod game;
 mod limit;
 pub mod pgn;
-mod record;
 mod referee;
-mod sheet;
+mod score_sheet;
 mod tablebase;
 mod time_control;
 pub mod uci;
 
 pub use adjudication::{Adjudication, Adjudicator, DrawRule, ResignRule};
 pub use clock::Clock;
+pub use game::{Ending, Fault, Game, GameResult, Side, Termination, Usage};
 pub use limit::Limit;
-pub use record::{Ending, Fault, Game, GameResult, Side, Termination, Usage};
 pub use referee::{History, Referee, read_position};
-pub use sheet::{Ply, ScoreSheet};
+pub use score_sheet::{Ply, ScoreSheet};
 pub use tablebase::{TablebaseRule, TablebaseVerdicts, Tablebases};
 pub use time_control::{Seconds, TimeControl};

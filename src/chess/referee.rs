@@ -8,7 +8,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError, Role};
 
-use super::record::{Ending, Termination};
+use super::game::{Ending, Termination};
 
 #[derive(Clone)]
 pub struct Referee {
@@ -84,7 +84,7 @@ impl Referee {
         written
     }
 
-    /// The move that an engine means, if it is legal. Castling is king-takes-rook in Chess960, and only there.
+    /// Returns the move if it is legal. Castling is king-takes-rook in Chess960, and only there.
     pub fn legal_move(&self, proposed: UciMove) -> Option<Move> {
         proposed.to_move(&self.position).ok().filter(|legal| legal.to_uci(self.mode) == proposed)
     }
@@ -117,7 +117,7 @@ impl Referee {
         (steps & !board.occupied()).any() && !self.position.is_check()
     }
 
-    /// A fallen flag loses only if the opponent could still mate.
+    /// A side that runs out of time loses only if its opponent could still mate.
     pub fn flag_fall(&self, flagged: Color) -> Ending {
         if self.position.has_insufficient_material(!flagged) {
             Ending::draw(Termination::TimeForfeit)
@@ -137,10 +137,10 @@ impl Referee {
     }
 }
 
-/// Reads a FEN that a referee wrote, allowing the oddities that a book may have. An error names `holder` as its source.
-pub fn read_position(fen: &str, mode: CastlingMode, holder: &str) -> Result<Chess> {
+/// Reads a FEN that a referee wrote, allowing the oddities that a book may have. An error names `source`.
+pub fn read_position(fen: &str, mode: CastlingMode, source: &str) -> Result<Chess> {
     let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
-    position.or_else(PositionError::ignore_impossible_check).with_context(|| format!("{holder} has a bad FEN"))
+    position.or_else(PositionError::ignore_impossible_check).with_context(|| format!("{source} has a bad FEN"))
 }
 
 /// An en-passant square makes a position different only if the capture is legal.
@@ -150,8 +150,8 @@ fn hash(position: &Chess) -> u64 {
 
 #[cfg(test)]
 mod tests {
-    use super::super::record::GameResult;
     use super::*;
+    use crate::chess::GameResult;
 
     fn referee(fen: &str, mode: CastlingMode, moves: &str) -> Referee {
         let mut referee = Referee::new(fen.parse::<Fen>().unwrap().into_position(mode).unwrap(), mode);
@@ -175,7 +175,7 @@ mod tests {
     }
 
     #[test]
-    fn only_material_that_cannot_mate_is_dead() {
+    fn only_material_that_cannot_mate_is_insufficient() {
         assert_eq!(ending("4k3/8/8/8/8/8/3r4/2B1K3 w - - 0 1", "c1d2"), Some(Termination::InsufficientMaterial));
         assert_eq!(ending("4kb2/8/8/8/8/8/8/2B1K3 w - - 0 1", ""), Some(Termination::InsufficientMaterial));
         assert_eq!(ending("2b1k3/8/8/8/8/8/8/2B1K3 w - - 0 1", ""), None);
@@ -183,7 +183,7 @@ mod tests {
     }
 
     #[test]
-    fn repetition_minds_castling_and_only_legal_en_passant() {
+    fn repetition_compares_castling_and_only_legal_en_passant() {
         let shuffle = "e8d8 e1d1 d8e8 d1e1 e8d8 e1d1 d8e8 d1e1";
         let after_push = |fen| ending(fen, &format!("a2a4 {shuffle}"));
         assert_eq!(after_push("4k3/8/8/8/8/8/P7/4K3 w - - 0 1"), Some(Termination::Repetition));
@@ -202,7 +202,7 @@ mod tests {
     }
 
     #[test]
-    fn a_flag_loses_only_against_mating_material() {
+    fn a_time_forfeit_loses_only_against_mating_material() {
         let result = |fen| referee(fen, CastlingMode::Standard, "").flag_fall(Color::White).result;
         assert_eq!(result("4k3/8/8/8/8/8/8/3QK3 w - - 0 1"), GameResult::Draw);
         assert_eq!(result("1n2k3/8/8/8/8/8/P7/4K3 w - - 0 1"), GameResult::BlackWins);

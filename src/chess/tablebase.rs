@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use shakmaty::{Chess, Position};
 use shakmaty_syzygy::{Tablebase, Wdl};
 
-use super::record::{Ending, GameResult, Termination};
+use super::game::{Ending, GameResult, Termination};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct TablebaseRule {
     pub folders: Vec<PathBuf>,
     pub most_pieces: Option<usize>,
-    /// A win that takes more than fifty moves counts as a win.
+    /// Whether a win that the fifty-move rule would prevent still counts as a win.
     pub ignores_fifty_moves: bool,
     pub verdicts: TablebaseVerdicts,
 }

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 /// This cap keeps every sum of times far from overflow.
@@ -49,7 +49,7 @@ impl fmt::Display for Seconds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct TimeControl {
-    /// The base is added again after this many moves.
+    /// The base time is added to the clock again after each period of this many moves.
     pub moves: Option<NonZeroU32>,
     pub base: Seconds,
     pub increment: Seconds,
@@ -73,9 +73,7 @@ impl TimeControl {
             minutes.parse::<Seconds>().ok().with_context(|| format!("`{minutes}` is not a number of minutes"));
         let base = Seconds((60 * minutes?.0 + seconds.parse::<Seconds>()?.0).min(MAX_DURATION));
         let increment: Seconds = increment.parse()?;
-        if base.0 + increment.0 < Duration::from_millis(1) {
-            bail!("it gives no time to play");
-        }
+        ensure!(base.0 + increment.0 >= Duration::from_millis(1), "it gives no time to play");
         Ok(Self { moves, base, increment })
     }
 }
@@ -84,11 +82,8 @@ impl FromStr for TimeControl {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::parse_parts(text).map_err(|cause| {
-            anyhow::anyhow!(
-                "bad time control `{text}`: {cause}; write [MOVES/][MINUTES:]SECONDS[+INCREMENT], such as 10+0.1"
-            )
-        })
+        let advice = "write [MOVES/][MINUTES:]SECONDS[+INCREMENT], such as 10+0.1";
+        Self::parse_parts(text).map_err(|cause| anyhow!("bad time control `{text}`: {cause}; {advice}"))
     }
 }
 

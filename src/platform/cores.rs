@@ -29,19 +29,17 @@ impl CoreSet {
     /// Pins the calling thread until the guard is dropped. Returns `None` if the kernel refuses.
     pub fn pin_temporarily(&self) -> Option<AffinityGuard> {
         let before = sched_getaffinity(None).ok()?;
-        self.pin().ok().map(|()| AffinityGuard { before })
+        self.pin().ok().map(|()| AffinityGuard(before))
     }
 }
 
 /// Dropping the guard restores the thread's earlier affinity.
-pub struct AffinityGuard {
-    before: CpuSet,
-}
+pub struct AffinityGuard(CpuSet);
 
 impl Drop for AffinityGuard {
     fn drop(&mut self) {
         // It fails only if all those CPUs have been taken away.
-        let _ = sched_setaffinity(None, &self.before);
+        let _ = sched_setaffinity(None, &self.0);
     }
 }
 
@@ -52,7 +50,7 @@ pub fn assign_cores(tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
     for cpu in (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)) {
         cores.entry(first_sibling(cpu).unwrap_or(cpu)).or_default().push(cpu);
     }
-    share_out(&cores.into_values().collect::<Vec<_>>(), tables, threads)
+    distribute(&cores.into_values().collect::<Vec<_>>(), tables, threads)
 }
 
 /// The lowest-numbered hyper-thread of the same physical core.
@@ -63,7 +61,7 @@ fn first_sibling(cpu: usize) -> Option<usize> {
 
 /// Every thread gets a physical core to itself if that is possible. Otherwise an engine with several threads shares
 /// cores with itself and not with another game, and one-thread tables double up only as far as they must.
-fn share_out(cores: &[Vec<usize>], tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
+fn distribute(cores: &[Vec<usize>], tables: usize, threads: usize) -> Option<Vec<CoreSet>> {
     let order: Vec<usize> = if threads > 1 && tables.saturating_mul(threads) > cores.len() {
         cores.concat()
     } else {
@@ -80,7 +78,7 @@ mod tests {
 
     fn shared(tables: usize, threads: usize) -> Option<Vec<Vec<usize>>> {
         let cores = [vec![0, 1], vec![2, 3], vec![4, 5], vec![6, 7]];
-        Some(share_out(&cores, tables, threads)?.into_iter().map(|set| set.0).collect())
+        Some(distribute(&cores, tables, threads)?.into_iter().map(|set| set.0).collect())
     }
 
     #[test]

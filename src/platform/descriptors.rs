@@ -5,7 +5,7 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 /// A table needs three pipes for each of two engines, and their other ends while an engine is being started.
 const PER_TABLE: u64 = 11;
-/// These are for the standard streams, the run's files, the reaper and the async runtime.
+/// The standard streams, the run's files, the reaper and the async runtime need at most this many.
 const FIXED: u64 = 32;
 
 /// Raises the soft limit to what `tables` tables and `files` further files need.

@@ -1,9 +1,8 @@
-//! Everything that depends on the operating system. Linux is tested; a port replaces this module alone.
+//! Everything that depends on the operating system. It is written for Linux; a port replaces this module alone.
 
 mod child;
 mod cores;
 mod descriptors;
-mod host;
 mod programs;
 pub mod reaper;
 mod scheduling;
@@ -12,7 +11,10 @@ mod signals;
 pub use child::{Child, Exit};
 pub use cores::{CoreSet, assign_cores, usable_cores};
 pub use descriptors::reserve_descriptors;
-pub use host::host_name;
 pub use programs::{find_program, own_program};
 pub use scheduling::BatchScheduling;
 pub use signals::{StopSignals, survive_file_size_limit};
+
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}

@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use rustix::fs::{Access, access};
 
 /// Debian installs its engines here, which is not on every user's `PATH`.
@@ -14,23 +14,15 @@ pub fn find_program(command: &str, folder: &Path) -> Result<PathBuf> {
     let local = path::absolute(folder.join(command))?;
     if !command.contains('/') {
         let search = env::var_os("PATH").unwrap_or_default();
-        let candidates = env::split_paths(&search).chain([GAMES_FOLDER.into()]).map(|folder| folder.join(command));
-        if let Some(found) = candidates.into_iter().find(|candidate| is_executable(candidate)) {
+        let mut candidates = env::split_paths(&search).chain([GAMES_FOLDER.into()]).map(|folder| folder.join(command));
+        if let Some(found) = candidates.find(|candidate| is_executable(candidate)) {
             return Ok(path::absolute(found)?);
         }
-        if !local.is_file() {
-            bail!("there is no program `{command}` on PATH; give its path, such as ./{command}");
-        }
+        ensure!(local.is_file(), "there is no program `{command}` on PATH; give its path, such as ./{command}");
     }
-    if local.is_dir() {
-        bail!("`{command}` is a folder; give the path of the program in it");
-    }
-    if !local.exists() {
-        bail!("`{command}` does not exist (looked for {}); check the path", local.display());
-    }
-    if !is_executable(&local) {
-        bail!("`{command}` is not executable; run `chmod +x` on it");
-    }
+    ensure!(!local.is_dir(), "`{command}` is a folder; give the path of the program in it");
+    ensure!(local.exists(), "`{command}` does not exist (looked for {}); check the path", local.display());
+    ensure!(is_executable(&local), "`{command}` is not executable; run `chmod +x` on it");
     Ok(local)
 }
 

@@ -5,13 +5,13 @@
 
 use std::collections::HashSet;
 use std::ffi::{CStr, OsStr};
+use std::fs;
 use std::io::{self, BufRead, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::process::{self, ChildStdin, Command, Stdio};
 use std::sync::{OnceLock, RwLock};
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{fs, str};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
@@ -98,7 +98,7 @@ pub fn serve(mark: &str) {
 fn marked_processes(mark: &str) -> impl Iterator<Item = Pid> {
     let variable = format!("{mark}=1");
     fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-        let pid = Pid::from_raw(str::parse(entry.file_name().to_str()?).ok()?)?;
+        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
         let environment = fs::read(entry.path().join("environ")).ok()?;
         environment.split(|&byte| byte == 0).any(|entry| entry == variable.as_bytes()).then_some(pid)
     })

@@ -2,10 +2,9 @@
 
 /// Keeps the calling thread under `SCHED_BATCH` until dropped, so that it preempts nobody when it wakes. An engine
 /// that writes a line at a time then finishes its reply before we read it; one that replies in a single write is
-/// served a little slower. A process started meanwhile would inherit the policy.
+/// served a little slower. No process may be started meanwhile, as it would inherit the policy.
 pub struct BatchScheduling(());
 
-#[cfg(target_os = "linux")]
 impl BatchScheduling {
     /// Returns `None` if the user has chosen a policy of their own, or the kernel refuses.
     pub fn begin() -> Option<Self> {
@@ -13,23 +12,14 @@ impl BatchScheduling {
     }
 }
 
-#[cfg(target_os = "linux")]
 impl Drop for BatchScheduling {
     fn drop(&mut self) {
         change_policy(libc::SCHED_BATCH, libc::SCHED_OTHER);
     }
 }
 
-#[cfg(target_os = "linux")]
 #[allow(unsafe_code, reason = "neither std nor rustix offers scheduling policies")]
 fn change_policy(from: i32, to: i32) -> bool {
     // SAFETY: all zeros are a valid `sched_param`, which outlives the call that reads it.
     unsafe { libc::sched_getscheduler(0) == from && libc::sched_setscheduler(0, to, &std::mem::zeroed()) == 0 }
-}
-
-#[cfg(not(target_os = "linux"))]
-impl BatchScheduling {
-    pub fn begin() -> Option<Self> {
-        None
-    }
 }

@@ -27,7 +27,7 @@ impl StopSignals {
     }
 }
 
-/// Makes a write beyond `ulimit -f` fail like one to a full disk, where it would kill us.
+/// Makes a write beyond `ulimit -f` fail like one to a full disk, instead of killing the process.
 pub fn survive_file_size_limit() -> io::Result<()> {
     unix::signal(SignalKind::from_raw(Signal::XFSZ.as_raw())).map(drop)
 }

@@ -1,4 +1,4 @@
-//! The one place that reads users' files: any compression, encoding and line ends become UTF-8 with `\n`.
+//! Reads users' files, in any compression, encoding and line ends, as UTF-8 with `\n`, and quotes them in messages.
 
 mod decode;
 #[cfg(test)]
@@ -69,12 +69,8 @@ where
 /// The start of a user's text on one line and without control characters, fit to quote in a message.
 pub fn excerpt(text: &str) -> String {
     const LENGTH: usize = 100;
-    let mut characters = text.trim().chars().map(|character| if character.is_control() { ' ' } else { character });
-    let mut start: String = characters.by_ref().take(LENGTH).collect();
-    if characters.next().is_some() {
-        start.push_str("...");
-    }
-    start
+    let start = format!("{:.LENGTH$}", text.trim());
+    start.replace(char::is_control, " ") + if start.len() < text.trim().len() { "..." } else { "" }
 }
 
 fn byte_size(bytes: u64) -> String {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use memchr::memchr_iter;
 
 use super::opening::CheckedOpening;
-use super::{BadLine, BookFormat, BookSource, MAX_OPENINGS, Opening, pgn};
+use super::{BookFormat, BookSource, MAX_OPENINGS, Opening, pgn};
 use crate::chess::epd::{self, EpdLine};
 use crate::chess::pgn::book_games;
 use crate::text;
@@ -43,9 +43,9 @@ impl BookText {
     pub fn index(&self) -> Result<Vec<OpeningSpan>> {
         let spans = match self.format {
             BookFormat::Epd => {
-                collect((1..).zip(lines(&self.text)).filter(|(_, span)| epd::has_content(&self.text[span.clone()])))
+                to_spans((1..).zip(lines(&self.text)).filter(|(_, span)| epd::has_content(&self.text[span.clone()])))
             }
-            BookFormat::Pgn => collect(book_games(&self.text).scan((1, 0), |(line, counted), span| {
+            BookFormat::Pgn => to_spans(book_games(&self.text).scan((1, 0), |(line, counted), span| {
                 *line += memchr_iter(b'\n', &self.text.as_bytes()[*counted..span.start]).count();
                 *counted = span.start;
                 Some((*line, span))
@@ -63,23 +63,19 @@ impl BookText {
     pub fn parse(&self, span: OpeningSpan) -> Result<CheckedOpening> {
         match self.format {
             BookFormat::Epd => {
-                let line = EpdLine::parse(self.text_of(span))?;
-                CheckedOpening::new(
-                    Opening { start: line.position, moves: Vec::new() },
-                    line.names_castling_files,
-                    false,
-                )
+                let EpdLine { position, names_castling_files, .. } = EpdLine::parse(self.text_of(span))?;
+                CheckedOpening::new(Opening { start: position, moves: Vec::new() }, names_castling_files, false)
             }
             BookFormat::Pgn => pgn::parse(self.text_of(span), self.plies),
         }
     }
 
-    pub fn bad_line(&self, span: OpeningSpan, reason: &anyhow::Error) -> BadLine {
+    pub fn describe_bad(&self, span: OpeningSpan, reason: &anyhow::Error) -> String {
         let text = match self.format {
             BookFormat::Epd => self.text_of(span),
             BookFormat::Pgn => pgn::identifying_part(self.text_of(span)),
         };
-        BadLine { file: self.file.clone(), line: span.line, text: text::excerpt(text), reason: format!("{reason:#}") }
+        format!("{}, line {}: {reason:#}: `{}`", self.file, span.line, text::excerpt(text))
     }
 
     /// What to do about a book of which nothing can be used.
@@ -93,7 +89,7 @@ impl BookText {
 }
 
 /// Collects line numbers with their byte ranges, and stops at one over the limit.
-fn collect(openings: impl Iterator<Item = (usize, Range<usize>)>) -> Vec<OpeningSpan> {
+fn to_spans(openings: impl Iterator<Item = (usize, Range<usize>)>) -> Vec<OpeningSpan> {
     let spans =
         openings.map(|(line, span)| OpeningSpan { start: span.start as u32, end: span.end as u32, line: line as u32 });
     spans.take(MAX_OPENINGS + 1).collect()

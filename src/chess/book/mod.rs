@@ -8,8 +8,6 @@ mod source;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
-
 use anyhow::{Result, bail, ensure};
 use rand_mt::Mt64;
 
@@ -29,36 +27,18 @@ pub const BUNDLED: &str = include_str!("../../../openings/default.epd");
 /// How many lines a draw tries before it falls back on one that the sample has shown to be usable.
 const DRAW_ATTEMPTS: usize = 8;
 
-/// A line of an EPD book, or a game of a PGN book, that cannot be played.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct BadLine {
-    pub file: String,
-    pub line: u32,
-    pub text: String,
-    pub reason: String,
-}
-
-impl fmt::Display for BadLine {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}, line {}: {}: `{}`", self.file, self.line, self.reason, self.text)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct DrawnOpening {
     pub opening: Opening,
-    /// The bad lines that this draw met, for the caller to warn of.
-    pub skipped: Vec<BadLine>,
+    /// A description of each unusable line or game that this draw passed over, for the caller to warn of.
+    pub skipped: Vec<String>,
 }
 
 pub struct Book {
     book_text: BookText,
     /// The openings in playing order. There is at least one.
     spans: Vec<OpeningSpan>,
-    /// The openings that the sample showed to be usable. There is at least one.
-    usable: Vec<OpeningSpan>,
-    chess960: bool,
-    warnings: Vec<String>,
+    sample: SampleCheck,
 }
 
 impl Book {
@@ -79,15 +59,13 @@ impl Book {
         ensure!(source.start >= 1, "a book's openings are counted from 1, so it cannot start at 0");
         let book_text = BookText::new(text, source);
         let mut spans = book_text.index()?;
-        let sample = SampleCheck::run(&book_text, &spans, source.chess960)?;
-        spans.retain(|span| sample.bad.binary_search(span).is_err());
+        let sample = SampleCheck::run(&book_text, &mut spans, source.chess960)?;
         if source.order == BookOrder::Random {
             shuffle(&mut spans, seed);
         }
         let first = (source.start - 1) % spans.len() as u64;
         spans.rotate_left(first as usize);
-        let SampleCheck { usable, chess960, warnings, .. } = sample;
-        Ok(Self { book_text, spans, usable, chess960, warnings })
+        Ok(Self { book_text, spans, sample })
     }
 
     /// The number of draws after which the book wraps round.
@@ -96,12 +74,11 @@ impl Book {
     }
 
     pub fn needs_chess960(&self) -> bool {
-        self.chess960
+        self.sample.chess960
     }
 
-    /// The warnings from the check of the sample.
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.sample.warnings
     }
 
     /// Returns opening number `n`, counted from 0. No draw depends on another.
@@ -114,19 +91,13 @@ impl Book {
             (0..DRAW_ATTEMPTS - 1).map(|attempt| index + length / 2 + attempt * length / (2 * DRAW_ATTEMPTS));
         let candidates = [index].into_iter().chain(substitutes).map(|index| self.spans[index % length]);
         let mut skipped = Vec::new();
-        for span in candidates.chain([self.usable[index % self.usable.len()]]) {
-            match self.book_text.parse(span).and_then(|parsed| parsed.into_opening(self.chess960)) {
+        for span in candidates.chain([self.sample.usable[index % self.sample.usable.len()]]) {
+            match self.book_text.parse(span).and_then(|parsed| parsed.into_opening(self.sample.chess960)) {
                 Ok(opening) => return Ok(DrawnOpening { opening, skipped }),
-                Err(reason) => skipped.push(self.book_text.bad_line(span, &reason)),
+                Err(reason) => skipped.push(self.book_text.describe_bad(span, &reason)),
             }
         }
         bail!("no usable opening was found in place of {}", skipped[0])
-    }
-}
-
-impl fmt::Debug for Book {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("Book").field("len", &self.len()).finish_non_exhaustive()
     }
 }
 

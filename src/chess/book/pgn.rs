@@ -21,7 +21,7 @@ pub fn parse(game: &str, plies: Option<usize>) -> Result<CheckedOpening> {
     ensure!(!tags.has_two_fens, "the game has two FEN tags");
     let (is_chess960, fen) = (tags.is_chess960()?, tags.start()?);
     let start = fen.as_ref().map_or_else(Chess::default, |fen| fen.position.clone());
-    // Even a cut at no plies reads one move, so that a title is not taken for the start position.
+    // One move is read even if no plies are wanted, so that a title is not taken for the start position.
     let wanted = plies.unwrap_or(usize::MAX);
     let mut moves = main_line(start.clone(), tokens, wanted.max(1))?;
     ensure!(fen.is_some() || !moves.is_empty(), "the game has neither moves nor a FEN tag");

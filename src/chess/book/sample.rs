@@ -14,16 +14,15 @@ const CHECKED_AT_EACH_END: usize = 20;
 const LISTED_BAD_LINES: usize = 5;
 
 pub struct SampleCheck {
+    /// The openings that were shown to be usable. There is at least one.
     pub usable: Vec<OpeningSpan>,
-    /// The unusable openings, in the file's order.
-    pub bad: Vec<OpeningSpan>,
     pub chess960: bool,
     pub warnings: Vec<String>,
 }
 
 impl SampleCheck {
-    /// Checks a sample of `entries`, of which there is at least one.
-    pub fn run(book_text: &BookText, spans: &[OpeningSpan], force_chess960: bool) -> Result<Self> {
+    /// Checks a sample of `spans`, which are in the file's order and not empty, and removes those found unusable.
+    pub fn run(book_text: &BookText, spans: &mut Vec<OpeningSpan>, force_chess960: bool) -> Result<Self> {
         let parsed: Vec<_> = sample(spans).map(|span| (span, book_text.parse(span))).collect();
         let checked = parsed.len();
         let rules: Vec<_> =
@@ -38,7 +37,7 @@ impl SampleCheck {
                 Err(reason) => bad.push((span, reason)),
             }
         }
-        let mut bad_lines = bad.iter().map(|(span, reason)| book_text.bad_line(*span, reason));
+        let mut bad_lines = bad.iter().map(|(span, reason)| book_text.describe_bad(*span, reason));
         if usable.is_empty()
             && let Some(first) = bad_lines.next()
         {
@@ -48,7 +47,8 @@ impl SampleCheck {
         if bad.len() > LISTED_BAD_LINES {
             warnings.push(format!("{}: {} of the {checked} openings checked are skipped", book_text.file, bad.len()));
         }
-        Ok(Self { usable, bad: bad.into_iter().map(|(span, _)| span).collect(), chess960, warnings })
+        spans.retain(|span| bad.binary_search_by_key(span, |(bad_span, _)| *bad_span).is_err());
+        Ok(Self { usable, chess960, warnings })
     }
 }
 
@@ -68,15 +68,11 @@ fn needs_chess960(rules: &[(OpeningSpan, RulesHint)], file: &str, warnings: &mut
     if with_hint(RulesHint::Chess960).next().is_some() {
         return true;
     }
+    let Some(OpeningSpan { line, .. }) = with_hint(RulesHint::Chess960Implied).next() else { return false };
     let (implied, standard) = (with_hint(RulesHint::Chess960Implied).count(), with_hint(RulesHint::Standard).count());
-    match with_hint(RulesHint::Chess960Implied).next() {
-        Some(first) if 10 * implied >= implied + standard => {
-            if implied < standard {
-                let line = first.line;
-                warnings.push(format!("playing Chess960, as the castling rights in {file}, line {line} need it"));
-            }
-            true
-        }
-        _ => false,
+    let is_common = 10 * implied >= implied + standard;
+    if is_common && implied < standard {
+        warnings.push(format!("playing Chess960, as the castling rights in {file}, line {line} need it"));
     }
+    is_common
 }

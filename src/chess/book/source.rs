@@ -32,7 +32,7 @@ pub struct BookSource {
     pub start: u64,
     /// The length to which the games of a PGN book are cut.
     pub plies: Option<usize>,
-    /// Play Chess960 even if the book's sample does not need it.
+    /// Whether to play Chess960 even if the book's sample does not need it.
     pub chess960: bool,
 }
 

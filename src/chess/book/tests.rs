@@ -80,11 +80,11 @@ fn a_book_without_a_usable_line_is_refused_with_file_line_and_cause() {
         ("x.pgn", "[Event \"?\"] *", "neither moves nor"),
         ("x.pgn", &deep, "nested over 255"),
     ] {
-        let message = open(name, &format!("\n{text}\n")).unwrap_err().to_string();
+        let message = open(name, &format!("\n{text}\n")).err().unwrap().to_string();
         assert!(message.contains(&format!("{name}, line 2")) && message.contains(cause), "{message}");
         assert!(message.contains(&text[..9]), "{message}");
     }
-    assert!(open("x.epd", "\n").unwrap_err().to_string().contains("x.epd holds no openings"));
+    assert!(open("x.epd", "\n").err().unwrap().to_string().contains("x.epd holds no openings"));
 }
 
 #[test]
@@ -163,7 +163,7 @@ fn a_bad_line_outside_the_sample_is_replaced_by_a_distant_one() {
     let book = open("a.epd", &lines.join("\n")).unwrap();
     assert_eq!((book.len(), book.warnings().len()), (3000, 0));
     assert_eq!([20, 21, 22].map(|n| number(&book, n)), [21, 1522, 23]);
-    assert_eq!(book.draw(21).unwrap().skipped.iter().map(|bad| bad.line).collect::<Vec<_>>(), [22]);
+    assert!(matches!(&book.draw(21).unwrap().skipped[..], [bad] if bad.starts_with("a.epd, line 22: ")));
 
     let mostly_bad = open("a.epd", &format!("{START}\n{}", "bad\n".repeat(3000))).unwrap();
     assert_eq!(mostly_bad.draw(100).unwrap().opening.fen(false), START);

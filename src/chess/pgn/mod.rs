@@ -1,6 +1,6 @@
 //! The PGN reader that books, reports and learning share.
 //!
-//! The tokens are our own, because the `pgn-reader` crate tells no offsets and passes over words that it cannot read.
+//! The tokens are our own, because the `pgn-reader` crate gives no offsets and skips words that it cannot read.
 //! A book finds its games again by offset, and a mistyped move must not silently give it another opening.
 
 mod comment;

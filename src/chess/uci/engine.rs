@@ -94,7 +94,7 @@ impl Engine {
         self.connection.exchange(b"readyok", timeout, |block| self.transcript.received(block)).map(drop)
     }
 
-    /// Searches with one write. Neither command ends in a newline. `output`, if given, receives the reply's lines.
+    /// Sends `position` and `go` in one write. Neither command ends in a newline. `output` receives the reply's lines.
     pub fn search(
         &mut self,
         position: &[u8],

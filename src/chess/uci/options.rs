@@ -1,6 +1,6 @@
 //! What an engine declares in its handshake, and settings checked against that.
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::text::did_you_mean;
@@ -84,11 +84,10 @@ impl Identity {
     }
 
     pub fn require(&self, name: &str) -> Result<&Declaration> {
-        self.option(name).ok_or_else(|| {
-            match did_you_mean(name, self.options.iter().map(|option| option.name.as_str())) {
-                Some(near) => anyhow!("it has no option `{name}`; did you mean `{near}`?"),
-                None => anyhow!("it has no option `{name}`; `highlander check` lists an engine's options"),
-            }
+        let declared = self.options.iter().map(|option| &option.name);
+        self.option(name).with_context(|| match did_you_mean(name, declared) {
+            Some(near) => format!("it has no option `{name}`; did you mean `{near}`?"),
+            None => format!("it has no option `{name}`; `highlander check` lists an engine's options"),
         })
     }
 }
@@ -121,9 +120,8 @@ impl Declaration {
     /// Checks `value`, and gives name and value the engine's own spelling.
     pub fn setting(&self, value: &str) -> Result<Setting> {
         let name = &self.name;
-        if value.contains(['\n', '\r', '\0']) {
-            bail!("the value of `{name}` holds a line break, which the protocol cannot carry");
-        }
+        let is_one_line = !value.contains(['\n', '\r', '\0']);
+        ensure!(is_one_line, "the value of `{name}` holds a line break, which the protocol cannot carry");
         let value = match &self.kind {
             OptionType::Button => None,
             OptionType::String => Some(value.to_owned()),

@@ -1,4 +1,4 @@
-//! A cheap record of one game's traffic with an engine, in case the game ends in a fault.
+//! Records one game's traffic with an engine at little cost, as evidence in case the game ends in a fault.
 
 use std::ops::Range;
 

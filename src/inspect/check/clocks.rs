@@ -21,7 +21,8 @@ fn searches(engine: &mut TestedEngine, limit: Limit) -> Result<Vec<SearchResult>
     let search = |position| {
         let result = engine.search(position, limit)?;
         ensure!(!result.was_stopped, "ignored: given {limit}, it searched until it was stopped");
-        ensure!(result.is_legal, "given {limit}, it answers `bestmove {}`, which is not legal", result.answer());
+        let is_legal = result.is_legal_in(&engine.positions[position]);
+        ensure!(is_legal, "given {limit}, it answers `bestmove {}`, which is not legal", result.answer());
         Ok(result)
     };
     POSITIONS.into_iter().map(search).collect()

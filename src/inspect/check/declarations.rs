@@ -26,25 +26,26 @@ pub struct OptionReport {
 
 impl OptionReport {
     pub fn of(option: &Declaration) -> Self {
-        let (kind, range, choices) = match &option.kind {
-            OptionType::Check => ("check", None, Vec::new()),
-            OptionType::Spin { min, max } => ("spin", Some([*min, *max]), Vec::new()),
-            OptionType::Combo { choices } => ("combo", None, choices.clone()),
-            OptionType::Button => ("button", None, Vec::new()),
-            OptionType::String => ("string", None, Vec::new()),
+        let finite = |bound: f64| bound.is_finite().then_some(bound);
+        let (kind, min, max, choices) = match &option.kind {
+            OptionType::Check => ("check", None, None, Vec::new()),
+            OptionType::Spin { min, max } => ("spin", finite(*min), finite(*max), Vec::new()),
+            OptionType::Combo { choices } => ("combo", None, None, choices.clone()),
+            OptionType::Button => ("button", None, None, Vec::new()),
+            OptionType::String => ("string", None, None, Vec::new()),
         };
-        let [min, max] = [0, 1].map(|end| range.map(|range| range[end]).filter(|bound| bound.is_finite()));
         Self { name: option.name.clone(), kind, default: option.default.clone(), min, max, choices, effect: None }
     }
 }
 
 pub fn judge(identity: &Identity, handshake_output: &str) -> Assessment {
-    let unreadable =
-        handshake_output.lines().filter(|line| line.split_whitespace().next() == Some("option")).find(|line| {
-            let mut alone = Identity::default();
-            alone.read(line);
-            alone.options.is_empty()
-        });
+    let mut option_lines = handshake_output.lines().filter(|line| line.split_whitespace().next() == Some("option"));
+    let unreadable = option_lines.find(|line| {
+        let mut alone = Identity::default();
+        alone.read(line);
+        alone.options.is_empty()
+    });
+    let is_unbounded = |kind: &OptionType| matches!(kind, OptionType::Spin { min, max } if (max - min).is_infinite());
     let mut seen = HashSet::new();
     let flaw = |what: &str, is_flawed: &mut dyn FnMut(&Declaration) -> bool| {
         let names: Vec<_> = identity.options.iter().filter(|it| is_flawed(it)).map(|it| it.name.as_str()).collect();
@@ -54,10 +55,7 @@ pub fn judge(identity: &Identity, handshake_output: &str) -> Assessment {
         unreadable.map(|line| format!("unreadable: `{}`", excerpt(line))),
         flaw("declared twice", &mut |it| !seen.insert(it.name.to_lowercase())),
         flaw("with a default that it does not allow", &mut |it| it.setting(&it.default).is_err()),
-        flaw(
-            "without `min` or `max`",
-            &mut |it| matches!(it.kind, OptionType::Spin { min, max } if (max - min).is_infinite()),
-        ),
+        flaw("without `min` or `max`", &mut |it| is_unbounded(&it.kind)),
     ];
     match flaws.into_iter().flatten().collect::<Vec<_>>().as_slice() {
         [] => (Grade::Ok, format!("{}, well formed", count(identity.options.len() as u64, "option"))),

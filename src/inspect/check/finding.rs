@@ -30,8 +30,8 @@ impl Finding {
         Self { topic, grade, detail }
     }
 
-    /// A test in which the engine crashed or hung gets `grade`.
-    pub fn or(topic: &'static str, grade: Grade, assessment: Result<Assessment>) -> Self {
+    /// If the test ended in an error, as when the engine crashed or hung, the finding gets `grade`.
+    pub fn of_test(topic: &'static str, grade: Grade, assessment: Result<Assessment>) -> Self {
         Self::new(topic, assessment.unwrap_or_else(|error| (grade, format!("{error:#}"))))
     }
 }

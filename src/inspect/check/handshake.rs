@@ -1,7 +1,6 @@
 //! Tests the handshake, from the start of the process to `readyok`.
 
-use std::mem;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, mpsc};
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -9,7 +8,7 @@ use anyhow::{Context, Result};
 use super::declarations;
 use super::finding::{Assessment, Finding, Grade};
 use super::tested_engine::TestedEngine;
-use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic, TrafficHook};
+use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic};
 use crate::inspect::preflight::{EngineEntry, THREAD_OPTIONS};
 use crate::inspect::probe::{Probe, default_startup_timeout};
 use crate::plan::EngineSpec;
@@ -19,13 +18,13 @@ use crate::text::excerpt;
 /// A large hash table takes longer to clear than a test's search takes.
 const MAX_HASH: f64 = 16.0;
 const UNKNOWN_OPTION: &str = "No Option Of Yours";
-const MAX_CAPTURED_BYTES: usize = 1 << 20;
+/// Output arrives in blocks of up to 64 KiB, so about a megabyte of a flood is kept.
+const MAX_CAPTURED_BLOCKS: usize = 17;
 
 pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
-    let (mut spec, captured, start) = (entry.locate()?, CapturedOutput::default(), Instant::now());
-    let context = IoContext { hook: Some(captured.hook()), ..IoContext::default() };
+    let (mut spec, (context, take_output), start) = (entry.locate()?, capture_output(), Instant::now());
     let mut probe = Probe::start_with(&spec, default_startup_timeout(), context)?;
-    let (identity, handshake_output) = (probe.identity.clone(), captured.take());
+    let (identity, handshake_output) = (probe.identity.clone(), take_output());
     let configure = |entry: &EngineEntry, spec: &mut EngineSpec| {
         entry.configure(spec, &identity, false).with_context(|| format!("engine `{}`", entry.name()))
     };
@@ -39,35 +38,25 @@ pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
         Finding::new("declarations", declarations::judge(&identity, &handshake_output)),
     ];
     findings.extend(defaults.into_iter().flatten());
-    captured.take();
+    take_output();
     let unknown = Setting { name: UNKNOWN_OPTION.to_owned(), value: Some("1".to_owned()) };
-    let answered = probe.new_game([&unknown]).map(|()| unknown_option(&captured.take()));
+    let answered = probe.new_game([&unknown]).map(|()| unknown_option(&take_output()));
     if answered.is_err() {
         probe = Probe::start(&spec, default_startup_timeout())?;
     }
-    findings.push(Finding::or("unknown-option", Grade::Warning, answered));
+    findings.push(Finding::of_test("unknown-option", Grade::Warning, answered));
     Ok((TestedEngine::new(spec, probe)?, findings))
 }
 
-/// What the engine has written since the last `take`, up to about `MAX_CAPTURED_BYTES`.
-#[derive(Clone, Default)]
-struct CapturedOutput(Arc<Mutex<Vec<u8>>>);
-
-impl CapturedOutput {
-    fn hook(&self) -> TrafficHook {
-        let captured = self.clone();
-        Arc::new(move |traffic: &Traffic| {
-            if let (Direction::FromEngine, Ok(mut bytes)) = (traffic.direction, captured.0.lock())
-                && bytes.len() < MAX_CAPTURED_BYTES
-            {
-                bytes.extend_from_slice(traffic.lines);
-            }
-        })
-    }
-
-    fn take(&self) -> String {
-        String::from_utf8_lossy(&self.0.lock().map(|mut bytes| mem::take(&mut *bytes)).unwrap_or_default()).into_owned()
-    }
+/// Returns a context that captures the engine's output, and a function that takes what has come since its last call.
+fn capture_output() -> (IoContext, impl Fn() -> String) {
+    let (sender, receiver) = mpsc::sync_channel(MAX_CAPTURED_BLOCKS);
+    let capture = move |traffic: &Traffic| {
+        if traffic.direction == Direction::FromEngine {
+            let _ = sender.try_send(String::from_utf8_lossy(traffic.lines).into_owned());
+        }
+    };
+    (IoContext { hook: Some(Arc::new(capture)), ..IoContext::default() }, move || receiver.try_iter().collect())
 }
 
 /// The options that make searches repeat: no book, one thread and a small hash table. Defaults are left out.
@@ -86,13 +75,10 @@ fn reproducible_options(identity: &Identity) -> Vec<(String, String)> {
 
 fn describe_handshake(identity: &Identity, handshake_output: &str, millis: u128) -> Assessment {
     let is_protocol = |word| ["id", "option", "uciok", "info", "copyprotection", "registration"].contains(&word);
-    let stray = handshake_output
-        .lines()
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|&it| !is_protocol(it))
-        .count();
+    let first_words = handshake_output.lines().filter_map(|line| line.split_whitespace().next());
+    let stray = first_words.filter(|&word| !is_protocol(word)).count() as u64;
     let banner =
-        if stray > 0 { format!(", after {} outside the protocol", count(stray as u64, "line")) } else { String::new() };
+        if stray > 0 { format!(", after {} outside the protocol", count(stray, "line")) } else { String::new() };
     let ready = format!("ready in {millis} ms{banner}");
     match (&identity.name, &identity.author) {
         (Some(name), Some(author)) => (Grade::Ok, format!("{} by {}; {ready}", excerpt(name), excerpt(author))),

@@ -2,7 +2,6 @@
 
 mod clocks;
 mod declarations;
-mod effect_findings;
 mod finding;
 mod handshake;
 mod option_effects;
@@ -53,27 +52,23 @@ impl CheckReport {
     }
 }
 
-/// An engine that cannot be started, or fails its handshake, is an error. `on_finding` sees each finding as it is made.
-pub fn examine(
-    entry: &EngineEntry,
-    options: &CheckOptions,
-    mut on_finding: impl FnMut(&Finding),
-) -> Result<CheckReport> {
+/// Fails only if the engine cannot be started or fails its handshake. `on_finding` sees each finding as it is made.
+pub fn examine(entry: &EngineEntry, options: &CheckOptions, on_finding: impl Fn(&Finding)) -> Result<CheckReport> {
     let (mut engine, first_findings) = handshake::test(entry)?;
     let (name, author) = (engine.identity.name.clone(), engine.identity.author.clone());
     let declared = engine.identity.options.iter().map(OptionReport::of).collect();
     let mut report = CheckReport { name, author, options: declared, ..CheckReport::default() };
-    let mut record = |report: &mut CheckReport, finding: Finding| {
+    let record = |report: &mut CheckReport, finding: Finding| {
         on_finding(&finding);
         report.findings.push(finding);
     };
     first_findings.into_iter().for_each(|finding| record(&mut report, finding));
-    record(&mut report, Finding::or("search", Grade::Failure, search_limits::first_search(&mut engine)));
+    record(&mut report, Finding::of_test("search", Grade::Failure, search_limits::first_search(&mut engine)));
     if report.count(Grade::Failure) > 0 {
         return Ok(report);
     }
     for (topic, test) in TESTS {
-        record(&mut report, Finding::or(topic, Grade::Warning, test(&mut engine)));
+        record(&mut report, Finding::of_test(topic, Grade::Warning, test(&mut engine)));
     }
     let found = option_effects::try_options(&mut engine, options, &mut |finding| record(&mut report, finding));
     report.depth = found.depth;
@@ -98,7 +93,7 @@ const TESTS: [(&str, Test); 12] = [
     ("short-fen", positions::short_fen),
     ("game-over", positions::game_over),
     ("chess960", positions::chess960),
-    ("quit", shutdown::quit),
-    ("stop-quit", shutdown::stop_and_quit),
-    ("end-of-input", shutdown::end_of_input),
+    ("quit", |engine| shutdown::test(engine, Some("quit"), "on `quit`")),
+    ("stop-quit", |engine| shutdown::test(engine, Some("stop\nquit"), "on `quit` straight after `stop`")),
+    ("end-of-input", |engine| shutdown::test(engine, None, "when its input is closed")),
 ];

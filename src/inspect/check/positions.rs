@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use shakmaty::uci::UciMove;
 
 use super::finding::{Assessment, Grade};
-use super::tested_engine::{TIMEOUT, TestedEngine};
+use super::tested_engine::{TIMEOUT, TIMEOUTS, TestedEngine};
 use crate::inspect::preflight::CHESS960_OPTION;
 
 const GO: &str = "go depth 2";
@@ -13,7 +13,7 @@ pub fn short_fen(engine: &mut TestedEngine) -> Result<Assessment> {
     const PROBLEM: &str = "fails on a FEN without move counters, as many books have (Highlander adds them)";
     let fields: Vec<_> = engine.positions[0].fen().split(' ').take(4).map(str::to_owned).collect();
     let result = engine.search_raw(&format!("position fen {}", fields.join(" ")), GO, TIMEOUT).context(PROBLEM)?;
-    Ok(if result.best_move.as_ref().is_ok_and(|&best| engine.positions[0].legal_move(best).is_some()) {
+    Ok(if result.is_legal_in(&engine.positions[0]) {
         (Grade::Ok, "reads a FEN of four fields".to_owned())
     } else {
         (Grade::Warning, format!("{PROBLEM}: `bestmove {}` is not legal", result.answer()))
@@ -35,7 +35,8 @@ pub fn game_over(engine: &mut TestedEngine) -> Result<Assessment> {
     })
 }
 
-/// White castles with check by taking its own rook. Only an engine that understood would give up its bishop.
+/// White castles with check, written as king takes rook. Black's only legal reply gives up a bishop, so no engine
+/// that has misread the castling would choose it.
 pub fn chess960(engine: &mut TestedEngine) -> Result<Assessment> {
     const ONLY_REPLY: &str = "a8f3";
     let Some(setting) = engine.identity.option(CHESS960_OPTION).and_then(|option| option.setting("true").ok()) else {
@@ -45,7 +46,7 @@ pub fn chess960(engine: &mut TestedEngine) -> Result<Assessment> {
     for (right, notation) in [("K", "X-FEN"), ("H", "Shredder-FEN")] {
         probe.new_game([&setting])?;
         let position = format!("position fen b3rkr1/4p1p1/8/8/8/8/8/6KR w {right} - 0 1 moves g1h1");
-        let answer = probe.search_raw(position.as_bytes(), GO.as_bytes(), TIMEOUT, TIMEOUT)?.answer();
+        let answer = probe.search_raw(position.as_bytes(), GO.as_bytes(), TIMEOUTS)?.answer();
         if answer != ONLY_REPLY {
             let detail =
                 format!("misreads castling in {notation}: `bestmove {answer}` is not legal after `{position}`");

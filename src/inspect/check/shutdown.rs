@@ -10,19 +10,8 @@ use crate::platform::Exit;
 
 const TIMEOUT: Duration = Duration::from_secs(1);
 
-pub fn quit(engine: &mut TestedEngine) -> Result<Assessment> {
-    end(engine, Some("quit"), "on `quit`")
-}
-
-pub fn stop_and_quit(engine: &mut TestedEngine) -> Result<Assessment> {
-    end(engine, Some("stop\nquit"), "on `quit` straight after `stop`")
-}
-
-pub fn end_of_input(engine: &mut TestedEngine) -> Result<Assessment> {
-    end(engine, None, "when its input is closed")
-}
-
-fn end(engine: &mut TestedEngine, commands: Option<&str>, occasion: &str) -> Result<Assessment> {
+/// Sends the commands or, without any, closes the engine's input.
+pub fn test(engine: &mut TestedEngine, commands: Option<&str>, occasion: &str) -> Result<Assessment> {
     Ok(match engine.take()?.end(commands, TIMEOUT) {
         Some(Exit::Status(0)) => (Grade::Ok, format!("exits {occasion}")),
         Some(exit @ Exit::Status(_)) => (Grade::Note, format!("{exit} {occasion}")),

@@ -8,11 +8,12 @@ use shakmaty::CastlingMode;
 use crate::chess::book::{Book, BookSource};
 use crate::chess::uci::Identity;
 use crate::chess::{Limit, Referee};
-use crate::inspect::probe::{Probe, SearchResult, default_startup_timeout, probe_positions};
+use crate::inspect::probe::{Probe, SearchResult, Timeouts, default_startup_timeout, probe_positions};
 use crate::plan::EngineSpec;
 
 /// A working engine finishes every search of these tests well within this time.
 pub const TIMEOUT: Duration = Duration::from_secs(2);
+pub const TIMEOUTS: Timeouts = Timeouts { search: TIMEOUT, stop: TIMEOUT };
 const POSITIONS: u64 = 60;
 
 pub struct TestedEngine {
@@ -42,7 +43,7 @@ impl TestedEngine {
 
     pub fn search(&mut self, position: usize, limit: Limit) -> Result<SearchResult> {
         let mut probe = self.take()?;
-        let result = probe.search(&self.positions[position], limit, TIMEOUT, TIMEOUT)?;
+        let result = probe.search(&self.positions[position], limit, TIMEOUTS)?;
         self.running = Some(probe);
         Ok(result)
     }
@@ -50,7 +51,7 @@ impl TestedEngine {
     /// Searches by commands that no run would send, and sends `stop` after `timeout`.
     pub fn search_raw(&mut self, position: &str, go: &str, timeout: Duration) -> Result<SearchResult> {
         let mut probe = self.take()?;
-        let result = probe.search_raw(position.as_bytes(), go.as_bytes(), timeout, TIMEOUT)?;
+        let result = probe.search_raw(position.as_bytes(), go.as_bytes(), Timeouts { search: timeout, ..TIMEOUTS })?;
         self.running = Some(probe);
         Ok(result)
     }

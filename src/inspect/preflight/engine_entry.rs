@@ -67,10 +67,8 @@ impl EngineEntry {
     pub fn locate(&self) -> Result<EngineSpec> {
         let name = self.name();
         ensure!(!self.cmd.is_empty(), "an engine has no command; give it `cmd=PATH`");
-        ensure!(
-            !name.trim().is_empty() && !name.contains(char::is_control),
-            "the engine name {name:?} cannot be printed"
-        );
+        let is_printable = !name.trim().is_empty() && !name.contains(char::is_control);
+        ensure!(is_printable, "the engine name {name:?} cannot be printed");
         let base = path::absolute(Path::new(".").join(&self.base)).context("cannot find the working directory")?;
         let dir = self.dir.as_ref().map_or_else(|| base.clone(), |dir| base.join(dir));
         ensure!(dir.is_dir(), "engine `{name}`: its `dir` {} is not a folder", dir.display());

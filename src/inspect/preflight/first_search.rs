@@ -2,38 +2,36 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use shakmaty::{CastlingMode, Chess};
 
 use super::capped;
 use crate::chess::{Limit, Referee, Seconds, TimeControl};
-use crate::inspect::probe::Probe;
+use crate::inspect::probe::{Probe, Timeouts};
 use crate::plan::EngineSpec;
 
 const MAX_NODES: u64 = 20_000;
 const MAX_DEPTH: u32 = 4;
 const MAX_MOVETIME: Seconds = Seconds(Duration::from_millis(30));
 const MAX_CLOCK: Seconds = Seconds(Duration::from_millis(500));
-const TIMEOUT: Duration = Duration::from_millis(1500);
-/// Some engines load their network only when they are first asked to search.
-const STOP_TIMEOUT: Duration = Duration::from_secs(8);
+/// The wait after `stop` is long, since some engines load their network only when they are first asked to search.
+const TIMEOUTS: Timeouts = Timeouts { search: Duration::from_millis(1500), stop: Duration::from_secs(8) };
 
-/// Refuses an engine that cannot play a move, and returns warnings for one that would play other games than asked.
+/// Refuses an engine that cannot play a move, and returns warnings for one that ignores its limit or has a book.
 pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limit) -> Result<Vec<String>> {
     let short = Limit {
         tc: limit.tc.map(|tc| TimeControl { moves: None, base: MAX_CLOCK, increment: tc.increment.min(MAX_MOVETIME) }),
         movetime: limit.movetime.map(|time| time.min(MAX_MOVETIME)),
         ..capped(limit, MAX_NODES, MAX_DEPTH)
     };
-    let (name, result) = (&spec.name, probe.search(position, short, TIMEOUT, STOP_TIMEOUT)?);
-    if !result.is_legal {
-        let answer = result.answer();
-        bail!(
-            "engine `{name}` answered `bestmove {answer}`, which is not legal in {} (at {short}); \
-             `highlander check` tells more, and --preflight off plays all the same",
-            position.fen()
-        );
-    }
+    let (name, result) = (&spec.name, probe.search(position, short, TIMEOUTS)?);
+    ensure!(
+        result.is_legal_in(position),
+        "engine `{name}` answered `bestmove {}`, which is not legal in {} (at {short}); \
+         `highlander check` tells more, and --preflight off plays all the same",
+        result.answer(),
+        position.fen()
+    );
     let mut warnings = Vec::new();
     let ignored = if result.ended_at_once(short) {
         retry_with_many_nodes(probe)
@@ -53,8 +51,8 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
 
 /// A tiny limit or a forced move also ends a search at once, so this tries many nodes from the start position.
 fn retry_with_many_nodes(probe: &mut Probe) -> Option<(String, Limit)> {
-    let limit = Limit { nodes: Some(MAX_NODES), ..Limit::default() };
+    let limit = Limit::by_nodes(MAX_NODES);
     probe.new_game([]).ok()?;
     let start = Referee::new(Chess::new(), CastlingMode::Standard);
-    probe.search(&start, limit, TIMEOUT, STOP_TIMEOUT).ok()?.sign_of_ignoring(limit).zip(Some(limit))
+    probe.search(&start, limit, TIMEOUTS).ok()?.sign_of_ignoring(limit).zip(Some(limit))
 }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, anyhow};
 pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
 pub use engine_entry::{EngineEntry, RestartChoice, make_names_unique};
 pub use objective::{complete_parameter, evaluate_start};
+use parameters::truncation_warning;
 pub(super) use parameters::{candidates, resolve_parameters};
 
 use crate::chess::Limit;
@@ -23,14 +24,14 @@ use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
 use crate::tuner::Parameter;
 
-/// The run that the engines are validated for.
+/// What the engines are validated against: the setup, book and parameters of the coming run.
 pub struct Preflight<'a> {
-    /// The setup has no engines yet.
+    /// The run's setup, to which no engines have been added yet.
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
     /// What is to be tuned, if this is a tune.
     pub requests: Option<&'a [ParameterRequest]>,
-    /// Without probes there is only the handshake, against which options are checked.
+    /// Whether to try searches. If not, only the options are checked, against the handshake.
     pub probes: bool,
 }
 
@@ -43,27 +44,27 @@ pub struct Validated {
 impl Preflight<'_> {
     /// Validates the engines, several at a time.
     pub fn check_all(&self, entries: &[EngineEntry]) -> Result<Vec<Validated>> {
-        let mut inspected = Vec::new();
+        let mut validated = Vec::new();
         for group in entries.chunks(usable_cores().max(8)) {
             let outcomes: Vec<_> = thread::scope(|scope| {
                 let threads: Vec<_> = group.iter().map(|entry| scope.spawn(|| self.check_one(entry))).collect();
                 threads.into_iter().map(|thread| thread.join()).collect()
             });
             for outcome in outcomes {
-                inspected.push(outcome.map_err(|_| anyhow!("the pre-flight panicked, which is a bug"))??);
+                validated.push(outcome.map_err(|_| anyhow!("the pre-flight panicked, which is a bug"))??);
             }
         }
-        Ok(inspected)
+        Ok(validated)
     }
 
     fn check_one(&self, entry: &EngineEntry) -> Result<Validated> {
         let mut spec = entry.locate()?;
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
-        let mut warnings = Vec::new();
         let about_engine = format!("engine `{}`", spec.name);
         entry.configure(&mut spec, &probe.identity, self.setup.chess960).context(about_engine.clone())?;
-        let resolve = |requests| resolve_parameters(requests, &probe.identity, &spec, &mut warnings);
+        let resolve = |requests| resolve_parameters(requests, &probe.identity, &spec);
         let parameters = self.requests.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
+        let mut warnings: Vec<_> = parameters.iter().filter_map(|it| truncation_warning(it, &probe.identity)).collect();
         spec.settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
@@ -72,12 +73,18 @@ impl Preflight<'_> {
             warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);
-                let is_stale = tuned_options::examine(suite, &mut probe, &parameters, entry.restart, &mut warnings);
-                if is_stale && entry.restart == RestartChoice::Auto {
-                    spec.restart = Restart::ForNewValues;
+                let (is_stale, about_effects) = tuned_options::examine(suite, &mut probe, &parameters);
+                match entry.restart {
+                    RestartChoice::Auto if is_stale => spec.restart = Restart::ForNewValues,
+                    RestartChoice::Off if is_stale => warnings.push(format!(
+                        "`{}` does not fully take new values while it runs, so with `restart=off` this tunes noise",
+                        spec.name
+                    )),
+                    _ => {}
                 }
+                warnings.extend(about_effects);
             }
-            spec.history = entry.history.unwrap_or_else(|| move_history::needed(&mut probe, limit));
+            spec.history = entry.history.unwrap_or_else(|| move_history::choose(&mut probe, limit));
         }
         probe.discard();
         Ok(Validated { spec, parameters, warnings })

@@ -11,19 +11,19 @@ use shakmaty::{CastlingMode, Chess};
 
 use super::capped;
 use crate::chess::{History, Limit, Referee};
-use crate::inspect::probe::{Probe, SearchResult, all_agree};
+use crate::inspect::probe::{Probe, SearchResult, Timeouts, all_agree};
 
 /// In searches longer than these limits, replaying the moves costs next to nothing.
 const WORTHWHILE_NODES: u64 = 20_000;
 const WORTHWHILE_DEPTH: u32 = 8;
 const PROBED_NODES: u64 = 2000;
 const PROBED_DEPTH: u32 = 4;
-const TIMEOUT: Duration = Duration::from_millis(200);
+const TIMEOUTS: Timeouts = Timeouts { search: Duration::from_millis(200), stop: Duration::from_millis(200) };
 /// The moves of a game, which is searched after each part. Material is level at those points.
 const GAME: [&str; 4] = ["e2e4 e7e5 g1f3 b8c6 d2d4 e5d4 f3d4 g8f6", "d4c6 b7c6", "f1d3 d7d5", "e4d5 c6d5"];
 
 /// Chooses the recent moves if that saves time and the engine is seen to search the same with them.
-pub fn needed(probe: &mut Probe, limit: Limit) -> History {
+pub fn choose(probe: &mut Probe, limit: Limit) -> History {
     let is_short = limit.nodes.is_some_and(|nodes| nodes <= WORTHWHILE_NODES)
         || limit.depth.is_some_and(|depth| depth <= WORTHWHILE_DEPTH);
     let probed = capped(limit, PROBED_NODES, PROBED_DEPTH);
@@ -44,13 +44,14 @@ fn recent_moves_suffice(probe: &mut Probe, limit: Limit) -> Result<bool> {
 }
 
 fn search_game(probe: &mut Probe, parts: &[&str], history: History, limit: Limit) -> Result<Vec<SearchResult>> {
+    probe.history = history;
     probe.new_game([])?;
     let mut game = Referee::new(Chess::new(), CastlingMode::Standard);
     let search = |part: &&str| {
         for word in part.split_whitespace() {
             game.play(game.legal_move(word.parse()?).context("the probe's game has an illegal move")?);
         }
-        let result = probe.search_with(history, &game, limit, TIMEOUT, TIMEOUT)?;
+        let result = probe.search(&game, limit, TIMEOUTS)?;
         ensure!(!result.was_stopped, "its searches are not short");
         Ok(result)
     };

@@ -31,13 +31,13 @@ pub fn complete_parameter(request: &ParameterRequest) -> Result<Parameter> {
 /// Evaluates the start twice, and twice more if the values agree but are so round that they may do so by chance.
 pub fn evaluate_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: u64) -> Result<Vec<f64>> {
     let arguments = arguments(parameters, &Values::start(parameters));
-    let probe = || {
+    let evaluate_once = || {
         let outcome = evaluate(setup, &arguments, &Interrupt::default())?.context("the evaluation was interrupted")?;
         outcome.map_err(|failure| start_error(setup, &arguments, &failure))
     };
-    let mut values = vec![probe()?, probe()?];
+    let mut values = vec![evaluate_once()?, evaluate_once()?];
     if are_same_value(values[0], values[1]) && is_round(values[0]) && budget >= AMPLE_EVALUATIONS {
-        values.extend([probe()?, probe()?]);
+        values.extend([evaluate_once()?, evaluate_once()?]);
     }
     Ok(values)
 }

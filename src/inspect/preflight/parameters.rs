@@ -36,13 +36,12 @@ fn matches(pattern: &str, name: &str) -> bool {
 
 /// The options that are worth tuning and need no further details.
 pub fn candidates(identity: &Identity) -> impl Iterator<Item = &Declaration> {
-    identity.options.iter().filter(|option| !OPERATIONAL.iter().any(|pattern| matches(pattern, &option.name))).filter(
-        |option| match option.kind {
-            OptionType::Spin { min, max } => min < max && (max - min).is_finite(),
-            OptionType::Check => true,
-            _ => false,
-        },
-    )
+    identity.options.iter().filter(|option| match option.kind {
+        _ if OPERATIONAL.iter().any(|pattern| matches(pattern, &option.name)) => false,
+        OptionType::Spin { min, max } => min < max && (max - min).is_finite(),
+        OptionType::Check => true,
+        _ => false,
+    })
 }
 
 /// A parameter that is named in full takes precedence over a pattern that matches it.
@@ -50,7 +49,6 @@ pub fn resolve_parameters(
     requests: &[ParameterRequest],
     identity: &Identity,
     spec: &EngineSpec,
-    warnings: &mut Vec<String>,
 ) -> Result<Vec<Parameter>> {
     ensure!(!requests.is_empty(), "say what to tune with --param NAME or --params FILE. {}", list_candidates(identity));
     let mut chosen = IndexMap::<&str, (&Declaration, &ParameterRequest)>::new();
@@ -69,22 +67,15 @@ pub fn resolve_parameters(
             chosen.entry(&option.name).or_insert((option, request));
         }
     }
-    ensure!(
-        chosen.len() <= MAX_PARAMETERS,
-        "{} parameters are more than the {MAX_PARAMETERS} that one tune takes",
-        chosen.len()
-    );
-    let resolved = chosen.values().map(|&(option, request)| {
-        let parameter = resolve(option, request, spec.value_of(&option.name, identity).unwrap_or_default())?;
-        if parameter.kind == Kind::Real && option.takes_only_integers() {
-            warnings.push(format!(
-                "`{}` is tuned as a real but declared as an integer, so the engine may truncate it",
-                option.name
-            ));
-        }
-        Ok(parameter)
-    });
-    resolved.collect()
+    let count = chosen.len();
+    ensure!(count <= MAX_PARAMETERS, "{count} parameters are more than the {MAX_PARAMETERS} that one tune takes");
+    let current = |option: &Declaration| spec.value_of(&option.name, identity).unwrap_or_default();
+    chosen.into_values().map(|(option, request)| resolve(option, request, current(option))).collect()
+}
+
+pub fn truncation_warning(Parameter { name, kind, .. }: &Parameter, identity: &Identity) -> Option<String> {
+    (*kind == Kind::Real && identity.option(name)?.takes_only_integers())
+        .then(|| format!("`{name}` is tuned as a real but declared as an integer, so the engine may truncate it"))
 }
 
 fn is_numeric_string(option: &Declaration) -> bool {

@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 
-use super::RestartChoice;
 use crate::chess::{Limit, Referee};
 use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, Probe, SearchSuite, Strategy};
 use crate::plan::EngineSpec;
@@ -19,14 +18,9 @@ pub fn suite<'a>(spec: &'a EngineSpec, positions: &'a [Referee], limit: Limit) -
     SearchSuite { spec, positions, depth, startup_timeout: TIME, deadline: Instant::now() + TIME, pass_timeout: None }
 }
 
-/// Returns whether a running process fails to take new values, and warns of parameters that have no effect.
-pub fn examine(
-    suite: SearchSuite,
-    running: &mut Probe,
-    parameters: &[Parameter],
-    choice: RestartChoice,
-    warnings: &mut Vec<String>,
-) -> bool {
+/// Returns whether a running process fails to take new values, and warnings of parameters that have no effect.
+pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]) -> (bool, Vec<String>) {
+    let mut warnings = Vec::new();
     let name = &suite.spec.name;
     let compared = EffectProbe::new(suite, running, parameters).and_then(|mut probe| match probe.live_update()? {
         LiveUpdate::Nondeterministic => bail!("it is not deterministic"),
@@ -34,12 +28,7 @@ pub fn examine(
     });
     let unchecked = format!("could not check that `{name}` takes new values while it runs");
     let warn = |why| warnings.push(format!("{unchecked}, as {why:#}; if in doubt, give it `restart=on`"));
-    let Ok((probe, is_stale)) = compared.map_err(warn) else { return false };
-    if is_stale && choice == RestartChoice::Off {
-        warnings.push(format!(
-            "`{name}` does not fully take new values while it runs, so with `restart=off` this tunes noise"
-        ));
-    }
+    let Ok((probe, is_stale)) = compared.map_err(warn) else { return (false, warnings) };
     let mut inert = Vec::new();
     let effects = probe.effects(if is_stale { Strategy::Fresh } else { Strategy::Running });
     for (parameter, effect) in parameters.iter().zip(effects) {
@@ -57,5 +46,5 @@ pub fn examine(
             "{names} changed nothing in {searches} searches at depth {depth}, and may have no effect in this run"
         ));
     }
-    is_stale
+    (is_stale, warnings)
 }

@@ -1,7 +1,7 @@
 //! Generates an opening book by playing random plies, and keeps the positions that an engine scores as playable.
 
 use std::ops::RangeInclusive;
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
 
-use super::{Probe, default_startup_timeout};
+use super::{Probe, Timeouts, default_startup_timeout};
 use crate::chess::uci::Score;
 use crate::chess::{Limit, Referee};
 use crate::plan::EngineSpec;
@@ -21,6 +21,9 @@ use crate::platform::usable_cores;
 
 /// After so many rejected candidates in a row, no more positions are to be had.
 const MAX_REJECTIONS: usize = 2000;
+
+/// Each candidate is sent as its position if it is kept, and as `None` if it is rejected.
+type Sender = mpsc::SyncSender<Result<Option<Chess>>>;
 
 pub struct BookGenerator {
     pub plies: u32,
@@ -53,38 +56,29 @@ impl BookGenerator {
                 if kept.len() == count {
                     break;
                 }
-                let found = kept.len();
-                ensure!(
-                    rejections < MAX_REJECTIONS,
-                    "only {found} such positions were found; allow more plies or scores"
-                );
+                let advice = "allow more plies or scores";
+                ensure!(rejections < MAX_REJECTIONS, "only {} such positions were found; {advice}", kept.len());
             }
             Ok(kept.iter().map(|position| Fen::from_position(position, EnPassantMode::Legal).to_string()).collect())
         })
     }
 
-    /// Scores candidates until the receiver is dropped.
-    fn score_candidates(
-        &self,
-        engine: &EngineSpec,
-        numbers: impl Iterator<Item = u64>,
-        results: &SyncSender<Result<Option<Chess>>>,
-    ) -> Result<()> {
+    /// Scores candidates until the engine fails or the receiver is dropped.
+    fn score_candidates(&self, engine: &EngineSpec, numbers: impl Iterator<Item = u64>, sender: &Sender) -> Result<()> {
         let mut probe = Probe::start(engine, default_startup_timeout())?;
         let name = &engine.name;
+        let timeouts = Timeouts { search: self.limit.default_watchdog(), stop: Duration::from_secs(1) };
         for number in numbers {
             let mut kept = None;
             if let Some(game) = self.candidate(number) {
                 probe.new_game(&engine.settings)?;
-                let result = probe.search(&game, self.limit, self.limit.default_watchdog(), Duration::from_secs(1))?;
+                let result = probe.search(&game, self.limit, timeouts)?;
                 ensure!(!result.was_stopped, "`{name}` ignores the limit of {}; try --depth", self.limit);
                 let info = result.info.with_context(|| format!("`{name}` reports no score; try another engine"))?;
                 let is_kept = matches!(info.score, Score::Centipawns(it) if self.scores.contains(&it.unsigned_abs()));
                 kept = is_kept.then(|| game.position().clone());
             }
-            if results.send(Ok(kept)).is_err() {
-                break;
-            }
+            sender.send(Ok(kept))?;
         }
         Ok(())
     }

@@ -8,5 +8,5 @@ mod search_suite;
 pub use book_generator::BookGenerator;
 pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start_settings};
 pub use process::Probe;
-pub(super) use process::{SearchResult, all_agree, default_startup_timeout};
+pub(super) use process::{SearchResult, Timeouts, all_agree, default_startup_timeout};
 pub(super) use search_suite::{SearchSuite, probe_positions};

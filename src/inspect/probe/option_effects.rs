@@ -14,7 +14,7 @@ use crate::tuner::{Kind, Parameter};
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
     Changes,
-    /// The value changes a fresh process's search, but a running process searches neither as before nor as that one.
+    /// A running process applies the value only in part: its search changes, but not as that of a fresh process does.
     Stale,
     /// The value changes the search of a fresh process only.
     Ignored,
@@ -28,11 +28,11 @@ pub enum Effect {
 /// How a running process takes new values.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LiveUpdate {
-    /// It searches just as a fresh process with those values does.
+    /// The process searches just as a fresh one with those values does.
     Applies,
-    /// It takes them partly or not at all, so it must be restarted.
+    /// The process applies the values partly or not at all, so it must be restarted.
     Stale,
-    /// Two fresh processes differ, so nothing can be told.
+    /// Two fresh processes differ, so no comparison is possible.
     Nondeterministic,
 }
 
@@ -60,7 +60,7 @@ pub struct EffectProbe<'a> {
 }
 
 impl<'a> EffectProbe<'a> {
-    /// Has `running` search with the start values, which gives the baseline for later comparisons.
+    /// Searches with the start values in `running`, which gives the baseline for later comparisons.
     pub fn new(suite: SearchSuite<'a>, running: &'a mut Probe, parameters: &[Parameter]) -> Result<Self> {
         let start = start_settings(parameters);
         let changed = parameters.iter().map(|parameter| Setting::of(parameter, changed_value(parameter))).collect();

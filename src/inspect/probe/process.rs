@@ -14,14 +14,21 @@ use crate::platform::Exit;
 pub struct Probe {
     engine: Engine,
     pub identity: Identity,
+    /// Which of a game's moves the `position` commands list.
+    pub history: History,
     name: String,
     startup_timeout: Duration,
 }
 
-#[derive(Clone, Debug)]
+/// A search gets the time `search`, is then sent `stop`, and gets the time `stop` to answer that.
+#[derive(Clone, Copy)]
+pub struct Timeouts {
+    pub search: Duration,
+    pub stop: Duration,
+}
+
 pub struct SearchResult {
     pub best_move: Result<UciMove, String>,
-    pub is_legal: bool,
     pub info: Option<Info>,
     pub elapsed: Duration,
     /// The search did not end in time, and was sent `stop`.
@@ -32,6 +39,10 @@ impl SearchResult {
     /// Whether two searches went the same way, as far as an engine shows that.
     pub fn agrees_with(&self, other: &Self) -> bool {
         self.best_move == other.best_move && self.score_and_nodes() == other.score_and_nodes()
+    }
+
+    pub fn is_legal_in(&self, game: &Referee) -> bool {
+        self.best_move.as_ref().is_ok_and(|&best| game.legal_move(best).is_some())
     }
 
     pub fn score_and_nodes(&self) -> Option<(Score, u64)> {
@@ -63,7 +74,7 @@ impl SearchResult {
 
     /// Whether a search limited only by nodes ended after one iteration, as in an engine that does not know `go nodes`.
     pub fn ended_at_once(&self, limit: Limit) -> bool {
-        let is_only_nodes = limit.nodes.is_some() && limit == Limit { nodes: limit.nodes, ..Limit::default() };
+        let is_only_nodes = limit.nodes.map(Limit::by_nodes) == Some(limit);
         is_only_nodes && !self.was_stopped && self.info.is_some_and(|info| info.depth == 1)
     }
 }
@@ -85,7 +96,8 @@ impl Probe {
     pub fn start_with(spec: &EngineSpec, startup_timeout: Duration, context: IoContext) -> Result<Self> {
         let engine = spec.command().and_then(|command| Engine::spawn(command, &spec.name, context));
         let engine = engine.with_context(|| format!("cannot start engine `{}`", spec.name))?;
-        let mut probe = Self { engine, identity: Identity::default(), name: spec.name.clone(), startup_timeout };
+        let name = spec.name.clone();
+        let mut probe = Self { engine, identity: Identity::default(), history: History::Full, name, startup_timeout };
         probe.identity = probe.engine.identify(startup_timeout).map_err(|failure| {
             let advice = "before it finished the UCI handshake; is it a UCI engine, and does it need arguments?";
             probe.error(failure, "uciok", startup_timeout, advice)
@@ -101,50 +113,22 @@ impl Probe {
         self.engine.await_ready(timeout).map_err(|it| self.error(it, "readyok", timeout, "after it got its options"))
     }
 
-    /// Searches for up to `timeout`, then sends `stop` and waits for up to `stop_timeout`.
-    pub fn search(
-        &mut self,
-        game: &Referee,
-        limit: Limit,
-        timeout: Duration,
-        stop_timeout: Duration,
-    ) -> Result<SearchResult> {
-        self.search_with(History::Full, game, limit, timeout, stop_timeout)
-    }
-
-    pub fn search_with(
-        &mut self,
-        history: History,
-        game: &Referee,
-        limit: Limit,
-        timeout: Duration,
-        stop_timeout: Duration,
-    ) -> Result<SearchResult> {
+    pub fn search(&mut self, game: &Referee, limit: Limit, timeouts: Timeouts) -> Result<SearchResult> {
         let (mut position, mut go) = (Vec::new(), Vec::new());
         Clock::write_go(&ByColor::new_with(|_| Clock::new(limit, Duration::ZERO)), game.position().turn(), &mut go);
-        let result = self.search_raw(game.command_with(history, &mut position), &go, timeout, stop_timeout)?;
-        Ok(SearchResult {
-            is_legal: result.best_move.as_ref().is_ok_and(|&best| game.legal_move(best).is_some()),
-            ..result
-        })
+        self.search_raw(game.command_with(self.history, &mut position), &go, timeouts)
     }
 
-    /// Searches by any `position` and `go` commands. With no game to judge it by, the move does not count as legal.
-    pub fn search_raw(
-        &mut self,
-        position: &[u8],
-        go: &[u8],
-        timeout: Duration,
-        stop_timeout: Duration,
-    ) -> Result<SearchResult> {
-        let first = self.engine.search(position, go, timeout, None);
+    /// Searches by any `position` and `go` commands.
+    pub fn search_raw(&mut self, position: &[u8], go: &[u8], timeouts: Timeouts) -> Result<SearchResult> {
+        let first = self.engine.search(position, go, timeouts.search, None);
         let was_stopped = matches!(first, Err(UciError::TimedOut));
-        let reply = if was_stopped { self.engine.stop(stop_timeout) } else { first }.map_err(|failure| {
+        let reply = if was_stopped { self.engine.stop(timeouts.stop) } else { first }.map_err(|failure| {
             let occasion = format!("when it was sent `{}`", String::from_utf8_lossy(go));
-            self.error(failure, "bestmove", timeout + stop_timeout, &occasion)
+            self.error(failure, "bestmove", timeouts.search + timeouts.stop, &occasion)
         })?;
-        let elapsed = reply.elapsed + if was_stopped { timeout } else { Duration::ZERO };
-        Ok(SearchResult { is_legal: false, best_move: reply.best_move, info: reply.info, elapsed, was_stopped })
+        let elapsed = reply.elapsed + if was_stopped { timeouts.search } else { Duration::ZERO };
+        Ok(SearchResult { best_move: reply.best_move, info: reply.info, elapsed, was_stopped })
     }
 
     pub fn end(self, commands: Option<&str>, timeout: Duration) -> Option<Exit> {

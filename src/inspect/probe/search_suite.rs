@@ -3,13 +3,12 @@
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
-use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess};
+use shakmaty::CastlingMode;
 
-use super::{Probe, SearchResult};
+use super::{Probe, SearchResult, Timeouts};
 use crate::chess::book::Book;
 use crate::chess::uci::Setting;
-use crate::chess::{Limit, Referee};
+use crate::chess::{Limit, Referee, read_position};
 use crate::plan::EngineSpec;
 
 const STOP_TIMEOUT: Duration = Duration::from_millis(500);
@@ -27,9 +26,8 @@ const LATER_PHASES: [&str; 6] = [
 pub fn probe_positions(book: &Book, mode: CastlingMode) -> Result<Vec<Referee>> {
     let mut positions = Vec::new();
     for (fen, number) in LATER_PHASES.iter().zip(0..) {
-        let opening = book.draw(number)?.opening;
-        positions.push(Referee::new(opening.position(), mode));
-        positions.push(Referee::new(fen.parse::<Fen>()?.into_position::<Chess>(mode)?, mode));
+        positions.push(Referee::new(book.draw(number)?.opening.position(), mode));
+        positions.push(Referee::new(read_position(fen, mode, "a probe")?, mode));
     }
     Ok(positions)
 }
@@ -58,11 +56,10 @@ impl SearchSuite<'_> {
     /// Searches each position in a new game, as the iterator is advanced.
     pub(super) fn run(&self, probe: &mut Probe, values: &[Setting]) -> impl Iterator<Item = Result<SearchResult>> {
         let deadline = self.pass_timeout.map_or(self.deadline, |timeout| Instant::now() + timeout);
-        let limit = Limit { depth: Some(self.depth), ..Limit::default() };
         self.positions.iter().map(move |position| {
             probe.new_game(self.spec.settings.iter().chain(values))?;
-            let time_left = deadline.saturating_duration_since(Instant::now());
-            let result = probe.search(position, limit, time_left, STOP_TIMEOUT)?;
+            let timeouts = Timeouts { search: deadline.saturating_duration_since(Instant::now()), stop: STOP_TIMEOUT };
+            let result = probe.search(position, Limit::by_depth(self.depth), timeouts)?;
             ensure!(!result.was_stopped, "the time for probes ran out");
             Ok(result)
         })

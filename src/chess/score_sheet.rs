@@ -1,4 +1,4 @@
-//! The score sheet: a game's moves, which only the exported files need.
+//! A game's moves with the engines' scores and times. Exports such as PGN need them, but statistics do not.
 
 use std::time::Duration;
 
@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use shakmaty::uci::UciMove;
 use shakmaty::{CastlingMode, Chess};
 
-use super::record::Usage;
+use super::game::Usage;
 use super::referee::read_position;
-use crate::chess::uci::{Evidence, Score};
+use super::uci::{Evidence, Score};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct ScoreSheet {
@@ -19,11 +19,12 @@ pub struct ScoreSheet {
     pub plies: Vec<Ply>,
     /// When the game began, in milliseconds since 1970.
     pub started: i64,
+    /// How long the game took.
     pub millis: u64,
     /// What the engine at fault was sent and answered, if there was a fault.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub evidence: Option<Evidence>,
-    /// The lines of each search, where the plan asks for them. They are not stored.
+    /// The engine's raw output for each ply, if the plan asks for it. It is never written to disk.
     #[serde(skip)]
     pub output: Vec<Vec<u8>>,
 }
@@ -34,7 +35,7 @@ impl ScoreSheet {
     }
 }
 
-/// An engine's move. Numbers that it did not report are zero.
+/// One move by an engine, with the figures of its search. A count that the engine did not report is zero.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(from = "StoredPly", into = "StoredPly")]
 pub struct Ply {

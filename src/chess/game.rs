@@ -1,4 +1,4 @@
-//! How a game ended, without its moves. This is all that statistics and tuners need.
+//! A finished game: its result, why it ended, and what the engines' searches used. Its moves are in a `ScoreSheet`.
 
 use std::fmt;
 use std::ops::AddAssign;
@@ -62,17 +62,18 @@ pub enum Termination {
     Stall,
 }
 
-/// Implements `Display` with the names that serde writes.
-macro_rules! display_as_stored {
-    ($($name:ty),*) => {$(
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                self.serialize(f)
-            }
-        }
-    )*};
+/// Results and terminations are displayed by the names that serde stores.
+impl fmt::Display for GameResult {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
 }
-display_as_stored!(GameResult, Termination);
+
+impl fmt::Display for Termination {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Ending {
@@ -90,19 +91,19 @@ impl Ending {
     }
 }
 
-/// Who ended the game by misbehaving. The termination says how.
+/// An engine's failure that ended a game. The game's [`Termination`] says which kind it was.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Fault {
     pub side: Side,
-    /// The overrun as `12ms`, the illegal move as sent, the fate of the process, or what it failed to answer.
+    /// The overrun as `12ms`, the illegal move as sent, how the process ended, or which reply never came.
     pub detail: String,
 }
 
-/// Sums over one side's searches.
+/// The totals of one side's searches, from which its mean depth and time per move are derived.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub moves: u64,
-    /// The moves that came with a score, over which `depth` is summed.
+    /// The number of moves that came with a score. `depth` is the sum over those moves.
     pub scored: u64,
     pub depth: u64,
     pub micros: u64,
@@ -131,13 +132,13 @@ impl AddAssign for Usage {
 pub struct Game {
     pub result: GameResult,
     pub termination: Termination,
-    /// The book's moves are included.
+    /// The length of the game, including the book's moves.
     pub plies: u32,
-    /// The position in which the engines took over.
+    /// The FEN of the position after the book's moves.
     pub opening: String,
     /// A hash of the positions played through, by which repeated games are recognised.
     pub hash: u64,
-    /// White's searches come first, then Black's.
+    /// The totals for White and for Black, in that order.
     pub usage: [Usage; 2],
     pub fault: Option<Fault>,
     /// The cluster's worker that played the game, unless it was played on this machine.
@@ -148,7 +149,7 @@ impl Game {
     /// Why the game ended, in the words that fastchess and cutechess-cli use, since scripts look for them.
     pub fn reason(&self) -> String {
         let winner = if self.result == GameResult::WhiteWins { "White" } else { "Black" };
-        let (culprit, detail) = match &self.fault {
+        let (offender, detail) = match &self.fault {
             Some(Fault { side: Side::White, detail }) => ("White", detail.as_str()),
             Some(Fault { side: Side::Black, detail }) => ("Black", detail.as_str()),
             None => (if self.result == GameResult::WhiteWins { "Black" } else { "White" }, ""),
@@ -165,10 +166,10 @@ impl Game {
             Termination::Tablebase if is_draw => "Draw by adjudication: SyzygyTB".to_owned(),
             Termination::Tablebase => format!("{winner} wins by adjudication: SyzygyTB"),
             Termination::TimeForfeit if is_draw => "Draw by timeout".to_owned(),
-            Termination::TimeForfeit => format!("{culprit} loses on time ({detail} overrun)"),
-            Termination::IllegalMove => format!("{culprit} makes an illegal move"),
-            Termination::Crash => format!("{culprit} disconnects"),
-            Termination::Stall => format!("{culprit}'s connection stalls"),
+            Termination::TimeForfeit => format!("{offender} loses on time ({detail} overrun)"),
+            Termination::IllegalMove => format!("{offender} makes an illegal move"),
+            Termination::Crash => format!("{offender} disconnects"),
+            Termination::Stall => format!("{offender}'s connection stalls"),
         }
     }
 
