@@ -1,18 +1,15 @@
-//! `book`.
+//! The `book` command, which generates openings and keeps those that an engine scores within a range.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::value_parser;
 
-use super::Exit;
 use super::config::Invocation;
-use super::flags::{EngineFlags, LimitFlags, draw_seed};
+use super::flags::{EngineFlags, LimitFlags, random_seed};
 use super::launch::start_reaper;
+use super::{Exit, output_file, terminal};
 use crate::chess::Limit;
-use crate::cli::terminal;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::BookGenerator;
 
@@ -50,31 +47,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
-    ensure!(
-        invocation.engines.len() <= 1,
-        "one engine scores the positions, but {} were named",
-        invocation.engines.len()
-    );
+    let engines = invocation.engines.len();
+    ensure!(engines <= 1, "one engine scores the positions, but {engines} were named");
     ensure!(args.min_score <= args.max_score, "--min-score is above --max-score, so no position would be kept");
-    if let Some(path) = &args.out {
-        ensure!(!path.exists(), "{} exists already; remove it or choose another --out", path.display());
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty() && !folder.is_dir());
-        ensure!(folder.is_none(), "the folder of {} does not exist", path.display());
-    }
+    args.out.as_deref().map(output_file::check_with_folder).transpose()?;
     let _reaper = start_reaper()?;
     let engine = invocation.engines.first().cloned().unwrap_or_else(EngineEntry::builtin);
     let limit =
         engine.limit.or(args.limits.limit()?).unwrap_or(Limit { nodes: Some(DEFAULT_NODES), ..Limit::default() });
-    let seed = args.seed.unwrap_or_else(draw_seed);
+    let seed = args.seed.unwrap_or_else(random_seed);
     let generator =
         BookGenerator { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };
     let spec = engine.resolve()?;
     terminal::note(&format!("Making {} positions, scored by {} at {limit}; seed {seed}", args.positions, spec.name));
     let lines = generator.make(&spec, args.positions as usize)?.join("\n") + "\n";
     match &args.out {
-        Some(path) => File::create_new(path)
-            .and_then(|mut file| file.write_all(lines.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))?,
+        Some(path) => output_file::write(path, lines.as_bytes())?,
         None => terminal::print(&lines),
     }
     Ok(Exit::Done)

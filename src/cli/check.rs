@@ -1,18 +1,16 @@
-//! `check`.
+//! The `check` command, which examines one engine and prints the findings.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::value_parser;
 
-use super::Exit;
 use super::config::Invocation;
 use super::flags::{EngineFlags, parse_duration};
 use super::launch::start_reaper;
+use super::terminal::{self, Colour};
+use super::{Exit, output_file};
 use crate::chess::Seconds;
-use crate::cli::terminal::{self, Colour};
 use crate::inspect::check::{self, CheckOptions, CheckReport, Finding, Grade, text};
 use crate::report::shell_command;
 
@@ -43,11 +41,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let [engine] = invocation.engines.as_slice() else {
         bail!("name one engine to check, as in `highlander check ./myengine`");
     };
-    if let Some(path) = &args.out {
-        ensure!(!path.exists(), "{} exists already; remove it or choose another --out", path.display());
-        let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
-        ensure!(has_folder, "the folder of {} does not exist", path.display());
-    }
+    args.out.as_deref().map(output_file::check_with_folder).transpose()?;
     let _reaper = start_reaper()?;
     let options = CheckOptions { depth: args.depth, time: args.time.0 };
     let report = check::examine(engine, &options, |finding| {
@@ -58,8 +52,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     terminal::print(&if args.json { serde_json::to_string_pretty(&report)? + "\n" } else { details(&report, &args) });
     match (&args.out, &report.config) {
         (Some(path), Some(config)) => {
-            let written = File::create_new(path).and_then(|mut file| file.write_all(config.as_bytes()));
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+            output_file::write(path, config.as_bytes())?;
             let command = shell_command(["highlander", "tune", "--config", &path.to_string_lossy()]);
             terminal::note(&format!("To tune it: {command}"));
         }
@@ -78,14 +71,14 @@ fn print_finding(Finding { topic, grade, detail }: &Finding) {
         Grade::Warning => Colour::Yellow,
         Grade::Failure => Colour::Red,
     };
-    let label = colour.for_stdout(&format!("{:7}", text::label(*grade)));
+    let label = colour.paint(&format!("{:7}", text::label(*grade)), &std::io::stdout());
     terminal::print(&format!("{label}  {topic:14}  {}\n", detail.replace('\n', &format!("\n{:23}", ""))));
 }
 
 fn details(report: &CheckReport, args: &Args) -> String {
     let options = (!report.options.is_empty()).then(|| text::options(report));
     let config = report.config.clone().filter(|_| args.out.is_none());
-    // As a comment, so that all from the configuration on can be pasted into a file.
+    // After a configuration the conclusion is a TOML comment, so that the two can be pasted into a file together.
     let conclusion = format!("{}{}\n", if config.is_some() { "# " } else { "" }, text::conclusion(report));
     [options, config, Some(conclusion)].into_iter().flatten().map(|part| format!("\n{part}")).collect()
 }

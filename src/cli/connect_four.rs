@@ -1,28 +1,25 @@
-//! `connect-four tune` and `connect-four play`.
+//! The `connect-four` commands, which tune the bundled Connect Four player and let a person play against it.
 
 use std::fs;
 use std::io::{self, BufRead};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::value_parser;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
-use super::Exit;
 use super::config::Invocation;
-use super::flags::{MOST_GAMES, RunFlags, draw_seed};
+use super::flags::{MAX_GAMES, RunFlags, random_seed};
 use super::play::NewRun;
-use crate::cli::terminal;
+use super::{Exit, terminal};
 use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
 use crate::plan::parameters::{self, ParameterFormat};
 use crate::plan::{Goal, Reference, Subject, TunePlan};
 use crate::trial::connect_four::OPENINGS;
 use crate::tuner::{Kind, Method, Parameter, Values};
 
-const HEAVIEST_WEIGHT: f64 = 100.0;
-/// The start of the path of a run that was given no `--out`.
-const RUNS: (&str, &str) = ("results", "connect-four-");
+const MAX_WEIGHT: f64 = 100.0;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -33,7 +30,7 @@ pub enum Command {
 }
 
 #[derive(clap::Args)]
-struct Search {
+struct SearchFlags {
     /// The plies that the player looks ahead
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(1..=10))]
     depth: u32,
@@ -42,10 +39,10 @@ struct Search {
 #[derive(clap::Args)]
 pub struct TuneArgs {
     /// The whole budget; a tenth of it measures the result against the start and the textbook weights
-    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 20_000, value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: u64,
     #[command(flatten)]
-    search: Search,
+    search: SearchFlags,
     #[command(flatten)]
     run: RunFlags,
 }
@@ -55,21 +52,14 @@ pub struct PlayArgs {
     /// A tune's folder or its best.toml [default: the latest under results/, or else the textbook weights]
     run: Option<PathBuf>,
     #[command(flatten)]
-    search: Search,
+    search: SearchFlags,
     /// Fixes the player's choice between equal moves
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
 
-pub fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
-    match command {
-        Command::Tune(args) => tune(&args, invocation),
-        Command::Play(args) => play(&args),
-    }
-}
-
-fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
-    let (min, max) = (-HEAVIEST_WEIGHT, HEAVIEST_WEIGHT);
+pub fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
+    let (min, max) = (-MAX_WEIGHT, MAX_WEIGHT);
     let weight =
         |name: &str| Parameter { name: name.to_owned(), kind: Kind::Integer, start: 0.0, min, max, gains: None };
     let goal = Goal::Tune(TunePlan {
@@ -86,13 +76,13 @@ fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
     NewRun::begin(&args.run, &invocation.words)?.play(goal, subject, None, Vec::new())
 }
 
-fn play(args: &PlayArgs) -> Result<Exit> {
+pub fn play(args: &PlayArgs) -> Result<Exit> {
     let (values, source) = match args.run.clone().or_else(latest_run) {
         Some(run) => (read_weights(&run)?, run.display().to_string()),
         None => (Weights::TEXTBOOK.into(), "the textbook; `highlander connect-four tune` finds its own".to_owned()),
     };
     let player = Player { weights: Weights::of(&values).context("a weight is missing")?, depth: args.search.depth };
-    let mut rng = ChaCha8Rng::seed_from_u64(args.seed.unwrap_or_else(draw_seed));
+    let mut rng = ChaCha8Rng::seed_from_u64(args.seed.unwrap_or_else(random_seed));
     terminal::print(&format!("You are red (R) and move first. Yellow (Y) has the weights {values:?} from {source}.\n"));
     let mut board = Board::default();
     while !board.is_over() {
@@ -115,7 +105,7 @@ fn play(args: &PlayArgs) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-/// The board after the person's move; `None` if they quit.
+/// Returns the board after the person's move, or `None` if they quit.
 fn ask_for_move(board: Board) -> Result<Option<Board>> {
     terminal::print(&format!("\n{board}\n"));
     loop {
@@ -135,7 +125,8 @@ fn ask_for_move(board: Board) -> Result<Option<Board>> {
 
 /// The folders' names hold the time, so the latest sorts last.
 fn latest_run() -> Option<PathBuf> {
-    let runs = fs::read_dir(RUNS.0).ok()?.flatten().filter(|it| it.file_name().to_string_lossy().starts_with(RUNS.1));
+    let entries = fs::read_dir("results").ok()?.flatten();
+    let runs = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("connect-four-"));
     runs.map(|entry| entry.path()).filter(|run| run.join(ParameterFormat::Toml.file_name()).exists()).max()
 }
 
@@ -143,12 +134,8 @@ fn read_weights(run: &Path) -> Result<Vec<f64>> {
     let path = if run.is_dir() { run.join(ParameterFormat::Toml.file_name()) } else { run.to_owned() };
     let requests = parameters::read(&path)?.requests;
     let start = |name| requests.iter().find(|request| request.name == name)?.start;
-    let values: Vec<f64> = Weights::NAMES.into_iter().filter_map(start).collect();
-    ensure!(
-        values.len() == Weights::NAMES.len(),
-        "{} does not hold {}; name a run of `connect-four tune`",
-        path.display(),
-        Weights::NAMES.join(", ")
-    );
-    Ok(values)
+    let values: Option<Vec<f64>> = Weights::NAMES.into_iter().map(start).collect();
+    values.with_context(|| {
+        format!("{} does not hold {}; name a run of `connect-four tune`", path.display(), Weights::NAMES.join(", "))
+    })
 }

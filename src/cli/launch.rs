@@ -1,4 +1,4 @@
-//! The one way from a plan, or from a stored run, to play. The native commands and the drop-in share it.
+//! Starting a new run and resuming a stored one. The native commands and the drop-in both go through this module.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,8 +18,7 @@ use crate::run::folder::{RunFolder, StoredRun, new_folder};
 use crate::run::{Observer, Run, check_inputs};
 use crate::trial::{self, Event, Executor, Layout};
 
-/// What a session plays with, apart from its plan.
-#[derive(Default)]
+/// What a session needs apart from its plan.
 pub struct Resources<'a> {
     /// The plan's book, if it is open already.
     pub book: Option<Book>,
@@ -36,14 +35,6 @@ pub enum Storage<'a> {
     UnderResults,
 }
 
-/// How a stored run goes on.
-pub struct Resumption {
-    /// The stored plan, changed at most in how it uses the machine and where it finds its files.
-    pub plan: Plan,
-    pub higher_budget: Option<u64>,
-    pub accepts_changed_files: bool,
-}
-
 /// A run that is ready for its first game.
 pub struct Launch {
     pub run: Run,
@@ -55,8 +46,8 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn start(plan: Plan, storage: Storage, resources: Resources) -> Result<Self> {
-        Self::open(&plan, resources, |tables| {
+    pub fn start(plan: &Plan, storage: Storage, resources: Resources) -> Result<Self> {
+        Self::open(plan, resources, |tables| {
             let header = Header::new(Arc::new(plan.clone()), plan.window(tables));
             let folder = match storage {
                 Storage::Nowhere => None,
@@ -67,16 +58,15 @@ impl Launch {
         })
     }
 
-    pub fn resume(stored: StoredRun, resumption: Resumption, resources: Resources) -> Result<Self> {
-        let Resumption { plan, higher_budget, accepts_changed_files } = resumption;
-        let (hashes, warnings) = check_inputs(&plan, &stored.state().hashes, accepts_changed_files)?;
+    /// `plan` is the stored plan, changed at most in how it uses the machine and where it finds its files.
+    pub fn resume(stored: StoredRun, plan: &Plan, resources: Resources, accepts_changed_files: bool) -> Result<Self> {
+        let (hashes, warnings) = check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
         let reopen = |_| stored.upgrade()?.reopen().map(|(folder, state)| (Some(folder), state));
-        let mut launch = Self::open(&plan, resources, reopen)?;
+        let mut launch = Self::open(plan, resources, reopen)?;
         launch.warn(warnings)?;
         if hashes != launch.run.state.hashes {
             launch.run.record(Record::Hashes(hashes))?;
         }
-        higher_budget.into_iter().try_for_each(|games| launch.run.record(Record::Budget(games)))?;
         Ok(launch)
     }
 
@@ -88,10 +78,8 @@ impl Launch {
     ) -> Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
         let (sender, events) = mpsc::unbounded_channel();
-        ensure!(
-            cluster.is_none() || plan.chess().is_some(),
-            "a cluster's workers play only chess; leave out --cluster"
-        );
+        let can_be_played = cluster.is_none() || plan.chess().is_some();
+        ensure!(can_be_played, "a cluster's workers play only chess; leave out --cluster");
         let mut openings = None;
         let executor: Box<dyn Executor> = match &plan.subject {
             Subject::Chess(setup) => {
@@ -111,6 +99,10 @@ impl Launch {
         Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
     }
 
+    pub fn raise_budget(&mut self, games: Option<u64>) -> Result<()> {
+        games.map_or(Ok(()), |games| self.run.record(Record::Budget(games)))
+    }
+
     pub fn warn(&mut self, warnings: Vec<String>) -> Result<()> {
         self.warnings.extend_from_slice(&warnings);
         warnings.into_iter().try_for_each(|warning| self.run.record(Record::Warning(warning)))
@@ -126,7 +118,7 @@ impl Launch {
     }
 }
 
-/// From here on, no process that we start outlives us.
+/// While the reaper exists, no child process outlives this one, even after a kill.
 pub fn start_reaper() -> Result<Reaper> {
     reaper::start().context("cannot start the process that cleans up after a kill")
 }

@@ -1,15 +1,13 @@
 //! What `texel` and `train` share: their input, their output file and their progress lines.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::value_parser;
-use serde::Serialize;
-use tempfile::NamedTempFile;
+use serde_json::{Value, json};
 
-use crate::cli::terminal;
+use super::{Exit, output_file, terminal};
 use crate::learn::Epoch;
 use crate::learn::examples::{DataCounts, DataSource};
 
@@ -36,8 +34,8 @@ pub fn parse_fraction(text: &str) -> Result<f32> {
     text.parse().ok().filter(|fraction| (0.0..=1.0).contains(fraction)).context("write a number from 0 to 1")
 }
 
-/// A fit from its start to its summary.
-pub struct Job<'a> {
+/// Times a fit, reports its progress and writes its result.
+pub struct FitReporter<'a> {
     flags: &'a LearningFlags,
     out: &'a Path,
     started: Instant,
@@ -46,25 +44,9 @@ pub struct Job<'a> {
     held_out: u64,
 }
 
-#[derive(Serialize)]
-struct Summary<'a, T> {
-    out: &'a str,
-    positions: u64,
-    held_out_positions: u64,
-    epochs: u32,
-    seconds: f64,
-    /// Positions read, and positions learned from in all epochs together, in a second.
-    read_per_second: f64,
-    positions_per_second: f64,
-    #[serde(flatten)]
-    figures: T,
-}
-
-impl<'a> Job<'a> {
-    /// Refuses an output that cannot be written before any time is spent.
+impl<'a> FitReporter<'a> {
     pub fn start(flags: &'a LearningFlags, out: &'a Path) -> Result<Self> {
-        ensure!(!out.exists(), "{} exists already; remove it or choose another --out", out.display());
-        draft_beside(out)?;
+        output_file::check(out)?;
         Ok(Self { flags, out, started: Instant::now(), reading: Duration::ZERO, positions: 0, held_out: 0 })
     }
 
@@ -72,52 +54,43 @@ impl<'a> Job<'a> {
         DataSource { paths: self.flags.data.clone(), score_weight, limit: self.flags.positions }
     }
 
-    pub fn note_read(&mut self, inventory: &DataCounts) {
-        let DataCounts { training, held_out, games, faulty, .. } = *inventory;
+    pub fn report_data(&mut self, counts: &DataCounts) {
+        let DataCounts { training, held_out, games, faulty, .. } = *counts;
         (self.reading, self.positions, self.held_out) = (self.started.elapsed(), training + held_out, held_out);
-        if let Some(fault) = &inventory.first_fault {
+        if let Some(fault) = &counts.first_fault {
             terminal::warning(&format!("skipped {faulty} faulty lines or games; the first is {fault}"));
         }
         terminal::note(&format!("Read {} positions of {games} games; {held_out} are held out", self.positions));
     }
 
-    pub fn note_epoch(&self, Epoch { number, training_loss, held_out_loss }: Epoch) {
+    pub fn report_epoch(&self, Epoch { number, training_loss, held_out_loss }: Epoch) {
         let epochs = self.flags.epochs;
         terminal::note(&format!("Epoch {number}/{epochs}: training {training_loss:.5}, held out {held_out_loss:.5}"));
     }
 
-    /// Writes the file, whole or not at all, and prints `figures` as JSON or else `lines`.
-    pub fn finish(self, content: &[u8], figures: impl Serialize, lines: &str) -> Result<()> {
-        let mut draft = draft_beside(self.out)?;
-        let written = draft.write_all(content).and_then(|()| Ok(draft.persist_noclobber(self.out)?));
-        written.with_context(|| format!("cannot write {}", self.out.display()))?;
-
-        let (elapsed, epochs) = (self.started.elapsed(), self.flags.epochs);
-        let learned = (self.positions - self.held_out) as f64 * f64::from(epochs);
-        let summary = Summary {
-            out: &self.out.to_string_lossy(),
-            positions: self.positions,
-            held_out_positions: self.held_out,
-            epochs,
-            seconds: elapsed.as_secs_f64(),
-            read_per_second: (self.positions as f64 / self.reading.as_secs_f64()).round(),
-            positions_per_second: (learned / (elapsed - self.reading).as_secs_f64()).round(),
-            figures,
-        };
-        let Summary { seconds, read_per_second, positions_per_second, .. } = summary;
-        terminal::print(&match self.flags.json {
-            true => serde_json::to_string_pretty(&summary)? + "\n",
-            false => format!(
-                "Took {seconds:.1} s: {read_per_second} positions/s read, {positions_per_second} positions/s fitted\n{lines}"
-            ),
+    /// Writes the file and prints the summary, which ends with the fields of `figures` in JSON, or else with `lines`.
+    pub fn finish(self, content: &[u8], figures: Value, lines: &str) -> Result<Exit> {
+        output_file::write(self.out, content)?;
+        let (seconds, reading) = (self.started.elapsed().as_secs_f64(), self.reading.as_secs_f64());
+        let fitted = (self.positions - self.held_out) as f64 * f64::from(self.flags.epochs);
+        let read_rate = (self.positions as f64 / reading).round();
+        let fit_rate = (fitted / (seconds - reading)).round();
+        let common = json!({
+            "out": self.out.to_string_lossy(),
+            "positions": self.positions,
+            "held_out_positions": self.held_out,
+            "epochs": self.flags.epochs,
+            "seconds": seconds,
+            "read_per_second": read_rate,
+            "positions_per_second": fit_rate,
         });
-        Ok(())
+        let summary: Value = [common, figures].iter().filter_map(Value::as_object).flat_map(Clone::clone).collect();
+        terminal::print(&match self.flags.json {
+            true => format!("{summary:#}\n"),
+            false => {
+                format!("Took {seconds:.1} s: {read_rate} positions/s read, {fit_rate} positions/s fitted\n{lines}")
+            }
+        });
+        Ok(Exit::Done)
     }
-}
-
-fn draft_beside(out: &Path) -> Result<NamedTempFile> {
-    let folder = out.parent().unwrap_or(Path::new(""));
-    // Unlike a temporary file's, these permissions are the user's usual ones.
-    let draft = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path));
-    draft.with_context(|| format!("cannot write {}; choose another --out", out.display()))
 }

@@ -6,8 +6,7 @@ use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, roman};
 
-use super::Exit;
-use crate::cli::terminal;
+use super::{Exit, terminal};
 
 const EXIT_STATUSES: [(Exit, &str); 6] = [
     (Exit::Done, "Done; for sprt, H1 was accepted."),
@@ -42,7 +41,7 @@ pub fn completions(args: &CompletionsArgs, mut command: Command) -> Exit {
     Exit::Done
 }
 
-/// One page, with a section for each command.
+/// Prints one page, with a section for each command.
 pub fn man(command: Command) -> Result<Exit> {
     let mut command = command.disable_help_subcommand(true);
     command.build();
@@ -50,9 +49,9 @@ pub fn man(command: Command) -> Result<Exit> {
     whole.render_title(&mut page)?;
     whole.render_name_section(&mut page)?;
     whole.render_synopsis_section(&mut page)?;
-    introduce("DESCRIPTION", &command).to_writer(&mut page)?;
+    section_heading("DESCRIPTION", &command).to_writer(&mut page)?;
     for subcommand in command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set()) {
-        introduce(&format!("highlander {}", subcommand.get_name()), subcommand).to_writer(&mut page)?;
+        section_heading(&format!("highlander {}", subcommand.get_name()), subcommand).to_writer(&mut page)?;
         let mut options = Vec::new();
         Man::new(subcommand.clone()).render_options_section(&mut options)?;
         page.extend(String::from_utf8_lossy(&options).replace("\n.SH ", "\n.SS ").bytes());
@@ -67,7 +66,7 @@ pub fn man(command: Command) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn introduce(title: &str, command: &Command) -> Roff {
+fn section_heading(title: &str, command: &Command) -> Roff {
     let mut roff = Roff::new();
     roff.control("SH", [title]).text([roman(format!("{}.", command.get_about().unwrap_or_default()))]);
     roff.control("PP", []).control("nf", []);

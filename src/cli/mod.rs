@@ -9,6 +9,7 @@ mod flags;
 mod launch;
 mod learning;
 mod manual;
+mod output_file;
 mod play;
 mod report;
 mod resume;
@@ -26,7 +27,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use config::Invocation;
+pub use config::parse;
 
 use crate::engines;
 use crate::platform::reaper;
@@ -89,7 +90,7 @@ enum Command {
 /// The exit statuses that scripts rely on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    /// For a test: H1 was accepted.
+    /// The command succeeded. For a test, this means that H1 was accepted.
     Done = 0,
     Failed = 1,
     /// Nothing was played. Every error that a command returns is of this kind.
@@ -101,7 +102,7 @@ pub enum Exit {
 
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().collect();
-    // These two are started many times in a run, so they do without the parser.
+    // These two are started many times in a run, so they skip the cost of building the parser.
     match words.iter().skip(1).map(|word| word.to_str()).collect::<Vec<_>>().as_slice() {
         [Some("engine")] => return engines::chess::run(&[]),
         [Some(reaper::SUBCOMMAND), Some(mark)] => {
@@ -110,7 +111,7 @@ pub fn main() -> ExitCode {
         }
         _ => {}
     }
-    if drop_in::claims(&words) {
+    if drop_in::is_requested(&words) {
         return drop_in::main(&words);
     }
     run(words).unwrap_or_else(|error| {
@@ -121,11 +122,6 @@ pub fn main() -> ExitCode {
         terminal::error(&format!("{error:#}"));
         ExitCode::from(Exit::BadInput as u8)
     })
-}
-
-/// Reads a command line, and the configuration file that it names, without acting on them.
-pub fn parse(words: Vec<OsString>) -> Result<Invocation> {
-    Invocation::parse::<Cli>(words)
 }
 
 fn run(words: Vec<OsString>) -> Result<ExitCode> {
@@ -143,7 +139,8 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Book(args) => book::run(args, &invocation),
         Command::Texel(args) => texel::run(args),
         Command::Train(args) => train::run(args),
-        Command::ConnectFour(command) => connect_four::run(command, &invocation),
+        Command::ConnectFour(connect_four::Command::Tune(args)) => connect_four::tune(&args, &invocation),
+        Command::ConnectFour(connect_four::Command::Play(args)) => connect_four::play(&args),
         Command::Worker(args) => worker::run(*args),
         Command::Engine { words } => return Ok(engines::chess::run(&words)),
     };

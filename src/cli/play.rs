@@ -5,14 +5,14 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::Exit;
-use super::flags::{ClusterFlags, OutputFlags, RunFlags, draw_seed};
+use super::flags::{RunFlags, SessionFlags, random_seed, without_logins};
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal::{self, Progress};
 use crate::chess::book::Book;
 use crate::journal::Status;
 use crate::journal::state::RunState;
 use crate::plan::contest::Tournament;
-use crate::plan::{Goal, Plan, Subject};
+use crate::plan::{FAULTS_IN_A_ROW, Goal, Plan, Subject};
 use crate::platform::reaper::Reaper;
 use crate::platform::usable_cores;
 use crate::report::{PAGE_FILE, Summary, text};
@@ -31,27 +31,26 @@ pub struct NewRun<'a> {
 impl<'a> NewRun<'a> {
     pub fn begin(flags: &'a RunFlags, command: &'a [String]) -> Result<Self> {
         flags.out.as_deref().map(RunFolder::check_vacant).transpose()?;
-        Ok(Self { seed: flags.seed.unwrap_or_else(draw_seed), flags, command, _reaper: start_reaper()? })
+        Ok(Self { seed: flags.seed.unwrap_or_else(random_seed), flags, command, _reaper: start_reaper()? })
     }
 
     pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
-        let RunFlags { out, cluster, output, .. } = self.flags;
-        let plan = self.flags.plan(self.command, self.seed, goal, subject);
-        let resources = Resources { book, ..resources(cluster, output)? };
+        let RunFlags { ref out, concurrency, window, affinity, ref session, .. } = *self.flags;
+        let (command, fault_limit) = (without_logins(self.command), Some(FAULTS_IN_A_ROW));
+        let plan = Plan { command, seed: self.seed, goal, subject, concurrency, window, affinity, fault_limit };
+        let resources = resources(session, book)?;
         warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
-        let mut launch = Launch::start(plan, out.as_deref().map_or(Storage::UnderResults, Storage::Folder), resources)?;
+        let storage = out.as_deref().map_or(Storage::UnderResults, Storage::Folder);
+        let mut launch = Launch::start(&plan, storage, resources)?;
         launch.warn(warnings)?;
-        play(launch, cluster, output)
+        play(launch, session)
     }
 }
 
-pub fn resources<'a>(cluster: &'a ClusterFlags, output: &OutputFlags) -> Result<Resources<'a>> {
+pub fn resources(SessionFlags { cluster, log, .. }: &SessionFlags, book: Option<Book>) -> Result<Resources<'_>> {
     let cluster = cluster.server.url().map(|_| cluster);
-    ensure!(
-        cluster.is_none() || output.log.is_none(),
-        "on a cluster the engines run on the workers, so give --log to those"
-    );
-    Ok(Resources { book: None, hook: output.log.as_deref().map(open_traffic_log).transpose()?, cluster })
+    ensure!(cluster.is_none() || log.is_none(), "on a cluster the engines run on the workers, so give --log to those");
+    Ok(Resources { book, hook: log.as_deref().map(open_traffic_log).transpose()?, cluster })
 }
 
 fn too_many_threads(plan: &Plan) -> Option<String> {
@@ -65,28 +64,29 @@ fn too_many_threads(plan: &Plan) -> Option<String> {
     })
 }
 
-pub fn play(launch: Launch, cluster: &ClusterFlags, output: &OutputFlags) -> Result<Exit> {
+pub fn play(launch: Launch, flags: &SessionFlags) -> Result<Exit> {
     let path = launch.run.folder.as_ref().context("the run has no folder")?.path().to_owned();
     launch.warnings.iter().for_each(|warning| terminal::warning(warning));
-    if !output.quiet {
+    if !flags.quiet {
         terminal::note(&terminal::introduction(&launch.run.state, launch.tables(), &path));
     }
-    let mut progress = Progress::new(&launch.run.state, output.quiet);
+    let mut progress = Progress::new(&launch.run.state, flags.quiet);
     let state = launch.play(&mut progress);
     drop(progress);
-    print_results(&state, &path, cluster.server.url(), output)
+    print_results(&state, &path, flags)
 }
 
-pub fn print_results(state: &RunState, path: &Path, cluster: Option<String>, output: &OutputFlags) -> Result<Exit> {
+pub fn print_results(state: &RunState, path: &Path, flags: &SessionFlags) -> Result<Exit> {
     let (summary, unit) = (Summary::of(state), state.plan.unit());
-    terminal::print(&if output.json { summary.to_json()? } else { text::results(state, &summary) });
+    terminal::print(&if flags.json { summary.to_json()? } else { text::results(state, &summary) });
     if let Some(failure) = &state.failure {
         terminal::error(failure);
     }
     if state.status != Status::Finished {
-        let command = resume_command(path) + &cluster.map(|url| format!(" --cluster {url}")).unwrap_or_default();
+        let cluster = flags.cluster.server.url().map(|url| format!(" --cluster {url}")).unwrap_or_default();
+        let command = resume_command(path) + &cluster;
         terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));
-    } else if !output.quiet {
+    } else if !flags.quiet {
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
     Ok(match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {

@@ -1,12 +1,11 @@
-//! The `report` command.
+//! The `report` command, which prints results and writes a report's files, for one run or for pooled PGN files.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use crate::cli::terminal;
+use super::{Exit, terminal};
 use crate::journal::{self, Status};
 use crate::report::import::import;
 use crate::report::{PAGE_FILE, PGN_FILE, Summary, text};
@@ -34,8 +33,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let folder = match args.sources.as_slice() {
-        [run] if run.is_dir() => of_run(run, &args)?,
-        _ => of_games(&args)?,
+        [run] if run.is_dir() => report_run(run, &args)?,
+        _ => report_games(&args)?,
     };
     if !args.quiet {
         terminal::note(&format!("Report: {}", folder.join(PAGE_FILE).display()));
@@ -44,7 +43,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Returns the folder that holds the report.
-fn of_run(run: &Path, args: &Args) -> Result<PathBuf> {
+fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     journal::Reader::open(run)?;
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
     let state = match out {
@@ -70,7 +69,8 @@ fn of_run(run: &Path, args: &Args) -> Result<PathBuf> {
     Ok(out.unwrap_or(run).to_owned())
 }
 
-fn of_games(args: &Args) -> Result<PathBuf> {
+/// Returns the folder that holds the report.
+fn report_games(args: &Args) -> Result<PathBuf> {
     let pgn_of = |source: &PathBuf| if source.is_dir() { source.join(PGN_FILE) } else { source.clone() };
     let files: Vec<_> = args.sources.iter().map(pgn_of).collect();
     for (index, file) in files.iter().enumerate() {

@@ -1,19 +1,18 @@
-//! The `resume` command.
+//! The `resume` command, which continues a stored run or raises its budget.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
 use super::Exit;
-use super::flags::{ClusterFlags, MOST_GAMES, OutputFlags};
-use super::launch::{Launch, Resumption, start_reaper};
+use super::flags::{MAX_GAMES, SessionFlags, concurrency_parser};
+use super::launch::{Launch, start_reaper};
 use super::play::{play, print_results, resources};
 use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
+use crate::plan::Plan;
 use crate::plan::contest::Tournament;
-use crate::plan::{MOST_TABLES, Plan};
 use crate::run::folder::StoredRun;
 
 #[derive(clap::Args)]
@@ -25,18 +24,16 @@ pub struct Args {
     /// The run's folder
     run: PathBuf,
     /// A higher budget, counted as the run's own --games or --evaluations was
-    #[arg(long, visible_alias = "evaluations", value_name = "N", value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    #[arg(long, visible_alias = "evaluations", value_name = "N", value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: Option<u64>,
     /// Games at once [default: as before]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_TABLES as u64))]
+    #[arg(long, value_name = "N", value_parser = concurrency_parser())]
     concurrency: Option<usize>,
     /// Go on although an engine or the book has changed
     #[arg(long, alias = "allow-changes")]
     force: bool,
     #[command(flatten)]
-    cluster: ClusterFlags,
-    #[command(flatten)]
-    output: OutputFlags,
+    session: SessionFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
@@ -45,11 +42,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let state = stored.state();
     let higher_budget = args.games.map(|games| higher_budget(state, games)).transpose()?.flatten();
     if state.contest.is_finished() && higher_budget.is_none() {
-        return print_results(&finish(stored)?, &args.run, None, &args.output);
+        return print_results(&finish(stored)?, &args.run, &args.session);
     }
     let plan = Plan { concurrency: args.concurrency.or(state.plan.concurrency), ..Plan::clone(&state.plan) };
-    let resumption = Resumption { plan, higher_budget, accepts_changed_files: args.force };
-    play(Launch::resume(stored, resumption, resources(&args.cluster, &args.output)?)?, &args.cluster, &args.output)
+    let mut launch = Launch::resume(stored, &plan, resources(&args.session, None)?, args.force)?;
+    launch.raise_budget(higher_budget)?;
+    play(launch, &args.session)
 }
 
 /// Completes the files of a run that has no game left to play. Its engines need not exist.

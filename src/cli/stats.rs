@@ -1,11 +1,10 @@
-//! `stats`.
+//! The `stats` command, which computes Elo and the LLR from counts of games or pairs.
 
 use anyhow::{Context, Result};
 use serde::Serialize;
 
-use super::Exit;
-use super::flags::{MOST_GAMES, TestFlags};
-use crate::cli::terminal;
+use super::flags::{MAX_GAMES, TestFlags};
+use super::{Exit, terminal};
 use crate::report::{HeadToHead, text};
 use crate::stats::{Counts, Verdict, Wdl};
 
@@ -29,14 +28,14 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Figures {
+struct StatsSummary {
     games: u64,
     #[serde(flatten)]
     head_to_head: HeadToHead,
 }
 
 fn parse_counts<const N: usize>(text: &str) -> Result<[u64; N]> {
-    let count = |part: &str| part.trim().parse().ok().filter(|&count| count <= MOST_GAMES);
+    let count = |part: &str| part.trim().parse().ok().filter(|&count| count <= MAX_GAMES);
     let counts: Option<Vec<u64>> = text.trim_matches(['[', ']', ' ']).split(',').map(count).collect();
     counts
         .and_then(|it| it.try_into().ok())
@@ -47,13 +46,13 @@ pub fn run(args: Args) -> Result<Exit> {
     let [wins, draws, losses] = args.wdl.unwrap_or_default();
     let counts = args.pairs.map_or(Counts::Games(Wdl { wins, draws, losses }), Counts::Pairs);
     let test = args.test.test()?;
-    let figures = Figures { games: counts.games(), head_to_head: HeadToHead::of(counts, Some(test)) };
+    let summary = StatsSummary { games: counts.games(), head_to_head: HeadToHead::of(counts, Some(test)) };
     if args.json {
-        terminal::print(&(serde_json::to_string_pretty(&figures)? + "\n"));
+        terminal::print(&(serde_json::to_string_pretty(&summary)? + "\n"));
         return Ok(Exit::Done);
     }
     let verdict = test.status(counts).verdict;
-    let mut lines = format!("Games: {}\n{}", figures.games, text::head_to_head(&figures.head_to_head));
+    let mut lines = format!("Games: {}\n{}", summary.games, text::head_to_head(&summary.head_to_head));
     lines += &(test.verdict_text(verdict, "the first engine", "the second") + "\n");
     if let Some(games) = test.games_left(counts).filter(|_| verdict == Verdict::Undecided) {
         lines += &format!("At this score, expect about {games} more games.\n");

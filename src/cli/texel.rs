@@ -1,13 +1,12 @@
-//! `texel`.
+//! The `texel` command, which fits the bundled engine's evaluation weights to labelled positions.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use serde_json::json;
 
-use super::Exit;
-use super::learning::{Job, LearningFlags, parse_fraction};
-use crate::cli::terminal;
+use super::learning::{FitReporter, LearningFlags, parse_fraction};
+use super::{Exit, terminal};
 use crate::engines::chess::eval::Weights;
 use crate::learn::texel::{TexelData, TexelFit};
 
@@ -32,11 +31,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let start = Weights::load(&args.start).with_context(|| format!("--start {}", args.start))?;
-    let mut job = Job::start(&args.learning, &args.out)?;
-    let problem = TexelData::read(&job.source(args.score_weight))?;
-    job.note_read(&problem.inventory);
+    let mut reporter = FitReporter::start(&args.learning, &args.out)?;
+    let data = TexelData::read(&reporter.source(args.score_weight))?;
+    reporter.report_data(&data.inventory);
     let TexelFit { weights, scale, loss_before, loss_after } =
-        problem.fit(&start, args.learning.epochs, args.learning.seed, |epoch| job.note_epoch(epoch));
+        data.fit(&start, args.learning.epochs, args.learning.seed, |epoch| reporter.report_epoch(epoch));
     if loss_after >= loss_before {
         terminal::warning("the held-out loss did not fall: give more games, or scores with --score-weight");
     }
@@ -47,6 +46,5 @@ pub fn run(args: Args) -> Result<Exit> {
          Wrote {out}. The engine plays with it given the option Weights={out}\n"
     );
     let figures = json!({ "scale": scale, "start_held_out_loss": loss_before, "held_out_loss": loss_after });
-    job.finish(weights.to_toml().as_bytes(), figures, &lines)?;
-    Ok(Exit::Done)
+    reporter.finish(weights.to_toml().as_bytes(), figures, &lines)
 }

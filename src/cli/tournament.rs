@@ -1,11 +1,11 @@
-//! `match` and `sprt`.
+//! The `match` and `sprt` commands, which play engines against each other.
 
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
 use super::Exit;
 use super::config::Invocation;
-use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, TestFlags, parse_limit};
+use super::flags::{ChessFlags, MAX_GAMES, RunFlags, TestFlags, ValidatedSetup, parse_limit};
 use super::play::NewRun;
 use crate::chess::Limit;
 use crate::plan::{Goal, Subject, TournamentPlan};
@@ -21,7 +21,7 @@ Examples:
   highlander match --engine cmd=./a name=slow odds=0.5 --engine cmd=./a option.Hash=64")]
 pub struct MatchArgs {
     /// Games for each pairing
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: u64,
     /// The first engine plays all others, who do not meet
     #[arg(long)]
@@ -43,7 +43,7 @@ Examples:
 )]
 pub struct SprtArgs {
     /// The most games of each stage [default: no limit]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: Option<u64>,
     /// Limits that are played in turn while the test passes, each with other bounds if wanted:
     /// 10+0.1,60+0.6@fishtest-ltc or nodes=5000,nodes=25000@0:3 [given no list: 10+0.1,60+0.6]
@@ -98,7 +98,8 @@ fn play(
     invocation: &Invocation,
 ) -> Result<Exit> {
     let run = NewRun::begin(flags, &invocation.words)?;
-    let Prepared { setup, book, mut warnings, .. } = chess.prepare(&invocation.engines, limits, None, run.seed)?;
+    let ValidatedSetup { setup, book, mut warnings, .. } =
+        chess.prepare(&invocation.engines, limits, None, run.seed)?;
     if let Some(games) = goal.games.as_mut().filter(|games| **games % 2 == 1) {
         // A cap must not be exceeded, whereas a match should not be shorter than was asked.
         *games = if goal.tests.is_empty() || *games == 1 { *games + 1 } else { *games - 1 };

@@ -1,13 +1,12 @@
-//! `train`.
+//! The `train` command, which trains the bundled engine's net on labelled positions.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
 
-use super::Exit;
-use super::learning::{Job, LearningFlags, parse_fraction};
-use crate::cli::terminal;
+use super::learning::{FitReporter, LearningFlags, parse_fraction};
+use super::{Exit, terminal};
 use crate::learn::train::{TrainedNet, TrainingData};
 
 #[derive(clap::Args)]
@@ -27,11 +26,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let mut job = Job::start(&args.learning, &args.out)?;
-    let mut problem = TrainingData::read(&job.source(args.score_weight))?;
-    job.note_read(&problem.inventory);
+    let mut reporter = FitReporter::start(&args.learning, &args.out)?;
+    let mut data = TrainingData::read(&reporter.source(args.score_weight))?;
+    reporter.report_data(&data.inventory);
     let TrainedNet { net, error, material_error } =
-        problem.fit(args.learning.epochs, args.learning.seed, |epoch| job.note_epoch(epoch))?;
+        data.fit(args.learning.epochs, args.learning.seed, |epoch| reporter.report_epoch(epoch))?;
     if error >= material_error {
         terminal::warning("the net predicts no better than counting material does: give more games");
     }
@@ -40,6 +39,5 @@ pub fn run(args: Args) -> Result<Exit> {
         "Held-out error: {error:.5}, against {material_error:.5} for counting material\n\
          Wrote {out}. The engine plays with it given the option EvalFile={out}\n"
     );
-    job.finish(&net.to_bytes(), json!({ "held_out_error": error, "material_error": material_error }), &lines)?;
-    Ok(Exit::Done)
+    reporter.finish(&net.to_bytes(), json!({ "held_out_error": error, "material_error": material_error }), &lines)
 }

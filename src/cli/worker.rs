@@ -1,13 +1,20 @@
 //! The `worker` command, which plays games for the coordinators on a NATS server.
 
-use std::path::PathBuf;
+use std::path::{self, Path, PathBuf};
 
-use clap::builder::RangedU64ValueParser;
+use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::flags::{ServerFlags, parse_duration};
-use crate::chess::Seconds;
-use crate::plan::MOST_TABLES;
+use super::flags::{ServerFlags, concurrency_parser, parse_duration};
+use super::launch::start_reaper;
+use super::{Exit, terminal};
+use crate::chess::{Seconds, TablebaseRule, Tablebases};
+#[cfg(feature = "cluster")]
+use crate::cluster::{
+    protocol::is_valid_name,
+    worker::{ExitReason, LogMessage, Worker, WorkerConfig},
+};
+use crate::platform::{find_program, host_name};
+use crate::run::open_traffic_log;
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -26,7 +33,7 @@ pub struct Args {
     #[arg(long)]
     name: Option<String>,
     /// Games at once [default: the usable cores divided by the engines' threads]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_TABLES as u64))]
+    #[arg(long, value_name = "N", value_parser = concurrency_parser())]
     concurrency: Option<usize>,
     /// Pin each table to a core of its own
     #[arg(long)]
@@ -51,76 +58,60 @@ pub struct Args {
 }
 
 #[cfg(not(feature = "cluster"))]
-pub fn run(_: Args) -> anyhow::Result<Exit> {
+pub fn run(_: Args) -> Result<Exit> {
     anyhow::bail!(super::flags::NOT_BUILT_IN)
 }
 
 #[cfg(feature = "cluster")]
-pub use with_cluster::run;
+pub fn run(args: Args) -> Result<Exit> {
+    let log = |message| match message {
+        LogMessage::Note(_) if args.quiet => {}
+        LogMessage::Note(note) => terminal::note(&note),
+        LogMessage::Warning(warning) => terminal::warning(&warning),
+    };
+    let config = worker_config(&args)?;
+    let _reaper = start_reaper()?;
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&config, &log).await?.run().await) });
+    runtime.shutdown_background();
+    Ok(match outcome? {
+        Ok(ExitReason::Idle) => Exit::Done,
+        Ok(ExitReason::Interrupted) => Exit::Interrupted,
+        Err(error) => {
+            terminal::error(&format!("{error:#}"));
+            Exit::Failed
+        }
+    })
+}
 
 #[cfg(feature = "cluster")]
-mod with_cluster {
-    use std::path::{self, Path, PathBuf};
+fn worker_config(args: &Args) -> Result<WorkerConfig> {
+    let name = args.name.clone().unwrap_or_else(default_name);
+    let rule = "a worker's name is a letter or a digit, and then up to 63 more of those, `-` or `_`";
+    ensure!(is_valid_name(&name), rule);
+    Tablebases::open(&TablebaseRule { folders: args.syzygy.clone(), ..TablebaseRule::default() })?;
+    let allowed = args.allow.iter().filter(|path| *path != Path::new("builtin")).map(|path| absolute_path(path));
+    Ok(WorkerConfig {
+        access: args.server.access()?,
+        name,
+        allowed: allowed.collect::<Result<_>>().context("in --allow")?,
+        accepts_binaries: args.accept_binaries,
+        syzygy: args.syzygy.clone(),
+        concurrency: args.concurrency,
+        affinity: args.affinity,
+        speed: args.server.speed,
+        idle_exit: args.idle_exit.map(|time| time.0),
+        hook: args.log.as_deref().map(open_traffic_log).transpose()?,
+    })
+}
 
-    use anyhow::{Context, Result, ensure};
+fn absolute_path(path: &Path) -> Result<PathBuf> {
+    if path.is_dir() { Ok(path::absolute(path)?) } else { find_program(&path.to_string_lossy(), Path::new(".")) }
+}
 
-    use super::{Args, Exit};
-    use crate::chess::{TablebaseRule, Tablebases};
-    use crate::cli::launch::start_reaper;
-    use crate::cli::terminal;
-    use crate::cluster::protocol::is_valid_name;
-    use crate::cluster::worker::{ExitReason, LogMessage, Worker, WorkerConfig};
-    use crate::platform::{find_program, host_name};
-    use crate::run::open_traffic_log;
-
-    pub fn run(args: Args) -> Result<Exit> {
-        let log = |message| match message {
-            LogMessage::Note(_) if args.quiet => {}
-            LogMessage::Note(note) => terminal::note(&note),
-            LogMessage::Warning(warning) => terminal::warning(&warning),
-        };
-        let config = worker_config(&args)?;
-        let _reaper = start_reaper()?;
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&config, &log).await?.run().await) });
-        runtime.shutdown_background();
-        Ok(match outcome? {
-            Ok(ExitReason::Idle) => Exit::Done,
-            Ok(ExitReason::Interrupted) => Exit::Interrupted,
-            Err(error) => {
-                terminal::error(&format!("{error:#}"));
-                Exit::Failed
-            }
-        })
-    }
-
-    fn worker_config(args: &Args) -> Result<WorkerConfig> {
-        let name = args.name.clone().unwrap_or_else(default_name);
-        let rule = "a worker's name is a letter or a digit, and then up to 63 more of those, `-` or `_`";
-        ensure!(is_valid_name(&name), rule);
-        Tablebases::open(&TablebaseRule { folders: args.syzygy.clone(), ..TablebaseRule::default() })?;
-        let allowed = args.allow.iter().filter(|path| *path != Path::new("builtin")).map(|path| absolute_path(path));
-        Ok(WorkerConfig {
-            access: args.server.access()?,
-            name,
-            allowed: allowed.collect::<Result<_>>().context("in --allow")?,
-            accepts_binaries: args.accept_binaries,
-            syzygy: args.syzygy.clone(),
-            concurrency: args.concurrency,
-            affinity: args.affinity,
-            speed: args.server.speed,
-            idle_exit: args.idle_exit.map(|time| time.0),
-            hook: args.log.as_deref().map(open_traffic_log).transpose()?,
-        })
-    }
-
-    fn absolute_path(path: &Path) -> Result<PathBuf> {
-        if path.is_dir() { Ok(path::absolute(path)?) } else { find_program(&path.to_string_lossy(), Path::new(".")) }
-    }
-
-    fn default_name() -> String {
-        let host = host_name();
-        let host = host.split('.').next().filter(|host| host.len() <= 48 && is_valid_name(host)).unwrap_or("worker");
-        format!("{host}-{}", std::process::id())
-    }
+#[cfg(feature = "cluster")]
+fn default_name() -> String {
+    let host = host_name();
+    let host = host.split('.').next().filter(|host| host.len() <= 48 && is_valid_name(host)).unwrap_or("worker");
+    format!("{host}-{}", std::process::id())
 }

@@ -12,6 +12,7 @@ use serde::Deserialize;
 use toml::{Spanned, Value};
 
 use self::overrides::{Overrides, is_given, take_unset_keys, without_requirements};
+use super::Cli;
 use super::flags::{EngineTable, engines_from_flags, scalar_text};
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::parameters::{MAX_FILE_BYTES, ParameterRequest};
@@ -36,136 +37,112 @@ pub struct Invocation {
     folder: PathBuf,
 }
 
-struct ConfigFile {
-    name: String,
-    text: String,
-    folder: PathBuf,
-}
-
-/// The keys whose values are tables and cannot be flags.
+/// A configuration file. The default stands for none.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Tables {
+struct ConfigFile {
     engine: Vec<EngineTable>,
     param: Vec<ParameterRequest>,
+    /// Each key has the id of its flag and, unless it is one of the tables above, the words that it stands for.
+    #[serde(skip)]
+    keys: Vec<(String, Vec<OsString>)>,
+}
+
+/// Reads a command line, and the configuration file that it names, without acting on them. Flags and keys are merged
+/// first, and only then checked against each other.
+pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
+    let typed = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
+    let mut command = without_requirements(Cli::command());
+    let unset = take_unset_keys(&command, &mut words);
+    let matches = command.try_get_matches_from_mut(&words)?;
+    let (mut subcommand, mut given, mut depth) = (&command, &matches, 0);
+    while let Some((name, inner)) = given.subcommand() {
+        (subcommand, given, depth) = (subcommand.find_subcommand(name).context("name a command")?, inner, depth + 1);
+    }
+    let mut engines = engines_from_flags(given)?;
+    let is_demo = matches.subcommand_name() == Some("tune")
+        && engines.is_empty()
+        && !["config", "param", "params", "objective"].iter().any(|id| is_given(given, id));
+    let (path, file) = match given.try_get_one::<PathBuf>("config") {
+        Ok(Some(path)) => (&**path, ConfigFile::parse(path, &text::read(path, MAX_FILE_BYTES)?, subcommand)?),
+        _ if is_demo => (Path::new(""), ConfigFile::parse(Path::new("demo.toml"), DEMO, subcommand)?),
+        _ => (Path::new(""), ConfigFile::default()),
+    };
+    let overrides = Overrides { given, unset };
+    let kept = file.keys.into_iter().filter(|(id, _)| !overrides.include(id));
+    words.splice(1 + depth..1 + depth, kept.flat_map(|(_, words)| words));
+    let matches = Cli::command().try_get_matches_from(words)?;
+    let folder = parent(path).to_owned();
+    if engines.is_empty() && !overrides.include("engine") {
+        let entries = file.engine.into_iter().map(|table| table.into_entry(&folder));
+        engines = entries.collect::<Result<_>>().with_context(|| format!("in {}", path.display()))?;
+    }
+    let parameters = if overrides.include("param") { Vec::new() } else { file.param };
+    Ok(Invocation { words: typed, matches, engines, parameters, is_demo, given: given.clone(), folder })
 }
 
 impl Invocation {
-    /// Flags and keys are merged first, and only then checked against each other.
-    pub fn parse<C: CommandFactory>(mut words: Vec<OsString>) -> Result<Self> {
-        let typed = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
-        let mut command = without_requirements(C::command());
-        let unset = take_unset_keys(&command, &mut words);
-        let matches = command.try_get_matches_from_mut(&words)?;
-        let (mut subcommand, mut given, mut depth) = (&command, &matches, 0);
-        while let Some((name, inner)) = given.subcommand() {
-            (subcommand, given, depth) =
-                (subcommand.find_subcommand(name).context("name a command")?, inner, depth + 1);
-        }
-        let engines = engines_from_flags(given)?;
-        let is_demo = matches.subcommand_name() == Some("tune")
-            && engines.is_empty()
-            && !["config", "param", "params", "objective"].iter().any(|id| is_given(given, id));
-        let file = match given.try_get_one::<PathBuf>("config") {
-            Ok(Some(path)) => Some(ConfigFile::read(path)?),
-            _ => is_demo.then(|| ConfigFile {
-                name: "demo.toml".to_owned(),
-                text: DEMO.to_owned(),
-                folder: PathBuf::new(),
-            }),
-        };
-        let overrides = Overrides { given, unset };
-        if let Some(file) = &file {
-            words.splice(1 + depth..1 + depth, file.flags(subcommand, &overrides)?);
-        }
-        let matches = C::command().try_get_matches_from(words)?;
-        let (engines, parameters) = match &file {
-            Some(file) => file.tables(engines, &overrides).with_context(|| format!("in {}", file.name))?,
-            None => (engines, Vec::new()),
-        };
-        let folder = file.map(|file| file.folder).unwrap_or_default();
-        Ok(Self { words: typed, matches, engines, parameters, is_demo, given: given.clone(), folder })
-    }
-
-    /// Where the relative paths in a flag's value start: at the configuration file, if that is what set it.
+    /// Relative paths in a flag's value start in this folder, which is the configuration file's if that set the flag.
     pub fn folder_of(&self, id: &str) -> &Path {
         if is_given(&self.given, id) { Path::new("") } else { &self.folder }
     }
 }
 
 impl ConfigFile {
-    fn read(path: &Path) -> Result<Self> {
-        let (text, folder) = (text::read(path, MAX_FILE_BYTES)?, path.parent().unwrap_or(Path::new("")).to_owned());
-        Ok(Self { name: path.display().to_string(), text, folder })
-    }
-
-    /// The flags that the keys stand for, less those that the command line overrides.
-    fn flags(&self, command: &Command, overrides: &Overrides) -> Result<Vec<OsString>> {
-        let keys: IndexMap<Spanned<String>, Value> =
-            toml::from_str(&self.text).with_context(|| format!("in {}", self.name))?;
-        ensure!(!keys.is_empty(), "{} holds no settings; configs/ in the source has examples", self.name);
-        let mut flags = Vec::new();
-        for (key, value) in keys {
-            let line = self.text.bytes().take(key.span().start).filter(|&byte| byte == b'\n').count() + 1;
-            let place = || format!("{}, line {line}", self.name);
+    fn parse(path: &Path, text: &str, command: &Command) -> Result<Self> {
+        let name = path.display();
+        let values: IndexMap<Spanned<String>, Value> = toml::from_str(text).with_context(|| format!("in {name}"))?;
+        ensure!(!values.is_empty(), "{name} holds no settings; configs/ in the source has examples");
+        let mut keys = Vec::new();
+        for (key, value) in values {
+            let line = text.bytes().take(key.span().start).filter(|&byte| byte == b'\n').count() + 1;
+            let place = || format!("{name}, line {line}");
             let arg = find_flag(command, key.get_ref()).with_context(place)?;
-            if !["engine", "param"].contains(&arg.get_id().as_str()) {
-                let words =
-                    self.words(arg, &value).and_then(|words| check_values(command, words)).with_context(place)?;
-                flags.extend(words.into_iter().filter(|_| !overrides.include(arg.get_id().as_str())));
+            let words = match arg.get_id().as_str() {
+                "engine" | "param" => Ok(Vec::new()),
+                _ => flag_words(arg, &value, parent(path)).and_then(|words| check_values(command, words)),
+            };
+            keys.push((arg.get_id().to_string(), words.with_context(place)?));
+        }
+        Ok(Self { keys, ..toml::from_str(text).with_context(|| format!("in {name}"))? })
+    }
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new(""))
+}
+
+/// Returns the words that give a flag this value. A relative path starts in `folder`.
+fn flag_words(arg: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> {
+    let flag = format!("--{}", arg.get_long().unwrap_or_default());
+    let may_stand_alone = arg.get_num_args().is_some_and(|count| count.min_values() == 0);
+    let takes_values = arg.get_action().takes_values();
+    let texts = match value {
+        Value::Boolean(false) if may_stand_alone => Vec::new(),
+        Value::Boolean(true) if !takes_values => return Ok(vec![flag.into()]),
+        Value::Boolean(true) if may_stand_alone => vec!["default".to_owned()],
+        _ if !takes_values => bail!("`{}` takes true or false", &flag[2..]),
+        Value::Boolean(is_on) => vec![if *is_on { "on" } else { "off" }.to_owned()],
+        Value::Table(table) => {
+            table.iter().map(|(name, value)| Ok(format!("{name}={}", scalar_text(value)?))).collect::<Result<_>>()?
+        }
+        Value::Array(items) => {
+            let texts = items.iter().map(scalar_text).collect::<Result<Vec<_>>>()?;
+            match (arg.get_action(), arg.get_value_hint()) {
+                (ArgAction::Append, _) => texts,
+                (_, ValueHint::CommandString) => vec![shell_command(texts.iter().map(String::as_str))],
+                _ => vec![texts.join(",")],
             }
         }
-        Ok(flags)
-    }
-
-    /// The file's engines unless the command line has `named` some, and its parameters unless they are overridden.
-    fn tables(
-        &self,
-        named: Vec<EngineEntry>,
-        overrides: &Overrides,
-    ) -> Result<(Vec<EngineEntry>, Vec<ParameterRequest>)> {
-        let Tables { engine, param } = toml::from_str(&self.text)?;
-        let entries = engine.into_iter().map(|table| table.into_entry(&self.folder));
-        let is_replaced = !named.is_empty() || overrides.include("engine");
-        let engines = if is_replaced { named } else { entries.collect::<Result<_>>()? };
-        Ok((engines, if overrides.include("param") { Vec::new() } else { param }))
-    }
-
-    fn words(&self, arg: &Arg, value: &Value) -> Result<Vec<OsString>> {
-        let flag = format!("--{}", arg.get_long().unwrap_or_default());
-        let may_stand_alone = arg.get_num_args().is_some_and(|count| count.min_values() == 0);
-        let texts = match value {
-            Value::Boolean(is_set) if may_stand_alone => {
-                let default = arg.get_action().takes_values().then_some("=default");
-                return Ok(is_set
-                    .then(|| format!("{flag}{}", default.unwrap_or_default()).into())
-                    .into_iter()
-                    .collect());
-            }
-            _ if !arg.get_action().takes_values() => bail!("`{}` takes true or false", &flag[2..]),
-            Value::Boolean(is_on) => vec![if *is_on { "on" } else { "off" }.to_owned()],
-            Value::Table(table) => table
-                .iter()
-                .map(|(name, value)| Ok(format!("{name}={}", scalar_text(value)?)))
-                .collect::<Result<_>>()?,
-            Value::Array(items) => {
-                let texts = items.iter().map(scalar_text).collect::<Result<Vec<_>>>()?;
-                match (arg.get_action(), arg.get_value_hint()) {
-                    (ArgAction::Append, _) => texts,
-                    (_, ValueHint::CommandString) => vec![shell_command(texts.iter().map(String::as_str))],
-                    _ => vec![texts.join(",")],
-                }
-            }
-            scalar => vec![scalar_text(scalar)?],
-        };
-        let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
-        let word = |text: String| {
-            let mut word = OsString::from(format!("{flag}="));
-            word.push(if is_path { self.folder.join(text) } else { text.into() });
-            word
-        };
-        Ok(texts.into_iter().map(word).collect())
-    }
+        scalar => vec![scalar_text(scalar)?],
+    };
+    let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
+    let word = |text: String| {
+        let mut word = OsString::from(format!("{flag}="));
+        word.push(if is_path { folder.join(text) } else { text.into() });
+        word
+    };
+    Ok(texts.into_iter().map(word).collect())
 }
 
 fn find_flag<'a>(command: &'a Command, key: &str) -> Result<&'a Arg> {

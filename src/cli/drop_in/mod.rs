@@ -1,22 +1,22 @@
 //! The command line of fastchess and cutechess-cli: their flags become a plan for the one runner, and an observer
 //! prints what they would. `docs/switching.md` is the manual.
 
-mod entrants;
+mod engines;
 mod grammar;
 mod output;
 mod prepare;
 mod resume;
-mod saved;
+mod saved_match;
 
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use grammar::{Flag, Request, Tool};
-use output::{Commentator, Console};
-use prepare::Prepared;
-use saved::Saved;
+use grammar::{Flag, Tool};
+use output::{Console, MatchObserver};
+use prepare::PreparedMatch;
+use saved_match::SavedMatch;
 
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal;
@@ -26,14 +26,14 @@ use crate::run::folder::RunFolder;
 const VERSION_FLAGS: [&str; 5] = ["-version", "--version", "-v", "--v", "-V"];
 const HELP_FLAGS: [&str; 3] = ["-help", "--help", "-h"];
 
-/// Whether this command line, the program's name included, is one of the other tools'.
-pub fn claims(words: &[OsString]) -> bool {
-    let is_theirs = |first: &str| match first {
+/// Whether the program's name or the form of its first flag is that of fastchess or cutechess-cli.
+pub fn is_requested(words: &[OsString]) -> bool {
+    let is_their_flag = |first: &str| match first {
         "-h" | "-V" | "-" => false,
         "--v" => true,
         _ => first.starts_with('-') && !first.starts_with("--"),
     };
-    tool_named(words).is_some() || words.get(1).is_some_and(|first| is_theirs(&first.to_string_lossy()))
+    tool_named(words).is_some() || words.get(1).is_some_and(|first| is_their_flag(&first.to_string_lossy()))
 }
 
 fn tool_named(words: &[OsString]) -> Option<Tool> {
@@ -67,51 +67,40 @@ fn run(words: &[OsString], console: &mut Console) -> Result<bool> {
         terminal::print(&grammar::help());
         return Ok(true);
     }
-    let (mut saved, flags) = load(flags)?;
-    let tool = tool_named(words).unwrap_or_else(|| grammar::recognise(&flags));
+    let (mut saved, flags) = SavedMatch::load(flags)?;
+    let tool = tool_named(words).unwrap_or_else(|| grammar::detect_tool(&flags));
     *console = Console::new(tool);
     let request = grammar::parse(tool, &flags)?;
     console.configure(&request)?;
 
     let _reaper = start_reaper()?;
-    let (prepared, book) = prepare::prepare(&request, command, request.seed.unwrap_or(saved.seed), console)?;
+    let seed = request.seed.unwrap_or(saved.seed);
+    let (prepared, book) = PreparedMatch::new(request, command, seed, console)?;
     console.check_strictness()?;
-    saved.adopt(&flags, &prepared)?;
-    let mut launch = launch(&request, &prepared, &saved, book, console)?;
-    // A match without a book has been warned of that already.
-    launch.run.openings.take_if(|_| request.book.is_none());
-    launch.warnings.iter().for_each(|warning| console.advise(warning));
-    let mut commentator = Commentator::new(&request, &prepared, console, saved, &launch.run.state)?;
-    let state = launch.play(&mut commentator);
-    Ok(commentator.conclude(&state))
-}
-
-/// The match that `-config file=` names and all its flags, or else a new one.
-fn load(flags: Vec<Flag>) -> Result<(Saved, Vec<Flag>)> {
-    let saving = grammar::saving(&flags)?;
-    let Some(path) = saving.source.filter(|_| !saving.discards_source) else { return Ok((Saved::new(), flags)) };
-    let mut saved = Saved::read(&path).context("-config")?;
-    if saving.discards_results {
-        saved.forget_results();
-    }
-    let flags = saved.flags_before(flags)?;
-    Ok((saved, flags))
+    saved.set_match(&flags, &prepared)?;
+    let mut launch = launch(&prepared, &saved, book, console)?;
+    // The warning that there is no book makes the one that the book wraps round needless.
+    launch.run.openings.take_if(|_| prepared.request.book.is_none());
+    launch.warnings.iter().for_each(|warning| console.notice(warning));
+    let mut observer = MatchObserver::new(&prepared, console, saved, &launch.run.state)?;
+    let state = launch.play(&mut observer);
+    Ok(observer.conclude(&state))
 }
 
 /// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
-fn launch(request: &Request, prepared: &Prepared, saved: &Saved, book: Book, console: &Console) -> Result<Launch> {
-    let resources = Resources { book: Some(book), hook: console.hook(request)?, cluster: None };
-    let (saving, plan) = (&request.saving, &prepared.plan);
+fn launch(prepared: &PreparedMatch, saved: &SavedMatch, book: Book, console: &Console) -> Result<Launch> {
+    let resources = Resources { book: Some(book), hook: console.traffic_hook(&prepared.request)?, cluster: None };
+    let saving = &prepared.request.saving;
     match &saving.folder {
-        Some(folder) if saving.source.is_some() && !saving.discards_source && !saving.discards_results => {
-            resume::resume(folder, plan, prepared.goal.games, resources, console)
+        Some(folder) if saving.source().is_some() && !saving.discards_results => {
+            resume::resume(folder, prepared, resources, console)
         }
         Some(folder) => {
             RunFolder::check_vacant(folder).context("-out")?;
-            Launch::start(plan.clone(), Storage::Folder(folder), resources)
+            Launch::start(&prepared.plan(), Storage::Folder(folder), resources)
         }
         None => {
-            let mut launch = Launch::start(plan.clone(), Storage::Nowhere, resources)?;
+            let mut launch = Launch::start(&prepared.plan(), Storage::Nowhere, resources)?;
             saved.restore(&mut launch.run.state)?;
             Ok(launch)
         }

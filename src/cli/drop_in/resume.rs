@@ -1,4 +1,4 @@
-//! Going on with a match that has a run's folder. Its earlier games were played and judged by the stored plan, so a
+//! Resuming a match that has a run's folder. Its earlier games were played and judged by the stored plan, so a
 //! command line that asks for another plan is refused.
 
 use std::path::Path;
@@ -7,19 +7,15 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 
 use super::output::Console;
+use super::prepare::PreparedMatch;
 use crate::chess::book::BookSource;
 use crate::chess::{Adjudication, TablebaseRule};
-use crate::cli::launch::{Launch, Resources, Resumption};
+use crate::cli::launch::{Launch, Resources};
 use crate::plan::{Goal, Plan, Schedule, Subject};
 use crate::run::folder::StoredRun;
 
-pub fn resume(
-    folder: &Path,
-    plan: &Plan,
-    games: Option<u64>,
-    resources: Resources,
-    console: &Console,
-) -> Result<Launch> {
+pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, console: &Console) -> Result<Launch> {
+    let (plan, games) = (&prepared.plan(), prepared.goal.games);
     let stored = StoredRun::open(folder).context("-out")?;
     let (asked, earlier) = (fixed_parts(plan), fixed_parts(&stored.state().plan));
     let (asked, earlier) = asked.zip(earlier).with_context(|| format!("-out: {} holds no match", folder.display()))?;
@@ -31,15 +27,16 @@ pub fn resume(
     }
     let budget = stored.state().contest.budget();
     if games < budget {
-        console.advise("The run's folder has more rounds than -rounds asks for, and all of them are played.");
+        console.notice("The run's folder has more rounds than -rounds asks for, and all of them are played.");
     }
-    let higher_budget = games.filter(|_| games > budget);
     // The other tools have no flag that forces a resume, so a changed engine or book only gets a warning.
-    Launch::resume(stored, Resumption { plan: plan.clone(), higher_budget, accepts_changed_files: true }, resources)
+    let mut launch = Launch::resume(stored, plan, resources, true)?;
+    launch.raise_budget(games.filter(|_| games > budget))?;
+    Ok(launch)
 }
 
-/// All that decides which games are played and how they are judged, each part with the words for its change. Paths are
-/// left out, because files may move and are known by their hashes.
+/// Lists what decides which games are played and how they are judged, each part with the words that describe a change
+/// of it. Paths are left out, because files may move and are known by their hashes.
 fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
     let (Goal::Tournament(goal), Subject::Chess(setup)) = (&plan.goal, &plan.subject) else { return None };
     let engines = || setup.engines.iter();

@@ -1,4 +1,4 @@
-//! The flags that say how chess is played, and their way through the pre-flight.
+//! The flags that say how chess is played, and the pre-flight that validates them.
 
 use std::path::{self, PathBuf};
 
@@ -14,7 +14,7 @@ use crate::plan::ChessSetup;
 use crate::plan::parameters::ParameterRequest;
 use crate::tuner::Parameter;
 
-const MOST_ENGINES: usize = 256;
+const MAX_ENGINES: usize = 256;
 
 #[derive(clap::Args)]
 pub struct ChessFlags {
@@ -66,8 +66,8 @@ pub struct ChessFlags {
     syzygy: Vec<PathBuf>,
 }
 
-/// All is checked, and no game is played yet.
-pub struct Prepared {
+/// What the pre-flight found. No game has been played yet.
+pub struct ValidatedSetup {
     pub setup: ChessSetup,
     pub book: Book,
     pub parameters: Vec<Parameter>,
@@ -82,12 +82,9 @@ impl ChessFlags {
         limits: Vec<Limit>,
         requests: Option<&[ParameterRequest]>,
         seed: u64,
-    ) -> Result<Prepared> {
-        ensure!(
-            engines.len() <= MOST_ENGINES,
-            "{} engines are more than the {MOST_ENGINES} that one run takes",
-            engines.len()
-        );
+    ) -> Result<ValidatedSetup> {
+        let count = engines.len();
+        ensure!(count <= MAX_ENGINES, "{count} engines are more than the {MAX_ENGINES} that one run takes");
         let mut source = BookSource {
             path: self.book.as_ref().map(path::absolute).transpose()?,
             order: self.order,
@@ -106,17 +103,17 @@ impl ChessFlags {
             watchdog: self.watchdog,
             ..ChessSetup::default()
         };
-        let inspection = Preflight { setup: &setup, book: &book, requests, probes: self.preflight.is_on() };
+        let preflight = Preflight { setup: &setup, book: &book, requests, probes: self.preflight == Switch::On };
         let (mut parameters, mut warnings) = (Vec::new(), book.warnings().to_vec());
-        for inspected in inspection.check_all(&self.entries(engines))? {
-            setup.engines.push(inspected.spec);
-            parameters.extend(inspected.parameters);
-            warnings.extend(inspected.warnings);
+        for engine in preflight.check_all(&self.entries(engines))? {
+            setup.engines.push(engine.spec);
+            parameters.extend(engine.parameters);
+            warnings.extend(engine.warnings);
         }
-        Ok(Prepared { setup, book, parameters, warnings })
+        Ok(ValidatedSetup { setup, book, parameters, warnings })
     }
 
-    /// The engines, with what the flags say of them all.
+    /// Adds the options and the margin that the flags give for all engines, and makes the names unique.
     fn entries(&self, engines: &[EngineEntry]) -> Vec<EngineEntry> {
         let mut entries = engines.to_vec();
         for entry in &mut entries {

@@ -56,23 +56,19 @@ fn parse_speed(text: &str) -> Result<f64> {
 }
 
 impl ServerFlags {
-    /// Fit to be shown: without its login.
+    /// Returns the URL without its login, so that it may be shown.
     pub fn url(&self) -> Option<String> {
         self.cluster.as_deref().map(|url| split_login(url).0)
     }
 
     #[cfg(feature = "cluster")]
     pub fn access(&self) -> Result<crate::cluster::Access> {
+        use crate::cluster::{Access, Tls};
         let url = self.cluster.as_deref().context("name the NATS server, as in `--cluster nats://HOST:4222`")?;
         let (url, login) = split_login(url);
         let (authority, certificate, key) = (self.tls_ca.clone(), self.tls_cert.clone(), self.tls_key.clone());
-        let tls = crate::cluster::Tls { authority, certificate, key };
-        Ok(crate::cluster::Access {
-            url,
-            url_login: login.map(str::to_owned),
-            credentials: self.credentials.clone(),
-            tls,
-        })
+        let tls = Tls { authority, certificate, key };
+        Ok(Access { url, url_login: login.map(str::to_owned), credentials: self.credentials.clone(), tls })
     }
 }
 
@@ -82,7 +78,7 @@ impl ClusterFlags {
         use crate::cluster::coordinator;
         let settings = coordinator::CoordinatorConfig {
             access: self.server.access()?,
-            scales_clocks: self.scale_clocks.is_on(),
+            scales_clocks: self.scale_clocks == Switch::On,
             speed: self.server.speed,
             worker_timeout: self.worker_timeout.map(|timeout| timeout.0),
         };
@@ -95,7 +91,7 @@ impl ClusterFlags {
     }
 }
 
-/// A URL without its login, and that login. No URL parser is asked, since a malformed secret is still a secret.
+/// Separates a URL from its login. It uses no URL parser, because the login of a malformed URL is secret too.
 fn split_login(url: &str) -> (String, Option<&str>) {
     let Some((before, host)) = url.rsplit_once('@') else { return (url.to_owned(), None) };
     match before.split_once("://").filter(|(scheme, _)| scheme.chars().all(|it| it.is_ascii_alphabetic())) {
@@ -104,7 +100,7 @@ fn split_login(url: &str) -> (String, Option<&str>) {
     }
 }
 
-/// A command line that may be stored and shown.
+/// Removes the login from `--cluster`, so that the command line may be stored and shown.
 pub fn without_logins(words: &[String]) -> Vec<String> {
     let earlier = [""].into_iter().chain(words.iter().map(String::as_str));
     let clean = |(earlier, word): (&str, &String)| match word.strip_prefix("--cluster=") {

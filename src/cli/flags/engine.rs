@@ -17,7 +17,7 @@ use crate::text::did_you_mean;
 const KEYS: [&str; 12] =
     ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart", "history"];
 
-/// These are read from the matches, which alone know how the two forms were mixed.
+/// [`engines_from_flags`] reads these fields from clap's matches, which keep the order of the two forms.
 #[derive(clap::Args)]
 pub struct EngineFlags {
     /// A path, a name on PATH, or `builtin`
@@ -29,26 +29,26 @@ pub struct EngineFlags {
     engine: Vec<String>,
 }
 
-/// The engines of a command line in the order given, or none if the command takes none.
+/// Returns the engines of a command line in the order given, or none if the command takes none.
 pub fn engines_from_flags(matches: &ArgMatches) -> Result<Vec<EngineEntry>> {
     let mut placed = Vec::new();
     if let Ok(Some(commands)) = matches.try_get_many::<String>("engines") {
-        placed
-            .extend(matches.indices_of("engines").into_iter().flatten().zip(commands.map(|cmd| EngineEntry::of(cmd))));
+        let places = matches.indices_of("engines").into_iter().flatten();
+        placed.extend(places.zip(commands.map(|cmd| EngineEntry::of(cmd))));
     }
     if let Ok(Some(occurrences)) = matches.try_get_occurrences::<String>("engine") {
         let mut places = matches.indices_of("engine").into_iter().flatten();
         for words in occurrences {
-            let mut draft = Draft::default();
+            let (mut builder, mut first_place) = (EngineBuilder::default(), None);
             for (word, place) in words.zip(places.by_ref()) {
                 match word.split_once('=') {
-                    Some((key, value)) => draft.set(key, value).with_context(|| format!("in `--engine {word}`"))?,
-                    None if draft.entry.cmd.is_empty() => draft.entry.cmd.clone_from(word),
+                    Some((key, value)) => builder.set(key, value).with_context(|| format!("in `--engine {word}`"))?,
+                    None if builder.entry.cmd.is_empty() => builder.entry.cmd.clone_from(word),
                     None => placed.push((place, EngineEntry::of(word))),
                 }
-                draft.place.get_or_insert(place);
+                first_place.get_or_insert(place);
             }
-            placed.push((draft.place.unwrap_or_default(), draft.finish()?));
+            placed.push((first_place.unwrap_or_default(), builder.finish()?));
         }
     }
     placed.sort_by_key(|(place, _)| *place);
@@ -56,13 +56,12 @@ pub fn engines_from_flags(matches: &ArgMatches) -> Result<Vec<EngineEntry>> {
 }
 
 #[derive(Default)]
-struct Draft {
+struct EngineBuilder {
     entry: EngineEntry,
     limits: LimitFlags,
-    place: Option<usize>,
 }
 
-impl Draft {
+impl EngineBuilder {
     fn set(&mut self, key: &str, value: &str) -> Result<()> {
         let entry = &mut self.entry;
         match key {
@@ -76,12 +75,11 @@ impl Draft {
                 entry.odds = Some(factor.context("`odds` takes a factor on the engine's time from 0.001 to 1000")?);
             }
             "restart" => {
-                let value = match value {
-                    "true" => "on",
-                    "false" => "off",
-                    other => other,
-                };
-                entry.restart = RestartChoice::from_str(value, true).ok().context("`restart` takes auto, on or off")?;
+                entry.restart = match value {
+                    "true" => RestartChoice::On,
+                    "false" => RestartChoice::Off,
+                    _ => RestartChoice::from_str(value, true).ok().context("`restart` takes auto, on or off")?,
+                }
             }
             "history" => {
                 entry.history = match value {
@@ -97,6 +95,19 @@ impl Draft {
                 (_, Some(near)) => bail!("`{key}` is not a key of an engine; did you mean `{near}`?"),
                 _ => bail!("`{key}` is not a key of an engine; these are {} and option.NAME", KEYS.join(", ")),
             },
+        }
+        Ok(())
+    }
+
+    fn set_from_toml(&mut self, key: &str, value: &Value) -> Result<()> {
+        match (key, value) {
+            ("options" | "option", Value::Table(options)) => {
+                for (name, value) in options {
+                    self.entry.options.push((name.clone(), scalar_text(value)?));
+                }
+            }
+            ("args", Value::Array(args)) => self.entry.args = args.iter().map(scalar_text).collect::<Result<_>>()?,
+            _ => self.set(key, &scalar_text(value)?)?,
         }
         Ok(())
     }
@@ -117,30 +128,15 @@ pub enum EngineTable {
 
 impl EngineTable {
     pub fn into_entry(self, folder: &Path) -> Result<EngineEntry> {
-        let mut draft = Draft::default();
+        let mut builder = EngineBuilder::default();
         match self {
-            Self::Command(cmd) => draft.entry.cmd = cmd,
+            Self::Command(cmd) => builder.entry.cmd = cmd,
             Self::Keys(keys) => {
                 for (key, value) in &keys {
-                    draft.set_from_toml(key, value).with_context(|| format!("in an engine's `{key}`"))?;
+                    builder.set_from_toml(key, value).with_context(|| format!("in an engine's `{key}`"))?;
                 }
             }
         }
-        Ok(EngineEntry { base: folder.to_owned(), ..draft.finish()? })
-    }
-}
-
-impl Draft {
-    fn set_from_toml(&mut self, key: &str, value: &Value) -> Result<()> {
-        match (key, value) {
-            ("options" | "option", Value::Table(options)) => {
-                options.iter().try_for_each(|(name, value)| self.set(&format!("option.{name}"), &scalar_text(value)?))
-            }
-            ("args", Value::Array(args)) => {
-                self.entry.args = args.iter().map(scalar_text).collect::<Result<_>>()?;
-                Ok(())
-            }
-            _ => self.set(key, &scalar_text(value)?),
-        }
+        Ok(EngineEntry { base: folder.to_owned(), ..builder.finish()? })
     }
 }

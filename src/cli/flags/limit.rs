@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::chess::{Limit, Seconds, TimeControl};
 
@@ -10,7 +10,7 @@ use crate::chess::{Limit, Seconds, TimeControl};
 #[command(next_help_heading = "Search limits")]
 pub struct LimitFlags {
     /// Time control in seconds, [MOVES/][MINUTES:]SECONDS[+INCREMENT] [default: 10+0.1, unless another limit is given]
-    #[arg(long, allow_hyphen_values = true, value_parser = TimeControlFlag::parse)]
+    #[arg(long, allow_hyphen_values = true, value_parser = TimeControl::parse_optional)]
     tc: Option<TimeControlFlag>,
     /// Nodes for each move
     #[arg(long, value_name = "N")]
@@ -23,25 +23,18 @@ pub struct LimitFlags {
     movetime: Option<u32>,
 }
 
-/// An infinite time control is `None`.
-#[derive(Clone, Copy, Debug)]
-struct TimeControlFlag(Option<TimeControl>);
-
-impl TimeControlFlag {
-    fn parse(text: &str) -> Result<Self> {
-        TimeControl::parse_optional(text).map(Self)
-    }
-}
+/// An infinite time control is `None`. The alias keeps clap from taking the nested option for a flag without a value.
+type TimeControlFlag = Option<TimeControl>;
 
 impl LimitFlags {
     /// Takes a `key=value` word, and says whether its key was that of a limit.
     pub fn set(&mut self, key: &str, value: &str) -> Result<bool> {
-        let whole = || format!("`{key}` takes a whole number, not `{value}`");
+        let not_a_number = || format!("`{key}` takes a whole number, not `{value}`");
         match key {
-            "tc" => self.tc = Some(TimeControlFlag::parse(value)?),
-            "nodes" => self.nodes = Some(value.trim().parse().ok().with_context(whole)?),
-            "depth" => self.depth = Some(value.trim().parse().ok().with_context(whole)?),
-            "movetime" => self.movetime = Some(value.trim().parse().ok().with_context(whole)?),
+            "tc" => self.tc = Some(TimeControl::parse_optional(value)?),
+            "nodes" => self.nodes = Some(value.trim().parse().ok().with_context(not_a_number)?),
+            "depth" => self.depth = Some(value.trim().parse().ok().with_context(not_a_number)?),
+            "movetime" => self.movetime = Some(value.trim().parse().ok().with_context(not_a_number)?),
             _ => return Ok(false),
         }
         Ok(true)
@@ -49,16 +42,15 @@ impl LimitFlags {
 
     /// Returns `None` if no limit was given.
     pub fn limit(&self) -> Result<Option<Limit>> {
-        let tc = self.tc.and_then(|flag| flag.0);
+        let tc = self.tc.flatten();
         let movetime = self.movetime.map(|millis| Seconds(Duration::from_millis(millis.into())));
         let limit = Limit { tc, movetime, nodes: self.nodes, depth: self.depth };
         ensure!(tc.is_none() || movetime.is_none(), "`tc` and `movetime` exclude each other; give one of them");
         let counts = [self.nodes, self.depth.map(u64::from), self.movetime.map(u64::from)];
         ensure!(!counts.contains(&Some(0)), "`nodes`, `depth` and `movetime` must be at least 1");
-        if limit == Limit::default() && self.tc.is_some() {
-            bail!("an infinite time control needs a limit on nodes or depth");
-        }
-        Ok((limit != Limit::default()).then_some(limit))
+        let is_limited = limit != Limit::default();
+        ensure!(is_limited || self.tc.is_none(), "an infinite time control needs a limit on nodes or depth");
+        Ok(is_limited.then_some(limit))
     }
 
     pub fn limit_or_default(&self) -> Result<Limit> {
@@ -66,7 +58,7 @@ impl LimitFlags {
     }
 }
 
-/// A time control, or words such as `nodes=5000 depth=9`.
+/// Parses a time control, or words such as `nodes=5000 depth=9`.
 pub fn parse_limit(text: &str) -> Result<Limit> {
     let mut flags = LimitFlags::default();
     for word in text.split_whitespace() {

@@ -8,12 +8,12 @@ mod run;
 mod test;
 mod values;
 
-pub use chess::{ChessFlags, Prepared};
+pub use chess::{ChessFlags, ValidatedSetup};
 #[cfg(not(feature = "cluster"))]
 pub use cluster::NOT_BUILT_IN;
-pub use cluster::{ClusterFlags, ServerFlags};
+pub use cluster::{ClusterFlags, ServerFlags, without_logins};
 pub use engine::{EngineFlags, EngineTable, engines_from_flags};
 pub use limit::{LimitFlags, parse_limit};
-pub use run::{OutputFlags, RunFlags, draw_seed};
+pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed};
 pub use test::TestFlags;
-pub use values::{MOST_GAMES, Switch, parse_duration, scalar_text};
+pub use values::{MAX_GAMES, Switch, parse_duration, scalar_text};

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
-use super::cluster::{ClusterFlags, without_logins};
-use crate::plan::{FAULTS_IN_A_ROW, Goal, MOST_TABLES, Plan, Subject};
+use super::ClusterFlags;
+use crate::plan::MOST_TABLES;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The run")]
@@ -21,7 +21,7 @@ pub struct RunFlags {
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,
     /// Games at once [default: the usable cores divided by the engines' threads]
-    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_TABLES as u64))]
+    #[arg(long, value_name = "N", value_parser = concurrency_parser())]
     pub concurrency: Option<usize>,
     /// Pin each table to a core of its own
     #[arg(long)]
@@ -30,41 +30,30 @@ pub struct RunFlags {
     #[arg(long, value_name = "PAIRS", value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub window: Option<u64>,
     #[command(flatten)]
-    pub cluster: ClusterFlags,
-    #[command(flatten)]
-    pub output: OutputFlags,
+    pub session: SessionFlags,
 }
 
-#[derive(clap::Args, Clone)]
-#[command(next_help_heading = "Output")]
-pub struct OutputFlags {
+// These flags are not part of the plan, so `resume` takes them too.
+#[derive(clap::Args)]
+pub struct SessionFlags {
+    #[command(flatten)]
+    pub cluster: ClusterFlags,
     /// Print the summary as JSON, and nothing else, on stdout
-    #[arg(long)]
+    #[arg(long, help_heading = "Output")]
     pub json: bool,
     /// Show no progress; warnings and errors remain
-    #[arg(long, short)]
+    #[arg(long, short, help_heading = "Output")]
     pub quiet: bool,
     /// Append all UCI traffic, with times, to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
     pub log: Option<PathBuf>,
 }
 
-/// Short enough to type, and exact in any JSON reader.
-pub fn draw_seed() -> u64 {
+/// The seed has 32 bits, so that it is short enough to type and exact in any JSON reader.
+pub fn random_seed() -> u64 {
     rand::random::<u32>().into()
 }
 
-impl RunFlags {
-    pub fn plan(&self, command: &[String], seed: u64, goal: Goal, subject: Subject) -> Plan {
-        Plan {
-            command: without_logins(command),
-            seed,
-            goal,
-            subject,
-            concurrency: self.concurrency,
-            window: self.window,
-            affinity: self.affinity,
-            fault_limit: Some(FAULTS_IN_A_ROW),
-        }
-    }
+pub fn concurrency_parser() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..=MOST_TABLES as u64)
 }

@@ -39,7 +39,7 @@ impl TestFlags {
         self.with_bounds(self.bounds.unwrap_or_else(|| bounds_of(self.preset.unwrap_or_default())))
     }
 
-    /// The same test with other bounds: a preset's name, or `ELO0:ELO1`.
+    /// Returns the same test with other bounds, which are given as a preset's name, or `ELO0:ELO1`.
     pub fn test_with(&self, bounds: &str) -> Result<Sprt> {
         self.with_bounds(if bounds.contains(':') { parse_bounds(bounds)? } else { bounds_of(bounds.trim().parse()?) })
     }

@@ -1,4 +1,4 @@
-//! Small grammars of flag values.
+//! Parsers for the values of flags.
 
 use std::time::Duration;
 
@@ -6,8 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::chess::{DrawRule, ResignRule, Seconds};
 
-/// Keeps every product of counts far from overflow.
-pub const MOST_GAMES: u64 = 1_000_000_000_000;
+/// This bound keeps every product of counts far from overflow.
+pub const MAX_GAMES: u64 = 1_000_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Switch {
@@ -15,13 +15,7 @@ pub enum Switch {
     Off,
 }
 
-impl Switch {
-    pub fn is_on(self) -> bool {
-        self == Self::On
-    }
-}
-
-/// A TOML value as it would be typed.
+/// Returns a TOML value as it would be typed after a flag.
 pub fn scalar_text(value: &toml::Value) -> Result<String> {
     Ok(match value {
         toml::Value::String(text) => text.clone(),
@@ -32,14 +26,14 @@ pub fn scalar_text(value: &toml::Value) -> Result<String> {
     })
 }
 
-/// `NAME=VALUE`, split at the first `=`. A button needs no value.
+/// Splits `NAME=VALUE` at the first `=`. A button needs no value.
 pub fn parse_option(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').unwrap_or((text, ""));
     ensure!(!name.trim().is_empty(), "write NAME=VALUE");
     Ok((name.trim().to_owned(), value.to_owned()))
 }
 
-/// `90`, `90s`, `20m`, `8h`, `2d` or `1h30m`.
+/// Parses `90`, `90s`, `20m`, `8h`, `2d` or `1h30m`.
 pub fn parse_duration(text: &str) -> Result<Seconds> {
     let mut total = Duration::ZERO;
     for part in text.trim().split_inclusive(['s', 'm', 'h', 'd']) {
@@ -50,6 +44,7 @@ pub fn parse_duration(text: &str) -> Result<Seconds> {
         total = total.saturating_add(number.0 * seconds);
     }
     ensure!(!total.is_zero(), "the time must be above zero");
+    // Parsing the sum applies the upper bound that each part has.
     Seconds(total).to_string().parse()
 }
 

@@ -1,4 +1,4 @@
-//! Talking to the user. Results go to stdout and all else to stderr, and a closed pipe is nobody's error.
+//! Terminal output. Results go to stdout and everything else to stderr. A closed pipe is not an error.
 
 mod progress;
 mod status;
@@ -29,7 +29,7 @@ pub fn error(text: &str) {
     note(&format!("{} {text}", Colour::Red.paint("error:", &io::stderr())));
 }
 
-/// By its ANSI code.
+/// Each colour's value is its ANSI code.
 #[derive(Clone, Copy)]
 pub enum Colour {
     Red = 31,
@@ -39,11 +39,8 @@ pub enum Colour {
 }
 
 impl Colour {
-    pub fn for_stdout(self, text: &str) -> String {
-        self.paint(text, &io::stdout())
-    }
-
-    fn paint(self, text: &str, stream: &impl IsTerminal) -> String {
+    /// Leaves the text plain unless `stream` is a terminal that wants colour.
+    pub fn paint(self, text: &str, stream: &impl IsTerminal) -> String {
         let is_wanted = is_interactive(stream) && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         if is_wanted { format!("\x1b[1;{}m{text}\x1b[0m", self as u8) } else { text.to_owned() }
     }

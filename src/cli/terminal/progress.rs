@@ -12,10 +12,10 @@ use crate::report::{StageSummary, text};
 use crate::run::Observer;
 
 const FIRST_LINE_AFTER: Duration = Duration::from_secs(2);
-const LONGEST_PAUSE: Duration = Duration::from_secs(300);
-/// The line of a large tournament needs its ratings, which must not take the runner's time.
-const PAUSE_PER_EFFORT: u32 = 50;
-/// An engine that faults often would drown all else. The summary still counts every fault.
+const MAX_PAUSE: Duration = Duration::from_secs(300);
+/// The live line waits this many times as long as it took to compute, because a large tournament's ratings are slow.
+const PAUSE_FACTOR: u32 = 50;
+/// More warnings than this would hide all other output. The summary still counts every fault.
 const FAULTS_SHOWN: usize = 5;
 
 pub struct Progress {
@@ -41,7 +41,7 @@ impl Progress {
         }
     }
 
-    fn above_the_line(&self, write: impl FnOnce()) {
+    fn print_above_live_line(&self, write: impl FnOnce()) {
         match &self.live_line {
             Some(line) => line.suspend(write),
             None => write(),
@@ -68,13 +68,13 @@ impl Observer for Progress {
         self.report_faults(state, counted);
         let stage = counted.pair.stage;
         if !self.is_quiet && state.contest.stage() != stage && !state.contest.is_finished() {
-            let news = match state.contest {
+            let message = match state.contest {
                 Contest::Tuning(_) => "Tuning is done. Verifying the result against the start.".to_owned(),
                 Contest::Tournament(_) => {
                     format!("Stage {}: {}", stage.index + 1, text::verdict(&StageSummary::of_stage(state, stage)))
                 }
             };
-            self.above_the_line(|| super::note(&news));
+            self.print_above_live_line(|| super::note(&message));
         }
         Ok(())
     }
@@ -88,18 +88,18 @@ impl Observer for Progress {
         let pause = match &self.live_line {
             Some(live_line) => {
                 live_line.set_message(line);
-                (self.began.elapsed() - elapsed) * PAUSE_PER_EFFORT
+                (self.began.elapsed() - elapsed) * PAUSE_FACTOR
             }
             None => {
                 super::note(&line);
-                elapsed.min(LONGEST_PAUSE)
+                elapsed.min(MAX_PAUSE)
             }
         };
         self.next_line = elapsed + pause;
     }
 
     fn warn(&mut self, warning: &str) {
-        self.above_the_line(|| super::warning(warning));
+        self.print_above_live_line(|| super::warning(warning));
     }
 }
 

@@ -1,10 +1,9 @@
-//! The words for a run that is starting or under way.
+//! The text that introduces a run, and the status line that follows its progress.
 
 use std::path::Path;
 
 use crate::journal::state::RunState;
-use crate::plan::Goal;
-use crate::plan::contest::Tuning;
+use crate::plan::{Goal, Subject};
 use crate::report::text::{count, duration, placement, ranking, rough, value_text};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
@@ -16,14 +15,12 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
     let limit = Summary::of(state).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
     let what = match &plan.goal {
         Goal::Tune(tune) => {
-            let engine = plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
-            let engine = plan.objective().map_or(engine, |setup| {
-                format!(
-                    " of the {} objective `{}`",
-                    if setup.is_noisy { "noisy" } else { "deterministic" },
-                    setup.command
-                )
-            });
+            let engine = match &plan.subject {
+                Subject::Chess(setup) => format!(" of {}", setup.engine(0).name),
+                Subject::Objective(it) if it.is_noisy => format!(" of the noisy objective `{}`", it.command),
+                Subject::Objective(it) => format!(" of the deterministic objective `{}`", it.command),
+                Subject::ConnectFour { .. } => String::new(),
+            };
             let budget = match tune.time.filter(|_| !state.is_extended) {
                 Some(time) => duration(time.0.as_secs_f64()),
                 None => format!("{} {unit}s", state.contest.budget().unwrap_or_default()),
@@ -44,7 +41,7 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
     format!("{what}\n{}, seed {}, in {}{resumed}", placement(tables), plan.seed, folder.display())
 }
 
-/// The most telling parts come first, since a narrow terminal cuts the line short.
+/// The most important parts come first, since a narrow terminal cuts the line short.
 pub fn status_line(state: &RunState, games_per_second: f64) -> String {
     let stage = StageSummary::of_stage(state, state.contest.stage_at(state.stages.len() - 1));
     let test = stage.head_to_head.as_ref().and_then(|pairing| Some((pairing.sprt?, pairing.counts)));
@@ -55,18 +52,13 @@ pub fn status_line(state: &RunState, games_per_second: f64) -> String {
     }];
     parts.push(format!("{} {unit}s/s", rough(games_per_second)));
     let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
-    if let Some(left) = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0)
-    {
-        parts.push(format!(
-            "{}{} left",
-            if test.is_some() { "about " } else { "" },
-            duration(left as f64 / games_per_second)
-        ));
-    }
+    let games_left = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0);
+    let about = if test.is_some() { "about " } else { "" };
+    parts.extend(games_left.map(|left| format!("{about}{} left", duration(left as f64 / games_per_second))));
     parts.extend(test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
     let best = state.evaluations.best.filter(|_| state.plan.objective().is_some_and(|setup| !setup.is_noisy));
     parts.extend(best.map(|best| format!("best {}", value_text(best))));
-    parts.push(match (state.contest.tuning().filter(|tuning| !Tuning::is_verifying(tuning)), &stage.head_to_head) {
+    parts.push(match (state.contest.tuning().filter(|tuning| !tuning.is_verifying()), &stage.head_to_head) {
         (Some(_), _) => champion(state),
         (None, _) if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
         (None, _) if state.contest.stage().index >= state.stages.len() => "next stage".to_owned(),
@@ -84,11 +76,8 @@ fn champion(state: &RunState) -> String {
     let parameters = state.plan.parameters();
     let start = Values::start(parameters);
     let values = state.generations.last().map_or(&start, |generation| &generation.champion);
-    let shown = parameters
-        .iter()
-        .zip(values.iter())
-        .take(SHOWN)
-        .map(|(it, &value)| format!(" {}={}", it.name, it.format(value)));
+    let shown = parameters.iter().zip(values.iter()).take(SHOWN);
+    let shown: String = shown.map(|(it, &value)| format!(" {}={}", it.name, it.format(value))).collect();
     let more = if parameters.len() > SHOWN { " ..." } else { "" };
-    format!("generation {}:{}{more}", state.generations.len() + 1, shown.collect::<String>())
+    format!("generation {}:{shown}{more}", state.generations.len() + 1)
 }

@@ -46,12 +46,10 @@ enum ScheduleName {
 impl MethodFlags {
     pub fn method(&self, format: ParameterFormat) -> Result<Method> {
         let has_classic_flags = self.offspring.is_some() || self.gate.is_some();
-        ensure!(
-            !has_classic_flags || self.method == MethodName::Classic,
-            "--offspring and --gate need --method classic"
-        );
+        let is_classic = self.method == MethodName::Classic;
+        ensure!(!has_classic_flags || is_classic, "--offspring and --gate need --method classic");
         ensure!(self.schedule.is_none() || self.method == MethodName::Spsa, "--schedule needs --method spsa");
-        let restarts = self.restarts.is_on();
+        let restarts = self.restarts == Switch::On;
         Ok(match self.method {
             MethodName::Highlander => Method::Highlander { restarts },
             MethodName::Classic => {

@@ -1,4 +1,4 @@
-//! `tune`.
+//! The `tune` command, which tunes an engine's options by play, or hands over to [`objective`].
 
 mod method;
 mod objective;
@@ -11,12 +11,11 @@ use clap::value_parser;
 pub use self::method::METHOD_FLAGS;
 use self::method::MethodFlags;
 use self::objective::ObjectiveFlags;
-use super::Exit;
 use super::config::Invocation;
-use super::flags::{ChessFlags, MOST_GAMES, Prepared, RunFlags, parse_duration, parse_limit};
+use super::flags::{ChessFlags, MAX_GAMES, RunFlags, ValidatedSetup, parse_duration, parse_limit};
 use super::play::NewRun;
+use super::{Exit, terminal};
 use crate::chess::{Limit, Seconds};
-use crate::cli::terminal;
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::parameters::{self, ParameterFormat, ParameterRequest};
 use crate::plan::{Goal, Subject, TunePlan};
@@ -42,13 +41,13 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
     /// The whole budget, never exceeded [default: 10000, unless --time is given]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(2..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: Option<u64>,
     /// A budget of time, such as 20m or 8h
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time: Option<Seconds>,
     /// Games of the budget that are kept for a match of the result against the start [default: a tenth]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_GAMES))]
     verify: Option<u64>,
     /// Play that match at another time control, or at a limit such as nodes=25000
     #[arg(long, value_name = "TC", value_parser = parse_limit)]
@@ -67,13 +66,10 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     if let Some(command) = &args.objective.objective {
         return objective::run(command, &args, invocation);
     }
-    objective::refuse_its_flags(invocation)?;
+    objective::refuse_objective_flags(invocation)?;
     let engines = if invocation.engines.is_empty() { &[EngineEntry::builtin()][..] } else { &invocation.engines };
-    ensure!(
-        engines.len() == 1,
-        "a tune takes one engine, but got {}; each parameter needs its own --param",
-        engines.len()
-    );
+    let count = engines.len();
+    ensure!(count == 1, "a tune takes one engine, but got {count}; each parameter needs its own --param");
     let (mut requests, format) = args.requests(invocation)?;
     if requests.is_empty() && engines[0].is_builtin() {
         requests.push(BUILTIN_WEIGHTS.parse()?);
@@ -84,15 +80,15 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
-    let Prepared { setup, book, parameters, warnings } =
+    let ValidatedSetup { setup, book, parameters, warnings } =
         args.chess.prepare(&[engine], limits, Some(&requests), run.seed)?;
-    if invocation.is_demo && !args.run.output.quiet {
+    if invocation.is_demo && !args.run.session.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\
              To tune your own engine: highlander tune ./myengine",
         );
     }
-    goal.format = format_that_holds(&parameters, format);
+    goal.format = output_format(&parameters, format);
     (goal.parameters, goal.openings) = (parameters, book.len() as u64);
     run.play(Goal::Tune(goal), Subject::Chess(setup), Some(book), warnings)
 }
@@ -109,14 +105,12 @@ impl Args {
         Ok((requests, format))
     }
 
-    /// The plan but for its parameters and openings.
+    /// The pre-flight has yet to fill in the parameters and the openings of the plan that this returns.
     fn goal(&self, format: ParameterFormat) -> Result<TunePlan> {
         let games = self.games.or(self.time.is_none().then_some(DEFAULT_GAMES));
         if let (Some(games), Some(verify)) = (games, self.verify) {
-            ensure!(
-                verify / 2 < games / 2,
-                "--verify {verify} leaves none of the {games} games for tuning; raise --games"
-            );
+            let leaves_a_pair = verify / 2 < games / 2;
+            ensure!(leaves_a_pair, "--verify {verify} leaves none of the {games} games for tuning; raise --games");
         }
         let (method, time, verify) = (self.method.method(format)?, self.time, self.verify);
         Ok(TunePlan { parameters: Vec::new(), method, games, time, verify, openings: 0, format, reference: None })
@@ -124,7 +118,7 @@ impl Args {
 }
 
 /// A fishtest file has only integers; the nearest format that has reals is OpenBench's.
-fn format_that_holds(parameters: &[Parameter], given: ParameterFormat) -> ParameterFormat {
+fn output_format(parameters: &[Parameter], given: ParameterFormat) -> ParameterFormat {
     let has_reals = parameters.iter().any(|parameter| parameter.kind == Kind::Real);
     if has_reals && given == ParameterFormat::Fishtest { ParameterFormat::OpenBench } else { given }
 }

@@ -1,4 +1,4 @@
-//! `tune --objective`.
+//! `tune --objective`, which tunes the arguments of any command by the number that it prints.
 
 use std::path;
 
@@ -6,11 +6,11 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::parser::ValueSource;
 use clap::{Args as _, Command, ValueHint, value_parser};
 
-use super::{Args, format_that_holds};
+use super::{Args, output_format};
 use crate::chess::Seconds;
 use crate::cli::Exit;
 use crate::cli::config::Invocation;
-use crate::cli::flags::{ChessFlags, MOST_GAMES, parse_duration};
+use crate::cli::flags::{ChessFlags, MAX_GAMES, parse_duration};
 use crate::cli::play::NewRun;
 use crate::inspect::preflight::{complete_parameter, evaluate_start};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
@@ -19,8 +19,8 @@ use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
 
 const DEFAULT_EVALUATIONS: u64 = 2000;
 const DEFAULT_TIMEOUT: &str = "1h";
-/// The probes, and one pair for the tuner.
-const FEWEST_EVALUATIONS: u64 = 4;
+/// A tune needs two evaluations of the start, and one pair for the tuner.
+const MIN_EVALUATIONS: u64 = 4;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "An objective in place of an engine")]
@@ -32,7 +32,7 @@ pub struct ObjectiveFlags {
     #[arg(long, alias = "minimise")]
     minimize: bool,
     /// The whole budget, never exceeded [default: 2000, unless --time is given]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(FEWEST_EVALUATIONS..=MOST_GAMES))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(MIN_EVALUATIONS..=MAX_GAMES))]
     evaluations: Option<u64>,
     /// The time limit of each evaluation [default: 1h]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
@@ -49,7 +49,7 @@ enum Noise {
     Off,
 }
 
-pub fn refuse_its_flags(invocation: &Invocation) -> Result<()> {
+pub fn refuse_objective_flags(invocation: &Invocation) -> Result<()> {
     match first_given(invocation, &ObjectiveFlags::augment_args(Command::new("")), &[]) {
         Some(flag) => bail!("{flag} needs --objective COMMAND; an engine's budget is --games"),
         None => Ok(()),
@@ -68,7 +68,7 @@ fn refuse_chess_flags(args: &Args, invocation: &Invocation) -> Result<()> {
     }
 }
 
-/// The first of a group's flags, or of some others, that the command line or the configuration file sets.
+/// Returns the first of a group's flags, or of some others, that the command line or the configuration file sets.
 fn first_given(invocation: &Invocation, group: &Command, others: &[&str]) -> Option<String> {
     let (_, matches) = invocation.matches.subcommand()?;
     let mut ids = group.get_arguments().map(|arg| arg.get_id().as_str()).chain(others.iter().copied());
@@ -92,7 +92,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
     let flags = &args.objective;
     let budget = flags.evaluations.or(args.time.is_none().then_some(DEFAULT_EVALUATIONS));
     let for_tuning = budget.unwrap_or(u64::MAX).saturating_sub(args.verify.unwrap_or(0));
-    ensure!(for_tuning >= FEWEST_EVALUATIONS, "--verify leaves no evaluations for tuning; raise --evaluations");
+    ensure!(for_tuning >= MIN_EVALUATIONS, "--verify leaves no evaluations for tuning; raise --evaluations");
     let mut setup = flags.setup(command, invocation)?;
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
@@ -109,7 +109,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
         time: args.time,
         verify: args.verify.or_else(|| default_verification(budget, setup.is_noisy)),
         openings: 1,
-        format: format_that_holds(&parameters, format),
+        format: output_format(&parameters, format),
         reference: None,
         parameters,
     };
@@ -117,7 +117,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
 }
 
 impl ObjectiveFlags {
-    /// The setup but for what the probes find.
+    /// The caller has yet to fill in `probes` and `is_noisy`, by evaluating the start.
     fn setup(&self, command: &str, invocation: &Invocation) -> Result<ObjectiveSetup> {
         let words = shlex::split(command).context("a quote in --objective is not closed")?;
         let (program, args) = words.split_first().context("--objective is empty; give a command")?;
@@ -135,6 +135,7 @@ impl ObjectiveFlags {
     }
 }
 
+/// For a deterministic objective with few enough parameters, the default method becomes the elitist one.
 fn suited_method(asked: Method, setup: &ObjectiveSetup, parameters: usize) -> Method {
     match asked {
         Method::Highlander { restarts } if !setup.is_noisy && parameters <= ElitistSettings::MOST_PARAMETERS => {
@@ -144,7 +145,7 @@ fn suited_method(asked: Method, setup: &ObjectiveSetup, parameters: usize) -> Me
     }
 }
 
-/// One pair shows that a deterministic result repeats, and an error bar needs two. `None` is the usual tenth.
+/// One pair shows that a deterministic result repeats, and an error bar needs two. `None` means a tenth of the budget.
 fn default_verification(budget: Option<u64>, is_noisy: bool) -> Option<u64> {
     match (budget.unwrap_or(u64::MAX), is_noisy) {
         (..8, _) => Some(0),

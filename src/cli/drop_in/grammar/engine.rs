@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::flag::Value;
+use super::flag::KeyValue;
 use crate::chess::{Limit, Seconds, TimeControl};
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
 use crate::text;
@@ -14,7 +14,7 @@ use crate::text;
 pub const KEYS: &str = "cmd= name= dir= args= arg= conf= initstr= proto=uci restart=on|off|auto option.NAME= \
                         tc= st= timemargin= nodes= depth= plies=";
 const ENGINES_FILE: &str = "engines.json";
-const LONGEST_ENGINES_FILE: u64 = 64 << 20;
+const MAX_ENGINES_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Clone, Default)]
 pub struct EngineRequest {
@@ -22,10 +22,10 @@ pub struct EngineRequest {
     pub init_lines: Vec<String>,
 }
 
-/// An entry of `engines.json`. The keys not named here describe the engine and ask for nothing.
+/// An entry of `engines.json`. Its other keys only describe the engine, and are ignored.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Configured {
+struct JsonEngine {
     name: String,
     command: String,
     working_directory: String,
@@ -33,24 +33,24 @@ struct Configured {
     restart: String,
     stderr_file: String,
     init_strings: Vec<String>,
-    options: Vec<ConfiguredOption>,
+    options: Vec<JsonOption>,
     ponder: bool,
     whitepov: bool,
 }
 
 #[derive(Deserialize)]
-struct ConfiguredOption {
+struct JsonOption {
     name: String,
     #[serde(default)]
     value: Json,
 }
 
-pub fn is_only_in_cutechess(Value { key, text }: Value) -> bool {
+pub fn is_only_in_cutechess(KeyValue { key, text }: KeyValue) -> bool {
     ["conf", "arg", "initstr", "trust"].contains(&key) || (key, text) == ("restart", "auto")
 }
 
 impl EngineRequest {
-    pub fn set(&mut self, value: Value) -> Result<()> {
+    pub fn set(&mut self, value: KeyValue) -> Result<()> {
         let Self { entry, init_lines } = self;
         let limit = entry.limit.get_or_insert_default();
         match value.key {
@@ -59,7 +59,7 @@ impl EngineRequest {
             "dir" => entry.dir = Some(value.non_empty()?),
             "args" => entry.args = shlex::split(value.text).context("a quote is not closed")?,
             "arg" => entry.args.push(value.text.to_owned()),
-            "conf" => self.configure(value.text)?,
+            "conf" => self.load_from_json(value.text)?,
             "initstr" => init_lines.extend(value.text.replace("\\n", "\n").lines().map(str::to_owned)),
             "proto" => value.choice(&[("uci", ())])?,
             "restart" => {
@@ -71,7 +71,7 @@ impl EngineRequest {
             "timemargin" => entry.margin = Some(value.millis()?),
             "nodes" => limit.nodes = Some(value.number()?).filter(|&nodes| nodes > 0),
             "depth" | "plies" => limit.depth = Some(value.number()?).filter(|&depth| depth > 0),
-            // It concerns claims of a result, which UCI does not have.
+            // `trust` concerns claims of a result, which UCI does not have.
             "trust" => {}
             "ponder" => bail!("pondering is not supported"),
             "book" | "bookdepth" => bail!("Polyglot books are not supported; use -openings"),
@@ -87,9 +87,9 @@ impl EngineRequest {
         Ok(())
     }
 
-    fn configure(&mut self, name: &str) -> Result<()> {
-        let engines: Vec<Configured> =
-            serde_json::from_str(&text::read(Path::new(ENGINES_FILE), LONGEST_ENGINES_FILE)?)
+    fn load_from_json(&mut self, name: &str) -> Result<()> {
+        let engines: Vec<JsonEngine> =
+            serde_json::from_str(&text::read(Path::new(ENGINES_FILE), MAX_ENGINES_FILE_BYTES)?)
                 .with_context(|| format!("{ENGINES_FILE} is not a list of engines"))?;
         let found = engines.into_iter().find(|engine| engine.name == name);
         let engine = found.with_context(|| format!("{ENGINES_FILE} has no engine of that name"))?;
@@ -105,7 +105,7 @@ impl EngineRequest {
             ("whitepov", switch(engine.whitepov)),
         ];
         for (key, text) in keys.into_iter().filter(|(_, text)| !text.is_empty()) {
-            self.set(Value { key, text }).with_context(|| format!("in {ENGINES_FILE}"))?;
+            self.set(KeyValue { key, text }).with_context(|| format!("in {ENGINES_FILE}"))?;
         }
         self.init_lines.extend(engine.init_strings);
         self.entry.options.extend(engine.options.into_iter().filter_map(|option| match option.value {
@@ -116,8 +116,8 @@ impl EngineRequest {
         Ok(())
     }
 
-    /// Checks that the keys fit together, once all are in.
-    pub fn complete(&mut self) -> Result<()> {
+    /// Checks that the keys fit together, once all have been set.
+    pub fn validate(&mut self) -> Result<()> {
         let (limit, entry) = (self.entry.limit.unwrap_or_default(), &mut self.entry);
         ensure!(!entry.cmd.is_empty(), "it has no command; give it `cmd=PATH`");
         ensure!(limit != Limit::default(), "it has no time control; give it tc=, st=, nodes= or depth=");

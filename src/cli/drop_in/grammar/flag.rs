@@ -10,14 +10,14 @@ use crate::chess::Seconds;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flag {
-    /// With its dash.
+    /// The name includes the dash.
     pub name: String,
     pub values: Vec<String>,
 }
 
-/// A value, or the part of one that follows its key.
+/// One word after a flag, as `key=text`. For a flag that takes a single value, the key is empty.
 #[derive(Clone, Copy)]
-pub struct Value<'a> {
+pub struct KeyValue<'a> {
     pub key: &'a str,
     pub text: &'a str,
 }
@@ -40,31 +40,37 @@ impl Flag {
         [&self.name].into_iter().chain(&self.values).cloned()
     }
 
-    /// For a flag that is on by being there.
+    /// Reads a flag that takes no value, and so is always true.
     pub fn switch(&self) -> Result<bool> {
         ensure!(self.values.is_empty(), "it takes no value, but got `{}`", self.values.join(" "));
         Ok(true)
     }
 
-    pub fn value(&self) -> Result<Value<'_>> {
+    pub fn value(&self) -> Result<KeyValue<'_>> {
         match self.values.as_slice() {
-            [text] => Ok(Value { key: "", text }),
+            [text] => Ok(KeyValue { key: "", text }),
             values => bail!("it takes one value, but got {}", values.len()),
         }
     }
 
-    pub fn optional_value(&self) -> Result<Option<Value<'_>>> {
+    /// Reads a flag that has only this key.
+    pub fn single_key(&self, key: &str) -> Result<KeyValue<'_>> {
+        let value = KeyValue::of(self.value()?.text);
+        if value.key == key { Ok(value) } else { Err(value.unknown()) }
+    }
+
+    pub fn optional_value(&self) -> Result<Option<KeyValue<'_>>> {
         (!self.values.is_empty()).then(|| self.value()).transpose()
     }
 
     /// Gives `read` each `key=value`, and names that word in its error.
-    pub fn read_keys(&self, mut read: impl FnMut(Value) -> Result<()>) -> Result<()> {
-        self.values.iter().try_for_each(|word| read(Value::of(word)).with_context(|| format!("`{word}`")))
+    pub fn read_keys(&self, mut read: impl FnMut(KeyValue) -> Result<()>) -> Result<()> {
+        self.values.iter().try_for_each(|word| read(KeyValue::of(word)).with_context(|| format!("`{word}`")))
     }
 }
 
-impl<'a> Value<'a> {
-    /// The word splits at its first `=`. Without one, it is all key.
+impl<'a> KeyValue<'a> {
+    /// Splits the word at its first `=`. A word without one is a key with empty text.
     pub fn of(word: &'a str) -> Self {
         let (key, text) = word.split_once('=').unwrap_or((word, ""));
         Self { key, text }
@@ -92,7 +98,7 @@ impl<'a> Value<'a> {
         Ok(self.text.into())
     }
 
-    pub fn truth(self) -> Result<bool> {
+    pub fn boolean(self) -> Result<bool> {
         self.choice(&[("true", true), ("false", false)])
     }
 
@@ -107,4 +113,10 @@ impl<'a> Value<'a> {
     pub fn unknown(self) -> Error {
         anyhow!("there is no key `{}` here; -help lists the keys", self.key)
     }
+}
+
+/// Assigns in an expression that has the type of a parsing step.
+pub fn set<T>(place: &mut T, value: T) -> Result<()> {
+    *place = value;
+    Ok(())
 }

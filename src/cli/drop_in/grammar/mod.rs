@@ -1,4 +1,4 @@
-//! Reading a command line. Both tools' flags are always accepted; the tool decides only what they mean where they differ.
+//! Parsing a command line. Both tools' flags are always accepted, and the tool decides only where they disagree.
 
 mod engine;
 mod flag;
@@ -8,25 +8,23 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-use std::fmt::Write;
-
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 pub use flag::Flag;
-use flag::Value;
+use flag::KeyValue;
 pub use keys::COMMENT_FIELDS;
-pub use request::{Level, OutputFile, Request, Saving, Tool};
-use table::{RULES, Rule, UNSUPPORTED};
+pub use request::{LogLevel, MatchRequest, OutputFile, SaveRequest, Tool};
+use table::{FLAGS, FlagSpec, UNSUPPORTED};
 
 use crate::text::did_you_mean;
 
-pub fn parse(tool: Tool, flags: &[Flag]) -> Result<Request> {
-    let mut request = Request::defaults_of(tool);
+pub fn parse(tool: Tool, flags: &[Flag]) -> Result<MatchRequest> {
+    let mut request = MatchRequest::defaults_of(tool);
     for flag in flags {
-        (rule_for(&flag.name)?.apply)(&mut request, flag).with_context(|| flag.name.clone())?;
+        (find_spec(&flag.name)?.apply)(&mut request, flag).with_context(|| flag.name.clone())?;
     }
     for (engine, number) in request.engines.iter_mut().zip(1..) {
         request.each.iter().try_for_each(|each| each.read_keys(|value| engine.set(value))).context("-each")?;
-        engine.complete().with_context(|| format!("engine {number}"))?;
+        engine.validate().with_context(|| format!("engine {number}"))?;
     }
     let engines = request.engines.len();
     ensure!(engines >= 2, "a match needs at least two engines, each after its own -engine, but got {engines}");
@@ -35,35 +33,33 @@ pub fn parse(tool: Tool, flags: &[Flag]) -> Result<Request> {
     Ok(request)
 }
 
-/// What `-config` says, which must be known first, since it can bring in further flags.
-pub fn saving(flags: &[Flag]) -> Result<Saving> {
-    let mut saving = Saving::default();
+/// Parses `-config` alone. It must be read first, since it can bring in further flags.
+pub fn parse_config(flags: &[Flag]) -> Result<SaveRequest> {
+    let mut saving = SaveRequest::default();
     let mut configs = flags.iter().filter(|flag| flag.name == "-config");
     configs.try_for_each(|flag| keys::config(&mut saving, flag)).context("-config")?;
     Ok(saving)
 }
 
-fn rule_for(name: &str) -> Result<&'static Rule> {
-    if let Some(rule) = RULES.iter().find(|rule| rule.name == name) {
-        return Ok(rule);
-    }
+fn find_spec(name: &str) -> Result<&'static FlagSpec> {
     ensure!(!UNSUPPORTED.contains(&name), "{name} is not supported");
-    match did_you_mean(name, RULES.iter().map(|rule| rule.name)) {
-        Some(near) => bail!("there is no flag {name}; did you mean {near}?"),
-        None => bail!("there is no flag {name}; -help lists the flags"),
-    }
+    let unknown = || match did_you_mean(name, FLAGS.iter().map(|spec| spec.name)) {
+        Some(near) => format!("there is no flag {name}; did you mean {near}?"),
+        None => format!("there is no flag {name}; -help lists the flags"),
+    };
+    FLAGS.iter().find(|spec| spec.name == name).with_context(unknown)
 }
 
 /// A command line is cutechess-cli's if it has something that only that tool takes, and no flag of fastchess's own.
-pub fn recognise(flags: &[Flag]) -> Tool {
+pub fn detect_tool(flags: &[Flag]) -> Tool {
     let owner = |flag: &Flag| {
-        let mut values = flag.values.iter().map(|word| Value::of(word));
+        let mut values = flag.values.iter().map(|word| KeyValue::of(word));
         let is_cutechess = match flag.name.as_str() {
             "-engine" | "-each" => values.any(engine::is_only_in_cutechess),
             "-tournament" => values.any(|value| value.key == "round-robin"),
             "-openings" => values.any(|value| (value.key, value.text) == ("policy", "default")),
             "-pgnout" => flag.values.iter().any(|word| word == "min" || word == "fi"),
-            name => return RULES.iter().find(|rule| rule.name == name)?.owner,
+            name => return FLAGS.iter().find(|spec| spec.name == name)?.owner,
         };
         is_cutechess.then_some(Tool::Cutechess)
     };
@@ -81,8 +77,8 @@ Example:
 Flags:
 "
     .to_owned();
-    for Rule { name, usage, .. } in RULES {
-        let _ = writeln!(text, "{}", format!("  {name:<19}{usage}").trim_end());
+    for FlagSpec { name, usage, .. } in FLAGS {
+        text = text + format!("  {name:<19}{usage}").trim_end() + "\n";
     }
     text + "  -version\n  -help\n"
 }

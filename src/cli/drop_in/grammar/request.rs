@@ -1,4 +1,4 @@
-//! What a command line asks for, before any engine or book has been looked at.
+//! What a command line asks for, before any engine or book has been opened.
 
 use std::path::PathBuf;
 
@@ -12,7 +12,7 @@ use crate::platform::CoreSet;
 use crate::report::Notation;
 use crate::stats::Sprt;
 
-/// The manager that we stand in for.
+/// The tool whose command line and output are imitated.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Tool {
     #[default]
@@ -21,33 +21,33 @@ pub enum Tool {
 }
 
 #[derive(Default)]
-pub struct Request {
-    /// Whose defaults hold, and whose PGN is written.
+pub struct MatchRequest {
+    /// This tool's defaults apply, and its form of PGN is written.
     pub tool: Tool,
     pub engines: Vec<EngineRequest>,
-    /// These apply after all `-engine` flags, wherever they stand.
+    /// The `-each` flags apply after all `-engine` flags, wherever they stand.
     pub each: Vec<Flag>,
-    pub rounds: Rounds,
+    pub schedule: ScheduleRequest,
     pub book: Option<BookSource>,
     pub seed: Option<u64>,
     pub chess960: bool,
     pub adjudication: Adjudication,
-    /// It holds only if it has folders.
+    /// This rule applies only if it names a folder.
     pub tablebase: TablebaseRule,
     pub sprt: Option<Sprt>,
-    pub machine: Machine,
-    pub reporting: Reporting,
+    pub execution: ExecutionRequest,
+    pub reporting: ReportRequest,
     pub pgn: PgnRequest,
     pub epd: Option<OutputFile>,
     pub log: LogRequest,
-    pub saving: Saving,
+    pub saving: SaveRequest,
 }
 
 #[derive(Default)]
-pub struct Rounds {
+pub struct ScheduleRequest {
     pub rounds: Option<u32>,
     pub games: Option<u32>,
-    /// cutechess-cli's games for each opening.
+    /// How many games share an opening, in cutechess-cli.
     pub repeat: Option<u32>,
     pub one_opening_a_round: bool,
     pub is_gauntlet: bool,
@@ -57,25 +57,26 @@ pub struct Rounds {
 }
 
 #[derive(Default)]
-pub struct Machine {
-    /// Zero and below count back from the cores.
+pub struct ExecutionRequest {
+    /// Zero or a negative number is added to the number of usable cores.
     pub concurrency: Option<i32>,
-    pub may_crowd: bool,
+    /// `-force-concurrency` silences the warning about more games than cores.
+    pub is_forced: bool,
     pub affinity: bool,
     pub cpus: Option<CoreSet>,
     pub pause: Seconds,
-    pub startup_wait: Option<Seconds>,
-    pub new_game_wait: Option<Seconds>,
-    pub ping_wait: Option<Seconds>,
+    pub startup_timeout: Option<Seconds>,
+    pub new_game_timeout: Option<Seconds>,
+    pub ping_timeout: Option<Seconds>,
     pub recovers: bool,
 }
 
 #[derive(Default)]
-pub struct Reporting {
-    /// Whose result lines are printed.
+pub struct ReportRequest {
+    /// Results are printed in this tool's format.
     pub format: Tool,
     pub is_trinomial: bool,
-    /// Zero is never.
+    /// An interval of zero turns the periodic output off.
     pub rating_interval: u64,
     pub score_interval: u64,
     pub checks_mates: bool,
@@ -86,7 +87,7 @@ pub struct Reporting {
 
 #[derive(Clone, Default)]
 pub struct OutputFile {
-    /// By default it is named after the start of the match.
+    /// By default the file is named after the start of the match.
     pub path: Option<PathBuf>,
     pub overwrites: bool,
 }
@@ -96,7 +97,7 @@ pub struct PgnRequest {
     pub file: Option<OutputFile>,
     pub notation: Notation,
     pub is_minimal: bool,
-    /// The keys of the fields that comments gain, such as `nodes`.
+    /// These keys of `COMMENT_FIELDS` are added to each move's comment.
     pub fields: Vec<String>,
     pub line_patterns: Vec<Regex>,
     pub event: Option<String>,
@@ -107,13 +108,13 @@ pub struct PgnRequest {
 #[derive(Default)]
 pub struct LogRequest {
     pub file: OutputFile,
-    pub level: Level,
+    pub level: LogLevel,
     pub has_traffic: bool,
     pub has_latency: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+pub enum LogLevel {
     Info,
     #[default]
     Warning,
@@ -121,21 +122,28 @@ pub enum Level {
 }
 
 #[derive(Default)]
-pub struct Saving {
-    /// The saved match to go on from.
+pub struct SaveRequest {
+    /// The saved match that `-config file=` names.
     pub source: Option<PathBuf>,
     pub discards_source: bool,
     pub discards_results: bool,
     pub target: Option<PathBuf>,
     pub only_at_end: bool,
-    /// A run's folder, as our own commands write it.
+    /// `-out` names a run's folder, like those of the native commands.
     pub folder: Option<PathBuf>,
 }
 
-impl Request {
+impl SaveRequest {
+    /// Returns the saved match to resume, if there is one.
+    pub fn source(&self) -> Option<&PathBuf> {
+        self.source.as_ref().filter(|_| !self.discards_source)
+    }
+}
+
+impl MatchRequest {
     pub fn defaults_of(tool: Tool) -> Self {
         let rating_interval = if tool == Tool::Fastchess { 10 } else { 0 };
-        let reporting = Reporting { format: tool, rating_interval, score_interval: 1, ..Reporting::default() };
+        let reporting = ReportRequest { format: tool, rating_interval, score_interval: 1, ..ReportRequest::default() };
         Self { tool, reporting, ..Self::default() }
     }
 }

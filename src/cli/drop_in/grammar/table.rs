@@ -1,14 +1,14 @@
-//! Every flag: whose it is, how it is written, and what it sets.
+//! The table of flags: which tool has each, how it is written, and what it sets.
 
 use anyhow::{Result, bail};
 
 use super::engine::{self, EngineRequest};
-use super::flag::Flag;
+use super::flag::{Flag, set};
 use super::keys;
-use super::request::{Request, Tool};
+use super::request::{MatchRequest, Tool};
 use crate::chess::TablebaseVerdicts;
 
-pub struct Rule {
+pub struct FlagSpec {
     pub name: &'static str,
     /// The tool that has it, if only one does.
     pub owner: Option<Tool>,
@@ -16,26 +16,21 @@ pub struct Rule {
     pub apply: Apply,
 }
 
-type Apply = fn(&mut Request, &Flag) -> Result<()>;
+type Apply = fn(&mut MatchRequest, &Flag) -> Result<()>;
 
-const fn shared(name: &'static str, usage: &'static str, apply: Apply) -> Rule {
-    Rule { name, owner: None, usage, apply }
+const fn shared(name: &'static str, usage: &'static str, apply: Apply) -> FlagSpec {
+    FlagSpec { name, owner: None, usage, apply }
 }
 
-const fn fastchess(name: &'static str, usage: &'static str, apply: Apply) -> Rule {
-    Rule { name, owner: Some(Tool::Fastchess), usage, apply }
+const fn fastchess(name: &'static str, usage: &'static str, apply: Apply) -> FlagSpec {
+    FlagSpec { name, owner: Some(Tool::Fastchess), usage, apply }
 }
 
-const fn cutechess(name: &'static str, usage: &'static str, apply: Apply) -> Rule {
-    Rule { name, owner: Some(Tool::Cutechess), usage, apply }
+const fn cutechess(name: &'static str, usage: &'static str, apply: Apply) -> FlagSpec {
+    FlagSpec { name, owner: Some(Tool::Cutechess), usage, apply }
 }
 
-fn set<T>(place: &mut T, value: T) -> Result<()> {
-    *place = value;
-    Ok(())
-}
-
-pub const RULES: &[Rule] = &[
+pub const FLAGS: &[FlagSpec] = &[
     shared("-engine", engine::KEYS, |it, flag| {
         let engine = it.engines.push_mut(EngineRequest::default());
         flag.read_keys(|value| engine.set(value))
@@ -45,19 +40,19 @@ pub const RULES: &[Rule] = &[
         Ok(())
     }),
     fastchess("-quick", "cmd=ENGINE cmd=ENGINE book=FILE", keys::quick),
-    shared("-rounds", "N", |it, flag| set(&mut it.rounds.rounds, Some(flag.value()?.positive()?))),
-    shared("-games", "N", |it, flag| set(&mut it.rounds.games, Some(flag.value()?.positive()?))),
+    shared("-rounds", "N", |it, flag| set(&mut it.schedule.rounds, Some(flag.value()?.positive()?))),
+    shared("-games", "N", |it, flag| set(&mut it.schedule.games, Some(flag.value()?.positive()?))),
     shared("-repeat", "[N]", |it, flag| {
-        let place = if it.tool == Tool::Fastchess { &mut it.rounds.games } else { &mut it.rounds.repeat };
+        let place = if it.tool == Tool::Fastchess { &mut it.schedule.games } else { &mut it.schedule.repeat };
         set(place, Some(flag.optional_value()?.map_or(Ok(2), |value| value.positive())?))
     }),
     shared("-tournament", "roundrobin|gauntlet", |it, flag| {
         let kinds = [("roundrobin", false), ("round-robin", false), ("gauntlet", true)];
-        set(&mut it.rounds.is_gauntlet, flag.value()?.choice(&kinds)?)
+        set(&mut it.schedule.is_gauntlet, flag.value()?.choice(&kinds)?)
     }),
-    shared("-seeds", "N", |it, flag| set(&mut it.rounds.seeds, Some(flag.value()?.number()?))),
-    shared("-noswap", "", |it, flag| set(&mut it.rounds.no_swap, flag.switch()?)),
-    shared("-reverse", "", |it, flag| set(&mut it.rounds.reversed, flag.switch()?)),
+    shared("-seeds", "N", |it, flag| set(&mut it.schedule.seeds, Some(flag.value()?.number()?))),
+    shared("-noswap", "", |it, flag| set(&mut it.schedule.no_swap, flag.switch()?)),
+    shared("-reverse", "", |it, flag| set(&mut it.schedule.reversed, flag.switch()?)),
     shared("-sprt", "elo0= elo1= alpha= beta= model=normalized|logistic|bayesian", keys::sprt),
     shared("-variant", "standard|fischerandom", |it, flag| {
         set(&mut it.chess960, flag.value()?.choice(&[("standard", false), ("fischerandom", true)])?)
@@ -78,20 +73,22 @@ pub const RULES: &[Rule] = &[
         use TablebaseVerdicts::{All, Draws, Wins};
         set(&mut it.tablebase.verdicts, flag.value()?.choice(&[("BOTH", All), ("WIN_LOSS", Wins), ("DRAW", Draws)])?)
     }),
-    shared("-concurrency", "N", |it, flag| set(&mut it.machine.concurrency, Some(flag.value()?.number()?))),
-    fastchess("-force-concurrency", "", |it, flag| set(&mut it.machine.may_crowd, flag.switch()?)),
+    shared("-concurrency", "N", |it, flag| set(&mut it.execution.concurrency, Some(flag.value()?.number()?))),
+    fastchess("-force-concurrency", "", |it, flag| set(&mut it.execution.is_forced, flag.switch()?)),
     fastchess("-use-affinity", "[CPUS, such as 0,2,4-7]", keys::affinity),
-    shared("-wait", "MS", |it, flag| set(&mut it.machine.pause, flag.value()?.millis()?)),
-    fastchess("-startup-ms", "MS", |it, flag| set(&mut it.machine.startup_wait, Some(flag.value()?.millis()?))),
-    fastchess("-ucinewgame-ms", "MS", |it, flag| set(&mut it.machine.new_game_wait, Some(flag.value()?.millis()?))),
-    fastchess("-ping-ms", "MS", |it, flag| set(&mut it.machine.ping_wait, Some(flag.value()?.millis()?))),
-    shared("-recover", "", |it, flag| set(&mut it.machine.recovers, flag.switch()?)),
+    shared("-wait", "MS", |it, flag| set(&mut it.execution.pause, flag.value()?.millis()?)),
+    fastchess("-startup-ms", "MS", |it, flag| set(&mut it.execution.startup_timeout, Some(flag.value()?.millis()?))),
+    fastchess("-ucinewgame-ms", "MS", |it, flag| {
+        set(&mut it.execution.new_game_timeout, Some(flag.value()?.millis()?))
+    }),
+    fastchess("-ping-ms", "MS", |it, flag| set(&mut it.execution.ping_timeout, Some(flag.value()?.millis()?))),
+    shared("-recover", "", |it, flag| set(&mut it.execution.recovers, flag.switch()?)),
     fastchess("-output", "format=fastchess|cutechess", |it, flag| {
         let formats = [("fastchess", Tool::Fastchess), ("cutechess", Tool::Cutechess)];
-        set(&mut it.reporting.format, keys::sole(flag, "format")?.choice(&formats)?)
+        set(&mut it.reporting.format, flag.single_key("format")?.choice(&formats)?)
     }),
     fastchess("-report", "penta=", |it, flag| {
-        set(&mut it.reporting.is_trinomial, !keys::sole(flag, "penta")?.truth()?)
+        set(&mut it.reporting.is_trinomial, !flag.single_key("penta")?.boolean()?)
     }),
     shared("-ratinginterval", "N", |it, flag| set(&mut it.reporting.rating_interval, flag.value()?.number()?)),
     fastchess("-scoreinterval", "N", |it, flag| set(&mut it.reporting.score_interval, flag.value()?.number()?)),
@@ -113,7 +110,7 @@ pub const RULES: &[Rule] = &[
     shared("-epdout", "FILE|file= append=", keys::epd),
     shared("-event", "NAME", |it, flag| set(&mut it.pgn.event, Some(flag.values.join(" ")))),
     shared("-site", "NAME", |it, flag| set(&mut it.pgn.site, Some(flag.values.join(" ")))),
-    fastchess("-crc32", "pgn=", |it, flag| set(&mut it.pgn.prints_checksum, keys::sole(flag, "pgn")?.truth()?)),
+    fastchess("-crc32", "pgn=", |it, flag| set(&mut it.pgn.prints_checksum, flag.single_key("pgn")?.boolean()?)),
     fastchess("-config", "file= outname= discard= stats=", |it, flag| keys::config(&mut it.saving, flag)),
     fastchess("-autosaveinterval", "N", |it, flag| {
         set(&mut it.saving.only_at_end, flag.value()?.number::<u64>()? == 0)
@@ -123,5 +120,5 @@ pub const RULES: &[Rule] = &[
     }),
 ];
 
-/// The other tools' flags that we lack.
+/// These flags of the other tools are refused by name.
 pub const UNSUPPORTED: &[&str] = &["-bookmode", "-outcomeinterval", "-resultformat", "-engines", "-liveout"];

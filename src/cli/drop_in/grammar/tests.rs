@@ -1,4 +1,4 @@
-//! What command lines are taken to mean, and that none is fatal.
+//! Tests of what command lines mean, and that none causes a panic.
 
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -23,7 +23,7 @@ fn only_what_fastchess_lacks_makes_a_line_that_of_cutechess() {
         ("-tournament round-robin", Tool::Cutechess),
         ("-debug -testEnv", Tool::Fastchess),
     ] {
-        assert_eq!(recognise(&flags(line)), tool, "{line}");
+        assert_eq!(detect_tool(&flags(line)), tool, "{line}");
     }
 }
 
@@ -31,12 +31,12 @@ fn only_what_fastchess_lacks_makes_a_line_that_of_cutechess() {
 fn each_overrides_the_engines_wherever_it_stands() {
     let request = parse(Tool::Fastchess, &flags("-engine cmd=c nodes=5 depth=2 -concurrency -1")).unwrap();
     assert_eq!(request.engines[2].entry.limit.map(|it| (it.nodes, it.depth)), Some((Some(1), Some(2))));
-    assert_eq!(request.machine.concurrency, Some(-1));
+    assert_eq!(request.execution.concurrency, Some(-1));
 }
 
 #[test]
 fn what_is_wrong_or_unsupported_is_refused_by_name() {
-    for (line, complaint) in [
+    for (line, message) in [
         ("-each ponder", "pondering is not supported"),
         ("-each proto=xboard", "`xboard` is not supported"),
         ("-each book=x.bin", "Polyglot"),
@@ -60,22 +60,22 @@ fn what_is_wrong_or_unsupported_is_refused_by_name() {
         ("-engine cmd=c -sprt elo0=0 elo1=5", "more than two engines"),
     ] {
         let error = format!("{:#}", parse(Tool::Fastchess, &flags(line)).err().expect(line));
-        assert!(error.contains(complaint), "{line}: {error}");
+        assert!(error.contains(message), "{line}: {error}");
     }
 }
 
 #[test]
 fn the_manual_lists_every_flag() {
     let manual = include_str!("../../../../docs/switching.md");
-    for name in RULES.iter().map(|rule| &rule.name).chain(UNSUPPORTED) {
+    for name in FLAGS.iter().map(|spec| &spec.name).chain(UNSUPPORTED) {
         assert!(manual.contains(&format!("`{name}`")) || manual.contains(&format!("`{name} ")), "{name}");
     }
 }
 
-/// A real flag with values made of its own keys and choices, so that the parser is not turned back at once.
+/// Generates a real flag with values made of its own keys and choices, so that parsing gets past the first check.
 fn any_flag() -> impl Strategy<Value = Vec<String>> {
-    select((0..RULES.len()).collect::<Vec<_>>()).prop_flat_map(|index| {
-        let Rule { name, usage, .. } = RULES[index];
+    select((0..FLAGS.len()).collect::<Vec<_>>()).prop_flat_map(|index| {
+        let FlagSpec { name, usage, .. } = FLAGS[index];
         let usage = if name == "-each" { engine::KEYS } else { usage };
         let known = move || select(usage.split([' ', '|', '=']).collect::<Vec<_>>()).prop_map(str::to_owned);
         let edges = ["", "true", "0", "-1", "65535", "0-65535", "4294967295", "18446744073709551615", "nan", "1e999"];
@@ -96,8 +96,8 @@ proptest! {
         let words: Vec<String> = ENGINES.split(' ').map(str::to_owned).chain(added.concat()).collect();
         let flags = Flag::split(&words).unwrap();
         prop_assert_eq!(flags.iter().flat_map(Flag::words).collect::<Vec<_>>(), words);
-        let _ = saving(&flags);
-        if let Err(error) = parse(recognise(&flags), &flags) {
+        let _ = parse_config(&flags);
+        if let Err(error) = parse(detect_tool(&flags), &flags) {
             let message = format!("{error:#}");
             prop_assert!(message.contains("engine") || flags.iter().any(|flag| message.contains(&flag.name)), "{message}");
         }

@@ -4,9 +4,8 @@
 //! `timeout` as an incident, so no message of ours has either.
 
 use std::cell::Cell;
-use std::fmt::Write as _;
 use std::fs::File;
-use std::io::{self, IsTerminal, Write as _};
+use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -14,23 +13,24 @@ use anyhow::{Result, ensure};
 
 use super::files;
 use crate::chess::uci::{Direction, Traffic, TrafficHook};
-use crate::cli::drop_in::grammar::{Level, Request, Tool};
+use crate::cli::drop_in::grammar::{LogLevel, MatchRequest, Tool};
 use crate::cli::terminal;
 use crate::run::open_traffic_log;
 
+#[derive(Default)]
 pub struct Console {
     tool: Tool,
-    log: Option<(File, Level)>,
+    log: Option<(File, LogLevel)>,
     is_strict: bool,
     has_warned: Cell<bool>,
 }
 
 impl Console {
     pub fn new(tool: Tool) -> Self {
-        Self { tool, log: None, is_strict: false, has_warned: Cell::new(false) }
+        Self { tool, ..Self::default() }
     }
 
-    pub fn configure(&mut self, Request { log, reporting, .. }: &Request) -> Result<()> {
+    pub fn configure(&mut self, MatchRequest { log, reporting, .. }: &MatchRequest) -> Result<()> {
         self.is_strict = reporting.is_strict;
         if let Some(path) = &log.file.path {
             self.log = Some((files::open(path, log.file.overwrites)?, log.level));
@@ -38,26 +38,26 @@ impl Console {
         Ok(())
     }
 
-    /// `lines` end with a newline, and appear together.
-    pub fn say(&self, lines: &str) {
+    /// `lines` must end with a newline. They are written in one piece.
+    pub fn print(&self, lines: &str) {
         terminal::print(lines);
-        self.log(Level::Info, lines);
+        self.log(LogLevel::Info, lines);
     }
 
-    /// A warning that `-strict` lets pass.
-    pub fn advise(&self, text: &str) {
-        self.complain(Level::Warning, &format!("Warning: {}\n", ascii(text)));
+    /// Prints a warning that does not fail a `-strict` match.
+    pub fn notice(&self, text: &str) {
+        self.print_diagnostic(LogLevel::Warning, &format!("Warning: {}\n", ascii(text)));
     }
 
     pub fn warn(&self, text: &str) {
         self.has_warned.set(true);
         let prefix = if self.tool == Tool::Fastchess { "Warning;" } else { "Warning:" };
-        self.complain(Level::Warning, &format!("{prefix} {}\n", ascii(text)));
+        self.print_diagnostic(LogLevel::Warning, &format!("{prefix} {}\n", ascii(text)));
     }
 
     pub fn error(&self, text: &str) {
         let text = format!("Error: {}", ascii(text));
-        self.complain(Level::Error, &format!("{text}\n"));
+        self.print_diagnostic(LogLevel::Error, &format!("{text}\n"));
         // A tuner that swallows our stdout would otherwise leave its user guessing.
         if self.tool == Tool::Fastchess && !io::stdout().is_terminal() && io::stderr().is_terminal() {
             terminal::note(&text);
@@ -69,7 +69,7 @@ impl Console {
         Ok(())
     }
 
-    fn complain(&self, level: Level, lines: &str) {
+    fn print_diagnostic(&self, level: LogLevel, lines: &str) {
         match self.tool {
             Tool::Fastchess => terminal::print(lines),
             Tool::Cutechess => terminal::note(lines.trim_end()),
@@ -77,8 +77,8 @@ impl Console {
         self.log(level, lines);
     }
 
-    pub fn log(&self, level: Level, lines: &str) {
-        if let Some((file, _)) = self.log.as_ref().filter(|(_, least)| level >= *least) {
+    pub fn log(&self, level: LogLevel, lines: &str) {
+        if let Some((file, _)) = self.log.as_ref().filter(|(_, threshold)| level >= *threshold) {
             let time = jiff::Timestamp::now().strftime("%H:%M:%S%.6f").to_string();
             let text: String = lines.lines().flat_map(|line| ["[", &time, "] ", line, "\n"]).collect();
             // A log that cannot be written is no reason to lose a game.
@@ -86,8 +86,8 @@ impl Console {
         }
     }
 
-    /// What sees the engines' traffic, for `-log engine=true` and `-debug`.
-    pub fn hook(&self, Request { log, reporting, .. }: &Request) -> Result<Option<TrafficHook>> {
+    /// Returns the hook that sees the engines' traffic, for `-log engine=true` and `-debug`.
+    pub fn traffic_hook(&self, MatchRequest { log, reporting, .. }: &MatchRequest) -> Result<Option<TrafficHook>> {
         let logged = log.file.path.as_deref().filter(|_| log.has_traffic).map(open_traffic_log).transpose()?;
         if !reporting.shows_traffic {
             return Ok(logged);
@@ -97,16 +97,14 @@ impl Console {
             logged.iter().for_each(|log| log(traffic));
             let millis = traffic.time.saturating_duration_since(began).as_millis();
             let arrow = if traffic.direction == Direction::ToEngine { '>' } else { '<' };
-            let mut text = String::new();
-            for line in String::from_utf8_lossy(traffic.lines).lines() {
-                let _ = writeln!(text, "{millis} {arrow}{}({}): {}", traffic.engine, traffic.table, ascii(line));
-            }
-            terminal::print(&text);
+            let prefix = format!("{millis} {arrow}{}({})", traffic.engine, traffic.table);
+            let lines = String::from_utf8_lossy(traffic.lines);
+            terminal::print(&lines.lines().map(|line| format!("{prefix}: {}\n", ascii(line))).collect::<String>());
         })))
     }
 }
 
-/// Some callers fail on any other byte, and engines can send anything.
+/// Escapes all but printable ASCII. Some callers fail on any other byte, and engines can send anything.
 fn ascii(text: &str) -> String {
     let mut escaped = String::with_capacity(text.len());
     for character in text.chars() {

@@ -8,16 +8,16 @@ use anyhow::{Context, Result};
 use crc32fast::Hasher;
 
 use crate::cli::drop_in::grammar::OutputFile;
-use crate::cli::drop_in::saved::Saved;
+use crate::cli::drop_in::saved_match::SavedMatch;
 
 pub struct GameFile {
     path: PathBuf,
     file: File,
-    /// Of the whole file.
+    /// The checksum covers the whole file, including what it held before the match.
     checksum: Option<Hasher>,
 }
 
-/// Always for appending, so that several writers do not overwrite each other.
+/// The file is always opened for appending, so that several writers do not overwrite each other.
 pub fn open(path: &Path, overwrites: bool) -> Result<File> {
     let emptied = if overwrites { File::create(path).map(drop) } else { Ok(()) };
     let file = emptied.and_then(|()| File::options().create(true).append(true).open(path));
@@ -26,7 +26,7 @@ pub fn open(path: &Path, overwrites: bool) -> Result<File> {
 
 impl GameFile {
     /// A resumed match keeps its earlier games, whatever `append=` says.
-    pub fn open(asked: &OutputFile, extension: &str, saved: &Saved) -> Result<Self> {
+    pub fn open(asked: &OutputFile, extension: &str, saved: &SavedMatch) -> Result<Self> {
         let path = asked.path.clone().unwrap_or_else(|| format!("fastchess_{}.{extension}", saved.started).into());
         Ok(Self { file: open(&path, asked.overwrites && !saved.has_results())?, path, checksum: None })
     }

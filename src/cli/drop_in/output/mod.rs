@@ -1,12 +1,12 @@
-//! What the other tools print and write. Scripts read it, so its wording is theirs and is an interface.
+//! What the other tools print and write. Scripts read it, so its wording must stay theirs.
 
-mod audit;
-mod commentator;
 mod console;
 mod files;
+mod game_checks;
+mod observer;
 mod pgn;
-mod results;
 mod search;
+mod standings;
 
-pub use commentator::Commentator;
 pub use console::Console;
+pub use observer::MatchObserver;

@@ -6,18 +6,19 @@ use std::time::Duration;
 use anyhow::Result;
 use shakmaty::{ByColor, Color, Position};
 
-use super::search::{Search, join};
+use super::search::{SearchOutput, join_moves};
 use crate::chess::book::Opening;
 use crate::chess::{Clock, Ply, Referee, Termination};
-use crate::cli::drop_in::grammar::{COMMENT_FIELDS, Request, Tool};
-use crate::cli::drop_in::prepare::Prepared;
+use crate::cli::drop_in::grammar::{COMMENT_FIELDS, MatchRequest, Tool};
+use crate::cli::drop_in::prepare::PreparedMatch;
 use crate::report::{PgnStyle, PlayedGame, Tags};
 
-const ROSTER: usize = 7;
+/// PGN's Seven Tag Roster comes first, and is always written.
+const ROSTER_TAGS: usize = 7;
 const MINIMAL_TAGS: [&str; 3] = ["SetUp", "FEN", "Variant"];
 
-/// Why the game ended. Only fastchess's own format says by how much a clock was overrun.
-pub fn reason(played: &PlayedGame, request: &Request) -> String {
+/// Says why the game ended. Only fastchess's own format says by how much a clock was overrun.
+pub fn reason(played: &PlayedGame, request: &MatchRequest) -> String {
     let reason = if request.tool == Tool::Cutechess { played.closing_comment() } else { played.game.reason() };
     match (played.game.termination, request.reporting.format, reason.split_once(" (")) {
         (Termination::TimeForfeit, Tool::Cutechess, Some((plain, _))) => plain.to_owned(),
@@ -25,21 +26,21 @@ pub fn reason(played: &PlayedGame, request: &Request) -> String {
     }
 }
 
-pub fn pgn(played: &PlayedGame, request: &Request, prepared: &Prepared) -> Result<Vec<u8>> {
-    let (setup, sheet) = (&prepared.setup, played.sheet);
+pub fn pgn(played: &PlayedGame, prepared: &PreparedMatch) -> Result<Vec<u8>> {
+    let (request, setup, sheet) = (&prepared.request, &prepared.setup, played.sheet);
     let is_illegal = played.game.termination == Termination::IllegalMove;
     let closing = if is_illegal { played.closing_comment() } else { reason(played, request) };
     let closing_comment = (!request.pgn.is_minimal).then_some(closing);
-    let style = PgnStyle { tags: tags(played, request, prepared)?, notation: request.pgn.notation, closing_comment };
+    let style = PgnStyle { tags: tags(played, prepared)?, notation: request.pgn.notation, closing_comment };
     let mut clocks = ByColor::new_with(|color| {
         Clock::new(setup.first_limit(setup.engine(played.trial.player(color.into()))), Duration::MAX / 2)
     });
     let mut mover = sheet.start(setup.castling_mode())?.turn() ^ (sheet.book.len() % 2 == 1);
     let annotate = |index, ply: &Ply, comment: &mut String| {
-        // No flag falls with such a margin.
+        // With so large a margin, the clock cannot report a loss on time.
         let _ = clocks[mover].charge(ply.elapsed);
         let time_left = clocks[mover].remaining().unwrap_or_default();
-        write_comment(request, ply, Search::of(sheet, index), time_left, comment);
+        write_comment(request, ply, SearchOutput::of(sheet, index), time_left, comment);
         mover = Color::other(mover);
     };
     let mut text = Vec::new();
@@ -47,14 +48,14 @@ pub fn pgn(played: &PlayedGame, request: &Request, prepared: &Prepared) -> Resul
     Ok(text)
 }
 
-fn tags(played: &PlayedGame, request: &Request, Prepared { setup, goal, .. }: &Prepared) -> Result<Tags> {
+fn tags(played: &PlayedGame, PreparedMatch { request, setup, goal, .. }: &PreparedMatch) -> Result<Tags> {
     let slot = goal.schedule.slot(played.trial.number(), goal.pairings(setup.engines.len()).len());
     let is_cutechess = request.tool == Tool::Cutechess;
-    let usual_event = if is_cutechess { "?" } else { "Fastchess Tournament" };
+    let default_event = if is_cutechess { "?" } else { "Fastchess Tournament" };
     let mut tags = played.pgn_tags(setup);
     for (name, value) in &mut tags {
         *value = match (*name, is_cutechess) {
-            ("Event", _) => request.pgn.event.clone().unwrap_or_else(|| usual_event.to_owned()),
+            ("Event", _) => request.pgn.event.clone().unwrap_or_else(|| default_event.to_owned()),
             ("Site", _) => request.pgn.site.clone().unwrap_or_else(|| "?".to_owned()),
             ("Round", false) => (slot.encounter + 1).to_string(),
             ("Round", true) => (slot.round + 1).to_string(),
@@ -67,7 +68,7 @@ fn tags(played: &PlayedGame, request: &Request, Prepared { setup, goal, .. }: &P
             _ => continue,
         };
     }
-    let mut further = tags.split_off(ROSTER);
+    let mut further = tags.split_off(ROSTER_TAGS);
     further.retain(|(name, _)| !request.pgn.is_minimal || MINIMAL_TAGS.contains(name));
     if is_cutechess {
         further.retain(|(name, value)| !name.starts_with("Engine") && (*name, &**value) != ("Termination", "normal"));
@@ -77,7 +78,7 @@ fn tags(played: &PlayedGame, request: &Request, Prepared { setup, goal, .. }: &P
     Ok(tags)
 }
 
-fn write_comment(request: &Request, ply: &Ply, search: Search, time_left: Duration, out: &mut String) {
+fn write_comment(request: &MatchRequest, ply: &Ply, search: SearchOutput, time_left: Duration, out: &mut String) {
     let seconds = |millis: i64| format!("{:.3}s", millis as f64 / 1000.0);
     let elapsed = ply.elapsed.as_millis() as i64;
     match request.tool {
@@ -90,8 +91,8 @@ fn write_comment(request: &Request, ply: &Ply, search: Search, time_left: Durati
             "latency" => seconds(elapsed.saturating_sub(search.reported_millis())),
             "nodes" => ply.nodes.to_string(),
             "seldepth" => ply.seldepth.to_string(),
-            "pv" => format!("\"{}\"", join(search.counted_line().variation())),
-            _ => search.counted_line().number(key).unwrap_or(0).to_string(),
+            "pv" => format!("\"{}\"", join_moves(search.score_line().variation())),
+            _ => search.score_line().number(key).unwrap_or(0).to_string(),
         };
         let _ = write!(out, ", {label}={value}");
     }
@@ -102,7 +103,7 @@ fn write_comment(request: &Request, ply: &Ply, search: Search, time_left: Durati
     }
 }
 
-/// Its times have two significant digits, and no more than three decimals.
+/// cutechess-cli's times have two significant digits, and no more than three decimals.
 fn write_cutechess_comment(ply: &Ply, out: &mut String) {
     if let Some(score) = ply.score {
         let _ = write!(out, "{score}/{} ", ply.depth);
@@ -117,10 +118,10 @@ fn write_cutechess_comment(ply: &Ply, out: &mut String) {
     let _ = write!(out, "{:.decimals$}s", millis as f64 / 1000.0);
 }
 
-/// The final position.
-pub fn epd(ended: &Referee, request: &Request, chess960: bool) -> String {
+/// Returns the line of `-epdout` for a game's final position.
+pub fn epd(ended: &Referee, PreparedMatch { request, setup, .. }: &PreparedMatch) -> String {
     let position = ended.position();
-    let fen = Opening { start: position.clone(), moves: Vec::new() }.fen(chess960);
+    let fen = Opening { start: position.clone(), moves: Vec::new() }.fen(setup.chess960);
     let fields = fen.split(' ').take(4).collect::<Vec<_>>().join(" ");
     match request.tool {
         Tool::Fastchess => format!("{fields} hmvc {}; fmvn {};\n", position.halfmoves(), position.fullmoves()),

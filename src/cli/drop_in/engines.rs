@@ -1,4 +1,5 @@
-//! Meeting the engines. Unlike in our own commands, an option that an engine does not take is only warned of.
+//! The engines' first handshakes, which give their names and options. An option that an engine does not take gets a
+//! warning, whereas the native commands refuse it.
 
 use std::path::Path;
 use std::thread;
@@ -6,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
-use super::grammar::{Request, Tool};
+use super::grammar::{MatchRequest, Tool};
 use super::output::Console;
 use crate::chess::uci::{Identity, OptionType};
 use crate::inspect::preflight::{EngineEntry, make_names_unique};
@@ -15,33 +16,28 @@ use crate::plan::{ChessSetup, EngineSpec};
 
 const HANDSHAKES_AT_ONCE: usize = 8;
 
-pub struct Entrant {
-    pub spec: EngineSpec,
-    pub identity: Identity,
-}
-
-pub fn meet(request: &Request, setup: &ChessSetup, console: &Console) -> Result<Vec<Entrant>> {
-    let mut entries: Vec<EngineEntry> = request.engines.iter().map(|engine| resolve(engine.entry.clone())).collect();
-    let patience = request.machine.startup_wait.unwrap_or(setup.startup_timeout).0;
-    let identities = identify_all(&entries, patience)?;
+/// Returns what each engine declared in its handshake.
+pub fn add_to_setup(request: &MatchRequest, setup: &mut ChessSetup, console: &Console) -> Result<Vec<Identity>> {
+    let mut entries: Vec<_> = request.engines.iter().map(|engine| split_command(engine.entry.clone())).collect();
+    let timeout = request.execution.startup_timeout.unwrap_or(setup.startup_timeout).0;
+    let identities = identify_all(&entries, timeout)?;
     for (entry, identity) in entries.iter_mut().zip(&identities) {
         let own_name = identity.name.clone().filter(|name| request.tool == Tool::Cutechess && !name.is_empty());
         let stem = Path::new(&entry.cmd).file_stem().map(|stem| stem.to_string_lossy().into_owned());
         entry.name = entry.name.take().or(own_name).or(stem);
     }
     make_names_unique(&mut entries);
-    let mut entrants = Vec::new();
-    for ((mut entry, identity), engine) in entries.into_iter().zip(identities).zip(&request.engines) {
+    for ((mut entry, identity), engine) in entries.into_iter().zip(&identities).zip(&request.engines) {
         let mut spec = EngineSpec { init_lines: engine.init_lines.clone(), ..entry.locate()? };
-        entry.options.retain(|(option, value)| is_to_be_sent(&spec.name, &identity, option, value, console));
-        entry.configure(&mut spec, &identity, setup.chess960).with_context(|| format!("engine `{}`", spec.name))?;
-        entrants.push(Entrant { spec, identity });
+        entry.options.retain(|(option, value)| check_option(&spec.name, identity, option, value, console));
+        entry.configure(&mut spec, identity, setup.chess960).with_context(|| format!("engine `{}`", spec.name))?;
+        setup.engines.push(spec);
     }
-    Ok(entrants)
+    Ok(identities)
 }
 
 /// A command may hold its arguments, and a bare name means the file in `dir` before one on `PATH`.
-fn resolve(mut entry: EngineEntry) -> EngineEntry {
+fn split_command(mut entry: EngineEntry) -> EngineEntry {
     let is_in_dir = |entry: &EngineEntry| entry.dir.clone().unwrap_or_default().join(&entry.cmd).is_file();
     if !is_in_dir(&entry)
         && entry.cmd.contains(' ')
@@ -56,10 +52,10 @@ fn resolve(mut entry: EngineEntry) -> EngineEntry {
     entry
 }
 
-fn identify_all(entries: &[EngineEntry], patience: Duration) -> Result<Vec<Identity>> {
+fn identify_all(entries: &[EngineEntry], timeout: Duration) -> Result<Vec<Identity>> {
     let specs = entries.iter().map(EngineEntry::locate).collect::<Result<Vec<_>>>()?;
     let identify = |spec| {
-        let probe = Probe::start(spec, patience)?;
+        let probe = Probe::start(spec, timeout)?;
         let identity = probe.identity.clone();
         probe.discard();
         Ok(identity)
@@ -73,8 +69,8 @@ fn identify_all(entries: &[EngineEntry], patience: Duration) -> Result<Vec<Ident
     outcomes.map(|outcome| outcome.map_err(|_| anyhow!("a handshake panicked, which is a bug"))?).collect()
 }
 
-/// fishtest stops a test on the first words of these warnings.
-fn is_to_be_sent(engine: &str, identity: &Identity, option: &str, value: &str, console: &Console) -> bool {
+/// Returns whether the option is to be sent. fishtest stops a test on the first words of these warnings.
+fn check_option(engine: &str, identity: &Identity, option: &str, value: &str, console: &Console) -> bool {
     let Some(declared) = identity.option(option) else {
         console.warn(&format!("{engine} doesn't have option {option}"));
         return false;

@@ -3,63 +3,57 @@
 use std::fmt::{self, Write};
 
 use crate::chess::Limit;
-use crate::cli::drop_in::entrants::Entrant;
-use crate::cli::drop_in::grammar::{Request, Tool};
-use crate::cli::drop_in::prepare::Prepared;
+use crate::cli::drop_in::grammar::Tool;
+use crate::cli::drop_in::prepare::PreparedMatch;
 use crate::stats::{Counts, Crosstable, Estimate, Sprt, Tally, Verdict, Wdl};
 
-const RULE: &str = "--------------------------------------------------\n";
-const LEAST_NAME_WIDTH: usize = 25;
+const SEPARATOR: &str = "--------------------------------------------------\n";
+const MIN_NAME_WIDTH: usize = 25;
 
-pub struct Results<'a> {
-    pub request: &'a Request,
-    pub prepared: &'a Prepared,
-}
-
-/// Prints as in C, where what is undefined is `nan`. Callers parse that, and would not parse `n/a`.
+/// A number that prints as in C, where an undefined one is `nan`. Callers parse that, and would not parse `n/a`.
 #[derive(Clone, Copy)]
-struct Figure(f64);
+struct CFloat(f64);
 
-struct Figures {
-    elo: Figure,
-    elo_error: Figure,
-    nelo: Figure,
-    nelo_error: Figure,
-    /// These three in percent.
-    los: Figure,
-    score: Figure,
-    draws: Figure,
+struct EloFigures {
+    elo: CFloat,
+    elo_error: CFloat,
+    nelo: CFloat,
+    nelo_error: CFloat,
+    /// This field and the next two are percentages.
+    los: CFloat,
+    score: CFloat,
+    draws: CFloat,
 }
 
-impl fmt::Display for Figure {
+impl fmt::Display for CFloat {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         if self.0.is_nan() { formatter.pad_integral(true, "", "nan") } else { self.0.fmt(formatter) }
     }
 }
 
-impl Figures {
+impl EloFigures {
     fn of(tally: Tally) -> Self {
         let (counts, score) = (tally.counts(), tally.games.points() / tally.games.total() as f64);
         let Estimate { elo, elo_error, nelo, nelo_error, los, .. } = Estimate::of(counts);
         // Where all samples are alike, a lead is infinitely many deviations.
-        let boundless = (score - 0.5) * f64::INFINITY;
+        let infinite_lead = (score - 0.5) * f64::INFINITY;
         let is_exact = elo.is_some() && nelo.is_none();
         Self {
-            elo: Figure(elo.unwrap_or(boundless)),
-            elo_error: Figure(elo_error.unwrap_or(if is_exact { 0.0 } else { f64::NAN })),
-            nelo: Figure(nelo.unwrap_or(boundless)),
-            nelo_error: Figure(nelo_error.unwrap_or(f64::NAN)),
-            los: Figure(100.0 * los.unwrap_or(boundless.clamp(0.0, 1.0))),
-            score: Figure(100.0 * score),
-            draws: Figure(100.0 * counts.draw_ratio().unwrap_or(f64::NAN)),
+            elo: CFloat(elo.unwrap_or(infinite_lead)),
+            elo_error: CFloat(elo_error.unwrap_or(if is_exact { 0.0 } else { f64::NAN })),
+            nelo: CFloat(nelo.unwrap_or(infinite_lead)),
+            nelo_error: CFloat(nelo_error.unwrap_or(f64::NAN)),
+            los: CFloat(100.0 * los.unwrap_or(infinite_lead.clamp(0.0, 1.0))),
+            score: CFloat(100.0 * score),
+            draws: CFloat(100.0 * counts.draw_ratio().unwrap_or(f64::NAN)),
         }
     }
 }
 
-impl Results<'_> {
+impl PreparedMatch {
     pub fn score_line(&self, table: &Crosstable, [first, second]: [usize; 2]) -> String {
         let games @ Wdl { wins, draws, losses } = table.tally(first, second).games;
-        let (score, total) = (Figure(games.points() / games.total() as f64), games.total());
+        let (score, total) = (CFloat(games.points() / games.total() as f64), games.total());
         let [first, second] = [first, second].map(|player| self.name(player));
         format!("Score of {first} vs {second}: {wins} - {losses} - {draws}  [{score:.3}] {total}\n")
     }
@@ -69,17 +63,17 @@ impl Results<'_> {
         let body = match (table.players(), format) {
             (2, Tool::Fastchess) => self.head_to_head(tally),
             (2, Tool::Cutechess) => {
-                let Figures { elo, elo_error, los, draws, .. } = Figures::of(tally);
+                let EloFigures { elo, elo_error, los, draws, .. } = EloFigures::of(tally);
                 let n = if self.request.tool == Tool::Cutechess { 1 } else { 2 };
                 format!("Elo difference: {elo:.n$} +/- {elo_error:.n$}, LOS: {los:.n$} %, DrawRatio: {draws:.n$} %\n")
             }
             _ => self.ranking(table),
         };
         let test = self.request.sprt.map(|sprt| self.test_line(sprt, tally.counts())).unwrap_or_default();
-        if format == Tool::Fastchess { [RULE, &body, &test, RULE].concat() } else { body + &test }
+        if format == Tool::Fastchess { [SEPARATOR, &body, &test, SEPARATOR].concat() } else { body + &test }
     }
 
-    /// The last word on a test.
+    /// Returns the line that closes a test, if the tool prints one.
     pub fn verdict_line(&self, verdict: Verdict) -> Option<String> {
         let bounds = bounds(self.request.sprt?);
         match (verdict, self.request.tool, self.request.reporting.format) {
@@ -91,15 +85,15 @@ impl Results<'_> {
     }
 
     fn name(&self, player: usize) -> &str {
-        &self.prepared.setup.engines[player].name
+        &self.setup.engines[player].name
     }
 
     fn head_to_head(&self, tally: Tally) -> String {
-        let Figures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = Figures::of(tally);
+        let EloFigures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = EloFigures::of(tally);
         let (games @ Wdl { wins, draws, losses }, pairs) = (tally.games, tally.pairs);
         let (mut pairs_ratio, mut pairs_line) = (String::new(), String::new());
         if let Counts::Pairs(cells @ [lost, behind, _, ahead, won]) = tally.counts() {
-            let ratio = |above: u64, below: u64| Figure(above as f64 / below as f64);
+            let ratio = |above: u64, below: u64| CFloat(above as f64 / below as f64);
             pairs_ratio = format!(", PairsRatio: {:.2}", ratio(ahead + won, behind + lost));
             pairs_line = format!("Ptnml(0-2): {cells:?}, WL/DD Ratio: {:.2}\n", ratio(pairs.win_loss, pairs.draw_draw));
         }
@@ -117,17 +111,18 @@ impl Results<'_> {
         )
     }
 
-    /// `10+0.1, 1t, 16MB - 32MB, book.epd`.
+    /// Describes the engines' conditions, as in `10+0.1, 1t, 16MB - 32MB, book.epd`.
     fn conditions(&self) -> String {
-        let both = |describe: &dyn Fn(&Entrant) -> String| {
-            let mut texts: Vec<_> = self.prepared.entrants.iter().map(describe).collect();
+        let both = |describe: &dyn Fn(usize) -> String| {
+            let mut texts: Vec<_> = (0..2).map(describe).collect();
             texts.dedup();
             texts.join(" - ")
         };
         let option = |name, unit| {
-            both(&|it| it.spec.value_of(name, &it.identity).map_or("NULL".to_owned(), |value| format!("{value}{unit}")))
+            let value = |player: usize| self.setup.engines[player].value_of(name, &self.identities[player]);
+            both(&|player| value(player).map_or("NULL".to_owned(), |value| format!("{value}{unit}")))
         };
-        let limit = both(&|entrant| match entrant.spec.limit.unwrap_or_default() {
+        let limit = both(&|player| match self.setup.engines[player].limit.unwrap_or_default() {
             limit if limit.is_timed() => limit.pgn_tag(),
             Limit { depth: Some(depth), .. } => format!("{depth} plies"),
             limit => limit.to_string(),
@@ -137,19 +132,19 @@ impl Results<'_> {
     }
 
     fn ranking(&self, table: &Crosstable) -> String {
-        let mut rows: Vec<_> = (0..table.players()).map(|player| (player, Figures::of(table.total(player)))).collect();
-        let rank_by = |figures: &Figures| if figures.elo.0.is_nan() { f64::NEG_INFINITY } else { figures.elo.0 };
+        let mut rows: Vec<_> =
+            (0..table.players()).map(|player| (player, EloFigures::of(table.total(player)))).collect();
+        let rank_by = |figures: &EloFigures| if figures.elo.0.is_nan() { f64::NEG_INFINITY } else { figures.elo.0 };
         rows.sort_by(|(_, one), (_, other)| rank_by(other).total_cmp(&rank_by(one)));
-        let width = rows.iter().map(|&(player, _)| self.name(player).len()).fold(LEAST_NAME_WIDTH, usize::max);
+        let width = rows.iter().map(|&(player, _)| self.name(player).len()).fold(MIN_NAME_WIDTH, usize::max);
         let has_pairs_column = self.request.reporting.format == Tool::Fastchess;
         let last_column = |text: &str| if has_pairs_column { format!(" {text:>20}\n") } else { "\n".to_owned() };
         let titles = ["Elo", "+/-", "nElo", "+/-", "Games", "Score", "Draw"].map(|title| format!(" {title:>10}"));
         let mut text = format!("Rank {:<width$}{}{}", "Name", titles.concat(), last_column("Ptnml(0-2)"));
-        for ((player, Figures { elo, elo_error, nelo, nelo_error, score, draws, .. }), rank) in
-            rows.into_iter().zip(1..)
-        {
+        for ((player, figures), rank) in rows.into_iter().zip(1..) {
+            let EloFigures { elo, elo_error, nelo, nelo_error, score, draws, .. } = figures;
             let (name, Tally { games, pairs }) = (self.name(player), table.total(player));
-            let is_paired = !self.prepared.goal.schedule.single_games;
+            let is_paired = !self.goal.schedule.single_games;
             let _ = write!(
                 text,
                 "{rank:>4} {name:<width$} {elo:>10.2} {elo_error:>10.2} {nelo:>10.2} {nelo_error:>10.2} {:>10} \
