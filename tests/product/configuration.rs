@@ -81,6 +81,9 @@ fn a_flag_may_require_what_the_file_gives() {
     assert!(sandbox.read("sub/run/journal.jsonl").contains(r#""centipawns":5,"two_sided":true"#));
     sandbox.run("match --config sub/match.toml --resign-two-sided --no-resign").exits(2).says("--resign <MOVES:CP>");
     sandbox.run("match ./mock ./mock --resign-two-sided").exits(2).says("--resign <MOVES:CP>");
+    let two_sided = sandbox_with(format!("resign = \"1:5\"\nresign-two-sided = true\n{CONFIG}"));
+    two_sided.summary("match --config sub/match.toml --no-resign");
+    assert!(!two_sided.read("sub/run/journal.jsonl").contains("two_sided"));
 }
 
 #[test]
@@ -92,6 +95,7 @@ fn another_method_leaves_out_the_keys_of_the_file_s_method() {
         sandbox.summary(&format!("tune --config sub/match.toml --param EvalPawnMg --out run {flags}"));
         assert!(sandbox.read("run/journal.jsonl").contains(stored), "{flags}");
     }
+    sandbox_with(config).summary("tune --config sub/match.toml --param EvalPawnMg --out run --no-method");
     let contradiction = "tune --config sub/match.toml --param EvalPawnMg --method spsa --offspring 2";
     sandbox_with(config).run(contradiction).exits(2).says("need --method classic");
 }
@@ -102,4 +106,12 @@ fn a_key_of_the_file_can_be_undone() {
         let sandbox = sandbox_with(format!("gauntlet = true\n{CONFIG}\n[[engine]]\ncmd = \"../mock\""));
         assert_eq!(sandbox.summary(&format!("match --config sub/match.toml {flag}"))["games"], games, "{flag}");
     }
+}
+
+#[test]
+fn leaving_out_a_key_is_refused_where_it_would_mislead() {
+    let sandbox = sandbox_with(CONFIG);
+    sandbox.run("match ./mock ./mock --no-book").exits(2).says("no `book` is set");
+    sandbox.run("match --config sub/match.toml --no-draw").exits(2).says("no `draw` is set");
+    sandbox.run("match --config sub/match.toml --no-preflight").exits(2).says("unexpected argument");
 }

@@ -69,6 +69,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
         _ => (Path::new(""), ConfigFile::default()),
     };
     let overrides = Overrides { given, unset };
+    overrides.check_unset(|id| file.keys.iter().any(|(key, _)| id == key))?;
     let kept = file.keys.into_iter().filter(|(id, _)| !overrides.include(id));
     words.splice(1 + depth..1 + depth, kept.flat_map(|(_, words)| words));
     let matches = Cli::command().try_get_matches_from(words)?;

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 
+use anyhow::{Result, ensure};
 use clap::builder::Resettable;
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command};
@@ -14,8 +15,8 @@ const ALTERNATIVES: [&[&str]; 3] =
 
 pub struct Overrides<'a> {
     pub given: &'a ArgMatches,
-    /// The ids of the keys that the command line leaves out, as with `--no-book`.
-    pub unset: Vec<String>,
+    /// The flags whose keys the command line leaves out, as with `--no-book`.
+    pub unset: Vec<Arg>,
 }
 
 impl Overrides<'_> {
@@ -23,12 +24,23 @@ impl Overrides<'_> {
         let group = ALTERNATIVES.iter().find(|group| group.contains(&id)).copied();
         // Options add up: those of the command line come later, and so win where both set one.
         let is_replaced = id != "option" && group.unwrap_or(&[id]).iter().any(|id| is_given(self.given, id));
-        is_replaced || self.unset.iter().any(|unset| unset == id) || self.is_of_other_method(id)
+        // `resign-two-sided` requires `resign`, and so is left out with it.
+        let is_unset = |arg: &Arg| arg.get_id() == id || (arg.get_id() == "resign" && id == "resign_two_sided");
+        is_replaced || self.unset.iter().any(is_unset) || self.is_of_other_method(id)
+    }
+
+    /// Refuses a `--no-KEY` that would do nothing: `--no-book` must not seem to have turned the default book off.
+    pub fn check_unset(&self, is_in_file: impl Fn(&str) -> bool) -> Result<()> {
+        for arg in self.unset.iter().filter(|arg| arg.get_action().takes_values()) {
+            let (id, key) = (arg.get_id().as_str(), arg.get_long().unwrap_or_default());
+            ensure!(is_in_file(id), "--no-{key} leaves out a key of --config, but no `{key}` is set");
+        }
+        Ok(())
     }
 
     fn is_of_other_method(&self, id: &str) -> bool {
         let Some((_, method)) = METHOD_FLAGS.into_iter().find(|&(flag, _)| flag == id) else { return false };
-        is_given(self.given, "method") && self.given.get_raw("method").into_iter().flatten().all(|it| it != method)
+        self.include("method") && self.given.get_raw("method").into_iter().flatten().all(|it| it != method)
     }
 }
 
@@ -41,8 +53,8 @@ pub fn without_requirements(command: Command) -> Command {
     command.mut_args(|arg| arg.requires(Resettable::Reset)).mut_subcommands(without_requirements)
 }
 
-/// Takes each `--no-KEY`, and each `--SWITCH=false`, out of a command line, and returns the ids of their flags.
-pub fn take_unset_keys(mut command: &Command, words: &mut Vec<OsString>) -> Vec<String> {
+/// Takes each `--no-KEY`, and each `--SWITCH=false`, out of a command line, and returns their flags.
+pub fn take_unset_keys(mut command: &Command, words: &mut Vec<OsString>) -> Vec<Arg> {
     for word in words.iter().skip(1) {
         let Some(subcommand) = command.find_subcommand(word) else { break };
         command = subcommand;
@@ -53,16 +65,18 @@ pub fn take_unset_keys(mut command: &Command, words: &mut Vec<OsString>) -> Vec<
         reads_flags &= word != "--";
         let flag = word.to_str().and_then(|word| word.strip_prefix("--")).filter(|_| reads_flags);
         let arg = flag.and_then(|flag| command.get_arguments().find(|arg| is_unset_by(arg, flag)));
-        unset.extend(arg.map(|arg| arg.get_id().to_string()));
+        unset.extend(arg.cloned());
         arg.is_none()
     });
     unset
 }
 
 fn is_unset_by(arg: &Arg, flag: &str) -> bool {
+    // Leaving out a key such as `preflight` would turn it on, which is the opposite of what `--no-preflight` says.
+    let takes_off = arg.get_value_names().is_some_and(|names| names[0].ends_with("|off"));
     let long = match flag.split_once('=') {
         Some((long, "false" | "off")) if !arg.get_action().takes_values() => Some(long),
-        _ => flag.strip_prefix("no-"),
+        _ => flag.strip_prefix("no-").filter(|_| !takes_off),
     };
     long.is_some() && long == arg.get_long()
 }
