@@ -2,13 +2,10 @@
 
 use std::ops::AddAssign;
 
-use serde::{Deserialize, Serialize};
-
-use super::Ratio;
+use super::decimal_text;
 
 /// The result of one game, from the first player's side.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Loss,
     Draw,
@@ -35,7 +32,7 @@ impl Outcome {
 }
 
 /// The numbers of games won, drawn and lost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Wdl {
     pub wins: u64,
     pub draws: u64,
@@ -52,7 +49,7 @@ impl Wdl {
         *cell = cell.saturating_add(1);
     }
 
-    pub fn flipped(self) -> Self {
+    pub(super) fn flipped(self) -> Self {
         Self { wins: self.losses, draws: self.draws, losses: self.wins }
     }
 
@@ -74,7 +71,7 @@ impl AddAssign for Wdl {
 }
 
 /// The numbers of pairs with each two outcomes, in either order. A pair is one opening played with both colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pairs {
     pub loss_loss: u64,
     pub loss_draw: u64,
@@ -98,7 +95,7 @@ impl Pairs {
         *cell = cell.saturating_add(1);
     }
 
-    pub fn flipped(self) -> Self {
+    pub(super) fn flipped(self) -> Self {
         Self {
             loss_loss: self.win_win,
             loss_draw: self.win_draw,
@@ -116,11 +113,6 @@ impl Pairs {
     pub fn total(self) -> u64 {
         saturating_sum(self.pentanomial())
     }
-
-    /// The ratio of win-loss pairs to draw-draw pairs, which is high when the openings decide the games.
-    pub fn wl_dd_ratio(self) -> Ratio {
-        Ratio::new(self.win_loss as f64, self.draw_draw as f64)
-    }
 }
 
 impl AddAssign for Pairs {
@@ -135,26 +127,14 @@ impl AddAssign for Pairs {
 }
 
 /// Everything that is counted between two players. `games` includes the games of `pairs`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
     pub games: Wdl,
     pub pairs: Pairs,
 }
 
 impl Tally {
-    /// Counts a pair and both of its games.
-    pub fn add_pair(&mut self, first: Outcome, second: Outcome) {
-        self.games.add(first);
-        self.games.add(second);
-        self.pairs.add(first, second);
-    }
-
-    /// Counts a game that belongs to no pair.
-    pub fn add_game(&mut self, outcome: Outcome) {
-        self.games.add(outcome);
-    }
-
-    pub fn flipped(self) -> Self {
+    pub(super) fn flipped(self) -> Self {
         Self { games: self.games.flipped(), pairs: self.pairs.flipped() }
     }
 
@@ -176,19 +156,12 @@ impl AddAssign for Tally {
 }
 
 /// Counts of independent samples, which are what the estimators and the SPRT take.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counts {
     /// Pentanomial: pairs worth 0, ½, 1, 1½ and 2 points.
     Pairs([u64; 5]),
     /// Trinomial: single games.
     Games(Wdl),
-}
-
-impl Default for Counts {
-    fn default() -> Self {
-        Self::Pairs([0; 5])
-    }
 }
 
 impl Counts {
@@ -215,17 +188,14 @@ impl Counts {
 
     /// The share of samples that were level: pairs worth one point, or drawn games.
     pub fn draw_ratio(self) -> Option<f64> {
-        Ratio::new(self.level_samples() as f64, self.samples() as f64).value()
+        (self.samples() > 0).then(|| self.level_samples() as f64 / self.samples() as f64)
     }
 
-    /// The ratio of pairs won to pairs lost, which is undefined for single games.
-    pub fn pairs_ratio(self) -> Ratio {
-        match self {
-            Self::Pairs([lost, behind, _, ahead, won]) => {
-                Ratio::new(ahead as f64 + won as f64, behind as f64 + lost as f64)
-            }
-            Self::Games(_) => Ratio::Undefined,
-        }
+    /// The ratio of pairs won to pairs lost, as text: `1.25`, `inf` or `n/a`.
+    pub fn pairs_ratio(self) -> String {
+        let Self::Pairs([lost, behind, _, ahead, won]) = self else { return decimal_text(None) };
+        let ratio = (ahead as f64 + won as f64) / (behind as f64 + lost as f64);
+        if ratio.is_infinite() { "inf".to_owned() } else { decimal_text(Some(ratio)) }
     }
 
     /// Whether there are samples and every one was level, as between identical deterministic engines.

@@ -34,13 +34,16 @@ impl Crosstable {
 
     pub fn add_pair(&mut self, player: usize, opponent: usize, first: Outcome, second: Outcome) {
         let mut tally = Tally::default();
-        tally.add_pair(first, second);
+        tally.games.add(first);
+        tally.games.add(second);
+        tally.pairs.add(first, second);
         self.add(player, opponent, tally);
     }
 
+    /// Adds a game that belongs to no pair.
     pub fn add_game(&mut self, player: usize, opponent: usize, outcome: Outcome) {
         let mut tally = Tally::default();
-        tally.add_game(outcome);
+        tally.games.add(outcome);
         self.add(player, opponent, tally);
     }
 
@@ -49,7 +52,7 @@ impl Crosstable {
         self.rows[player][opponent]
     }
 
-    /// The results of `player` against the whole field.
+    /// The results of `player` against all others.
     pub fn total(&self, player: usize) -> Tally {
         let mut total = Tally::default();
         for &tally in &self.rows[player] {

@@ -1,12 +1,13 @@
 //! Elo, normalized Elo and the likelihood of superiority, from raw counts.
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
+use super::figures::{elo_text, interval_text};
 use super::scale::{ELO_PER_LOG_ODDS, NELO_PER_DEVIATION, Z_95, elo_of_points, normal_cdf};
-use super::{Bound, Counts, interval_text, percent_text};
+use super::{Bound, Counts, percent_text};
 
 /// How much stronger the first player is. Errors are half-widths of 95% intervals.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize)]
 pub struct Estimate {
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,
@@ -51,17 +52,14 @@ impl Estimate {
         }
     }
 
-    /// `1.47 ± 1.13`, `190.85 ± n/a`, `> 511.50` or `n/a`.
     pub fn elo_text(&self) -> String {
-        self.bound.map_or_else(|| interval_text(self.elo, self.elo_error), |bound| bound.to_string())
+        elo_text(self.elo, self.elo_error, self.bound)
     }
 
-    /// `2.91 ± 2.23` or `n/a`.
     pub fn nelo_text(&self) -> String {
         interval_text(self.nelo, self.nelo_error)
     }
 
-    /// `99.47%` or `n/a`.
     pub fn los_text(&self) -> String {
         percent_text(self.los)
     }

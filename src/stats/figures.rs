@@ -1,7 +1,5 @@
 //! Figures as text, which never shows NaN, `-0.00` or `± 0.00`.
 
-use std::fmt;
-
 const UNDEFINED: &str = "n/a";
 
 /// A figure to two decimals, or `n/a`.
@@ -22,7 +20,7 @@ pub fn percent_text(fraction: Option<f64>) -> String {
 }
 
 /// `1.47 ± 1.13`, `190.85 ± n/a` or `n/a`. A tiny error is rounded up, since no match measures exactly.
-pub fn interval_text(value: Option<f64>, error: Option<f64>) -> String {
+pub(super) fn interval_text(value: Option<f64>, error: Option<f64>) -> String {
     if !value.is_some_and(f64::is_finite) {
         return UNDEFINED.to_owned();
     }
@@ -31,55 +29,17 @@ pub fn interval_text(value: Option<f64>, error: Option<f64>) -> String {
 }
 
 /// A bound on the Elo of a player who won or lost every game: the Elo if one of those games had been drawn.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Bound {
     Above(f64),
     Below(f64),
 }
 
-impl fmt::Display for Bound {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (sign, elo) = match *self {
-            Self::Above(elo) => ('>', elo),
-            Self::Below(elo) => ('<', elo),
-        };
-        formatter.pad(&format!("{sign} {}", decimal_text(Some(elo))))
-    }
-}
-
-/// A quotient of two counts.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ratio {
-    Finite(f64),
-    Infinite,
-    Undefined,
-}
-
-impl Ratio {
-    pub(super) fn new(numerator: f64, denominator: f64) -> Self {
-        if denominator > 0.0 {
-            Self::Finite(numerator / denominator)
-        } else if numerator > 0.0 {
-            Self::Infinite
-        } else {
-            Self::Undefined
-        }
-    }
-
-    /// The ratio if it is finite, since JSON has no other numbers.
-    pub fn value(self) -> Option<f64> {
-        match self {
-            Self::Finite(value) => Some(value),
-            Self::Infinite | Self::Undefined => None,
-        }
-    }
-}
-
-impl fmt::Display for Ratio {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Infinite => formatter.pad("inf"),
-            _ => formatter.pad(&decimal_text(self.value())),
-        }
+/// The bound if there is one, such as `> 511.50`, and otherwise the interval.
+pub(super) fn elo_text(elo: Option<f64>, error: Option<f64>, bound: Option<Bound>) -> String {
+    match bound {
+        Some(Bound::Above(elo)) => format!("> {}", decimal_text(Some(elo))),
+        Some(Bound::Below(elo)) => format!("< {}", decimal_text(Some(elo))),
+        None => interval_text(elo, error),
     }
 }

@@ -1,7 +1,5 @@
 //! The expected length of a sequential test, with its LLR treated as Brownian motion between the two limits.
 
-use std::fmt;
-
 use super::estimate::Moments;
 use super::likelihood::bayesian_score;
 use super::scale::{NELO_PER_DEVIATION, expected_score};
@@ -12,40 +10,20 @@ const MIN_FORECAST_SAMPLES: u64 = 100;
 /// The results that are assumed before any game. The normalized model's length does not depend on them.
 const HALF_DRAWN: Counts = Counts::Games(Wdl { wins: 1, draws: 2, losses: 1 });
 
-/// The mean number of games of a test, by where the true strength lies.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ExpectedLength {
-    pub at_elo0: f64,
-    pub midway: f64,
-    pub at_elo1: f64,
-    /// Whether the figures depend on the rate of draws, which is then taken to be one half.
-    pub assumes_half_drawn: bool,
-}
-
-impl fmt::Display for ExpectedLength {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [at_elo0, midway, at_elo1] = [self.at_elo0, self.midway, self.at_elo1].map(two_digits);
-        if at_elo0 == at_elo1 {
-            write!(formatter, "about {at_elo0} games if the truth is at a bound")?;
-        } else {
-            write!(formatter, "about {at_elo0} games if H0 is true, {at_elo1} if H1 is")?;
-        }
-        let assumption = if self.assumes_half_drawn { " (with half the games drawn)" } else { "" };
-        write!(formatter, ", {midway} if it is midway{assumption}")
-    }
-}
-
 impl Sprt {
-    /// The forecast before any game is played.
-    pub fn expected_length(&self) -> ExpectedLength {
+    /// The forecast before any game is played, as text.
+    pub fn expected_length(&self) -> String {
+        let [at_elo0, midway, at_elo1] = [-1.0, 0.0, 1.0].map(|drift| two_digits(self.expected_games(drift)));
+        let at_bounds =
+            if at_elo0 == at_elo1 { "the truth is at a bound" } else { &format!("H0 is true, {at_elo1} if H1 is") };
+        let assumption = if self.model == Model::Normalized { "" } else { " (with half the games drawn)" };
+        format!("about {at_elo0} games if {at_bounds}, {midway} if it is midway{assumption}")
+    }
+
+    /// The mean number of games of a whole test. `drift` says where the true strength lies: -1 at H0, 1 at H1.
+    pub(super) fn expected_games(&self, drift: f64) -> f64 {
         let spread = self.random_walk(HALF_DRAWN).map_or(0.0, |walk| walk.spread);
-        let games = |drift| RandomWalk { spread, drift }.games_to_leave(self.lower(), self.upper());
-        ExpectedLength {
-            at_elo0: games(-1.0),
-            midway: games(0.0),
-            at_elo1: games(1.0),
-            assumes_half_drawn: self.model != Model::Normalized,
-        }
+        RandomWalk { spread, drift }.mean_exit_time(self.lower(), self.upper())
     }
 
     /// The mean number of games still to play, to two digits, if the strength is what `counts` suggest.
@@ -58,7 +36,7 @@ impl Sprt {
         if counts.samples() < MIN_FORECAST_SAMPLES {
             return None;
         }
-        let games = self.random_walk(counts)?.games_to_leave(self.lower() - llr, self.upper() - llr);
+        let games = self.random_walk(counts)?.mean_exit_time(self.lower() - llr, self.upper() - llr);
         games.is_finite().then(|| two_digits(games))
     }
 
@@ -85,7 +63,7 @@ struct RandomWalk {
 
 impl RandomWalk {
     /// The mean number of games to get from zero to `lower` or to `upper`.
-    fn games_to_leave(&self, lower: f64, upper: f64) -> f64 {
+    fn mean_exit_time(&self, lower: f64, upper: f64) -> f64 {
         let variance = self.spread.powi(2);
         let drift = self.drift.abs();
         if drift * (upper - lower) < 1e-6 {

@@ -13,15 +13,18 @@ const EMPTY_CELL_COUNT: f64 = 0.001;
 /// The cap and the tolerance of the normalized fit are fishtest's: on nearly degenerate counts they decide its value.
 const MAX_NORMALIZED_ROUNDS: usize = 10;
 const NORMALIZED_TOLERANCE: f64 = 1e-9;
-const NEWTON_STEPS: usize = 100;
+const MAX_NEWTON_STEPS: usize = 100;
 /// Convergence is quadratic, so a relative step this small leaves an error below rounding.
 const NEWTON_TOLERANCE: f64 = 1e-9;
 
-pub(super) fn log_likelihood_ratio(sprt: &Sprt, counts: Counts) -> f64 {
-    match sprt.model.usable_counts(counts) {
-        _ if counts.samples() == 0 => 0.0,
-        Counts::Pairs(pairs) => ratio_of_cells(sprt, counts, regularised(pairs)),
-        Counts::Games(games) => ratio_of_cells(sprt, counts, regularised([games.losses, games.draws, games.wins])),
+impl Sprt {
+    /// The log-likelihood ratio of H1 to H0: always finite, and 0 without samples.
+    pub fn llr(&self, counts: Counts) -> f64 {
+        match self.model.usable_counts(counts) {
+            _ if counts.samples() == 0 => 0.0,
+            Counts::Pairs(pairs) => llr_of_cells(self, counts, regularised(pairs)),
+            Counts::Games(games) => llr_of_cells(self, counts, regularised([games.losses, games.draws, games.wins])),
+        }
     }
 }
 
@@ -36,7 +39,7 @@ fn regularised<const CELLS: usize>(counts: [u64; CELLS]) -> [f64; CELLS] {
     counts.map(|count| if count == 0 { EMPTY_CELL_COUNT } else { count as f64 })
 }
 
-fn ratio_of_cells<const CELLS: usize>(sprt: &Sprt, counts: Counts, cells: [f64; CELLS]) -> f64 {
+fn llr_of_cells<const CELLS: usize>(sprt: &Sprt, counts: Counts, cells: [f64; CELLS]) -> f64 {
     let total: f64 = cells.iter().sum();
     let observed = cells.map(|count| count / total);
     let [null, alternative] = [sprt.elo0, sprt.elo1].map(|elo| match sprt.model {
@@ -98,7 +101,7 @@ pub(super) fn tilt<const CELLS: usize>(observed: &[f64; CELLS], constraint: [f64
         |ratio: f64, gap: f64| if ratio < 0.0 { 1.0 - ratio * (1.0 - gap) } else { 1.0 - ratio + ratio * gap };
 
     let mut gap = 1.0;
-    for _ in 0..NEWTON_STEPS {
+    for _ in 0..MAX_NEWTON_STEPS {
         let (mut intercept, mut descent, mut sensitivity) = (0.0, 0.0, 0.0_f64);
         for (share, &ratio) in observed.iter().zip(&ratios) {
             let inverse = 1.0 / divisor(ratio, gap);

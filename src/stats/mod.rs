@@ -19,7 +19,7 @@ mod tests;
 pub use counts::{Counts, Outcome, Pairs, Tally, Wdl};
 pub use crosstable::Crosstable;
 pub use estimate::Estimate;
-pub use figures::{Bound, Ratio, decimal_text, interval_text, percent_text};
+pub use figures::{Bound, decimal_text, percent_text};
 pub use preset::Preset;
 pub use ratings::{Rating, Ratings};
 pub use sample::Sample;

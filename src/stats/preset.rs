@@ -1,43 +1,33 @@
 //! The customary bounds of a test, by name.
 
-use std::fmt;
 use std::str::FromStr;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use anyhow::{Context, Result};
 
 use super::{Model, Sprt};
 
-/// Named bounds in normalized Elo, with both error rates at 5%.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The first preset is the default.
+const PRESETS: [(&str, Preset); 10] = [
+    ("gainer", Preset { elo0: 0.0, elo1: 5.0 }),
+    ("simplification", Preset { elo0: -5.0, elo1: 0.0 }),
+    ("young-gainer", Preset { elo0: 0.0, elo1: 10.0 }),
+    ("young-simplification", Preset { elo0: -10.0, elo1: 0.0 }),
+    ("strong-gainer", Preset { elo0: 0.0, elo1: 3.0 }),
+    ("strong-simplification", Preset { elo0: -3.0, elo1: 1.0 }),
+    ("fishtest-stc-gainer", Preset { elo0: 0.0, elo1: 2.0 }),
+    ("fishtest-stc-simplification", Preset { elo0: -1.75, elo1: 0.25 }),
+    ("fishtest-ltc-gainer", Preset { elo0: 0.5, elo1: 2.5 }),
+    ("fishtest-ltc-simplification", Preset { elo0: -1.75, elo1: 0.25 }),
+];
+
+/// The bounds of a test, in normalized Elo.
+#[derive(Clone, Copy)]
 pub struct Preset {
-    name: &'static str,
     elo0: f64,
     elo1: f64,
 }
 
 impl Preset {
-    pub const GAINER: Self = Self::new("gainer", 0.0, 5.0);
-    pub const ALL: [Self; 10] = [
-        Self::GAINER,
-        Self::new("simplification", -5.0, 0.0),
-        Self::new("young-gainer", 0.0, 10.0),
-        Self::new("young-simplification", -10.0, 0.0),
-        Self::new("strong-gainer", 0.0, 3.0),
-        Self::new("strong-simplification", -3.0, 1.0),
-        Self::new("fishtest-stc-gainer", 0.0, 2.0),
-        Self::new("fishtest-stc-simplification", -1.75, 0.25),
-        Self::new("fishtest-ltc-gainer", 0.5, 2.5),
-        Self::new("fishtest-ltc-simplification", -1.75, 0.25),
-    ];
-
-    const fn new(name: &'static str, elo0: f64, elo1: f64) -> Self {
-        Self { name, elo0, elo1 }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.name
-    }
-
     pub fn sprt(self) -> Sprt {
         let rate = Sprt::DEFAULT_ERROR_RATE;
         Sprt { elo0: self.elo0, elo1: self.elo1, alpha: rate, beta: rate, model: Model::Normalized }
@@ -46,39 +36,19 @@ impl Preset {
 
 impl Default for Preset {
     fn default() -> Self {
-        Self::GAINER
+        PRESETS[0].1
     }
 }
-
-impl fmt::Display for Preset {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name)
-    }
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("there is no preset `{0}`: use one of {names}", names = Preset::ALL.map(Preset::name).join(", "))]
-pub struct UnknownPreset(String);
 
 impl FromStr for Preset {
-    type Err = UnknownPreset;
+    type Err = anyhow::Error;
 
-    /// A family's name alone, such as `young`, means its gainer.
-    fn from_str(name: &str) -> Result<Self, UnknownPreset> {
-        let wanted = name.to_ascii_lowercase();
-        let matches = |preset: &Self| preset.name == wanted || preset.name.strip_suffix("-gainer") == Some(&wanted);
-        Self::ALL.into_iter().find(matches).ok_or_else(|| UnknownPreset(name.to_owned()))
-    }
-}
-
-impl Serialize for Preset {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(self.name)
-    }
-}
-
-impl<'de> Deserialize<'de> for Preset {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
+    /// The suffix `-gainer` may be left out, as in `young`.
+    fn from_str(text: &str) -> Result<Self> {
+        let wanted = text.to_ascii_lowercase();
+        let is_wanted = |name: &str| name == wanted || name.strip_suffix("-gainer") == Some(&wanted);
+        let found = PRESETS.into_iter().find_map(|(name, preset)| is_wanted(name).then_some(preset));
+        let names = || PRESETS.map(|(name, _)| name).join(", ");
+        found.with_context(|| format!("there is no preset `{text}`: use one of {}", names()))
     }
 }

@@ -7,22 +7,24 @@ use nalgebra::{DMatrix, DVector};
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 
+use super::figures::elo_text;
 use super::scale::{ELO_PER_LOG_ODDS, Z_95, expected_score};
-use super::{Bound, Crosstable, interval_text};
+use super::{Bound, Crosstable};
 
-const NEWTON_STEPS: usize = 200;
+const MAX_NEWTON_STEPS: usize = 200;
 const NEWTON_TOLERANCE: f64 = 1e-10;
 /// A variance this far below that of decisive, unpaired games is rounding: the samples had no spread.
 const NEGLIGIBLE_VARIANCE: f64 = 1e-12;
 
-#[derive(Debug, thiserror::Error)]
-#[error("the ratings did not converge, because the results are too lopsided: add games between closer players")]
-pub struct RatingsError;
+/// The results are too lopsided for the fit to converge.
+#[derive(Debug)]
+pub struct NotConverged;
 
 /// One player's Elo against the average of a group.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Rating {
-    /// The group, as an index into `Ratings::groups`, on whose scale `elo` or `bound` is.
+    /// The number of the group against which `elo` or `bound` is measured. A group is two or more players who all
+    /// took points from one another, directly or through others. Ratings in different groups cannot be compared.
     pub group: Option<usize>,
     pub elo: Option<f64>,
     /// The half-width of the 95% interval.
@@ -32,69 +34,55 @@ pub struct Rating {
 }
 
 impl Rating {
-    /// `47.08 ± 15.43`, `0.00 ± n/a`, `> 419.74` or `n/a`.
     pub fn elo_text(&self) -> String {
-        self.bound.map_or_else(|| interval_text(self.elo, self.elo_error), |bound| bound.to_string())
+        elo_text(self.elo, self.elo_error, self.bound)
     }
 }
 
-#[derive(Clone, Debug)]
 pub struct Ratings {
     /// Each player's rating, indexed by the player's number.
     pub players: Vec<Rating>,
-    /// Sets of two or more players who all took points from one another, directly or through others, in the order of
-    /// their first members. Ratings in different groups cannot be compared.
-    pub groups: Vec<Vec<usize>>,
-    fits: Vec<Fit>,
 }
 
 impl Ratings {
-    pub fn of(table: &Crosstable) -> Result<Self, RatingsError> {
+    pub fn of(table: &Crosstable) -> Result<Self, NotConverged> {
         let groups = connected_groups(table);
-        let fits: Vec<Fit> = groups.iter().map(|members| Fit::of(table, members)).collect::<Result<_, _>>()?;
-        let mut ratings = Self { players: Vec::new(), groups, fits };
-        ratings.players = (0..table.players())
-            .map(|player| ratings.of_member(player).or_else(|| ratings.of_outsider(table, player)).unwrap_or_default())
-            .collect();
-        Ok(ratings)
+        let mut players = vec![Rating::default(); table.players()];
+        for (group, members) in groups.iter().enumerate() {
+            for (&member, rating) in members.iter().zip(fit(table, members).ok_or(NotConverged)?) {
+                players[member] = Rating { group: Some(group), ..rating };
+            }
+        }
+        for player in 0..table.players() {
+            if players[player].group.is_none() {
+                players[player] = rate_ungrouped(table, &groups, &players, player).unwrap_or_default();
+            }
+        }
+        Ok(Self { players })
     }
+}
 
-    /// The player's group, and the player's index among its members.
-    fn locate(&self, player: usize) -> Option<(usize, usize)> {
-        self.groups.iter().enumerate().find_map(|(group, members)| Some((group, members.binary_search(&player).ok()?)))
-    }
-
-    fn of_member(&self, player: usize) -> Option<Rating> {
-        let (group, index) = self.locate(player)?;
-        let fit = &self.fits[group];
-        let elo_error = fit.standard_error(index).map(|error| Z_95 * error);
-        Some(Rating { group: Some(group), elo: Some(fit.elo[index]), elo_error, bound: None })
-    }
-
-    /// Bounds a player in no group against the group that it played most. It won all of those games or lost them all,
-    /// or else it would be a member.
-    fn of_outsider(&self, table: &Crosstable, player: usize) -> Option<Rating> {
-        let games = |opponent: usize| table.tally(player, opponent).counts().games() as f64;
-        let (group, _) = (self.groups.iter().enumerate())
-            .map(|(group, members)| (group, members.iter().map(|&member| games(member)).sum::<f64>()))
-            .filter(|&(_, games)| games > 0.0)
-            .max_by(|left, right| left.1.total_cmp(&right.1))?;
-        let members = &self.groups[group];
-        let won = members.iter().any(|&member| took_points(table, player, member));
-        let side = if won { 1.0 } else { -1.0 };
-        let opponents: Vec<_> =
-            members.iter().zip(&self.fits[group].elo).map(|(&member, elo)| (side * elo, games(member))).collect();
-        let elo = elo_conceding_half_a_point(&opponents);
-        let bound = if won { Bound::Above(elo) } else { Bound::Below(-elo) };
-        Some(Rating { group: Some(group), bound: Some(bound), ..Rating::default() })
-    }
+/// Bounds a player in no group against the group that it played most. It won all of those games or lost them all,
+/// or else it would be a member.
+fn rate_ungrouped(table: &Crosstable, groups: &[Vec<usize>], ratings: &[Rating], player: usize) -> Option<Rating> {
+    let games = |opponent: usize| table.tally(player, opponent).counts().games() as f64;
+    let (group, _) = (groups.iter().enumerate())
+        .map(|(group, members)| (group, members.iter().map(|&member| games(member)).sum::<f64>()))
+        .filter(|&(_, games)| games > 0.0)
+        .max_by(|left, right| left.1.total_cmp(&right.1))?;
+    let won = groups[group].iter().any(|&member| took_points(table, player, member));
+    let side = if won { 1.0 } else { -1.0 };
+    let opponents = groups[group].iter().filter_map(|&member| Some((side * ratings[member].elo?, games(member))));
+    let elo = elo_conceding_half_a_point(&opponents.collect::<Vec<_>>());
+    let bound = if won { Bound::Above(elo) } else { Bound::Below(-elo) };
+    Some(Rating { group: Some(group), bound: Some(bound), ..Rating::default() })
 }
 
 fn took_points(table: &Crosstable, player: usize, opponent: usize) -> bool {
     table.tally(player, opponent).counts().cells().any(|(score, count)| score > 0.0 && count > 0)
 }
 
-/// Finite ratings exist only inside a strongly connected component of "took points from".
+/// The strongly connected components of "took points from", inside which alone the ratings are finite.
 fn connected_groups(table: &Crosstable) -> Vec<Vec<usize>> {
     let players = 0..table.players();
     let edges = (players.clone().flat_map(|player| players.clone().map(move |opponent| (player, opponent))))
@@ -120,40 +108,30 @@ fn elo_conceding_half_a_point(opponents: &[(f64, f64)]) -> f64 {
     high
 }
 
-/// The ratings of one group, in the order of its members. They average zero.
-#[derive(Clone, Debug)]
-struct Fit {
-    elo: DVector<f64>,
-    /// Both covariances are in log-odds.
-    covariance: DMatrix<f64>,
-    /// What the covariance would be with neither draws nor pairs.
-    decisive_covariance: DMatrix<f64>,
-}
-
-impl Fit {
-    fn of(table: &Crosstable, members: &[usize]) -> Result<Self, RatingsError> {
-        let mut elo = DVector::zeros(members.len());
-        let mut converged = false;
-        for _ in 0..=NEWTON_STEPS {
-            let Derivatives { gradient, curvature, scatter } = Derivatives::at(&elo, table, members);
-            let inverse = centred_inverse(curvature).ok_or(RatingsError)?;
-            if converged {
-                return Ok(Self { elo, covariance: &inverse * scatter * &inverse, decisive_covariance: inverse });
-            }
-            let step = inverse * gradient;
-            let step = step.add_scalar(-step.mean());
-            converged = step.iter().all(|change| change.abs() < NEWTON_TOLERANCE);
-            elo += &step * (ELO_PER_LOG_ODDS / step.amax().max(1.0));
+/// The ratings of one group by Newton's method, in the order of its members. They average zero.
+fn fit(table: &Crosstable, members: &[usize]) -> Option<Vec<Rating>> {
+    let mut elo = DVector::zeros(members.len());
+    let mut converged = false;
+    for _ in 0..=MAX_NEWTON_STEPS {
+        let Derivatives { gradient, curvature, scatter } = Derivatives::at(&elo, table, members);
+        let inverse = centred_inverse(curvature)?;
+        if converged {
+            // The covariance is in log-odds. With neither draws nor pairs it would equal the inverse.
+            let covariance = &inverse * scatter * &inverse;
+            let rating = |index: usize| {
+                let variance = covariance[(index, index)];
+                let has_spread = variance > NEGLIGIBLE_VARIANCE * inverse[(index, index)].abs();
+                let elo_error = has_spread.then(|| Z_95 * (ELO_PER_LOG_ODDS * variance.sqrt()));
+                Rating { elo: Some(elo[index]), elo_error, ..Rating::default() }
+            };
+            return Some((0..members.len()).map(rating).collect());
         }
-        Err(RatingsError)
+        let step = inverse * gradient;
+        let step = step.add_scalar(-step.mean());
+        converged = step.iter().all(|change| change.abs() < NEWTON_TOLERANCE);
+        elo += &step * (ELO_PER_LOG_ODDS / step.amax().max(1.0));
     }
-
-    /// The standard error of a rating against the group's average.
-    fn standard_error(&self, index: usize) -> Option<f64> {
-        let observed = self.covariance[(index, index)];
-        (observed > NEGLIGIBLE_VARIANCE * self.decisive_covariance[(index, index)].abs())
-            .then(|| ELO_PER_LOG_ODDS * observed.sqrt())
-    }
+    None
 }
 
 /// The derivatives of the log-likelihood by log-odds, and the scatter of each sample's part in the gradient.

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::likelihood::log_likelihood_ratio;
-use super::{Counts, Preset, decimal_text};
+use super::{Counts, decimal_text};
 
 /// The scale on which a test's bounds are given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -19,17 +19,9 @@ pub enum Model {
 }
 
 impl Model {
-    pub const ALL: [Self; 3] = [Self::Normalized, Self::Logistic, Self::Bayesian];
+    pub(super) const ALL: [Self; 3] = [Self::Normalized, Self::Logistic, Self::Bayesian];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Normalized => "normalized",
-            Self::Logistic => "logistic",
-            Self::Bayesian => "bayesian",
-        }
-    }
-
-    pub fn unit(self) -> &'static str {
+    fn unit(self) -> &'static str {
         match self {
             Self::Normalized => "nElo",
             Self::Logistic => "Elo",
@@ -56,20 +48,20 @@ impl Model {
 
 impl fmt::Display for Model {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.pad(self.name())
+        formatter.pad(match self {
+            Self::Normalized => "normalized",
+            Self::Logistic => "logistic",
+            Self::Bayesian => "bayesian",
+        })
     }
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("there is no SPRT model `{0}`: use normalized, logistic or bayesian")]
-pub struct UnknownModel(String);
-
 impl FromStr for Model {
-    type Err = UnknownModel;
+    type Err = anyhow::Error;
 
-    fn from_str(name: &str) -> Result<Self, UnknownModel> {
-        let found = Self::ALL.into_iter().find(|model| model.name().eq_ignore_ascii_case(name));
-        found.ok_or_else(|| UnknownModel(name.to_owned()))
+    fn from_str(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|model| model.to_string().eq_ignore_ascii_case(name));
+        found.with_context(|| format!("there is no SPRT model `{name}`: use normalized, logistic or bayesian"))
     }
 }
 
@@ -92,20 +84,6 @@ impl fmt::Display for Verdict {
     }
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum SprtError {
-    #[error("the SPRT bounds [{elo0}, {elo1}] must be finite numbers with the lower one first, such as 0,5")]
-    Bounds { elo0: f64, elo1: f64 },
-    #[error(
-        "the SPRT bound {bound} is too large for the {model} model: keep both bounds within ±{} {}",
-        .model.largest_bound(),
-        .model.unit()
-    )]
-    BoundTooLarge { bound: f64, model: Model },
-    #[error("alpha ({alpha}) and beta ({beta}) must be above 0 and add up to less than 1, such as 0.05 each")]
-    ErrorRates { alpha: f64, beta: f64 },
-}
-
 /// A test of H0, that the first player is `elo0` ahead, against H1, that it is `elo1` ahead.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Sprt {
@@ -118,24 +96,22 @@ pub struct Sprt {
     pub model: Model,
 }
 
-impl Default for Sprt {
-    fn default() -> Self {
-        Preset::GAINER.sprt()
-    }
-}
-
 impl Sprt {
     pub const DEFAULT_ERROR_RATE: f64 = 0.05;
 
-    pub fn new(elo0: f64, elo1: f64, alpha: f64, beta: f64, model: Model) -> Result<Self, SprtError> {
+    pub fn new(elo0: f64, elo1: f64, alpha: f64, beta: f64, model: Model) -> Result<Self> {
         if !(elo0.is_finite() && elo1.is_finite() && elo0 < elo1) {
-            return Err(SprtError::Bounds { elo0, elo1 });
+            bail!("the SPRT bounds [{elo0}, {elo1}] must be finite numbers with the lower one first, such as 0,5");
         }
-        if let Some(bound) = [elo0, elo1].into_iter().find(|bound| bound.abs() > model.largest_bound()) {
-            return Err(SprtError::BoundTooLarge { bound, model });
+        let (limit, unit) = (model.largest_bound(), model.unit());
+        for bound in [elo0, elo1] {
+            ensure!(
+                bound.abs() <= limit,
+                "the SPRT bound {bound} is too large for the {model} model: keep both bounds within ±{limit} {unit}"
+            );
         }
         if !(alpha > 0.0 && beta > 0.0 && alpha + beta < 1.0) {
-            return Err(SprtError::ErrorRates { alpha, beta });
+            bail!("alpha ({alpha}) and beta ({beta}) must be above 0 and add up to less than 1, such as 0.05 each");
         }
         // Adding zero turns a typed `-0` into `0`.
         Ok(Self { elo0: elo0 + 0.0, elo1: elo1 + 0.0, alpha, beta, model })
@@ -151,13 +127,8 @@ impl Sprt {
         (1.0 - self.beta).ln() - self.alpha.ln()
     }
 
-    /// The log-likelihood ratio of H1 to H0: always finite, and 0 without samples.
-    pub fn llr(&self, counts: Counts) -> f64 {
-        log_likelihood_ratio(self, counts)
-    }
-
     /// The first verdict other than `Undecided` is final: later samples must not be consulted.
-    pub fn verdict(&self, llr: f64) -> Verdict {
+    pub(super) fn verdict(&self, llr: f64) -> Verdict {
         if llr >= self.upper() {
             Verdict::H1
         } else if llr <= self.lower() {
@@ -195,8 +166,8 @@ impl fmt::Display for Sprt {
     }
 }
 
-/// Where a test stands. As text it is the LLR and its two limits: `2.95 (-2.94, 2.94)`.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+/// The state of a test. As text it is the LLR and its two limits: `2.95 (-2.94, 2.94)`.
+#[derive(Clone, Copy, Serialize)]
 pub struct SprtStatus {
     pub llr: f64,
     pub lower: f64,

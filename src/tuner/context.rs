@@ -4,8 +4,10 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::Parameter;
+use super::normalizer::ScoreNormalizer;
 
 /// All counts are in pairs.
+#[derive(Default)]
 pub(super) struct TuneContext {
     pub parameters: Vec<Parameter>,
     pub seed: u64,
@@ -14,6 +16,9 @@ pub(super) struct TuneContext {
     pub window: u64,
     pub issued: u64,
     pub counted: u64,
+    /// The pairs that had been counted when the method last ended a generation.
+    pub generation_began: u64,
+    pub normalizer: ScoreNormalizer,
 }
 
 impl TuneContext {

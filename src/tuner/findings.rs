@@ -50,11 +50,12 @@ pub struct ParameterFindings {
 impl Findings {
     /// The findings of a method that estimates nothing but the best values.
     pub(super) fn of(best: Values, parameters: &[Parameter]) -> Self {
-        let parameters = parameters.iter().zip(best.iter()).map(|(parameter, &value)| ParameterFindings {
-            at_bound: !parameter.has_two_values() && (value <= parameter.min || value >= parameter.max),
-            ..ParameterFindings::default()
-        });
-        let parameters = parameters.collect();
+        let found = |(parameter, &value): (&Parameter, &f64)| {
+            let has_two_values = parameter.is_whole() && parameter.span() < 2.0;
+            let at_bound = !has_two_values && (value <= parameter.min || value >= parameter.max);
+            ParameterFindings { at_bound, ..ParameterFindings::default() }
+        };
+        let parameters = parameters.iter().zip(best.iter()).map(found).collect();
         Self { best, generations: 0, restarts: 0, remaining_elo: None, already_tuned: None, parameters }
     }
 }

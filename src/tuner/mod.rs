@@ -41,7 +41,7 @@ pub struct Tuner {
 impl Tuner {
     /// `budget` is in pairs, and `window` is the most pairs that the caller keeps in flight.
     pub fn new(method: &Method, parameters: Vec<Parameter>, seed: u64, budget: u64, window: u64) -> Self {
-        let tune = TuneContext { parameters, seed, budget, window, issued: 0, counted: 0 };
+        let tune = TuneContext { parameters, seed, budget, window, ..TuneContext::default() };
         Self { strategy: method.strategy(&tune), tune, generations: 0 }
     }
 
@@ -57,21 +57,20 @@ impl Tuner {
     }
 
     /// Counts the oldest pair in flight, in which `first` scored `(wins - losses) / 2`, or anything else from -1 to 1.
-    /// The last pair of the budget always ends a generation.
     pub fn count(&mut self, proposal: &Proposal, score: f64) -> Option<Generation> {
         self.tune.counted += 1;
         let score = if score.is_nan() { 0.0 } else { score.clamp(-1.0, 1.0) };
-        let ended = self.strategy.count(&self.tune, proposal, score);
-        (ended || self.is_finished()).then(|| self.close_generation())
+        let ended = self.strategy.count(&mut self.tune, proposal, score);
+        self.close_generation(ended)
     }
 
     /// Counts the oldest pair in flight, whose two settings were evaluated separately. A higher fitness is better, and
     /// `None` is a failed evaluation.
     pub fn count_fitness(&mut self, proposal: &Proposal, fitness: [Option<f64>; 2]) -> Option<Generation> {
         self.tune.counted += 1;
-        let ended = self.strategy.count_fitness(&self.tune, proposal, fitness);
-        let generation = (ended || self.is_finished()).then(|| self.close_generation())?;
-        self.strategy.after_fitness_generation(&self.tune);
+        let ended = self.strategy.count_fitness(&mut self.tune, proposal, fitness);
+        let generation = self.close_generation(ended)?;
+        self.strategy.after_fitness_generation(&mut self.tune);
         Some(generation)
     }
 
@@ -91,16 +90,22 @@ impl Tuner {
         Findings { generations: self.generations, ..self.strategy.findings(&self.tune) }
     }
 
-    fn close_generation(&mut self) -> Generation {
+    /// Closes a generation if the method has ended one or the tune is finished.
+    fn close_generation(&mut self, has_ended: bool) -> Option<Generation> {
+        if has_ended {
+            self.tune.generation_began = self.tune.counted;
+        } else if !self.is_finished() {
+            return None;
+        }
         self.generations += 1;
         let findings = self.findings();
-        Generation {
+        Some(Generation {
             number: self.generations,
             pairs: self.tune.counted,
             restarts: findings.restarts,
             uncertainty: findings.parameters.iter().map(|parameter| parameter.uncertainty).collect(),
             remaining_elo: findings.remaining_elo,
             champion: findings.best,
-        }
+        })
     }
 }

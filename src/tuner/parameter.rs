@@ -23,6 +23,11 @@ pub struct SpsaGains {
     pub r_end: f64,
 }
 
+impl SpsaGains {
+    /// The final learning rate that fishtest and OpenBench users customarily give.
+    pub const DEFAULT_R_END: f64 = 0.002;
+}
+
 /// A checked parameter: all numbers are finite, `min < max`, and the start lies between them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
@@ -49,12 +54,13 @@ impl Parameter {
         }
     }
 
-    pub(super) fn is_whole(&self) -> bool {
-        self.kind != Kind::Real
+    /// The parameter's own gains, or else the customary ones.
+    pub fn gains_or_default(&self) -> SpsaGains {
+        self.gains.unwrap_or(SpsaGains { c_end: self.span() / 20.0, r_end: SpsaGains::DEFAULT_R_END })
     }
 
-    pub(super) fn has_two_values(&self) -> bool {
-        self.is_whole() && self.span() < 2.0
+    pub(super) fn is_whole(&self) -> bool {
+        self.kind != Kind::Real
     }
 
     pub(super) fn span(&self) -> f64 {

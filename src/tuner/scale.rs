@@ -5,7 +5,7 @@ use super::{Kind, Parameter};
 /// A range of integers up to this span is coarse: every value in it is a candidate.
 const COARSE_SPAN: f64 = 16.0;
 /// A range of more units than this says no more about the scale than one of this many.
-const LONGEST_INFORMATIVE_SPAN: f64 = 20_000.0;
+const MAX_INFORMATIVE_SPAN: f64 = 20_000.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
@@ -60,5 +60,5 @@ fn unit(parameter: &Parameter) -> f64 {
 }
 
 fn informative_span(parameter: &Parameter) -> f64 {
-    parameter.span().min(LONGEST_INFORMATIVE_SPAN * unit(parameter))
+    parameter.span().min(MAX_INFORMATIVE_SPAN * unit(parameter))
 }

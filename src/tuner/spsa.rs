@@ -5,13 +5,12 @@
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
-use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
 use super::{Findings, Parameter, Proposal, SpsaGains, Strategy, TuneContext, Values};
 
 /// SPSA has no generations of its own; it reports its progress this many times in a run.
 const REPORTS: u64 = 40;
-const FEWEST_PAIRS_PER_REPORT: u64 = 8;
+const MIN_PAIRS_PER_REPORT: u64 = 8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -54,7 +53,7 @@ impl SpsaSettings {
         Iteration {
             perturbation_factor: (planned / current).powf(self.gamma),
             step_factor: ((stability + planned) / (stability + current)).powf(self.alpha),
-            least_whole_perturbation: if open_bench { 0.5 } else { 0.0 },
+            min_whole_perturbation: if open_bench { 0.5 } else { 0.0 },
         }
     }
 }
@@ -63,39 +62,32 @@ impl SpsaSettings {
 struct Iteration {
     perturbation_factor: f64,
     step_factor: f64,
-    least_whole_perturbation: f64,
+    min_whole_perturbation: f64,
 }
 
 impl Iteration {
     /// The distance of each side from the current value: c_k in the published formulas.
     fn perturbation(&self, parameter: &Parameter) -> f64 {
-        let least = if parameter.is_whole() { self.least_whole_perturbation } else { 0.0 };
-        (gains(parameter).c_end * self.perturbation_factor).clamp(least.max(f64::MIN_POSITIVE), f64::MAX)
+        let min = if parameter.is_whole() { self.min_whole_perturbation } else { 0.0 };
+        (parameter.gains_or_default().c_end * self.perturbation_factor).clamp(min.max(f64::MIN_POSITIVE), f64::MAX)
     }
 
     /// The move for each game won: R_k · c_k in the published formulas.
     fn step(&self, parameter: &Parameter) -> f64 {
-        let SpsaGains { c_end, r_end } = gains(parameter);
+        let SpsaGains { c_end, r_end } = parameter.gains_or_default();
         (r_end * self.step_factor * c_end * (c_end / self.perturbation(parameter))).min(f64::MAX)
     }
-}
-
-fn gains(parameter: &Parameter) -> SpsaGains {
-    parameter.gains.unwrap_or(SpsaGains { c_end: parameter.span() / 20.0, r_end: 0.002 })
 }
 
 pub(super) struct Spsa {
     settings: SpsaSettings,
     /// The current values, not rounded.
     theta: Vec<f64>,
-    /// The pairs counted at the last report.
-    reported: u64,
-    normalizer: ScoreNormalizer,
 }
 
 impl Spsa {
     pub fn new(tune: &TuneContext, settings: SpsaSettings) -> Self {
-        Self { settings, theta: Values::start(&tune.parameters).0, reported: 0, normalizer: ScoreNormalizer::default() }
+        Self { settings, theta: Values::start(&tune.parameters).0 }
     }
 }
 
@@ -120,7 +112,7 @@ impl Strategy for Spsa {
         Some(Proposal { first, second, purpose: Purpose::Perturbation { counted: tune.counted, signs } })
     }
 
-    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+    fn count(&mut self, tune: &mut TuneContext, proposal: &Proposal, score: f64) -> bool {
         if let Purpose::Perturbation { counted, signs } = &proposal.purpose {
             let iteration = self.settings.iteration(*counted, tune.budget);
             for ((theta, parameter), &sign) in self.theta.iter_mut().zip(&tune.parameters).zip(signs) {
@@ -128,21 +120,13 @@ impl Strategy for Spsa {
                 *theta = parameter.clamp(*theta + iteration.step(parameter) * net_wins);
             }
         }
-        let due = tune.counted - self.reported >= (tune.budget / REPORTS).max(FEWEST_PAIRS_PER_REPORT);
-        if due {
-            self.reported = tune.counted;
-        }
-        due
-    }
-
-    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
-        let score = self.normalizer.score(fitness);
-        self.count(tune, proposal, score)
+        tune.counted - tune.generation_began >= (tune.budget / REPORTS).max(MIN_PAIRS_PER_REPORT)
     }
 
     fn findings(&self, tune: &TuneContext) -> Findings {
         let best = tune.parameters.iter().zip(&self.theta).map(|(parameter, &theta)| {
-            if theta == parameter.start { theta } else { parameter.snap(theta, gains(parameter).c_end / 10.0) }
+            let precision = parameter.gains_or_default().c_end / 10.0;
+            if theta == parameter.start { theta } else { parameter.snap(theta, precision) }
         });
         Findings::of(Values(best.collect()), &tune.parameters)
     }

@@ -46,13 +46,16 @@ pub(super) trait Strategy: Send + Sync {
     fn issue(&mut self, _proposal: &Proposal) {}
 
     /// Counts a pair of games, and returns whether a generation has ended.
-    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool;
+    fn count(&mut self, tune: &mut TuneContext, proposal: &Proposal, score: f64) -> bool;
 
-    /// Counts a pair of evaluations, and returns whether a generation has ended.
-    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool;
+    /// Counts a pair of evaluations, by default as if it were a pair of games.
+    fn count_fitness(&mut self, tune: &mut TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+        let score = tune.normalizer.score(fitness);
+        self.count(tune, proposal, score)
+    }
 
     /// This is called when a generation of evaluations has ended and its findings have been taken.
-    fn after_fitness_generation(&mut self, _tune: &TuneContext) {}
+    fn after_fitness_generation(&mut self, _tune: &mut TuneContext) {}
 
     /// Whether the method has no pair in flight and no use for the rest of the budget.
     fn has_converged(&self) -> bool {

@@ -38,7 +38,7 @@ pub(super) fn awkward_parameters() -> Vec<Parameter> {
     ]
 }
 
-fn assert_playable(parameters: &[Parameter], values: &Values) {
+pub(super) fn assert_playable(parameters: &[Parameter], values: &[f64]) {
     assert_eq!(values.len(), parameters.len());
     for (parameter, &value) in parameters.iter().zip(values.iter()) {
         assert!((parameter.min..=parameter.max).contains(&value), "{value} for {parameter:?}");

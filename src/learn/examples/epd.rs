@@ -1,7 +1,6 @@
 //! Labelled EPD: a position a line, followed by a result, a score or both.
 
 use std::io::BufRead;
-use std::ops::ControlFlow;
 
 use anyhow::Result;
 use shakmaty::Position;
@@ -9,7 +8,7 @@ use shakmaty::Position;
 use super::{ExampleSink, Labels, parse_points};
 use crate::chess::epd::{EpdLine, has_content};
 
-pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Result<ControlFlow<()>> {
+pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Result<()> {
     let (mut previous_game, mut previous_pieces) = (None, 0);
     for (number, text) in (1u64..).zip(reader.lines()) {
         let text = text?;
@@ -34,11 +33,12 @@ pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Res
             sink.start_game();
         }
         (previous_game, previous_pieces) = (game, pieces);
-        if sink.add(&line.position, labels)?.is_break() {
-            return Ok(ControlFlow::Break(()));
+        sink.add(&line.position, labels)?;
+        if sink.is_full() {
+            break;
         }
     }
-    Ok(ControlFlow::Continue(()))
+    Ok(())
 }
 
 fn labels(line: &EpdLine) -> Labels {
@@ -49,16 +49,14 @@ fn labels(line: &EpdLine) -> Labels {
         return Labels { points: result, centipawns: score.map(|score| line.position.turn().fold_wb(score, -score)) };
     }
     let is_separator = |character: char| character.is_whitespace() || "|[];,\"".contains(character);
-    match line.rest.split(is_separator).filter(|word| !word.is_empty()).collect::<Vec<_>>()[..] {
-        [result] => Labels { points: parse_points(result), centipawns: None },
-        [result, score] if line.rest.starts_with('[') => {
-            Labels { points: parse_points(result), centipawns: number(score) }
-        }
-        [score, result] if number(score).is_some() => {
-            Labels { points: parse_points(result), centipawns: number(score) }
-        }
-        _ => Labels::default(),
-    }
+    let words: Vec<_> = line.rest.split(is_separator).filter(|word| !word.is_empty()).collect();
+    let (result, centipawns) = match words[..] {
+        [result] => (result, None),
+        [result, score] if line.rest.starts_with('[') => (result, number(score)),
+        [score, result] if number(score).is_some() => (result, number(score)),
+        _ => return Labels::default(),
+    };
+    Labels { points: parse_points(result), centipawns }
 }
 
 #[cfg(test)]

@@ -4,7 +4,6 @@ mod epd;
 mod pgn;
 
 use std::io::BufRead;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -48,7 +47,7 @@ pub struct DataCounts {
     pub first_fault: Option<String>,
 }
 
-/// What a file says of a position, for White.
+/// A position's result and score as a file gives them, from White's side.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 struct Labels {
     points: Option<f32>,
@@ -58,23 +57,23 @@ struct Labels {
 impl DataSource {
     pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<DataCounts> {
         let files: Vec<PathBuf> = self.paths.iter().map(|path| data_file(path)).collect::<Result<_>>()?;
-        let mut sink =
-            ExampleSink { source: self, visit: &mut visit, inventory: DataCounts::default(), in_game: false };
+        let mut sink = ExampleSink { source: self, visit: &mut visit, counts: DataCounts::default(), in_game: false };
         for path in &files {
             let mut reader = text::open(path)?;
             let name = path.display().to_string();
             sink.start_game();
             let read = if is_pgn(path, &mut reader)? { pgn::read } else { epd::read };
-            if read(&mut reader, &name, &mut sink)?.is_break() {
+            read(&mut reader, &name, &mut sink)?;
+            if sink.is_full() {
                 break;
             }
         }
-        self.check(sink.inventory)
+        self.check(sink.counts)
     }
 
-    fn check(&self, inventory: DataCounts) -> Result<DataCounts> {
-        if inventory.games == 0 {
-            let fault = inventory.first_fault.map(|fault| format!(" (first fault: {fault})")).unwrap_or_default();
+    fn check(&self, counts: DataCounts) -> Result<DataCounts> {
+        if counts.games == 0 {
+            let fault = counts.first_fault.map(|fault| format!(" (first fault: {fault})")).unwrap_or_default();
             let (label, advice) = match self.score_weight {
                 0.0 => ("a game's result", "`--score-weight 1` learns from scores instead"),
                 1.0 => ("a score", "`--score-weight 0` learns from results instead"),
@@ -82,8 +81,8 @@ impl DataSource {
             };
             bail!("found no quiet position with {label}{fault}: give labelled EPD, PGN or a run's folder; {advice}");
         }
-        ensure!(inventory.held_out > 0, "the positions are of too few games to hold some out: give at least three");
-        Ok(inventory)
+        ensure!(counts.held_out > 0, "the positions are of too few games to hold some out: give at least three");
+        Ok(counts)
     }
 
     fn target(&self, labels: Labels) -> Option<f32> {
@@ -108,7 +107,7 @@ fn is_pgn(path: &Path, reader: &mut impl BufRead) -> Result<bool> {
 struct ExampleSink<'a> {
     source: &'a DataSource,
     visit: &'a mut dyn FnMut(Example) -> Result<()>,
-    inventory: DataCounts,
+    counts: DataCounts,
     /// Whether the current game has given a position yet.
     in_game: bool,
 }
@@ -118,27 +117,25 @@ impl ExampleSink<'_> {
         self.in_game = false;
     }
 
-    fn accepts(&self, labels: Labels) -> bool {
-        self.source.target(labels).is_some()
-    }
-
-    /// Breaks when no more positions are wanted.
-    fn add(&mut self, position: &Chess, labels: Labels) -> Result<ControlFlow<()>> {
-        let inventory = &mut self.inventory;
+    fn add(&mut self, position: &Chess, labels: Labels) -> Result<()> {
+        let counts = &mut self.counts;
         if let Some(target) = self.source.target(labels).filter(|_| !position.is_check()) {
-            inventory.games += u64::from(!self.in_game);
+            counts.games += u64::from(!self.in_game);
             self.in_game = true;
-            let held_out = is_held_out(inventory.games);
-            *if held_out { &mut inventory.held_out } else { &mut inventory.training } += 1;
+            let held_out = is_held_out(counts.games);
+            *if held_out { &mut counts.held_out } else { &mut counts.training } += 1;
             (self.visit)(Example { position, target, held_out })?;
         }
-        let full = self.source.limit.is_some_and(|limit| inventory.training + inventory.held_out >= limit);
-        Ok(if full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        Ok(())
+    }
+
+    fn is_full(&self) -> bool {
+        self.source.limit.is_some_and(|limit| self.counts.training + self.counts.held_out >= limit)
     }
 
     fn skip(&mut self, fault: impl FnOnce() -> String) {
-        self.inventory.faulty += 1;
-        self.inventory.first_fault.get_or_insert_with(fault);
+        self.counts.faulty += 1;
+        self.counts.first_fault.get_or_insert_with(fault);
     }
 }
 
@@ -148,11 +145,7 @@ fn parse_points(text: &str) -> Option<f32> {
 }
 
 fn white_points(result: GameResult) -> f32 {
-    match result {
-        GameResult::WhiteWins => 1.0,
-        GameResult::Draw => 0.5,
-        GameResult::BlackWins => 0.0,
-    }
+    result.for_white().points() as f32
 }
 
 #[cfg(test)]
@@ -167,12 +160,12 @@ mod tests {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, text).unwrap();
         let mut found = Vec::new();
-        let inventory = DataSource { paths: vec![file.path().into()], score_weight, limit: None }.read(|example| {
+        let counts = DataSource { paths: vec![file.path().into()], score_weight, limit: None }.read(|example| {
             let epd = Epd::from_position(example.position, EnPassantMode::Legal).to_string();
             found.push((epd, example.target, example.held_out));
             Ok(())
         });
-        (found, inventory.unwrap())
+        (found, counts.unwrap())
     }
 
     #[test]
@@ -203,18 +196,18 @@ mod tests {
                    [Result \"0-1\"]\n\n1. a3 Ke5 0-1\n\n\
                    [Result \"1/2-1/2\"]\n\n1. h3 1/2-1/2\n\n\
                    1. h4 0-1\n";
-        let (found, inventory) = read(pgn, 0.0);
+        let (found, counts) = read(pgn, 0.0);
         // After 1. e4 and after 2... a6; 2. exd5 is a capture, after it the pawn hangs, and 3. Bb5 is check.
         assert_eq!(found.iter().map(|example| example.1).collect::<Vec<_>>(), [1.0, 1.0, 0.5, 0.0]);
-        assert!(inventory.first_fault.unwrap().contains("game 3: Ke5"));
+        assert!(counts.first_fault.unwrap().contains("game 3: Ke5"));
     }
 
     #[test]
     fn the_lines_of_one_game_are_held_out_together() {
         let epd = "7k/8/8/8/8/8/PP6/K7 w - - [1.0]\n7k/8/8/8/8/8/P7/K7 b - - [1.0]\nnonsense\n\
                    7k/8/8/8/8/8/PPP5/K7 w - - [1.0]\n7k/8/8/8/8/8/P7/K7 w - - [0.5]\n";
-        let (found, inventory) = read(epd, 0.0);
+        let (found, counts) = read(epd, 0.0);
         assert_eq!(found.iter().map(|example| example.2).collect::<Vec<_>>(), [false, false, false, true]);
-        assert_eq!((inventory.games, inventory.faulty), (3, 1));
+        assert_eq!((counts.games, counts.faulty), (3, 1));
     }
 }

@@ -1,7 +1,6 @@
 //! The quiet positions of PGN games, with the games' results and the scores in their comments.
 
 use std::io::BufRead;
-use std::ops::ControlFlow::{self, Break, Continue};
 
 use anyhow::{Context, Result};
 use shakmaty::{Chess, Move, Position};
@@ -15,7 +14,7 @@ const MAX_PLIES: usize = 2_000;
 /// These words in a `Termination` tag show a loss by the clock or by a fault, which says nothing of the positions.
 const FORFEITS: [&str; 6] = ["time", "abandon", "illegal", "stall", "crash", "infraction"];
 
-pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Result<ControlFlow<()>> {
+pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Result<()> {
     for (number, game) in (1u64..).zip(read_games(reader)) {
         let game = game.with_context(|| format!("{name}, game {number}"))?;
         let termination = game.tags.termination.to_ascii_lowercase();
@@ -23,19 +22,20 @@ pub fn read(reader: &mut dyn BufRead, name: &str, sink: &mut ExampleSink) -> Res
         let points = points.filter(|_| !FORFEITS.iter().any(|word| termination.contains(word)));
         // Most games of a Lichess dump have no scores, and are not worth replaying.
         let centipawns = game.plies.iter().any(|ply| ply.comments.eval.is_some()).then_some(0.0);
-        if game.tags.is_chess960().is_err() || !sink.accepts(Labels { points, centipawns }) {
+        if game.tags.is_chess960().is_err() || sink.source.target(Labels { points, centipawns }).is_none() {
             continue;
         }
         sink.start_game();
         let positions =
             quiet_positions(&game).inspect_err(|error| sink.skip(|| format!("{name}, game {number}: {error:#}")));
         for (position, centipawns) in positions.unwrap_or_default() {
-            if sink.add(&position, Labels { points, centipawns })?.is_break() {
-                return Ok(Break(()));
+            sink.add(&position, Labels { points, centipawns })?;
+            if sink.is_full() {
+                return Ok(());
             }
         }
     }
-    Ok(Continue(()))
+    Ok(())
 }
 
 /// Returns each quiet position with its centipawns for White.

@@ -7,12 +7,11 @@ use anyhow::Result;
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
-use rayon::prelude::*;
 use shakmaty::Role;
 
+use super::Epoch;
 use super::adam::Adam;
 use super::examples::{DataCounts, DataSource};
-use super::{Epoch, sigmoid};
 use crate::engines::chess::eval::{FEATURES, Term, Weights, table};
 use features::{FeatureMatrix, FeatureRow, FloatWeights};
 use prior::Prior;
@@ -20,7 +19,6 @@ use prior::Prior;
 /// The highest learning rate, in centipawns a step.
 const PEAK_RATE: f32 = 2.0;
 const STEPS_PER_EPOCH: usize = 128;
-const ROWS_PER_TASK: usize = 512;
 
 pub struct TexelData {
     pub inventory: DataCounts,
@@ -34,7 +32,7 @@ pub struct TexelFit {
     pub weights: Weights,
     /// The centipawns that multiply the odds of winning by e.
     pub scale: f64,
-    /// The losses are mean cross-entropies on the held-out positions, with the starting weights and with the fitted ones.
+    /// Both losses are mean cross-entropies on the held-out positions.
     pub loss_before: f64,
     pub loss_after: f64,
 }
@@ -55,7 +53,7 @@ impl TexelData {
     /// Fits the scale to `start` and keeps it, so that the weights stay in the units of `start`.
     pub fn fit(&self, start: &Weights, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> TexelFit {
         let start_values = to_values(start);
-        let slope = fit_slope(&self.training, &start_values);
+        let slope = self.training.fit_slope(&start_values);
         let mut values = start_values.clone();
         let mut rows: Vec<&FeatureRow> = self.training.rows.iter().collect();
         let batch_size = rows.len().div_ceil(STEPS_PER_EPOCH);
@@ -68,7 +66,7 @@ impl TexelData {
             rows.shuffle(&mut random);
             let mut total_loss = 0.0;
             for batch in rows.chunks(batch_size) {
-                let (loss, mut gradient) = loss_and_gradient(&self.training, batch, &values, slope);
+                let (loss, mut gradient) = self.training.loss_and_gradient(batch, &values, slope);
                 total_loss += loss * batch.len() as f64;
                 prior.add_gradient(&values, &mut gradient);
                 adam.update(values.as_flattened_mut(), gradient.as_flattened());
@@ -76,66 +74,17 @@ impl TexelData {
             }
             centre_tables(&mut values, &occurrences);
             keep_in_range(&mut values);
-            let held_out_loss = mean_loss(&self.held_out, &values, slope);
+            let held_out_loss = self.held_out.mean_loss(&values, slope);
             report(Epoch { number, training_loss: total_loss / rows.len() as f64, held_out_loss });
         }
         let weights = Weights(std::array::from_fn(|feature| values[feature].map(|value| value.round() as i32)));
-        let [loss_before, loss_after] =
-            [start, &weights].map(|each| mean_loss(&self.held_out, &to_values(each), slope));
+        let [loss_before, loss_after] = [start, &weights].map(|each| self.held_out.mean_loss(&to_values(each), slope));
         TexelFit { weights, scale: 1.0 / f64::from(slope), loss_before, loss_after }
     }
 }
 
 fn to_values(weights: &Weights) -> Vec<[f32; 2]> {
     weights.0.iter().map(|pair| pair.map(|weight| weight as f32)).collect()
-}
-
-fn cross_entropy(logit: f32, target: f32) -> f64 {
-    f64::from(logit.max(0.0) + (-logit.abs()).exp().ln_1p() - target * logit)
-}
-
-fn mean_loss(matrix: &FeatureMatrix, values: &FloatWeights, slope: f32) -> f64 {
-    let loss = |row: &FeatureRow| cross_entropy(slope * matrix.evaluate(row, values), row.target);
-    let sums: Vec<f64> = matrix.rows.par_chunks(ROWS_PER_TASK).map(|chunk| chunk.iter().map(loss).sum()).collect();
-    sums.iter().sum::<f64>() / matrix.rows.len() as f64
-}
-
-/// The loss and the gradient are means over the batch.
-fn loss_and_gradient(
-    matrix: &FeatureMatrix,
-    batch: &[&FeatureRow],
-    values: &FloatWeights,
-    slope: f32,
-) -> (f64, Vec<[f32; 2]>) {
-    let sum_chunk = |chunk: &[&FeatureRow]| {
-        let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
-        for row in chunk {
-            let logit = slope * matrix.evaluate(row, values);
-            loss += cross_entropy(logit, row.target) / batch.len() as f64;
-            matrix.add_gradient(row, slope * (sigmoid(logit) - row.target) / batch.len() as f32, &mut gradient);
-        }
-        (loss, gradient)
-    };
-    let (mut loss, mut gradient) = (0.0, vec![[0.0; 2]; FEATURES]);
-    for (chunk_loss, part) in batch.par_chunks(ROWS_PER_TASK).map(sum_chunk).collect::<Vec<_>>() {
-        loss += chunk_loss;
-        gradient.as_flattened_mut().iter_mut().zip(part.as_flattened()).for_each(|(sum, slope)| *sum += slope);
-    }
-    (loss, gradient)
-}
-
-/// Finds the slope, in logits per centipawn, with the least loss. The loss is convex, so its derivative is bisected.
-fn fit_slope(matrix: &FeatureMatrix, values: &FloatWeights) -> f32 {
-    let points: Vec<(f32, f32)> =
-        matrix.rows.par_iter().map(|row| (matrix.evaluate(row, values), row.target)).collect();
-    let (mut low, mut high) = (1.0 / 2000.0, 1.0 / 20.0f32);
-    for _ in 0..14 {
-        let slope = (low * high).sqrt();
-        let derivative: f64 =
-            points.iter().map(|(eval, target)| f64::from(eval * (sigmoid(slope * eval) - target))).sum();
-        if derivative < 0.0 { low = slope } else { high = slope }
-    }
-    low
 }
 
 fn keep_in_range(values: &mut FloatWeights) {
@@ -168,6 +117,7 @@ mod tests {
 
     use super::*;
     use crate::engines::chess::eval::evaluate;
+    use crate::learn::sigmoid;
 
     /// Plays at random, and labels the positions with exactly what `truth` predicts at a scale of 300.
     fn labelled_by(truth: &Weights, seed: u64, games: usize) -> FeatureMatrix {
@@ -189,21 +139,21 @@ mod tests {
     #[test]
     fn rows_evaluate_as_the_engine_does_and_give_back_the_scale() {
         let (matrix, values) = (labelled_by(&Weights::shipped(), 1, 10), to_values(&Weights::shipped()));
-        assert!(
-            matrix.rows.iter().all(|row| (sigmoid(matrix.evaluate(row, &values) / 300.0) - row.target).abs() < 0.001)
-        );
-        assert!((1.0 / fit_slope(&matrix, &values) - 300.0).abs() < 2.0);
+        for row in &matrix.rows {
+            assert!((sigmoid(matrix.evaluate(row, &values) / 300.0) - row.target).abs() < 0.001);
+        }
+        assert!((1.0 / matrix.fit_slope(&values) - 300.0).abs() < 2.0);
     }
 
     #[test]
     fn the_gradient_matches_finite_differences() {
         let (matrix, values) = (labelled_by(&Weights::shipped(), 2, 4), to_values(&Weights::naive()));
-        let (_, gradient) = loss_and_gradient(&matrix, &matrix.rows.iter().collect::<Vec<_>>(), &values, 0.004);
+        let (_, gradient) = matrix.loss_and_gradient(&matrix.rows.iter().collect::<Vec<_>>(), &values, 0.004);
         for index in (0..2 * FEATURES).step_by(7) {
             let loss_at = |shift: f32| {
                 let mut shifted = values.clone();
                 shifted.as_flattened_mut()[index] += shift;
-                mean_loss(&matrix, &shifted, 0.004)
+                matrix.mean_loss(&shifted, 0.004)
             };
             let (numeric, analytic) = ((loss_at(1.0) - loss_at(-1.0)) / 2.0, f64::from(gradient.as_flattened()[index]));
             assert!((numeric - analytic).abs() < 2e-8 + 0.01 * analytic.abs(), "{index}: {numeric} {analytic}");

@@ -35,12 +35,10 @@ impl Prior {
             }
         }
         for (square, feature) in Role::ALL.into_iter().flat_map(|role| table(role).enumerate()) {
-            let neighbours = [(square % 8 < 7, feature + 1), (square < 56, feature + 8)];
-            for (exists, neighbour) in neighbours {
+            for (exists, neighbour) in [(square % 8 < 7, feature + 1), (square < 56, feature + 8)] {
                 if exists && occurrences[feature] > 0.0 && occurrences[neighbour] > 0.0 {
-                    difference_priors.extend(
-                        [0, 1].map(|phase| (2 * feature + phase, 2 * neighbour + phase, precision(NEIGHBOUR_SD))),
-                    );
+                    let prior = |phase: usize| (2 * feature + phase, 2 * neighbour + phase, precision(NEIGHBOUR_SD));
+                    difference_priors.extend([0, 1].map(prior));
                 }
             }
         }

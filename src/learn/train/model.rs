@@ -14,6 +14,7 @@ use crate::engines::chess::net::{self, HIDDEN, HIDDEN_ONE, INPUTS, Net, OUTPUT_L
 use crate::learn::sigmoid;
 
 type WeightRow = [f32; HIDDEN];
+type Matrix = [WeightRow];
 
 /// The net has a row for each input, followed by the rows below. The output's bias is the first value of its row.
 const HIDDEN_BIAS: usize = INPUTS;
@@ -108,13 +109,7 @@ fn add(sum: &mut WeightRow, row: &WeightRow) {
 }
 
 /// Adds `weight` times the gradient of one record's squared error, and returns `weight` times that error.
-fn backpropagate(
-    net: &[WeightRow],
-    record: &PackedPosition,
-    mirror: usize,
-    weight: f32,
-    gradient: &mut [WeightRow],
-) -> f64 {
+fn backpropagate(net: &Matrix, record: &PackedPosition, mirror: usize, weight: f32, gradient: &mut Matrix) -> f64 {
     let (mut buffer, mut pieces) = ([[0; 2]; 32], 0);
     for (square, piece) in record.pieces() {
         buffer[pieces] = Color::ALL.map(|perspective| net::input(perspective, piece, square) ^ mirror);
@@ -138,10 +133,8 @@ fn backpropagate(
     let slope = weight * 2.0 * error * prediction * (1.0 - prediction);
     gradient[OUTPUT_BIAS][0] += slope;
     for (perspective, hidden) in hidden.iter().enumerate() {
-        add(
-            &mut gradient[OUTPUT_WEIGHTS.start + perspective],
-            &std::array::from_fn(|unit| slope * hidden[unit] * hidden[unit]),
-        );
+        let output_slopes = std::array::from_fn(|unit| slope * hidden[unit] * hidden[unit]);
+        add(&mut gradient[OUTPUT_WEIGHTS.start + perspective], &output_slopes);
         let slopes: WeightRow = std::array::from_fn(|unit| {
             let unclipped = if hidden[unit] < 1.0 { hidden[unit] } else { 0.0 };
             2.0 * slope * output_weights[perspective][unit] * unclipped

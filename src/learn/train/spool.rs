@@ -107,11 +107,8 @@ mod tests {
         let written: Vec<f32> = (0..2500u16).map(f32::from).collect();
         written.iter().for_each(|&target| spool.push(PackedPosition::new(&Chess::new(), target)).unwrap());
         let mut read = Vec::new();
-        spool
-            .shuffled(&mut ChaCha8Rng::seed_from_u64(0), |records| {
-                read.extend(records.iter().map(PackedPosition::target))
-            })
-            .unwrap();
+        let visit = |records: &[PackedPosition]| read.extend(records.iter().map(PackedPosition::target));
+        spool.shuffled(&mut ChaCha8Rng::seed_from_u64(0), visit).unwrap();
         assert_ne!(read, written);
         read.sort_by(f32::total_cmp);
         assert_eq!(read, written);

@@ -14,14 +14,11 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::text;
-use crate::tuner::{Kind, Parameter, SpsaGains, Values};
+use crate::tuner::{Kind, Parameter, Values};
 pub use request::{MAX_MAGNITUDE, ParameterRequest};
 
 pub const MAX_PARAMETERS: usize = 4_096;
 pub const MAX_FILE_BYTES: u64 = 4 << 20;
-
-/// The final learning rate that fishtest and OpenBench users customarily give.
-const CUSTOMARY_R_END: f64 = 0.002;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -47,11 +44,11 @@ impl ParameterFormat {
 
     /// Writes a parameter file whose start values are `values`.
     pub fn render(self, parameters: &[Parameter], values: &Values) -> String {
-        let restarted = |(parameter, &value): (&Parameter, &f64)| Parameter {
+        let with_start = |(parameter, &value): (&Parameter, &f64)| Parameter {
             start: if parameter.kind == Kind::Real { value } else { value.round() } + 0.0,
             ..parameter.clone()
         };
-        let parameters: Vec<_> = parameters.iter().zip(values.iter()).map(restarted).collect();
+        let parameters: Vec<_> = parameters.iter().zip(values.iter()).map(with_start).collect();
         match self {
             Self::Toml => own_toml::render(&parameters),
             Self::Fishtest | Self::OpenBench => table::render(&parameters, self),
@@ -66,7 +63,7 @@ pub struct ParameterFile {
     pub requests: Vec<ParameterRequest>,
 }
 
-/// Reads a parameter file of any format, which is told by its content.
+/// Reads a parameter file of any format, which is detected from its content.
 pub fn read(path: &Path) -> Result<ParameterFile> {
     parse(&text::read(path, MAX_FILE_BYTES)?).with_context(|| format!("in {}", path.display()))
 }
@@ -96,9 +93,4 @@ pub fn check_list(requests: &[ParameterRequest]) -> Result<()> {
         ensure!(names.insert(name.to_lowercase()), "the parameter `{name}` is given twice: remove one");
     }
     Ok(())
-}
-
-/// The gains for a format that must have them: the parameter's own, or else the customary ones.
-fn gains_of(parameter: &Parameter) -> SpsaGains {
-    parameter.gains.unwrap_or(SpsaGains { c_end: (parameter.max - parameter.min) / 20.0, r_end: CUSTOMARY_R_END })
 }

@@ -14,7 +14,7 @@ pub fn is_recognised(text: &str) -> bool {
 }
 
 pub fn parse(text: &str) -> Result<Vec<ParameterRequest>> {
-    /// Other keys are passed over, so that a whole run's configuration serves too.
+    /// Other keys are ignored, so that a run's whole configuration file can be given.
     #[derive(Deserialize)]
     struct File {
         #[serde(default)]

@@ -8,7 +8,6 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::CUSTOMARY_R_END;
 use crate::text::excerpt;
 use crate::tuner::{Kind, SpsaGains, UNBOUNDED};
 
@@ -40,8 +39,8 @@ impl ParameterRequest {
     }
 
     /// A request from an SPSA file, which states the kind apart from the numbers.
-    pub(super) fn from_spsa(name: &str, kind: Kind, [start, min, max]: [f64; 3], gains: SpsaGains) -> Result<Self> {
-        let (name, gains) = (normalise_name(name), Some(gains));
+    pub(super) fn from_spsa(name: &str, kind: Kind, [start, min, max, c_end, r_end]: [f64; 5]) -> Result<Self> {
+        let (name, gains) = (normalise_name(name), Some(SpsaGains { c_end, r_end }));
         let mut request =
             Self { name, kind: Some(kind), start: Some(start), min: Some(min), max: Some(max), gains }.checked()?;
         if kind == Kind::Integer {
@@ -144,7 +143,7 @@ impl TryFrom<toml::Value> for Literal {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Table {
+struct TomlTable {
     name: String,
     start: Option<Literal>,
     min: Option<Literal>,
@@ -174,11 +173,12 @@ impl<'de> Visitor<'de> for TableOrString {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<ParameterRequest, A::Error> {
-        let Table { name, start, min, max, c_end, r_end } = Table::deserialize(MapAccessDeserializer::new(map))?;
+        let TomlTable { name, start, min, max, c_end, r_end } =
+            TomlTable::deserialize(MapAccessDeserializer::new(map))?;
         if c_end.is_none() && r_end.is_some() {
             return Err(A::Error::custom("r_end has no meaning without c_end: give both"));
         }
-        let gains = c_end.map(|c_end| SpsaGains { c_end, r_end: r_end.unwrap_or(CUSTOMARY_R_END) });
+        let gains = c_end.map(|c_end| SpsaGains { c_end, r_end: r_end.unwrap_or(SpsaGains::DEFAULT_R_END) });
         ParameterRequest::from_literals(&name, [start, min, max], gains).map_err(A::Error::custom)
     }
 }

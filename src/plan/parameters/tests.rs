@@ -2,6 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
+use crate::tuner::SpsaGains;
 
 const FORMATS: [ParameterFormat; 4] =
     [ParameterFormat::Toml, ParameterFormat::Fishtest, ParameterFormat::OpenBench, ParameterFormat::WeatherFactory];
@@ -75,6 +76,7 @@ fn fishtest_and_weather_factory_parameters_are_integers() {
 #[test]
 fn tables_read_the_same_however_they_were_saved() {
     let requests = vec![with_gains("Roi sûr=300:-100:1500", 20.0), with_gains("Lmr=0.75:0.25:1.125", 0.06)];
+    let expected = ParameterFile { format: ParameterFormat::OpenBench, requests };
     for text in [
         "Roi sûr, int, 300, -100, 1500, 20, 0.002\nLmr, float, 0.75, 0.25, 1.125, 0.06, 0.002",
         "sep=;\nTune 7;;\n\nNom;Genre;Début\nRoi sûr;int;300;-100;1.500;20;0,002;;\n;;;\nLmr;float;0,75;0,25;1,125;0,06;2E-03",
@@ -82,10 +84,7 @@ fn tables_read_the_same_however_they_were_saved() {
         "\"Roi sûr\",\"int\",300,-100,\"1,500\",20,0.002\nLmr, \"float\", \"0.75\",0.25,1.125,0.06,0.002",
         "Name,Min,Max,Value,Type,Notes,C_end,R_end\nRoi sûr,-100,1500,300,int,,20,0.002\nLmr,0.25,1.125,0.75,float,x,0.06,0.002",
     ] {
-        assert_eq!(
-            parse(text).unwrap(),
-            ParameterFile { format: ParameterFormat::OpenBench, requests: requests.clone() }
-        );
+        assert_eq!(parse(text).unwrap(), expected);
     }
 }
 
@@ -160,7 +159,7 @@ fn tuned(format: ParameterFormat) -> impl Strategy<Value = Vec<(Parameter, f64)>
                 Kind::Real => (f64::from(low) / 1000.0, f64::from(low + width) / 1000.0),
                 Kind::Switch => (0.0, 1.0),
             };
-            let gains = Some(SpsaGains { c_end: f64::from(width) / 8.0, r_end: CUSTOMARY_R_END });
+            let gains = Some(SpsaGains { c_end: f64::from(width) / 8.0, r_end: 0.002 });
             let parameter = Parameter { name: format!("{name}{index}"), kind, start: min, min, max, gains };
             (parameter, (min + share * (max - min)).min(max))
         };

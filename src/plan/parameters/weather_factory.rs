@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{CUSTOMARY_R_END, ParameterRequest, gains_of};
+use super::ParameterRequest;
 use crate::tuner::{Kind, Parameter, SpsaGains};
 
 #[derive(Deserialize)]
@@ -31,9 +31,8 @@ impl<'de> Visitor<'de> for ParametersVisitor {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Vec<ParameterRequest>, A::Error> {
         let mut requests = Vec::new();
         while let Some((name, JsonParameter { value, min_value, max_value, step })) = map.next_entry::<String, _>()? {
-            let gains = SpsaGains { c_end: step, r_end: CUSTOMARY_R_END };
-            let request = ParameterRequest::from_spsa(&name, Kind::Integer, [value, min_value, max_value], gains);
-            requests.push(request.map_err(A::Error::custom)?);
+            let numbers = [value, min_value, max_value, step, SpsaGains::DEFAULT_R_END];
+            requests.push(ParameterRequest::from_spsa(&name, Kind::Integer, numbers).map_err(A::Error::custom)?);
         }
         Ok(requests)
     }
@@ -52,7 +51,7 @@ pub fn parse(text: &str) -> Result<Vec<ParameterRequest>> {
 pub fn render(parameters: &[Parameter]) -> String {
     let entry = |parameter: &Parameter| {
         let Parameter { start, min, max, .. } = parameter;
-        let (name, step) = (serde_json::Value::from(parameter.name.as_str()), gains_of(parameter).c_end);
+        let (name, step) = (serde_json::Value::from(parameter.name.as_str()), parameter.gains_or_default().c_end);
         format!(r#"    {name}: {{"value": {start}, "min_value": {min}, "max_value": {max}, "step": {step}}}"#)
     };
     format!("{{\n{}\n}}\n", parameters.iter().map(entry).collect::<Vec<_>>().join(",\n"))

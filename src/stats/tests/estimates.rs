@@ -2,7 +2,8 @@
 
 use super::{assert_near, games, sprt};
 use crate::stats::Outcome::{Draw, Loss, Win};
-use crate::stats::{Counts, Estimate, Model, Ratio, Tally, Wdl, decimal_text, interval_text};
+use crate::stats::figures::interval_text;
+use crate::stats::{Counts, Crosstable, Estimate, Model, Wdl, decimal_text};
 
 /// `vectors.csv` has fishtest's LLR and LOS and fastchess's Elo figures; an empty field is an undefined one.
 #[test]
@@ -42,7 +43,7 @@ fn single_games_match_the_reference() {
 fn text_says_what_the_counts_leave_undefined() {
     for (counts, expected) in [
         (Counts::Pairs([371, 10263, 24989, 10642, 379]), ["1.47 ± 1.13", "2.91 ± 2.23", "99.47%"]),
-        (Counts::default(), ["n/a", "n/a", "n/a"]),
+        (Counts::Pairs([0; 5]), ["n/a", "n/a", "n/a"]),
         (Counts::Pairs([0, 0, 50, 0, 0]), ["0.00 ± n/a", "n/a", "n/a"]),
         (Counts::Pairs([0, 0, 0, 7, 0]), ["190.85 ± n/a", "n/a", "n/a"]),
         (Counts::Pairs([0, 0, 0, 0, 50]), ["> 919.54", "n/a", "n/a"]),
@@ -66,28 +67,27 @@ fn a_perfect_score_is_null_in_json() {
 
 #[test]
 fn a_tally_counts_pairs_and_their_games() {
-    let mut tally = Tally::default();
+    let mut table = Crosstable::new(3);
     for (first, second) in [(Win, Loss), (Loss, Win), (Draw, Draw), (Draw, Win), (Win, Win), (Draw, Loss)] {
-        tally.add_pair(first, second);
+        table.add_pair(0, 1, first, second);
     }
+    let tally = table.tally(0, 1);
     assert_eq!(tally.games, Wdl { wins: 5, draws: 4, losses: 3 });
-    assert_eq!(tally.flipped().counts(), Counts::Pairs([1, 1, 3, 1, 0]));
-    assert_eq!(tally.pairs.wl_dd_ratio(), Ratio::Finite(2.0));
-    assert_eq!(tally.counts().pairs_ratio(), Ratio::Finite(2.0));
+    assert_eq!(table.tally(1, 0).counts(), Counts::Pairs([1, 1, 3, 1, 0]));
+    assert_eq!((tally.pairs.win_loss, tally.pairs.draw_draw), (2, 1));
+    assert_eq!(tally.counts().pairs_ratio(), "2.00");
     assert_eq!(tally.counts().draw_ratio(), Some(0.5));
-    tally.add_game(Win);
-    assert_eq!(tally.counts(), Counts::Pairs([0, 1, 3, 1, 1]));
-
-    let mut unpaired = Tally::default();
-    unpaired.add_game(Win.flipped());
-    assert_eq!(unpaired.counts(), games(0, 0, 1));
+    table.add_game(0, 1, Win);
+    assert_eq!(table.tally(0, 1).counts(), Counts::Pairs([0, 1, 3, 1, 1]));
+    table.add_game(0, 2, Win.flipped());
+    assert_eq!(table.tally(0, 2).counts(), games(0, 0, 1));
 }
 
 #[test]
 fn ratios_handle_empty_cells() {
-    assert_eq!(Counts::Pairs([0, 0, 1, 2, 0]).pairs_ratio().to_string(), "inf");
-    assert_eq!(Counts::Pairs([0, 0, 1, 0, 0]).pairs_ratio().to_string(), "n/a");
-    assert_eq!(Counts::default().draw_ratio(), None);
+    assert_eq!(Counts::Pairs([0, 0, 1, 2, 0]).pairs_ratio(), "inf");
+    assert_eq!(Counts::Pairs([0, 0, 1, 0, 0]).pairs_ratio(), "n/a");
+    assert_eq!(Counts::Pairs([0; 5]).draw_ratio(), None);
     assert!(Counts::Pairs([0, 0, 9, 0, 0]).all_level());
-    assert!(!Counts::Pairs([0, 1, 9, 0, 0]).all_level() && !Counts::default().all_level());
+    assert!(!Counts::Pairs([0, 1, 9, 0, 0]).all_level() && !Counts::Pairs([0; 5]).all_level());
 }

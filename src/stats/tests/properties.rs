@@ -60,7 +60,7 @@ proptest! {
         }
         let text = [estimate.elo_text(), estimate.nelo_text(), estimate.los_text()].join(" ");
         prop_assert!(["NaN", "inf", "-0.00", "± 0.00"].iter().all(|bad| !text.contains(bad)), "{text}");
-        prop_assert!(test.expected_length().midway.is_finite());
+        prop_assert!(test.expected_games(0.0).is_finite());
         prop_assert_eq!(test.games_left(counts) == Some(0), test.llr(counts).abs() >= test.upper());
     }
 

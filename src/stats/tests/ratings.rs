@@ -20,8 +20,8 @@ fn reference_table(players: usize) -> Crosstable {
 #[test]
 fn three_players_match_the_reference() {
     let ratings = Ratings::of(&reference_table(3)).unwrap();
-    assert_eq!(ratings.groups, [[0, 1, 2]]);
     for (rating, (elo, error)) in ratings.players.iter().zip([(47.077, 15.433), (-5.886, 15.614), (-41.192, 15.412)]) {
+        assert_eq!(rating.group, Some(0));
         assert_near(rating.elo, elo, 0.001);
         assert_near(rating.elo_error, error, 0.001);
     }
@@ -47,7 +47,7 @@ fn a_perfect_score_is_a_bound_and_moves_nobody_else() {
     }
     table.add_pair(4, 0, Loss, Loss);
     let ratings = Ratings::of(&table).unwrap();
-    let Some(Bound::Above(elo)) = ratings.players[3].bound else { panic!("{ratings:?}") };
+    let Some(Bound::Above(elo)) = ratings.players[3].bound else { panic!("{:?}", ratings.players) };
     assert_near(elo, 419.735, 0.001);
     // Half a point from two games is 190.85 below the opponent.
     assert_eq!(ratings.players[4].elo_text(), "< -143.77");
@@ -62,7 +62,7 @@ fn groups_are_rated_apart_and_samples_without_spread_have_no_error() {
     table.add_pair(1, 3, Win, Draw);
     table.add_game(0, 1, Win);
     let ratings = Ratings::of(&table).unwrap();
-    assert_eq!(ratings.groups, [[0, 2], [1, 3]]);
+    assert!(ratings.players.iter().map(|rating| rating.group).eq([0, 1, 0, 1].map(Some)));
     let texts: Vec<_> = ratings.players.iter().map(|rating| rating.elo_text()).collect();
     assert_eq!(texts, ["0.00 ± n/a", "95.42 ± n/a", "0.00 ± n/a", "-95.42 ± n/a"]);
     assert_eq!(table.total(1).games.points(), 1.5);

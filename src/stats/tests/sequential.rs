@@ -6,8 +6,11 @@ use rand::distr::weighted::WeightedIndex;
 use rand::rngs::ChaCha8Rng;
 
 use super::{assert_near, sprt};
-use crate::stats::sprt::SprtError;
 use crate::stats::{Counts, Estimate, Model, Preset, Sprt, Verdict};
+
+fn gainer() -> Sprt {
+    Preset::default().sprt()
+}
 
 /// Plays pairs, each given as its cell, to a verdict, and returns that with the number of pairs.
 fn play(test: &Sprt, mut next_cell: impl FnMut() -> usize) -> (Verdict, u64) {
@@ -35,7 +38,7 @@ fn simulated_tests_keep_their_error_rates_and_length() {
         // Three standard errors of a rate of 5% over 600 runs.
         assert_near(error_rate, 0.05, 0.027);
         // A test this short overshoots its limits, which the forecast leaves out.
-        assert_near(mean_games / test.expected_length().at_elo0, 1.08, 0.12);
+        assert_near(mean_games / test.expected_games(-1.0), 1.08, 0.12);
     }
 }
 
@@ -46,13 +49,13 @@ fn the_limits_follow_the_error_rates_and_count_as_crossed() {
     assert_near(test.upper(), 2.890, 0.0005);
     let verdicts = [test.upper(), test.lower(), 2.88].map(|llr| test.verdict(llr));
     assert_eq!(serde_json::to_string(&verdicts).unwrap(), r#"["H1","H0","undecided"]"#);
-    assert_eq!(Sprt::default().status(Counts::default()).to_string(), "0.00 (-2.94, 2.94)");
+    assert_eq!(gainer().status(Counts::Pairs([0; 5])).to_string(), "0.00 (-2.94, 2.94)");
 }
 
 #[test]
 fn extreme_results_do_not_stop_a_test_at_once() {
-    assert_eq!(play(&Sprt::default(), || 4), (Verdict::H1, 147));
-    let all_level = |pairs| Sprt::default().status(Counts::Pairs([0, 0, pairs, 0, 0])).verdict;
+    assert_eq!(play(&gainer(), || 4), (Verdict::H1, 147));
+    let all_level = |pairs| gainer().status(Counts::Pairs([0, 0, pairs, 0, 0])).verdict;
     assert_eq!([all_level(7000), all_level(7200)], [Verdict::Undecided, Verdict::H0]);
 }
 
@@ -67,24 +70,24 @@ fn degenerate_counts_give_a_finite_llr_of_the_right_sign() {
         assert_eq!(llr([0; 5]), 0.0);
     }
     // Straight wins add the same to the LLR per pair, however many there are.
-    let per_pair = |pairs| Sprt::default().llr(Counts::Pairs([0, 0, 0, 0, pairs])) / pairs as f64;
+    let per_pair = |pairs| gainer().llr(Counts::Pairs([0, 0, 0, 0, pairs])) / pairs as f64;
     assert_near(per_pair(u64::MAX), per_pair(5550), 1e-6);
 }
 
 #[test]
 fn bad_settings_are_refused_with_the_fix() {
     for (elo0, elo1) in [(5.0, 0.0), (1.0, 1.0), (f64::NAN, 1.0), (0.0, f64::INFINITY)] {
-        assert!(matches!(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Logistic), Err(SprtError::Bounds { .. })));
+        assert!(Sprt::new(elo0, elo1, 0.05, 0.05, Model::Logistic).unwrap_err().to_string().contains("lower one"));
     }
     for (alpha, beta) in [(0.0, 0.05), (0.05, -1.0), (0.5, 0.5), (f64::NAN, 0.05)] {
-        assert!(matches!(Sprt::new(0.0, 5.0, alpha, beta, Model::Logistic), Err(SprtError::ErrorRates { .. })));
+        assert!(Sprt::new(0.0, 5.0, alpha, beta, Model::Logistic).unwrap_err().to_string().contains("above 0"));
     }
     assert_eq!(
         Sprt::new(-1200.0, -600.0, 0.05, 0.05, Model::Normalized).unwrap_err().to_string(),
         "the SPRT bound -1200 is too large for the normalized model: keep both bounds within ±200 nElo"
     );
     assert!("elo".parse::<Model>().unwrap_err().to_string().contains("normalized, logistic or bayesian"));
-    assert!("gain".parse::<Preset>().unwrap_err().to_string().contains("gainer, simplification, young-gainer"));
+    assert!("gain".parse::<Preset>().err().unwrap().to_string().contains("gainer, simplification, young-gainer"));
 }
 
 #[test]
@@ -96,37 +99,31 @@ fn presets_take_their_customary_number_of_games() {
         ("gainer", 25_600.0, 41_900.0),
         ("young", 6_400.0, 10_500.0),
     ] {
-        let length = name.parse::<Preset>().unwrap().sprt().expected_length();
-        assert_near(length.at_elo0 / at_a_bound, 1.0, 0.005);
-        assert_near(length.at_elo1 / at_a_bound, 1.0, 0.005);
-        assert_near(length.midway / midway, 1.0, 0.005);
-    }
-    for preset in Preset::ALL {
-        assert_eq!(serde_json::from_value::<Preset>(serde_json::to_value(preset).unwrap()).unwrap(), preset);
+        let test = name.parse::<Preset>().unwrap().sprt();
+        assert_near(test.expected_games(-1.0) / at_a_bound, 1.0, 0.005);
+        assert_near(test.expected_games(1.0) / at_a_bound, 1.0, 0.005);
+        assert_near(test.expected_games(0.0) / midway, 1.0, 0.005);
     }
 }
 
 #[test]
 fn games_left_waits_for_evidence_and_agrees_across_models() {
     let counts = Counts::Pairs([60, 240, 400, 240, 60]);
-    assert_eq!(Sprt::default().games_left(Counts::Pairs([6, 24, 39, 24, 6])), None);
-    assert_eq!(Sprt::default().games_left(Counts::Pairs([0, 0, 500, 0, 0])), None);
-    assert_eq!(Sprt::default().games_left(Counts::Pairs([0, 0, 0, 0, 500])), Some(0));
+    assert_eq!(gainer().games_left(Counts::Pairs([6, 24, 39, 24, 6])), None);
+    assert_eq!(gainer().games_left(Counts::Pairs([0, 0, 500, 0, 0])), None);
+    assert_eq!(gainer().games_left(Counts::Pairs([0, 0, 0, 0, 500])), Some(0));
     // An LLR of -0.207 and a drift of -1 leave about 24,150 games. Here 5 nElo is 3.46 Elo.
-    assert_eq!(Sprt::default().games_left(counts), Some(24_000));
+    assert_eq!(gainer().games_left(counts), Some(24_000));
     assert_eq!(sprt(0.0, 3.464, Model::Logistic).games_left(counts), Some(24_000));
 }
 
 #[test]
 fn text_names_the_model_and_its_unit() {
-    let test = Sprt::default();
+    let test = gainer();
     assert_eq!(test.to_string(), "[0, 5] nElo (normalized model), alpha 0.05, beta 0.05");
     assert_eq!(
         test.verdict_text(Verdict::H1, "patch", "base"),
         "Passed, H1 accepted: the lead of patch over base is more likely 5 than 0 nElo (normalized model)."
     );
-    assert_eq!(
-        test.expected_length().to_string(),
-        "about 26000 games if the truth is at a bound, 42000 if it is midway"
-    );
+    assert_eq!(test.expected_length(), "about 26000 games if the truth is at a bound, 42000 if it is midway");
 }

@@ -6,7 +6,7 @@ use crate::tuner::Values;
 const ERROR_RATE: f64 = 0.2;
 /// This divided by the square root of the cap is about the least Elo gain that the test can detect within the cap.
 const RESOLUTION: f64 = 400.0;
-const WIDEST_BOUND: f64 = 100.0;
+const MAX_BOUND: f64 = 100.0;
 
 pub(super) struct Gate {
     pub challenger: Values,
@@ -23,7 +23,7 @@ impl Gate {
     /// Counts the challenger's score in a pair; once the test is over, returns whether it passed.
     pub fn count(&mut self, score: f64) -> Option<bool> {
         self.pentanomial[(2.0 * score + 2.0).round() as usize] += 1;
-        let elo1 = (RESOLUTION / (self.cap as f64).sqrt()).min(WIDEST_BOUND);
+        let elo1 = (RESOLUTION / (self.cap as f64).sqrt()).min(MAX_BOUND);
         let sprt = Sprt { elo0: 0.0, elo1, alpha: ERROR_RATE, beta: ERROR_RATE, model: Model::Logistic };
         let counts = Counts::Pairs(self.pentanomial);
         match sprt.status(counts).verdict {

@@ -13,22 +13,21 @@ use serde::{Deserialize, Serialize};
 
 use self::gate::Gate;
 use self::round_robin::RoundRobin;
-use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
 use super::{Findings, Proposal, Strategy, TuneContext, Values};
 
 /// Mutation sizes are shares of a parameter's value.
-const FIRST_MUTATION: f64 = 0.4;
-const LEAST_MUTATION: f64 = 0.05;
+const INITIAL_MUTATION: f64 = 0.4;
+const MIN_MUTATION: f64 = 0.05;
 const RESTART_MUTATION: f64 = 0.5;
 const MUTATION_DECAY: f64 = 0.95;
 
 /// A cycle has converged after this many generations in a row without a new champion.
-const MOST_STALLED_GENERATIONS: u32 = 3;
+const MAX_STALLED_GENERATIONS: u32 = 3;
 /// No round-robin and no gate takes more than one part in this many of the budget.
 const BUDGET_PARTS: u64 = 12;
-const SHORTEST_PHASE: u64 = 3;
-const LONGEST_GATE: u64 = 600;
+const MIN_PHASE_PAIRS: u64 = 3;
+const MAX_GATE_PAIRS: u64 = 600;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -66,23 +65,21 @@ pub(super) struct Classic {
     /// Pairs carry this number, so that those still in flight from an earlier phase can be ignored.
     phase_number: u64,
     phase_issued: u64,
-    normalizer: ScoreNormalizer,
 }
 
 impl Classic {
     pub fn new(tune: &TuneContext, settings: ClassicSettings) -> Self {
         let champion = Values::start(&tune.parameters);
         Self {
-            phase: round_robin(tune, &settings, &champion, FIRST_MUTATION, tune.pairs_left()),
+            phase: round_robin(tune, &settings, &champion, INITIAL_MUTATION, tune.pairs_left()),
             settings,
             champion,
             earlier_best: None,
-            mutation: FIRST_MUTATION,
+            mutation: INITIAL_MUTATION,
             stalled_generations: 0,
             restarts: 0,
             phase_number: 0,
             phase_issued: 0,
-            normalizer: ScoreNormalizer::default(),
         }
     }
 
@@ -106,8 +103,8 @@ impl Classic {
         if let Some(winner) = winner {
             self.champion = winner;
         }
-        self.mutation = (self.mutation * MUTATION_DECAY).max(LEAST_MUTATION);
-        if self.stalled_generations < MOST_STALLED_GENERATIONS && self.cycle_budget(tune) >= phase_length(tune) {
+        self.mutation = (self.mutation * MUTATION_DECAY).max(MIN_MUTATION);
+        if self.stalled_generations < MAX_STALLED_GENERATIONS && self.cycle_budget(tune) >= phase_length(tune) {
             self.begin_generation(tune);
         } else if self.earlier_best.as_ref().is_some_and(|best| *best != self.champion) {
             self.begin(Phase::Playoff(Gate::new(self.champion.clone(), gate_length(tune).min(tune.pairs_left()))));
@@ -124,7 +121,7 @@ impl Classic {
             let perturbed =
                 offspring::mutant(&tune.parameters, &self.champion, RESTART_MUTATION, &mut tune.proposal_rng());
             self.earlier_best = Some(std::mem::replace(&mut self.champion, perturbed));
-            self.mutation = FIRST_MUTATION;
+            self.mutation = INITIAL_MUTATION;
             self.stalled_generations = 0;
             self.restarts += 1;
         }
@@ -137,11 +134,11 @@ impl Classic {
 }
 
 fn phase_length(tune: &TuneContext) -> u64 {
-    (tune.budget / BUDGET_PARTS).max(SHORTEST_PHASE)
+    (tune.budget / BUDGET_PARTS).max(MIN_PHASE_PAIRS)
 }
 
 fn gate_length(tune: &TuneContext) -> u64 {
-    phase_length(tune).min(LONGEST_GATE)
+    phase_length(tune).min(MAX_GATE_PAIRS)
 }
 
 fn round_robin(tune: &TuneContext, settings: &ClassicSettings, champion: &Values, mutation: f64, left: u64) -> Phase {
@@ -166,7 +163,7 @@ impl Strategy for Classic {
         self.phase_issued += 1;
     }
 
-    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+    fn count(&mut self, tune: &mut TuneContext, proposal: &Proposal, score: f64) -> bool {
         if proposal.purpose != Purpose::Phase(self.phase_number) {
             return false;
         }
@@ -197,11 +194,6 @@ impl Strategy for Classic {
             }
         }
         true
-    }
-
-    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
-        let score = self.normalizer.score(fitness);
-        self.count(tune, proposal, score)
     }
 
     fn findings(&self, tune: &TuneContext) -> Findings {

@@ -18,7 +18,7 @@ fn no_offspring_equals_its_parent() {
     for parameter in awkward_parameters() {
         for value in [parameter.min, parameter.start, parameter.max] {
             let (parameters, parent) = ([parameter.clone()], Values(vec![value]));
-            assert!((0..50).all(|_| offspring::mutant(&parameters, &parent, LEAST_MUTATION, &mut rng) != parent));
+            assert!((0..50).all(|_| offspring::mutant(&parameters, &parent, MIN_MUTATION, &mut rng) != parent));
         }
     }
 }

@@ -18,9 +18,9 @@ const INTEGER_STEP_CHANCE: f64 = 0.1;
 /// A gain below this share of the cost is no progress.
 const NEGLIGIBLE_GAIN: f64 = 1e-11;
 /// A gain is no progress if at that pace the lineage would need more than this many checks to reach the champion.
-const MOST_CHECKS_TO_CATCH_UP: f64 = 50.0;
+const MAX_CHECKS_TO_CATCH_UP: f64 = 50.0;
 /// A lineage ends after this many checks in a row without progress.
-const MOST_IDLE_CHECKS: u32 = 3;
+const MAX_IDLE_CHECKS: u32 = 3;
 /// A lineage within this share of every scale from the champion is heading for the champion's optimum.
 const SAME_OPTIMUM_DISTANCE: f64 = 0.03;
 /// The trust radius is multiplied by these after a good and after a bad prediction.
@@ -40,8 +40,8 @@ impl Individual {
     }
 }
 
-/// How a pair was drawn. By the time that its results come back, the lineage may have another parent and mutation.
-pub(super) struct Parentage {
+/// A lineage's state when a pair was drawn. It may have changed by the time that the results come back.
+pub(super) struct ParentSnapshot {
     parent: Individual,
     mutation_size: f64,
     /// The first of the two offspring is the model's predicted minimum.
@@ -79,7 +79,7 @@ impl Lineage {
         // A value near zero must be able to leave it.
         let linear_ranges =
             scales.iter().zip(&*parent.values).map(|(&scale, value)| (linear_range * scale).max(scale - value.abs()));
-        let space = SearchSpace::new(linear_ranges.collect());
+        let space = SearchSpace { linear_ranges: linear_ranges.collect() };
         let widths = (0..scales.len()).map(|it| space.step(it, parent.values[it], width * scales[it]));
         Self {
             number,
@@ -110,20 +110,20 @@ impl Lineage {
         [self.prediction.clone().unwrap_or_else(&mut mutant), mutant()]
     }
 
-    pub fn issue(&mut self) -> Parentage {
+    pub fn issue(&mut self) -> ParentSnapshot {
         self.in_flight += 2;
-        Parentage {
+        ParentSnapshot {
             parent: self.parent.clone(),
             mutation_size: self.mutation.size,
             has_prediction: self.prediction.take().is_some(),
         }
     }
 
-    /// `champion_cost` is the lowest cost that any lineage has seen.
-    pub fn count(&mut self, tune: &TuneContext, parentage: &Parentage, offspring: [Individual; 2], champion_cost: f64) {
+    /// `best_cost` is the lowest cost that any lineage has seen.
+    pub fn count(&mut self, tune: &TuneContext, snapshot: &ParentSnapshot, offspring: [Individual; 2], best_cost: f64) {
         let dimensions = tune.parameters.len();
         for (index, individual) in offspring.into_iter().enumerate() {
-            self.learn(parentage, &individual, index == 0 && parentage.has_prediction);
+            self.learn(snapshot, &individual, index == 0 && snapshot.has_prediction);
             self.select(individual, dimensions);
         }
         self.in_flight = self.in_flight.saturating_sub(2);
@@ -137,23 +137,23 @@ impl Lineage {
             }
         }
         if self.pairs.is_multiple_of(5 * (dimensions as u64 + 2) + tune.window) {
-            self.check_progress(champion_cost);
+            self.check_progress(best_cost);
         }
     }
 
-    fn learn(&mut self, parentage: &Parentage, offspring: &Individual, is_prediction: bool) {
-        let step = (self.space.coordinates(&offspring.values) - self.space.coordinates(&parentage.parent.values))
-            / parentage.mutation_size;
-        let is_better = offspring.cost < parentage.parent.cost;
+    fn learn(&mut self, snapshot: &ParentSnapshot, offspring: &Individual, is_prediction: bool) {
+        let step = (self.space.coordinates(&offspring.values) - self.space.coordinates(&snapshot.parent.values))
+            / snapshot.mutation_size;
+        let is_better = offspring.cost < snapshot.parent.cost;
         if is_prediction {
             self.trust_radius =
                 (self.trust_radius * if is_better { TRUST_GROWTH } else { TRUST_DECAY }).clamp(0.5, 30.0);
         } else {
             // On a plateau ties widen the mutation, until it finds the edge.
-            let is_tie = offspring.cost == parentage.parent.cost && offspring.values != parentage.parent.values;
+            let is_tie = offspring.cost == snapshot.parent.cost && offspring.values != snapshot.parent.values;
             self.mutation.resize(is_better || is_tie, self.in_flight as f64);
         }
-        let is_bad = self.ancestors.len() == ANCESTORS && offspring.cost > self.ancestors[0].max(parentage.parent.cost);
+        let is_bad = self.ancestors.len() == ANCESTORS && offspring.cost > self.ancestors[0].max(snapshot.parent.cost);
         if offspring.cost < self.parent.cost {
             self.mutation.learn_from_success(step);
         } else if is_bad && !is_prediction {
@@ -190,9 +190,9 @@ impl Lineage {
         Some(())
     }
 
-    fn check_progress(&mut self, champion_cost: f64) {
-        let (gain, deficit) = (self.checked_cost - self.parent.cost, self.parent.cost - champion_cost);
-        let is_idle = gain <= NEGLIGIBLE_GAIN * self.parent.cost.abs() || gain < deficit / MOST_CHECKS_TO_CATCH_UP;
+    fn check_progress(&mut self, best_cost: f64) {
+        let (gain, deficit) = (self.checked_cost - self.parent.cost, self.parent.cost - best_cost);
+        let is_idle = gain <= NEGLIGIBLE_GAIN * self.parent.cost.abs() || gain < deficit / MAX_CHECKS_TO_CATCH_UP;
         self.idle_checks = if is_idle { self.idle_checks + 1 } else { 0 };
         self.checked_cost = self.parent.cost;
     }
@@ -200,7 +200,7 @@ impl Lineage {
     /// Whether the lineage has converged, or gains too slowly ever to take the lead.
     pub fn has_stalled(&self) -> bool {
         let width = self.mutation.width();
-        self.idle_checks >= if width < 1e-6 { 1 } else { MOST_IDLE_CHECKS } || width < 1e-11
+        self.idle_checks >= if width < 1e-6 { 1 } else { MAX_IDLE_CHECKS } || width < 1e-11
     }
 
     /// Whether the lineage is close to a better champion, which another lineage found.

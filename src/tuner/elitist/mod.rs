@@ -16,12 +16,12 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use self::lineage::{Individual, Lineage, Parentage};
+use self::lineage::{Individual, Lineage, ParentSnapshot};
 use super::proposal::Purpose;
 use super::{Findings, Proposal, Strategy, TuneContext, Values};
 
 /// Generations only report progress, and each is recorded, so one lasts at least this many pairs.
-const SHORTEST_GENERATION: u64 = 5;
+const MIN_GENERATION_PAIRS: u64 = 5;
 /// A generation also lasts at least one part in this many of all pairs before it.
 const GENERATION_SHARE: u64 = 30;
 
@@ -41,13 +41,11 @@ pub(super) struct Elitist {
     champion: Individual,
     /// The lineages take turns to propose. None is left when a run without restarts has converged.
     lineages: Vec<Lineage>,
-    /// How each pair in flight was drawn, oldest first.
-    in_flight: VecDeque<Option<Parentage>>,
+    /// The parent of each pair in flight, oldest first.
+    in_flight: VecDeque<Option<ParentSnapshot>>,
     allows_restarts: bool,
     restarts: u32,
     lineages_started: u32,
-    /// The pairs counted when this generation began.
-    generation_began: u64,
 }
 
 impl Elitist {
@@ -60,7 +58,6 @@ impl Elitist {
             allows_restarts: settings.restarts,
             restarts: 0,
             lineages_started: 1,
-            generation_began: 0,
         }
     }
 
@@ -70,7 +67,7 @@ impl Elitist {
         for lineage in self.lineages.extract_if(.., |lineage| lineage.has_stalled()).collect::<Vec<_>>() {
             // A mutation can collapse before the optimum is reached, so the search goes on with a fresh one.
             if lineage.parent.cost <= self.champion.cost && lineage.has_improved() {
-                self.lineages.push(restart::polish(tune, self.lineages_started, self.champion.clone()));
+                self.lineages.push(restart::refining(tune, self.lineages_started, self.champion.clone()));
                 self.lineages_started += 1;
             }
         }
@@ -95,11 +92,11 @@ impl Strategy for Elitist {
     }
 
     /// A score does not say whether either offspring is better than the parent, so both count as failed.
-    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, _score: f64) -> bool {
+    fn count(&mut self, tune: &mut TuneContext, proposal: &Proposal, _score: f64) -> bool {
         self.count_fitness(tune, proposal, [None, None])
     }
 
-    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+    fn count_fitness(&mut self, tune: &mut TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
         let offspring = [(&proposal.first, fitness[0]), (&proposal.second, fitness[1])]
             .map(|(values, fitness)| Individual::new(values.clone(), fitness));
         for individual in &offspring {
@@ -108,16 +105,12 @@ impl Strategy for Elitist {
             }
         }
         let lineage = self.lineages.iter_mut().find(|lineage| proposal.purpose == Purpose::Lineage(lineage.number));
-        if let (Some(parentage), Some(lineage)) = (self.in_flight.pop_front().flatten(), lineage) {
-            lineage.count(tune, &parentage, offspring, self.champion.cost);
+        if let (Some(snapshot), Some(lineage)) = (self.in_flight.pop_front().flatten(), lineage) {
+            lineage.count(tune, &snapshot, offspring, self.champion.cost);
         }
         self.renew_lineages(tune);
-        let length = SHORTEST_GENERATION.max(tune.window).max(self.generation_began / GENERATION_SHARE);
-        let has_ended = tune.counted - self.generation_began >= length;
-        if has_ended {
-            self.generation_began = tune.counted;
-        }
-        has_ended
+        let length = MIN_GENERATION_PAIRS.max(tune.window).max(tune.generation_began / GENERATION_SHARE);
+        tune.counted - tune.generation_began >= length
     }
 
     fn has_converged(&self) -> bool {

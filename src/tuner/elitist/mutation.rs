@@ -9,7 +9,7 @@ use rand_distr::StandardNormal;
 /// The size holds still when this share of the offspring beat their parent.
 const TARGET_SUCCESS: f64 = 0.2;
 /// No coordinate's standard deviation exceeds this, which is a factor of seven in its value.
-const WIDEST: f64 = 2.0;
+const MAX_WIDTH: f64 = 2.0;
 
 pub(super) struct MutationDistribution {
     pub size: f64,
@@ -98,7 +98,7 @@ impl MutationDistribution {
     fn limit_widths(&mut self) {
         let mut shape = self.shape.clone();
         for (mut row, along_path) in shape.row_iter_mut().zip(&mut self.path) {
-            let factor = (WIDEST / (self.size * row.norm())).min(1.0);
+            let factor = (MAX_WIDTH / (self.size * row.norm())).min(1.0);
             row *= factor;
             *along_path *= factor;
         }

@@ -5,15 +5,15 @@
 
 use nalgebra::{DMatrix, DVector};
 
-/// Beyond this a fit needs hundreds of points, which are stale before they are all in.
-const MOST_DIMENSIONS: usize = 20;
+/// In more dimensions a fit needs hundreds of points, and the first are stale before the last are evaluated.
+const MAX_DIMENSIONS: usize = 20;
 /// This ridge term keeps the fit solvable when the points do not vary in some direction, as at a bound.
 const RIDGE: f64 = 1e-10;
 
 pub(super) struct Quadratic {
     /// The principal axes, as columns.
     pub axes: DMatrix<f64>,
-    /// The slopes and the curvatures are along those axes.
+    /// The slopes and the curvatures are measured along the principal axes.
     slopes: DVector<f64>,
     curvatures: DVector<f64>,
     /// The share of the costs' variation that is left unexplained.
@@ -22,7 +22,7 @@ pub(super) struct Quadratic {
 
 /// The number of coefficients of a quadratic, or `None` if there are too many to fit.
 pub(super) fn terms(dimensions: usize) -> Option<usize> {
-    (dimensions <= MOST_DIMENSIONS).then(|| (dimensions + 1) * (dimensions + 2) / 2)
+    (dimensions <= MAX_DIMENSIONS).then(|| (dimensions + 1) * (dimensions + 2) / 2)
 }
 
 fn median(numbers: impl Iterator<Item = f64>) -> f64 {
@@ -86,7 +86,7 @@ impl Quadratic {
         let (mut enough, mut too_little) = (0.0, 32.0);
         while too_little - enough > 0.5 {
             let middle = f64::midpoint(enough, too_little);
-            *if step(added(middle)).norm() <= trust_radius { &mut enough } else { &mut too_little } = middle;
+            if step(added(middle)).norm() <= trust_radius { enough = middle } else { too_little = middle }
         }
         Some(step(added(enough))).filter(|step| step.norm().is_normal())
     }

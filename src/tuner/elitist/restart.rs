@@ -13,7 +13,7 @@ const FIRST_WIDTH: f64 = 0.1;
 /// The first lineage's linear range, as a share of each scale.
 const FIRST_LINEAR_RANGE: f64 = 0.3;
 /// The first mutation's width in a lineage that refines the champion.
-const POLISHING_WIDTH: f64 = 1e-3;
+const REFINING_WIDTH: f64 = 1e-3;
 /// A valley that is bent where steps add is often straight where they multiply, and the other way round, so restarts
 /// vary the linear range.
 const LINEAR_RANGES: [f64; 3] = [1e-4, 0.1, 3.0];
@@ -22,8 +22,8 @@ pub(super) fn first(tune: &TuneContext, start: Individual) -> Lineage {
     Lineage::new(0, &tune.parameters, start, FIRST_LINEAR_RANGE, FIRST_WIDTH)
 }
 
-pub(super) fn polish(tune: &TuneContext, number: u32, champion: Individual) -> Lineage {
-    Lineage::new(number, &tune.parameters, champion, 1.0, POLISHING_WIDTH)
+pub(super) fn refining(tune: &TuneContext, number: u32, champion: Individual) -> Lineage {
+    Lineage::new(number, &tune.parameters, champion, 1.0, REFINING_WIDTH)
 }
 
 /// A lineage from the neighbourhood of the champion or of the start. Its first parent is not evaluated, so
@@ -63,7 +63,8 @@ impl Perturbation {
     }
 }
 
-/// One lineage cannot use a wide window well, and one that has run for long should not have the budget to itself.
+/// A wide window needs several lineages to fill it. A long run gets one more, so that a slow one cannot use up the
+/// whole budget.
 pub(super) fn lineages_wanted(tune: &TuneContext) -> usize {
     let terms = (tune.parameters.len() as u64 + 2).pow(2);
     let to_fill_window = (tune.window / terms).max(1);

@@ -10,30 +10,22 @@ use rand::{Rng, RngExt};
 use crate::tuner::{Parameter, Values};
 
 /// A whole parameter has at least this scale, so that a first mutation of a tenth can move it.
-const LEAST_WHOLE_SCALE: f64 = 10.0;
+const MIN_WHOLE_SCALE: f64 = 10.0;
 /// This floor keeps the ratio of any value to its linear range finite.
-const LEAST_SCALE: f64 = 1e-200;
+const MIN_SCALE: f64 = 1e-200;
 
 pub(super) struct SearchSpace {
-    linear_ranges: Vec<f64>,
+    pub linear_ranges: Vec<f64>,
 }
 
 /// The distance over which a parameter is expected to matter near `value`.
 pub(super) fn scale(parameter: &Parameter, value: f64) -> f64 {
     let fallback = if parameter.is_bounded() { parameter.span().sqrt() } else { 1.0 };
     let magnitude = [value.abs(), parameter.start.abs()].into_iter().find(|&it| it > 0.0).unwrap_or(fallback);
-    if parameter.is_whole() {
-        magnitude.min(parameter.span()).max(LEAST_WHOLE_SCALE)
-    } else {
-        magnitude.min(parameter.span()).max(LEAST_SCALE)
-    }
+    magnitude.min(parameter.span()).max(if parameter.is_whole() { MIN_WHOLE_SCALE } else { MIN_SCALE })
 }
 
 impl SearchSpace {
-    pub fn new(linear_ranges: Vec<f64>) -> Self {
-        Self { linear_ranges }
-    }
-
     pub fn coordinates(&self, values: &[f64]) -> DVector<f64> {
         let coordinates = values.iter().zip(&self.linear_ranges).map(|(value, range)| (value / range).asinh());
         DVector::from_iterator(values.len(), coordinates)

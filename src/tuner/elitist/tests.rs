@@ -5,10 +5,11 @@ use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 
 use crate::simulation::objective::minimize;
+use crate::tuner::tests::{assert_playable, parameter};
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter, Tuner, UNBOUNDED, Values};
 
 fn real(start: f64) -> Parameter {
-    Parameter { name: "x".to_owned(), kind: Kind::Real, start, min: -UNBOUNDED, max: UNBOUNDED, gains: None }
+    parameter(Kind::Real, start, -UNBOUNDED, UNBOUNDED)
 }
 
 struct Setup {
@@ -29,10 +30,7 @@ impl Setup {
         let method = Method::Elitist(ElitistSettings { restarts: self.restarts, start_fitness });
         let mut tuner = Tuner::new(&method, self.parameters.clone(), self.seed, self.evaluations / 2, self.window);
         minimize(&mut tuner, self.window, |values| {
-            for (parameter, value) in self.parameters.iter().zip(values) {
-                assert!((parameter.min..=parameter.max).contains(value), "{value} is out of range");
-                assert!(!parameter.is_whole() || value.fract() == 0.0, "{value} is not whole");
-            }
+            assert_playable(&self.parameters, values);
             function(values)
         });
         assert!(tuner.is_finished());

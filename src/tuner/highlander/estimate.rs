@@ -44,7 +44,7 @@ impl EloCurve {
 
 impl ParameterEstimate {
     pub fn new(parameter: &Parameter, scale: Scale, origin: f64) -> Self {
-        let (parameter, mutation) = (parameter.clone(), mutation::first(parameter, scale));
+        let (parameter, mutation) = (parameter.clone(), mutation::initial(parameter, scale));
         let curve =
             EloCurve { slope: 0.0, curvature: (scale.length / mutation).powi(2), slope_error: 0.0, no_effect: 0.0 };
         Self { parameter, scale, origin, centre: origin, answer: origin, mutation, mutation_cap: None, curve }

@@ -22,7 +22,7 @@ mod tests;
 mod tie_check;
 
 use self::estimate::ParameterEstimate;
-use self::restart::{Restart, RestartResult};
+use self::restart::Restart;
 use self::search::Search;
 use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
@@ -43,7 +43,6 @@ pub(super) struct Highlander {
     converged_at: Option<u64>,
     /// The pairs spent on restarts, their playoffs included.
     restart_pairs: u64,
-    normalizer: ScoreNormalizer,
     /// The pairs issued at the last recentring. They belong to the old search, so their results are ignored.
     recentred_at: u64,
 }
@@ -57,14 +56,13 @@ impl Highlander {
             restarts: 0,
             converged_at: None,
             restart_pairs: 0,
-            normalizer: ScoreNormalizer::default(),
             recentred_at: 0,
         }
     }
 
-    /// Restarts get a third of what is left after convergence, and leave the last quarter of the budget alone.
+    /// Restarts get a third of what is left after convergence, and none may reach into the budget's last quarter.
     fn can_afford_restart(&self, tune: &TuneContext, converged_at: u64) -> bool {
-        let cost = Restart::most_pairs(tune);
+        let cost = Restart::max_pairs(tune);
         self.restart_pairs + cost <= tune.budget.saturating_sub(converged_at) / 3
             && cost + tune.budget / 4 <= tune.pairs_left()
     }
@@ -84,10 +82,10 @@ impl Highlander {
 
     /// Returns whether the restart has ended.
     fn count_for_restart(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
-        let Some(result) = self.restart.as_mut().and_then(|it| it.count(tune, &self.main, proposal, score)) else {
+        let Some(has_won) = self.restart.as_mut().and_then(|it| it.count(tune, &self.main, proposal, score)) else {
             return false;
         };
-        if let (Some(restart), RestartResult::Won) = (self.restart.take(), result) {
+        if let Some(restart) = self.restart.take().filter(|_| has_won) {
             self.main = restart.search;
             self.wants_restarts = false;
         }
@@ -113,7 +111,7 @@ impl Strategy for Highlander {
         }
     }
 
-    fn count(&mut self, tune: &TuneContext, proposal: &Proposal, score: f64) -> bool {
+    fn count(&mut self, tune: &mut TuneContext, proposal: &Proposal, score: f64) -> bool {
         let ended = match proposal.purpose {
             Purpose::RestartSearch(_) | Purpose::Playoff => self.count_for_restart(tune, proposal, score),
             _ => self.main.count(tune, proposal, score),
@@ -126,19 +124,19 @@ impl Strategy for Highlander {
         ended
     }
 
-    fn count_fitness(&mut self, tune: &TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
+    fn count_fitness(&mut self, tune: &mut TuneContext, proposal: &Proposal, fitness: [Option<f64>; 2]) -> bool {
         if tune.counted <= self.recentred_at {
             return false;
         }
-        let score = self.normalizer.score(fitness);
+        let score = tune.normalizer.score(fitness);
         self.count(tune, proposal, score)
     }
 
-    fn after_fitness_generation(&mut self, tune: &TuneContext) {
+    fn after_fitness_generation(&mut self, tune: &mut TuneContext) {
         if self.restart.is_none()
             && let Some(search) = recentring::recentre(tune, &self.main)
         {
-            (self.main, self.normalizer, self.recentred_at) = (search, ScoreNormalizer::default(), tune.issued);
+            (self.main, tune.normalizer, self.recentred_at) = (search, ScoreNormalizer::default(), tune.issued);
         }
     }
 

@@ -6,14 +6,14 @@ use crate::tuner::Parameter;
 use crate::tuner::scale::{self, Scale};
 
 /// An offspring may be about this much Elo weaker than the champion, at most.
-const GREATEST_ELO_LOSS: f64 = 300.0;
+const MAX_ELO_LOSS: f64 = 300.0;
 
-pub(super) fn first(parameter: &Parameter, scale: Scale) -> f64 {
+pub(super) fn initial(parameter: &Parameter, scale: Scale) -> f64 {
     let mutation = if scale.starts_at_zero { scale::guess_from_range(parameter) / 3.0 } else { 0.35 * scale.length };
-    mutation.max(least(parameter, scale))
+    mutation.max(minimum(parameter, scale))
 }
 
-pub(super) fn least(parameter: &Parameter, scale: Scale) -> f64 {
+pub(super) fn minimum(parameter: &Parameter, scale: Scale) -> f64 {
     if parameter.is_whole() { 0.6 } else { (1e-6 * scale.length).max(f64::MIN_POSITIVE) }
 }
 
@@ -22,11 +22,11 @@ pub(super) fn least(parameter: &Parameter, scale: Scale) -> f64 {
 pub(super) fn resize(estimates: &mut [ParameterEstimate], tested: &OffspringDistribution, pairs: u64) {
     let ideals: Vec<f64> = estimates.iter().map(|estimate| ideal(estimate, pairs)).collect();
     let elo_loss: f64 = estimates.iter().zip(&ideals).map(|(it, ideal)| it.curve.curvature * ideal * ideal).sum();
-    let shrinkage = (GREATEST_ELO_LOSS / elo_loss).sqrt().min(1.0);
+    let shrinkage = (MAX_ELO_LOSS / elo_loss).sqrt().min(1.0);
     for (index, estimate) in estimates.iter_mut().enumerate() {
         let (tried, growth) = (tested.mutations[index], if estimate.scale.starts_at_zero { 2.0 } else { 1.5 });
         let wanted = (ideals[index] * shrinkage * estimate.scale.length).clamp(tried / 3.0, tried * growth);
-        estimate.mutation = wanted.min(greatest(estimate)).max(least(&estimate.parameter, estimate.scale));
+        estimate.mutation = wanted.min(maximum(estimate)).max(minimum(&estimate.parameter, estimate.scale));
     }
 }
 
@@ -42,7 +42,7 @@ fn ideal(estimate: &ParameterEstimate, pairs: u64) -> f64 {
     wide_enough_to_show.max(noise_against_skew)
 }
 
-fn greatest(estimate: &ParameterEstimate) -> f64 {
+fn maximum(estimate: &ParameterEstimate) -> f64 {
     let plausible = if estimate.scale.starts_at_zero {
         (5.0 * scale::guess_from_range(&estimate.parameter)).max(estimate.centre.abs() / 2.0)
     } else {

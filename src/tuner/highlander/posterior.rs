@@ -9,9 +9,9 @@ use super::prior::{Assumptions, CELLS, GRID, GridCell, Prior, Weights};
 use super::regression::{self, CURVATURE, ELO, RegressionSums, SKEW, SLOPE};
 use crate::tuner::scale::Scale;
 
-const LEAST_CURVATURE: f64 = 0.001;
+const MIN_CURVATURE: f64 = 0.001;
 /// No cell is ruled out entirely, so that no sum of likelihoods is zero.
-const LEAST_LOG_LIKELIHOOD: f64 = -200.0;
+const MIN_LOG_LIKELIHOOD: f64 = -200.0;
 /// Classes of engine that are less likely than this are not worth the time to sum over.
 const NEGLIGIBLE_PROBABILITY: f64 = 1e-7;
 
@@ -89,7 +89,7 @@ impl GridFit {
         let cells: Vec<CellFit> = GRID.iter().map(|&cell| CellFit::new(cell, skew, sums, origin)).collect();
         let highest = cells.iter().map(|cell| cell.log_likelihood).fold(0.0, f64::max);
         let likelihood =
-            |cell: &CellFit| (1.0 - no_effect) * (cell.log_likelihood - highest).max(LEAST_LOG_LIKELIHOOD).exp();
+            |cell: &CellFit| (1.0 - no_effect) * (cell.log_likelihood - highest).max(MIN_LOG_LIKELIHOOD).exp();
         let likelihoods: Vec<f64> = cells.iter().map(likelihood).collect();
         let under = |weights: &Weights| {
             weights.iter().zip(&likelihoods).map(|(weight, likelihood)| weight * likelihood).sum::<f64>()
@@ -118,7 +118,7 @@ impl GridFit {
         }
         EloCurve {
             slope,
-            curvature: curvature.max(LEAST_CURVATURE),
+            curvature: curvature.max(MIN_CURVATURE),
             slope_error: (squared_slope - slope * slope).max(0.0).sqrt(),
             no_effect: (1.0 - has_effect).max(0.0),
         }

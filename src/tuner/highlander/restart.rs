@@ -11,19 +11,14 @@ use crate::tuner::{Proposal, TuneContext};
 
 /// A restart moves only parameters for which that costs this much Elo. Wide mutations already explore the others.
 const SENSITIVE_ELO: f64 = 30.0;
-const MOST_PARAMETERS_MOVED: usize = 3;
+const MAX_PARAMETERS_MOVED: usize = 3;
 
 /// A playoff is judged after every round of this many pairs.
 const PLAYOFF_ROUND: u64 = 100;
-const LONGEST_PLAYOFF: u64 = 600;
+const MAX_PLAYOFF_PAIRS: u64 = 600;
 /// The restart's leads, in standard errors, at which a round ends the playoff.
 const WINNING_LEAD: f64 = 2.3;
 const LOSING_LEAD: f64 = -0.5;
-
-pub(super) enum RestartResult {
-    Won,
-    Dropped,
-}
 
 pub(super) struct Restart {
     pub search: Search,
@@ -39,8 +34,8 @@ impl Restart {
         (30 * tune.parameters.len() as u64).max(tune.window.saturating_mul(4)).clamp(240, u64::from(u32::MAX))
     }
 
-    pub fn most_pairs(tune: &TuneContext) -> u64 {
-        Self::search_length(tune) + LONGEST_PLAYOFF
+    pub fn max_pairs(tune: &TuneContext) -> u64 {
+        Self::search_length(tune) + MAX_PLAYOFF_PAIRS
     }
 
     /// Returns `None` if no parameter is sensitive enough to hide another peak.
@@ -52,16 +47,16 @@ impl Restart {
             return None;
         }
         let (mut origin, mut rng) = (main.answer().0, tune.decision_rng());
-        let moved = rng.random_range(1..=MOST_PARAMETERS_MOVED);
+        let moved = rng.random_range(1..=MAX_PARAMETERS_MOVED);
         for &index in sensitive.sample(&mut rng, moved) {
             let old = &main.estimates[index];
-            let least = mutation::least(&old.parameter, old.scale);
-            let distance = (rng.random_range(0.5..1.0) * restart_distance(old)).max(least);
+            let minimum = mutation::minimum(&old.parameter, old.scale);
+            let distance = (rng.random_range(0.5..1.0) * restart_distance(old)).max(minimum);
             origin[index] = old.parameter.snap(old.answer + if rng.random() { distance } else { -distance }, distance);
         }
         let estimates = main.estimates.iter().zip(origin).map(|(old, origin)| ParameterEstimate {
             // The first offspring must not reach the old peak, which would draw the search back.
-            mutation: old.mutation.min(0.2 * restart_distance(old)).max(mutation::least(&old.parameter, old.scale)),
+            mutation: old.mutation.min(0.2 * restart_distance(old)).max(mutation::minimum(&old.parameter, old.scale)),
             mutation_cap: old.mutation_cap,
             ..ParameterEstimate::new(&old.parameter, old.scale, origin)
         });
@@ -72,7 +67,7 @@ impl Restart {
     pub fn propose(&self, tune: &TuneContext, main: &Search) -> Option<Proposal> {
         match self.playoff {
             None => (self.issued < self.search_length).then(|| self.search.mirrored_pair(tune, Purpose::RestartSearch)),
-            Some(_) => (self.issued < LONGEST_PLAYOFF).then(|| Proposal {
+            Some(_) => (self.issued < MAX_PLAYOFF_PAIRS).then(|| Proposal {
                 first: self.search.answer(),
                 second: main.answer(),
                 purpose: Purpose::Playoff,
@@ -84,7 +79,8 @@ impl Restart {
         self.issued += 1;
     }
 
-    pub fn count(&mut self, tune: &TuneContext, main: &Search, pair: &Proposal, score: f64) -> Option<RestartResult> {
+    /// Once the restart is over, returns whether it has won.
+    pub fn count(&mut self, tune: &TuneContext, main: &Search, pair: &Proposal, score: f64) -> Option<bool> {
         if pair.purpose == Purpose::Playoff {
             // If this restart has no playoff yet, the pair is a late one from the previous restart's.
             return self.playoff.as_mut()?.count(score);
@@ -97,15 +93,9 @@ impl Restart {
             self.search.end_generation(tune);
         }
         (self.playoff, self.issued) = (Some(Playoff::default()), 0);
-        self.has_found_same_peak(main).then_some(RestartResult::Dropped)
-    }
-
-    fn has_found_same_peak(&self, main: &Search) -> bool {
-        self.search
-            .estimates
-            .iter()
-            .zip(&main.estimates)
-            .all(|(new, old)| (new.answer - old.answer).abs() <= old.mutation)
+        let mut estimates = self.search.estimates.iter().zip(&main.estimates);
+        let has_found_same_peak = estimates.all(|(new, old)| (new.answer - old.answer).abs() <= old.mutation);
+        has_found_same_peak.then_some(false)
     }
 }
 
@@ -127,7 +117,7 @@ struct Playoff {
 }
 
 impl Playoff {
-    fn count(&mut self, score: f64) -> Option<RestartResult> {
+    fn count(&mut self, score: f64) -> Option<bool> {
         self.pairs += 1;
         self.score += score;
         self.squared_scores += score * score;
@@ -135,9 +125,9 @@ impl Playoff {
         if !self.pairs.is_multiple_of(PLAYOFF_ROUND) {
             None
         } else if lead >= WINNING_LEAD {
-            Some(RestartResult::Won)
+            Some(true)
         } else {
-            (lead <= LOSING_LEAD || self.pairs >= LONGEST_PLAYOFF).then_some(RestartResult::Dropped)
+            (lead <= LOSING_LEAD || self.pairs >= MAX_PLAYOFF_PAIRS).then_some(false)
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::tuner::proposal::Purpose;
 use crate::tuner::{Findings, Parameter, Proposal, TuneContext, Values};
 
 /// A generation lasts this many pairs, or a fifth of all before it if that is more.
-const SHORTEST_GENERATION: u64 = 24;
+const MIN_GENERATION_PAIRS: u64 = 24;
 /// A generation's values count as tested once this many of its pairs have been counted.
 const TESTED_PAIRS: u64 = 12;
 /// After a failed tie check, mutations stay below this share of those that broke the offspring.
@@ -81,7 +81,7 @@ impl Search {
                 if let Some(offspring) = self.generations.get_mut(generation) {
                     offspring.count(proposal, score);
                 }
-                self.pairs() - self.updated_at >= SHORTEST_GENERATION.max(self.updated_at / 5)
+                self.pairs() - self.updated_at >= MIN_GENERATION_PAIRS.max(self.updated_at / 5)
             }
             _ => self.count_tie_check(score) == Some(true),
         };

@@ -5,10 +5,9 @@ mod rows;
 
 use anyhow::{Context, Result, bail};
 
-use super::{ParameterFile, ParameterFormat, ParameterRequest, gains_of};
+use super::{ParameterFile, ParameterFormat, ParameterRequest};
 use crate::text::excerpt;
 use crate::tuner::{Kind, Parameter, SpsaGains};
-use number::NumberFormat;
 use rows::TableRow;
 
 /// The columns in OpenBench's order, each with the headings that it may have. fishtest lacks the type.
@@ -26,14 +25,12 @@ const TYPE_COLUMN: usize = 1;
 pub fn parse(text: &str) -> Result<ParameterFile> {
     let (rows, delimiter) = rows::split(text)?;
     let rows = data_rows(rows);
-    let number_format = NumberFormat::of(rows.iter().flat_map(|row| row.cells.iter().skip(1)), delimiter);
-    let request = |row: &TableRow| request(&row.cells, number_format).with_context(|| format!("line {}", row.line));
+    let decimal_mark = number::decimal_mark(rows.iter().flat_map(|row| row.cells.iter().skip(1)), delimiter);
+    let request = |row: &TableRow| request(&row.cells, decimal_mark).with_context(|| format!("line {}", row.line));
     let requests = rows.iter().map(request).collect::<Result<_>>()?;
     let is_typed = rows.iter().any(|row| row.cells.len() == COLUMNS.len());
-    Ok(ParameterFile {
-        format: if is_typed { ParameterFormat::OpenBench } else { ParameterFormat::Fishtest },
-        requests,
-    })
+    let format = if is_typed { ParameterFormat::OpenBench } else { ParameterFormat::Fishtest };
+    Ok(ParameterFile { format, requests })
 }
 
 /// The rows without titles and headers, their cells in the usual order even if a header gives another.
@@ -79,7 +76,7 @@ fn kind(cell: &str) -> Option<Kind> {
     }
 }
 
-fn request(cells: &[String], number_format: NumberFormat) -> Result<ParameterRequest> {
+fn request(cells: &[String], decimal_mark: Option<char>) -> Result<ParameterRequest> {
     let stated_kind = cells.get(TYPE_COLUMN).and_then(|cell| kind(cell));
     let (name, kind, numbers) = match (cells, stated_kind) {
         ([name, _, numbers @ ..], Some(kind)) if numbers.len() == 5 => (name, kind, numbers),
@@ -94,21 +91,16 @@ fn request(cells: &[String], number_format: NumberFormat) -> Result<ParameterReq
         ),
     };
     let number = |index: usize, column: &str| {
-        number_format.parse(&numbers[index]).with_context(|| format!("the {column} of `{}`", excerpt(name)))
+        number::parse(&numbers[index], decimal_mark).with_context(|| format!("the {column} of `{}`", excerpt(name)))
     };
-    let values = [number(0, "start")?, number(1, "min")?, number(2, "max")?];
-    ParameterRequest::from_spsa(
-        name,
-        kind,
-        values,
-        SpsaGains { c_end: number(3, "c_end")?, r_end: number(4, "r_end")? },
-    )
+    let numbers = [number(0, "start")?, number(1, "min")?, number(2, "max")?, number(3, "c_end")?, number(4, "r_end")?];
+    ParameterRequest::from_spsa(name, kind, numbers)
 }
 
 pub fn render(parameters: &[Parameter], format: ParameterFormat) -> String {
     let row = |parameter: &Parameter| {
         let Parameter { name, kind, start, min, max, .. } = parameter;
-        let SpsaGains { c_end, r_end } = gains_of(parameter);
+        let SpsaGains { c_end, r_end } = parameter.gains_or_default();
         let name = if name.contains([',', '"']) { format!("\"{}\"", name.replace('"', "\"\"")) } else { name.clone() };
         if format == ParameterFormat::OpenBench {
             let kind = if *kind == Kind::Real { "float" } else { "int" };

@@ -1,43 +1,29 @@
 //! Numbers as spreadsheets write them in any country: `0.5`, `0,5`, `1,000`, `1.000,5`, `1 000`, `2E-03`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use crate::text::excerpt;
 
-/// How a whole table writes its numbers, which settles what `1.500` or `1,500` means in it.
-#[derive(Clone, Copy)]
-pub struct NumberFormat {
-    decimal_mark: Option<char>,
+/// The decimal mark of a whole table, if its cells show one. It settles what `1.500` or `1,500` means there.
+pub fn decimal_mark<'a>(cells: impl Iterator<Item = &'a String> + Clone, delimiter: u8) -> Option<char> {
+    let needs = |mark, other| cells.clone().any(|cell| read(cell, mark).is_some() && read(cell, other).is_none());
+    match (needs('.', ','), needs(',', '.')) {
+        (false, true) => Some(','),
+        (true, false) => Some('.'),
+        (false, false) if delimiter == b',' => Some('.'),
+        _ => None,
+    }
 }
 
-impl NumberFormat {
-    pub fn of<'a>(cells: impl Iterator<Item = &'a String>, delimiter: u8) -> Self {
-        let readings = cells.map(|cell| (read(cell, '.'), read(cell, ',')));
-        let (point, comma) = readings.fold((false, false), |(point, comma), readings| match readings {
-            (Some(_), None) => (true, comma),
-            (None, Some(_)) => (point, true),
-            _ => (point, comma),
-        });
-        let decimal_mark = match (point, comma) {
-            (false, true) => Some(','),
-            (true, false) => Some('.'),
-            (false, false) if delimiter == b',' => Some('.'),
-            _ => None,
-        };
-        Self { decimal_mark }
-    }
-
-    pub fn parse(self, cell: &str) -> Result<f64> {
-        match (read(cell, '.'), read(cell, ','), self.decimal_mark) {
-            _ if cell.is_empty() => bail!("the cell is empty: fill it in"),
-            (Some(number), _, Some('.')) | (_, Some(number), Some(',')) => Ok(number),
-            (Some(one), Some(other), _) if one != other => {
-                bail!("`{}` could be {one} or {other}: write it as the one that you mean", excerpt(cell))
-            }
-            (one, other, _) => one
-                .or(other)
-                .with_context(|| format!("`{}` is not a number: write it like 300 or 0.002", excerpt(cell))),
+pub fn parse(cell: &str, decimal_mark: Option<char>) -> Result<f64> {
+    match (read(cell, '.'), read(cell, ','), decimal_mark) {
+        _ if cell.is_empty() => bail!("the cell is empty: fill it in"),
+        (Some(number), _, Some('.')) | (_, Some(number), Some(',')) => Ok(number),
+        (Some(one), Some(other), _) if one != other => {
+            bail!("`{}` could be {one} or {other}: write it as the one that you mean", excerpt(cell))
         }
+        (Some(number), _, _) | (_, Some(number), _) => Ok(number),
+        (None, None, _) => bail!("`{}` is not a number: write it like 300 or 0.002", excerpt(cell)),
     }
 }
 
