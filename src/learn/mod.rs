@@ -9,7 +9,6 @@ pub mod texel;
 pub mod train;
 
 /// The state of a fit after one pass over its positions.
-#[derive(Clone, Copy, Debug)]
 pub struct Epoch {
     /// Epochs are counted from 1.
     pub number: u32,

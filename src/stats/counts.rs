@@ -41,12 +41,11 @@ pub struct Wdl {
 
 impl Wdl {
     pub fn add(&mut self, outcome: Outcome) {
-        let cell = match outcome {
-            Outcome::Loss => &mut self.losses,
-            Outcome::Draw => &mut self.draws,
-            Outcome::Win => &mut self.wins,
-        };
-        *cell = cell.saturating_add(1);
+        match outcome {
+            Outcome::Loss => self.losses += 1,
+            Outcome::Draw => self.draws += 1,
+            Outcome::Win => self.wins += 1,
+        }
     }
 
     pub(super) fn flipped(self) -> Self {
@@ -64,13 +63,13 @@ impl Wdl {
 
 impl AddAssign for Wdl {
     fn add_assign(&mut self, other: Self) {
-        self.wins = self.wins.saturating_add(other.wins);
-        self.draws = self.draws.saturating_add(other.draws);
-        self.losses = self.losses.saturating_add(other.losses);
+        self.wins += other.wins;
+        self.draws += other.draws;
+        self.losses += other.losses;
     }
 }
 
-/// The numbers of pairs with each two outcomes, in either order. A pair is one opening played with both colours.
+/// The numbers of pairs by their two outcomes, in either order. A pair is one opening played with both colours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Pairs {
     pub loss_loss: u64,
@@ -84,15 +83,14 @@ pub struct Pairs {
 impl Pairs {
     pub fn add(&mut self, first: Outcome, second: Outcome) {
         use Outcome::{Draw, Loss, Win};
-        let cell = match (first, second) {
-            (Loss, Loss) => &mut self.loss_loss,
-            (Loss, Draw) | (Draw, Loss) => &mut self.loss_draw,
-            (Draw, Draw) => &mut self.draw_draw,
-            (Win, Loss) | (Loss, Win) => &mut self.win_loss,
-            (Win, Draw) | (Draw, Win) => &mut self.win_draw,
-            (Win, Win) => &mut self.win_win,
-        };
-        *cell = cell.saturating_add(1);
+        match (first, second) {
+            (Loss, Loss) => self.loss_loss += 1,
+            (Loss, Draw) | (Draw, Loss) => self.loss_draw += 1,
+            (Draw, Draw) => self.draw_draw += 1,
+            (Win, Loss) | (Loss, Win) => self.win_loss += 1,
+            (Win, Draw) | (Draw, Win) => self.win_draw += 1,
+            (Win, Win) => self.win_win += 1,
+        }
     }
 
     pub(super) fn flipped(self) -> Self {
@@ -107,22 +105,22 @@ impl Pairs {
 
     /// The numbers of pairs worth 0, ½, 1, 1½ and 2 points.
     pub fn pentanomial(self) -> [u64; 5] {
-        [self.loss_loss, self.loss_draw, self.draw_draw.saturating_add(self.win_loss), self.win_draw, self.win_win]
+        [self.loss_loss, self.loss_draw, self.draw_draw + self.win_loss, self.win_draw, self.win_win]
     }
 
     pub fn total(self) -> u64 {
-        saturating_sum(self.pentanomial())
+        self.pentanomial().iter().sum()
     }
 }
 
 impl AddAssign for Pairs {
     fn add_assign(&mut self, other: Self) {
-        self.loss_loss = self.loss_loss.saturating_add(other.loss_loss);
-        self.loss_draw = self.loss_draw.saturating_add(other.loss_draw);
-        self.draw_draw = self.draw_draw.saturating_add(other.draw_draw);
-        self.win_loss = self.win_loss.saturating_add(other.win_loss);
-        self.win_draw = self.win_draw.saturating_add(other.win_draw);
-        self.win_win = self.win_win.saturating_add(other.win_win);
+        self.loss_loss += other.loss_loss;
+        self.loss_draw += other.loss_draw;
+        self.draw_draw += other.draw_draw;
+        self.win_loss += other.win_loss;
+        self.win_draw += other.win_draw;
+        self.win_win += other.win_win;
     }
 }
 
@@ -231,6 +229,7 @@ impl Counts {
     }
 }
 
+/// The counts that a user types may be as large as `u64::MAX`.
 fn saturating_sum(counts: impl IntoIterator<Item = u64>) -> u64 {
     counts.into_iter().fold(0, u64::saturating_add)
 }

@@ -3,7 +3,7 @@
 use super::{Outcome, Tally};
 
 /// Players are numbered from zero; naming one beyond the last is a bug, and panics.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Crosstable {
     /// `rows[player][opponent]` holds the results from the player's side.
     rows: Vec<Vec<Tally>>,

@@ -39,10 +39,7 @@ impl Model {
 
     /// The counts as this model takes them: BayesElo describes single games only.
     pub(super) fn usable_counts(self, counts: Counts) -> Counts {
-        match self {
-            Self::Normalized | Self::Logistic => counts,
-            Self::Bayesian => Counts::Games(counts.as_games()),
-        }
+        if self == Self::Bayesian { Counts::Games(counts.as_games()) } else { counts }
     }
 }
 

@@ -57,6 +57,7 @@ impl Tuner {
     }
 
     /// Counts the oldest pair in flight, in which `first` scored `(wins - losses) / 2`, or anything else from -1 to 1.
+    /// The last pair of the budget always ends a generation.
     pub fn count(&mut self, proposal: &Proposal, score: f64) -> Option<Generation> {
         self.tune.counted += 1;
         let score = if score.is_nan() { 0.0 } else { score.clamp(-1.0, 1.0) };

@@ -123,7 +123,11 @@ impl ExampleSink<'_> {
             counts.games += u64::from(!self.in_game);
             self.in_game = true;
             let held_out = is_held_out(counts.games);
-            *if held_out { &mut counts.held_out } else { &mut counts.training } += 1;
+            if held_out {
+                counts.held_out += 1
+            } else {
+                counts.training += 1
+            }
             (self.visit)(Example { position, target, held_out })?;
         }
         Ok(())

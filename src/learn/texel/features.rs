@@ -95,7 +95,7 @@ impl FeatureMatrix {
         (loss, gradient)
     }
 
-    /// Finds the slope, in logits per centipawn, with the least loss. The loss is convex, so its derivative is bisected.
+    /// The slope, in logits per centipawn, with the least loss. The loss is convex, so its derivative is bisected.
     pub fn fit_slope(&self, values: &FloatWeights) -> f32 {
         let points: Vec<(f32, f32)> =
             self.rows.par_iter().map(|row| (self.evaluate(row, values), row.target)).collect();

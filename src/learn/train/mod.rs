@@ -94,7 +94,7 @@ impl TrainingData {
     }
 
     fn material_error(&mut self, random: &mut ChaCha8Rng) -> io::Result<f64> {
-        // Each material balance has the sums of the targets' zeroth, first and second powers.
+        // For each material balance, these are the count, the sum and the sum of squares of the targets.
         let mut moments = BTreeMap::<i32, [f64; 3]>::new();
         self.held_out.shuffled(random, |records| {
             for record in records {

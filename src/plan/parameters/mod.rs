@@ -57,7 +57,7 @@ impl ParameterFormat {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct ParameterFile {
     pub format: ParameterFormat,
     pub requests: Vec<ParameterRequest>,

@@ -144,8 +144,7 @@ fn gate_length(tune: &TuneContext) -> u64 {
 fn round_robin(tune: &TuneContext, settings: &ClassicSettings, champion: &Values, mutation: f64, left: u64) -> Phase {
     let pairs = phase_length(tune).min(if settings.gate { left / 2 } else { left });
     let count = settings.offspring.clamp(1, RoundRobin::offspring_within(pairs));
-    let mutants = offspring::distinct_mutants(&tune.parameters, champion, mutation, count, &mut tune.decision_rng());
-    Phase::RoundRobin(RoundRobin::new(champion.clone(), mutants))
+    Phase::RoundRobin(RoundRobin::new(champion.clone(), offspring::distinct_mutants(tune, champion, mutation, count)))
 }
 
 impl Strategy for Classic {

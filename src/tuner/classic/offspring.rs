@@ -4,19 +4,13 @@ use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use crate::tuner::scale::Scale;
-use crate::tuner::{Parameter, Values};
+use crate::tuner::{Parameter, TuneContext, Values};
 
 /// Draws `count` different offspring. If the parameters have few values there may be fewer, but at least one.
-pub(super) fn distinct_mutants(
-    parameters: &[Parameter],
-    parent: &Values,
-    size: f64,
-    count: usize,
-    rng: &mut impl Rng,
-) -> Vec<Values> {
-    let mut mutants = Vec::with_capacity(count);
+pub(super) fn distinct_mutants(tune: &TuneContext, parent: &Values, size: f64, count: usize) -> Vec<Values> {
+    let (mut mutants, mut rng) = (Vec::with_capacity(count), tune.decision_rng());
     for _ in 0..4 * count {
-        let child = mutant(parameters, parent, size, rng);
+        let child = mutant(&tune.parameters, parent, size, &mut rng);
         if mutants.len() < count && !mutants.contains(&child) {
             mutants.push(child);
         }

@@ -9,9 +9,9 @@ use super::space::scale;
 use crate::tuner::{Parameter, TuneContext, Values};
 
 /// The first mutation's width, as a share of each value.
-const FIRST_WIDTH: f64 = 0.1;
+const INITIAL_WIDTH: f64 = 0.1;
 /// The first lineage's linear range, as a share of each scale.
-const FIRST_LINEAR_RANGE: f64 = 0.3;
+const INITIAL_LINEAR_RANGE: f64 = 0.3;
 /// The first mutation's width in a lineage that refines the champion.
 const REFINING_WIDTH: f64 = 1e-3;
 /// A valley that is bent where steps add is often straight where they multiply, and the other way round, so restarts
@@ -19,7 +19,7 @@ const REFINING_WIDTH: f64 = 1e-3;
 const LINEAR_RANGES: [f64; 3] = [1e-4, 0.1, 3.0];
 
 pub(super) fn first(tune: &TuneContext, start: Individual) -> Lineage {
-    Lineage::new(0, &tune.parameters, start, FIRST_LINEAR_RANGE, FIRST_WIDTH)
+    Lineage::new(0, &tune.parameters, start, INITIAL_LINEAR_RANGE, INITIAL_WIDTH)
 }
 
 pub(super) fn refining(tune: &TuneContext, number: u32, champion: Individual) -> Lineage {
@@ -38,7 +38,7 @@ pub(super) fn perturbed(tune: &TuneContext, number: u32, champion: &Individual) 
     };
     let moved = tune.parameters.iter().zip(origin.iter()).map(|(it, &value)| perturbation.apply(it, value, &mut rng));
     let parent = Individual::new(Values(moved.collect()), None);
-    Lineage::new(number, &tune.parameters, parent, *LINEAR_RANGES.choose(&mut rng).unwrap_or(&1.0), FIRST_WIDTH)
+    Lineage::new(number, &tune.parameters, parent, *LINEAR_RANGES.choose(&mut rng).unwrap_or(&1.0), INITIAL_WIDTH)
 }
 
 #[derive(Clone, Copy)]

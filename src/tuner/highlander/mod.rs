@@ -104,7 +104,7 @@ impl Strategy for Highlander {
     fn issue(&mut self, proposal: &Proposal) {
         match &mut self.restart {
             Some(restart) => {
-                restart.issue();
+                restart.issued += 1;
                 self.restart_pairs += 1;
             }
             None => self.main.issue(proposal),

@@ -59,7 +59,7 @@ impl Prior {
     }
 }
 
-/// One hypothesis about a parameter.
+/// A cell of the grid is one hypothesis about a parameter.
 #[derive(Clone, Copy)]
 pub(super) struct GridCell {
     /// The Elo lost one scale away from the optimum.

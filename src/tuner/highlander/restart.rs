@@ -25,7 +25,7 @@ pub(super) struct Restart {
     /// The pairs that the search gets before the playoff.
     search_length: u64,
     /// The pairs issued for the search or, once it has begun, for the playoff.
-    issued: u64,
+    pub issued: u64,
     playoff: Option<Playoff>,
 }
 
@@ -73,10 +73,6 @@ impl Restart {
                 purpose: Purpose::Playoff,
             }),
         }
-    }
-
-    pub fn issue(&mut self) {
-        self.issued += 1;
     }
 
     /// Once the restart is over, returns whether it has won.
