@@ -1,14 +1,26 @@
-//! The evidence of a fault, for the engine's author.
+//! The files under `faults/`, which show an engine's or an objective's author what went wrong.
 
-use super::{NamedFile, PlayedGame, PlayedTrial, shell_command};
+use super::{NamedFile, PlayedTrial, shell_command};
 use crate::chess::uci::Evidence;
+use crate::journal::Details;
 use crate::trial::objective::arguments;
 
-/// An account of the game's fault, and its commands alone for piping into the engine.
-pub fn of_game(played: &PlayedGame) -> Vec<NamedFile> {
-    let (Some(fault), Some(evidence)) = (&played.game.fault, &played.sheet.evidence) else { return Vec::new() };
-    let (number, name) = (played.trial.number(), played.trial.name(fault.side));
-    let account = format!(
+impl PlayedTrial<'_> {
+    /// Returns no files unless the trial had a fault.
+    pub fn fault_files(self) -> Vec<NamedFile> {
+        match self.details {
+            Details::Failure(evidence) => Vec::from_iter(of_evaluation(self, evidence)),
+            _ => of_game(self).unwrap_or_default(),
+        }
+    }
+}
+
+/// One file describes the fault. The other has only the commands, for piping into the engine.
+fn of_game(trial: PlayedTrial) -> Option<Vec<NamedFile>> {
+    let played = trial.chess()?;
+    let (fault, evidence) = (played.game.fault.as_ref()?, played.sheet.evidence.as_ref()?);
+    let (number, name) = (trial.number(), trial.name(fault.side));
+    let description = format!(
         "Game {number}: {name} {} ({}).\nThe process {}.\nTo replay its input: (cat game-{number}.uci; sleep 10) | ENGINE\n\n\
          --- the end of stderr ---\n{}\n--- the UCI transcript: > to the engine, < from it ---\n{}",
         played.game.describe_fault().unwrap_or_default(),
@@ -17,17 +29,15 @@ pub fn of_game(played: &PlayedGame) -> Vec<NamedFile> {
         evidence.stderr,
         evidence.dialogue,
     );
-    vec![
-        NamedFile::new(&format!("faults/game-{number}.txt"), account),
-        NamedFile::new(&format!("faults/game-{number}.uci"), evidence.script.as_str()),
-    ]
+    let script = NamedFile::new(&format!("faults/game-{number}.uci"), evidence.script.as_str());
+    Some(vec![NamedFile::new(&format!("faults/game-{number}.txt"), description), script])
 }
 
-/// The evidence of a failed evaluation, with the command that repeats it.
-pub fn of_evaluation(played: PlayedTrial, evidence: &Evidence) -> Option<NamedFile> {
+/// The file describes the failure, and gives the command that repeats it.
+fn of_evaluation(played: PlayedTrial, evidence: &Evidence) -> Option<NamedFile> {
     let (number, setup) = (played.number(), played.plan.objective()?);
     let arguments = arguments(played.plan.parameters(), played.pair.values(played.leg)?);
-    let account = format!(
+    let description = format!(
         "Evaluation {number} {}\nTo repeat it, in {}:\n{} {}\n\n--- the end of stderr ---\n{}\n--- the end of stdout ---\n{}",
         played.outcome.describe_fault()?,
         setup.dir.display(),
@@ -36,5 +46,5 @@ pub fn of_evaluation(played: PlayedTrial, evidence: &Evidence) -> Option<NamedFi
         evidence.stderr,
         evidence.dialogue,
     );
-    Some(NamedFile::new(&format!("faults/evaluation-{number}.txt"), account))
+    Some(NamedFile::new(&format!("faults/evaluation-{number}.txt"), description))
 }

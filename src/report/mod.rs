@@ -1,26 +1,25 @@
-//! What people and their tools read of a run. All but [`import`] is a pure function of the run's state or of one trial.
+//! A run's reports: JSON, CSV, PGN, HTML and text. Only [`import`] reads files, and nothing here writes any.
 
-mod collection;
+mod csv;
 mod faults;
 mod html;
 pub mod import;
 mod objective;
 mod pgn;
 mod played;
-mod reference;
 mod summary;
-mod tables;
 pub mod text;
+mod tune;
 mod workers;
 
 use anyhow::Result;
-pub use collection::Collection;
-pub use objective::ObjectiveSummary;
+pub use csv::{GameRow, write_csv_header, write_game_row, write_games_header};
+use objective::ObjectiveSummary;
 pub use pgn::{Notation, PgnStyle, Tags};
 pub use played::{PlayedGame, PlayedTrial};
-pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary, TuneSummary};
-pub use tables::{GameRow, write_game_row, write_games_header};
-pub use workers::WorkerSummary;
+pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary};
+use tune::{ParameterSummary, TuneSummary};
+use workers::WorkerSummary;
 
 use crate::journal::state::RunState;
 use crate::plan::Plan;
@@ -55,35 +54,31 @@ pub fn pgn_file(plan: &Plan) -> Option<&'static str> {
     plan.chess().map(|_| PGN_FILE)
 }
 
-/// The file with a row for each game or evaluation.
+/// Returns the name of the file with a row for each game or evaluation.
 pub fn csv_file(plan: &Plan) -> &'static str {
     if plan.objective().is_some() { EVALUATIONS_FILE } else { GAMES_FILE }
 }
 
-pub fn write_csv_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
-    if plan.objective().is_some() { objective::write_evaluations_header(plan, out) } else { write_games_header(out) }
-}
-
-/// The files that do not grow with the games, and are written anew every few seconds.
+/// Renders the files that do not grow with the games, and are rewritten every few seconds.
 pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
     let summary = Summary::of(state);
-    let mut files = Vec::new();
-    if summary.objective.is_none() {
-        files.push(NamedFile::new(STANDINGS_FILE, tables::standings(&summary.stage.engines)?));
-    }
-    if let (Some(tune), Some(tuned)) = (state.plan.tune(), &summary.tune) {
-        let generations = match summary.objective {
-            Some(_) => objective::generations(state)?,
-            None => tables::generations(&tune.parameters, &state.generations)?,
-        };
-        files.push(NamedFile::new(GENERATIONS_FILE, generations));
-        let formats =
-            [ParameterFormat::Toml].into_iter().chain((tune.format != ParameterFormat::Toml).then_some(tune.format));
-        files.extend(
-            formats.map(|it| NamedFile::new(it.file_name(), it.render(&tune.parameters, &tuned.findings.best))),
-        );
-    } else if let Some(standings) = state.stages.last() {
-        files.push(NamedFile::new(CROSSTABLE_FILE, tables::crosstable(&summary.stage.engines, &standings.crosstable)?));
+    let engines = &summary.stage.engines;
+    let standings = || csv::standings(engines).map(|content| NamedFile::new(STANDINGS_FILE, content));
+    let mut files = match &summary.tune {
+        Some(TuneSummary { objective: Some(_), .. }) => {
+            vec![NamedFile::new(GENERATIONS_FILE, csv::objective_generations(state)?)]
+        }
+        Some(_) => vec![standings()?, NamedFile::new(GENERATIONS_FILE, csv::generations(state)?)],
+        None => {
+            let results = &state.stages[state.stages.len() - 1].crosstable;
+            vec![standings()?, NamedFile::new(CROSSTABLE_FILE, csv::crosstable(engines, results)?)]
+        }
+    };
+    if let (Some(plan), Some(tune)) = (state.plan.tune(), &summary.tune) {
+        let mut formats = vec![ParameterFormat::Toml, plan.format];
+        formats.dedup();
+        files
+            .extend(formats.iter().map(|it| NamedFile::new(it.file_name(), it.render(&plan.parameters, &tune.values))));
     }
     files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary)));
     // The summary comes last, so that whoever sees a run finish here finds the other files final.
@@ -91,7 +86,7 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
     Ok(files)
 }
 
-/// A command line that a shell reads back as these words.
+/// Quotes and joins the words, so that a shell splits the line into the same words.
 pub fn shell_command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     let is_plain =
         |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "_-+=.,:/@%".contains(it));

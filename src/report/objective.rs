@@ -1,18 +1,13 @@
-//! What is reported of an objective in place of games: its part of the summary, and its CSV files.
+//! An objective's part of the summary.
 
-use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::PlayedTrial;
-use super::summary::by_name;
-use super::tables::{as_text, writer};
-use crate::journal::Evaluation;
+use super::tune::by_name;
 use crate::journal::state::{RunState, Snapshot};
 use crate::plan::{Direction, ObjectiveSetup, Plan, are_same_value};
 
-/// Scripts are written against these keys: add to them, but change none.
 #[derive(Serialize)]
 pub struct ObjectiveSummary {
     pub objective: String,
@@ -24,9 +19,9 @@ pub struct ObjectiveSummary {
     pub value_error: Option<f64>,
     pub start_value: Option<f64>,
     pub start_value_error: Option<f64>,
-    /// How often the best values were evaluated after they were chosen.
+    /// The number of times that the best values were evaluated after they were chosen.
     pub fresh_evaluations: u64,
-    /// For an objective that was taken as deterministic, whether those gave `value` again.
+    /// Whether the fresh evaluations of a deterministic objective gave `value` again.
     pub reproduced: Option<bool>,
     pub failures: u64,
     /// Only the first few failures are listed.
@@ -66,7 +61,7 @@ impl ObjectiveSummary {
         }
     }
 
-    /// Whether the result beats the start or loses to it; `None` while the difference is within its error.
+    /// Returns whether the result beats the start, or `None` while the difference is within its error.
     pub fn is_gain(&self) -> Option<bool> {
         let gain = self.direction.fitness(self.value?) - self.direction.fitness(self.start_value?);
         let error = if self.noisy { self.value_error?.hypot(self.start_value_error?) } else { 0.0 };
@@ -74,41 +69,7 @@ impl ObjectiveSummary {
     }
 }
 
-/// A generation's value: the best so far where that is the answer, and otherwise its offspring's mean.
+/// A generation's value is the best so far if the method answers with that, and otherwise its offspring's mean.
 pub fn generation_value(plan: &Plan, snapshot: &Snapshot) -> Option<f64> {
     if plan.is_elitist() { snapshot.best } else { snapshot.mean }
-}
-
-/// A parameter may be called `value`, and a reader that goes by names must not confuse the two.
-fn write_header(own: &[&str], plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
-    let names = plan.parameters().iter().map(|it| match it.name.as_str() {
-        name if own.contains(&name) => format!("param.{name}").into(),
-        name => as_text(name),
-    });
-    Ok(writer(out).serialize((own, names.collect::<Vec<_>>()))?)
-}
-
-pub fn write_evaluations_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
-    write_header(&["evaluation", "role", "value", "failure", "seconds"], plan, out)
-}
-
-pub fn write_evaluation_row(played: PlayedTrial, evaluation: &Evaluation, out: &mut Vec<u8>) -> Result<()> {
-    let PlayedTrial { pair, leg, .. } = played;
-    let role = match (pair.is_proposed(), pair.stage.is_verification(), leg) {
-        (true, ..) => "offspring",
-        (false, true, 0) => "best",
-        (false, ..) => "start",
-    };
-    let (value, seconds) = (evaluation.value.as_ref(), evaluation.micros as f64 / 1e6);
-    Ok(writer(out).serialize((played.number(), role, value.ok(), value.err(), seconds, pair.values(leg)))?)
-}
-
-pub(super) fn generations(state: &RunState) -> Result<Vec<u8>> {
-    let mut out = Vec::new();
-    write_header(&["generation", "evaluations", "restarts", "value"], &state.plan, &mut out)?;
-    for (it, snapshot) in state.generations.iter().zip(&state.evaluations.history) {
-        let value = generation_value(&state.plan, snapshot);
-        writer(&mut out).serialize((it.number, snapshot.evaluations, it.restarts, value, &it.champion))?;
-    }
-    Ok(out)
 }

@@ -1,4 +1,4 @@
-//! A game as PGN, in the form that fastchess writes, since the field's scripts read that.
+//! Writes a game as PGN in the form that fastchess uses, since engine authors' scripts read that form.
 
 use std::fmt::Write;
 
@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use jiff::Timestamp;
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::uci::UciMove;
-use shakmaty::{CastlingMode, Chess, Color, Move, Position};
+use shakmaty::{Chess, Color, Move, Position, Square};
 
-use super::PlayedGame;
-use crate::chess::{GameResult, Ply, Side, Termination, read_position};
+use super::{PlayedGame, PlayedTrial};
+use crate::chess::{Ply, Side, Termination};
 use crate::plan::ChessSetup;
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -26,23 +26,26 @@ pub enum Notation {
     Uci,
 }
 
-/// All that differs between one manager's PGN and another's.
+/// The choices in which one tournament manager's PGN differs from another's.
 pub struct PgnStyle {
     pub tags: Tags,
     pub notation: Notation,
-    /// Why the game ended. Without it, the game has no comments at all.
+    /// This says why the game ended. Without it, the game has no comments at all.
     pub closing_comment: Option<String>,
 }
 
-pub fn write_pgn(played: &PlayedGame, out: &mut Vec<u8>) -> Result<()> {
-    let Some(setup) = played.trial.plan.chess() else { return Ok(()) };
-    let (tags, closing_comment) = (played.pgn_tags(setup), Some(played.closing_comment()));
-    let style = PgnStyle { tags, notation: Notation::Standard, closing_comment };
-    style.write(played, setup, |_, ply, comment| ply.write_comment(comment), out)
+impl PlayedTrial<'_> {
+    /// Writes nothing unless the trial is a game of chess.
+    pub fn write_pgn(self, out: &mut Vec<u8>) -> Result<()> {
+        let (Some(played), Some(setup)) = (self.chess(), self.plan.chess()) else { return Ok(()) };
+        let (tags, closing_comment) = (played.pgn_tags(setup), Some(played.closing_comment()));
+        let style = PgnStyle { tags, notation: Notation::Standard, closing_comment };
+        style.write(&played, setup, |_, ply, comment| ply.write_comment(comment), out)
+    }
 }
 
 impl PgnStyle {
-    /// `annotate` writes the comment on each of the engines' moves, which it is given with their index.
+    /// `annotate` gets the index and the record of each move after the book, and writes that move's comment.
     pub fn write(
         &self,
         PlayedGame { game, sheet, .. }: &PlayedGame,
@@ -50,8 +53,9 @@ impl PgnStyle {
         mut annotate: impl FnMut(usize, &Ply, &mut String),
         out: &mut Vec<u8>,
     ) -> Result<()> {
-        let mut text = Movetext::after(&self.tags, &sheet.fen, setup.castling_mode(), out)?;
-        text.notation = self.notation;
+        write_tags(&self.tags, out);
+        let position = sheet.start(setup.castling_mode())?;
+        let mut text = Movetext { line_start: out.len(), out, position, notation: self.notation, has_moves: false };
         let mut comment = String::new();
         let moves = sheet.book.iter().chain(sheet.plies.iter().map(|ply| &ply.played));
         for (number, &played) in moves.enumerate() {
@@ -67,14 +71,17 @@ impl PgnStyle {
             }
             text.add_move(played, &comment)?;
         }
-        self.closing_comment.iter().filter(|_| game.plies == 0).for_each(|closing| text.add_comment(closing));
-        text.end(game.result);
+        if let (Some(closing), 0) = (&self.closing_comment, game.plies) {
+            text.add_token(|text| text.write_comment(closing));
+        }
+        text.add_token(|text| text.out.extend_from_slice(game.result.to_string().as_bytes()));
+        out.extend_from_slice(b"\n\n");
         Ok(())
     }
 }
 
 impl Ply {
-    /// `+0.30/9 0.204s`, without the score and the depth if the engine gave none.
+    /// Writes `+0.30/9 0.204s`, without the score and the depth if the engine gave none.
     pub fn write_comment(&self, out: &mut String) {
         if let Some(score) = self.score {
             let _ = write!(out, "{score}/{} ", self.depth);
@@ -86,34 +93,34 @@ impl Ply {
 
 impl PlayedGame<'_> {
     pub fn pgn_tags(&self, setup: &ChessSetup) -> Tags {
+        let Self { trial, game, sheet } = self;
         let time = |millis: i64| Timestamp::from_millisecond(millis).unwrap_or_default();
-        let (start, end) =
-            (time(self.sheet.started), time(self.sheet.started.saturating_add_unsigned(self.sheet.millis)));
-        let [white, black] = [Side::White, Side::Black].map(|side| setup.engine(self.trial.player(side)));
-        let controls = [Side::White, Side::Black]
-            .map(|side| setup.limit(self.trial.player(side), self.trial.pair.stage).pgn_tag());
-        let is_set_up = setup.chess960 || self.sheet.fen != STANDARD_START;
-        let seconds = self.sheet.millis / 1000;
+        let (start, end) = (time(sheet.started), time(sheet.started.saturating_add_unsigned(sheet.millis)));
+        let players = [trial.player(Side::White), trial.player(Side::Black)];
+        let [white, black] = players.map(|player| setup.engine(player));
+        let controls = players.map(|player| setup.limit(player, trial.pair.stage).pgn_tag());
+        let is_set_up = setup.chess960 || sheet.fen != STANDARD_START;
+        let seconds = sheet.millis / 1000;
         let tags = [
-            ("Event", Some(format!("Highlander {}", self.trial.plan.kind()))),
-            ("Site", Some(self.game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
+            ("Event", Some(format!("Highlander {}", trial.plan.kind()))),
+            ("Site", Some(game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
             ("Date", Some(start.strftime("%Y.%m.%d").to_string())),
-            ("Round", Some(self.trial.pair.place.pair.to_string())),
-            ("White", Some(self.trial.name(Side::White).to_owned())),
-            ("Black", Some(self.trial.name(Side::Black).to_owned())),
-            ("Result", Some(self.game.result.to_string())),
+            ("Round", Some(trial.pair.place.pair.to_string())),
+            ("White", Some(trial.name(Side::White).to_owned())),
+            ("Black", Some(trial.name(Side::Black).to_owned())),
+            ("Result", Some(game.result.to_string())),
             ("EngineWhiteName", white.id_name.clone()),
             ("EngineWhiteAuthor", white.id_author.clone()),
             ("EngineBlackName", black.id_name.clone()),
             ("EngineBlackAuthor", black.id_author.clone()),
             ("SetUp", is_set_up.then(|| "1".to_owned())),
-            ("FEN", is_set_up.then(|| self.sheet.fen.clone())),
+            ("FEN", is_set_up.then(|| sheet.fen.clone())),
             ("Variant", setup.chess960.then(|| "Chess960".to_owned())),
             ("GameDuration", Some(format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))),
             ("GameStartTime", Some(start.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
             ("GameEndTime", Some(end.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
-            ("PlyCount", Some(self.game.plies.to_string())),
-            ("Termination", Some(termination_tag(self.game.termination).to_owned())),
+            ("PlyCount", Some(game.plies.to_string())),
+            ("Termination", Some(termination_tag(game.termination).to_owned())),
             ("TimeControl", (controls[0] == controls[1]).then(|| controls[0].clone())),
             ("WhiteTimeControl", (controls[0] != controls[1]).then(|| controls[0].clone())),
             ("BlackTimeControl", (controls[0] != controls[1]).then(|| controls[1].clone())),
@@ -148,14 +155,16 @@ fn play_in_san(position: &mut Chess, legal: Move) -> SanPlus {
     SanPlus { san, suffix }
 }
 
-fn add_origin_square(written: &mut San, legal: Move) {
-    if let (San::Normal { file, rank, .. }, Some(origin)) = (written, legal.from()) {
-        (*file, *rank) = (Some(origin.file()), Some(origin.rank()));
+fn write_tags(tags: &Tags, out: &mut Vec<u8>) {
+    for (name, value) in tags {
+        let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+        out.extend_from_slice(format!("[{name} \"{value}\"]\n").as_bytes());
     }
+    out.push(b'\n');
 }
 
-/// Writes moves with their numbers and comments, in lines that break only between them.
-pub struct Movetext<'a> {
+/// Writes moves with their numbers and comments. A line breaks only between two moves.
+struct Movetext<'a> {
     out: &'a mut Vec<u8>,
     position: Chess,
     notation: Notation,
@@ -163,20 +172,9 @@ pub struct Movetext<'a> {
     has_moves: bool,
 }
 
-impl<'a> Movetext<'a> {
-    /// Writes the tags and the one blank line after them.
-    pub fn after(tags: &[(&str, String)], fen: &str, mode: CastlingMode, out: &'a mut Vec<u8>) -> Result<Self> {
-        for (name, value) in tags {
-            let value = value.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
-            out.extend_from_slice(format!("[{name} \"{value}\"]\n").as_bytes());
-        }
-        out.push(b'\n');
-        let position = read_position(fen, mode, "a score sheet")?;
-        Ok(Self { line_start: out.len(), out, position, notation: Notation::Standard, has_moves: false })
-    }
-
+impl Movetext<'_> {
     /// An empty comment is left out.
-    pub fn add_move(&mut self, played: UciMove, comment: &str) -> Result<()> {
+    fn add_move(&mut self, played: UciMove, comment: &str) -> Result<()> {
         let legal = played.to_move(&self.position).context("a score sheet has an illegal move")?;
         self.add_token(|text| {
             let is_white = text.position.turn() == Color::White;
@@ -184,13 +182,12 @@ impl<'a> Movetext<'a> {
                 let dots = if is_white { ". " } else { "... " };
                 let _ = std::io::Write::write_fmt(text.out, format_args!("{}{dots}", text.position.fullmoves()));
             }
-            let mut standard = play_in_san(&mut text.position, legal);
+            let mut written = play_in_san(&mut text.position, legal);
+            if let (Notation::Long, San::Normal { file, rank, .. }) = (text.notation, &mut written.san) {
+                (*file, *rank) = legal.from().map(Square::coords).unzip();
+            }
             match text.notation {
-                Notation::Standard => standard.append_ascii_to(text.out),
-                Notation::Long => {
-                    add_origin_square(&mut standard.san, legal);
-                    standard.append_ascii_to(text.out);
-                }
+                Notation::Standard | Notation::Long => written.append_ascii_to(text.out),
                 Notation::Uci => played.append_ascii_to(text.out),
             }
             if !comment.is_empty() {
@@ -200,15 +197,6 @@ impl<'a> Movetext<'a> {
         });
         self.has_moves = true;
         Ok(())
-    }
-
-    pub fn add_comment(&mut self, comment: &str) {
-        self.add_token(|text| text.write_comment(comment));
-    }
-
-    pub fn end(mut self, result: GameResult) {
-        self.add_token(|text| text.out.extend_from_slice(result.to_string().as_bytes()));
-        self.out.extend_from_slice(b"\n\n");
     }
 
     /// PGN has no way to escape a brace in a comment.

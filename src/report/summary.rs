@@ -1,42 +1,35 @@
-//! `summary.json`. Scripts are written against these keys: add to them, but change none.
+//! `summary.json`, whose figures the other reports show too. Scripts rely on its keys: add some, but change none.
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::Value;
 
-use super::ObjectiveSummary;
-use super::WorkerSummary;
-use super::reference::match_against;
-use crate::chess::{Termination, Usage};
+use super::{TuneSummary, WorkerSummary};
+use crate::chess::Termination;
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
-use crate::plan::contest::{Contest, Tuning};
+use crate::plan::contest::Contest;
 use crate::plan::{Goal, Stage};
 use crate::stats::{Counts, Estimate, Rating, Ratings, Sprt, SprtStatus, Wdl};
-use crate::tuner::{Findings, Kind, Parameter, UNBOUNDED, Values};
 
 #[derive(Serialize)]
 pub struct Summary {
     pub status: Status,
-    /// Why the run failed.
+    /// The reason why the run failed.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
     pub seed: u64,
     pub seconds: f64,
-    /// The last stage played, but with the games of all stages. For a tune, all its players.
+    /// This describes the last stage played, or all the players of a tune. Its `games` counts all stages.
     #[serde(flatten)]
     pub stage: StageSummary,
-    /// Of a test with more than one stage.
+    /// This is empty unless the run is a test with several stages.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<StageSummary>,
     #[serde(flatten)]
     pub tune: Option<TuneSummary>,
-    #[serde(flatten)]
-    pub objective: Option<ObjectiveSummary>,
-    /// Of a run on a cluster.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub workers: Vec<WorkerSummary>,
     pub warnings: Vec<String>,
@@ -58,10 +51,9 @@ pub struct StageSummary {
 pub struct EngineSummary {
     pub name: String,
     pub games: u64,
-    pub wins: u64,
-    pub draws: u64,
-    pub losses: u64,
-    /// Against the opponent or, with three or more engines, against the average of its group.
+    #[serde(flatten)]
+    pub results: Wdl,
+    /// Elo is measured against the opponent or, with three or more engines, against the average of the engine's group.
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,
     pub faults: u64,
@@ -72,10 +64,10 @@ pub struct EngineSummary {
     pub rating: Rating,
 }
 
-/// From the first engine's side.
+/// The result of two engines against each other, from the first engine's side.
 #[derive(Clone, Serialize)]
 pub struct HeadToHead {
-    /// `None` for games that were not played in pairs.
+    /// This is `None` if the games were not played in pairs.
     pub pairs: Option<[u64; 5]>,
     #[serde(flatten)]
     pub estimate: Estimate,
@@ -93,53 +85,16 @@ pub struct TestSummary {
     pub test: Sprt,
 }
 
-#[derive(Serialize)]
-pub struct TuneSummary {
-    pub start: IndexMap<String, Value>,
-    pub best: IndexMap<String, Value>,
-    pub generations: u64,
-    pub restarts: u32,
-    /// The best values against the start; `None` until that match has a result.
-    pub verification: Option<StageSummary>,
-    /// The best values against the reference, where the plan has one.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reference: Option<StageSummary>,
-    pub remaining_elo: Option<f64>,
-    pub already_tuned: Option<f64>,
-    pub parameters: Vec<ParameterSummary>,
-    pub faulty_values: Vec<FaultySummary>,
-    #[serde(skip)]
-    pub findings: Findings,
-}
-
-#[derive(Serialize)]
-pub struct ParameterSummary {
-    pub name: String,
-    pub start: Value,
-    pub best: Value,
-    pub min: Value,
-    pub max: Value,
-    pub uncertainty: Option<f64>,
-    /// Its part of the gain that the tuner expects, from 0 to 1.
-    pub gain_share: Option<f64>,
-    pub sensitivity: Option<f64>,
-    pub at_bound: bool,
-    pub no_effect: Option<bool>,
-}
-
-#[derive(Serialize)]
-pub struct FaultySummary {
-    pub game: u64,
-    pub fault: String,
-    pub values: IndexMap<String, Value>,
-}
-
 impl Summary {
     pub fn of(state: &RunState) -> Self {
         let mut stages: Vec<_> = state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
         let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning, &stages));
-        let objective = state.plan.objective().map(|setup| ObjectiveSummary::of(state, setup));
-        let last = if tune.is_some() { whole_tune(state) } else { stages.last().cloned().unwrap_or_default() };
+        let stage = match &tune {
+            // An objective plays no games, so the keys that describe games stay empty.
+            Some(tune) if tune.objective.is_some() => StageSummary::default(),
+            Some(_) => StageSummary::of_whole_tune(state),
+            None => StageSummary { games: state.trials, ..stages.last().cloned().unwrap_or_default() },
+        };
         if !matches!(&state.plan.goal, Goal::Tournament(tournament) if tournament.tests.len() > 1) {
             stages.clear();
         }
@@ -148,14 +103,9 @@ impl Summary {
             error: state.failure.clone(),
             seed: state.plan.seed,
             seconds: (state.elapsed * 1000.0).round() / 1000.0,
-            stage: if objective.is_some() {
-                StageSummary::default()
-            } else {
-                StageSummary { games: state.trials, ..last }
-            },
+            stage,
             stages,
             tune,
-            objective,
             workers: WorkerSummary::all_of(state),
             warnings: state.warnings.clone(),
         }
@@ -180,9 +130,8 @@ impl StageSummary {
             (&state.plan.goal, &state.contest, &mut summary.head_to_head)
         {
             head_to_head.sprt = plan.tests.get(stage.index).map(|&test| {
-                let status =
-                    SprtStatus { verdict: tournament.verdict(stage.index), ..test.status(head_to_head.counts) };
-                TestSummary { status, test }
+                let verdict = tournament.verdict(stage.index);
+                TestSummary { status: SprtStatus { verdict, ..test.status(head_to_head.counts) }, test }
             });
         }
         summary
@@ -210,21 +159,42 @@ impl StageSummary {
             duplicates: standings.duplicates,
         }
     }
+
+    /// No player is rated, since the candidates change with every pair and the verification has its own summary.
+    fn of_whole_tune(state: &RunState) -> Self {
+        let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stage_at(0)).to_string());
+        let mut summary = Self { games: state.trials, limit, ..Self::default() };
+        let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
+        for (stage, standings) in state.played_stages() {
+            for (player, name) in state.plan.players(stage).into_iter().enumerate() {
+                let (games, stats) = players.entry(name).or_default();
+                *games += standings.crosstable.total(player).games;
+                stats.usage += standings.players[player].usage;
+                add_counts(&mut stats.faults, &standings.players[player].faults);
+            }
+            add_counts(&mut summary.endings, &standings.endings);
+            summary.duplicates += standings.duplicates;
+        }
+        let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
+        Self { engines: players.into_iter().map(unrated).collect(), ..summary }
+    }
+
+    pub(super) fn sprt(&self) -> Option<TestSummary> {
+        self.head_to_head.as_ref()?.sprt
+    }
 }
 
 impl EngineSummary {
-    fn new(name: &str, games: Wdl, stats: &PlayerStats, rating: Rating) -> Self {
+    fn new(name: &str, results: Wdl, stats: &PlayerStats, rating: Rating) -> Self {
         Self {
             name: name.to_owned(),
-            games: games.total(),
-            wins: games.wins,
-            draws: games.draws,
-            losses: games.losses,
+            games: results.total(),
+            results,
             elo: rating.elo,
             elo_error: rating.elo_error,
             faults: stats.faults.values().sum(),
             faults_by_kind: stats.faults.clone(),
-            mean_depth: Usage::mean_depth(&stats.usage),
+            mean_depth: stats.usage.mean_depth(),
             mean_move_seconds: stats.usage.mean_seconds(),
             rating,
         }
@@ -242,86 +212,6 @@ impl HeadToHead {
     }
 }
 
-/// The players of all stages, unrated: the candidates change with every pair, and the verification has its own entry.
-fn whole_tune(state: &RunState) -> StageSummary {
-    let mut summary = StageSummary::default();
-    let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
-    for (stage, standings) in state.played_stages() {
-        for (player, name) in state.plan.players(stage).into_iter().enumerate() {
-            let (games, stats) = players.entry(name).or_default();
-            *games += standings.crosstable.total(player).games;
-            stats.usage += standings.players[player].usage;
-            add_counts(&mut stats.faults, &standings.players[player].faults);
-        }
-        add_counts(&mut summary.endings, &standings.endings);
-        summary.duplicates += standings.duplicates;
-    }
-    let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
-    let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stage_at(0)).to_string());
-    StageSummary { engines: players.into_iter().map(unrated).collect(), limit, ..summary }
-}
-
 fn add_counts<K: Copy + Ord>(sums: &mut BTreeMap<K, u64>, counts: &BTreeMap<K, u64>) {
-    counts.iter().for_each(|(&termination, count)| *sums.entry(termination).or_default() += count);
-}
-
-impl TuneSummary {
-    fn of(state: &RunState, tuning: &Tuning, stages: &[StageSummary]) -> Self {
-        let (parameters, findings) = (state.plan.parameters(), tuning.findings());
-        // Elo and faults belong to games.
-        let is_played = state.plan.objective().is_none();
-        let total_gain: f64 = findings.parameters.iter().filter_map(|found| found.gain).sum();
-        let described = parameters.iter().zip(&findings.parameters).zip(findings.best.iter());
-        let described = described.map(|((parameter, found), &best)| ParameterSummary {
-            name: parameter.name.clone(),
-            start: json_value(parameter, parameter.start),
-            best: json_value(parameter, best),
-            min: json_bound(parameter, parameter.min),
-            max: json_bound(parameter, parameter.max),
-            uncertainty: found.uncertainty,
-            gain_share: found.gain.filter(|_| total_gain > 0.0).map(|gain| gain / total_gain),
-            sensitivity: found.sensitivity.filter(|_| is_played),
-            at_bound: found.at_bound,
-            no_effect: found.no_effect,
-        });
-        let faulty_values = state.faulty_values.iter().filter(|_| is_played).map(|faulty| FaultySummary {
-            game: faulty.trial,
-            fault: faulty.description.clone(),
-            values: by_name(parameters, &faulty.values),
-        });
-        let stage = state.contest.stage();
-        let verification = stages.get(stage.index).filter(|it| stage.is_verification() && it.games > 0);
-        Self {
-            start: by_name(parameters, &Values::start(parameters)),
-            best: by_name(parameters, &findings.best),
-            generations: findings.generations,
-            restarts: findings.restarts,
-            verification: verification.and_then(|it| match it.head_to_head {
-                Some(_) => Some(it.clone()),
-                None => match_against(state, stage, 1),
-            }),
-            reference: match_against(state, stage, 2),
-            remaining_elo: findings.remaining_elo.filter(|_| is_played),
-            already_tuned: findings.already_tuned,
-            parameters: described.collect(),
-            faulty_values: faulty_values.collect(),
-            findings,
-        }
-    }
-}
-
-pub(super) fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {
-    parameters.iter().zip(values.iter()).map(|(it, &value)| (it.name.clone(), json_value(it, value))).collect()
-}
-
-fn json_bound(parameter: &Parameter, bound: f64) -> Value {
-    if bound.abs() == UNBOUNDED { Value::Null } else { json_value(parameter, bound) }
-}
-
-fn json_value(parameter: &Parameter, value: f64) -> Value {
-    match parameter.kind {
-        Kind::Integer => (value.round() as i64).into(),
-        Kind::Real => (value + 0.0).into(),
-        Kind::Switch => (value >= 0.5).into(),
-    }
+    counts.iter().for_each(|(&key, count)| *sums.entry(key).or_default() += count);
 }

@@ -11,14 +11,14 @@ pub struct WorkerSummary {
     pub name: String,
     pub games: u64,
     pub faults: u64,
-    /// Of each pair's first player, from 0 to 1.
+    /// The score of each pair's first player, from 0 to 1.
     pub score: Option<f64>,
     pub tables: Option<usize>,
-    /// What its time limits were multiplied by.
+    /// The factor by which the worker's time limits were multiplied.
     pub clock_factor: Option<f64>,
-    /// Its score is further from the others' than chance explains.
+    /// Whether the worker's score is further from the others' than chance explains.
     pub score_deviates: bool,
-    /// It has more of the faults than chance explains.
+    /// Whether the worker has more of the faults than chance explains.
     pub faults_deviate: bool,
 }
 
@@ -40,8 +40,8 @@ impl WorkerSummary {
         summaries.collect()
     }
 
-    /// The first `count`: those that deviate, and then the busiest.
-    pub fn foremost(workers: &[Self], count: usize) -> impl Iterator<Item = &Self> {
+    /// Returns at most `count` workers: first those that deviate, and then the busiest.
+    pub fn most_notable(workers: &[Self], count: usize) -> impl Iterator<Item = &Self> {
         let mut order: Vec<_> = workers.iter().collect();
         order.sort_by_key(|worker| Reverse((worker.deviates(), worker.games)));
         order.into_iter().take(count)
@@ -51,7 +51,7 @@ impl WorkerSummary {
         self.score_deviates || self.faults_deviate
     }
 
-    /// The cells under [`Self::HEADINGS`].
+    /// Returns the cells under [`Self::HEADINGS`].
     pub fn cells(&self) -> [String; 7] {
         let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".to_owned());
         let remark = match (self.score_deviates, self.faults_deviate) {

@@ -1,4 +1,4 @@
-//! A range of values laid over a length, with round numbers along it.
+//! A chart's axis, which maps values to positions and chooses round numbers for its ticks.
 
 #[derive(Clone, Copy)]
 pub struct Axis {
@@ -21,19 +21,19 @@ impl Axis {
         }
     }
 
-    /// With some room beyond both ends.
+    /// Adds a margin at both ends.
     pub fn padded(self) -> Self {
         let margin = 0.08 * (self.high - self.low);
         Self { low: self.low - margin, high: self.high + margin }
     }
 
-    /// How far along a value lies, from 0 to 1 if it is on the axis.
-    pub fn place(self, value: f64) -> f64 {
-        let place = (value - self.low) / (self.high - self.low);
-        if place.is_nan() { 0.0 } else { place.clamp(-5.0, 5.0) }
+    /// Returns how far along a value lies, from 0 to 1 if it is on the axis.
+    pub fn fraction(self, value: f64) -> f64 {
+        let fraction = (value - self.low) / (self.high - self.low);
+        if fraction.is_nan() { 0.0 } else { fraction.clamp(-5.0, 5.0) }
     }
 
-    /// At most about `wanted` round values, with their labels.
+    /// Returns at most about `wanted` round values, with their labels.
     pub fn ticks(self, wanted: u32) -> Vec<(f64, String)> {
         let least = (self.high - self.low) / f64::from(wanted);
         let power = 10f64.powf(least.log10().floor());

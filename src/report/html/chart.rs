@@ -5,36 +5,32 @@ use maud::{Markup, html};
 use super::axis::Axis;
 
 /// More points than this cannot be told apart.
-const MOST_POINTS: usize = 160;
+const MAX_POINTS: usize = 160;
 
 pub struct Chart {
     x: Axis,
     y: Axis,
-    shapes: Vec<Markup>,
+    line: Vec<(f64, f64)>,
+    bands: Vec<Markup>,
     marks: Vec<Markup>,
 }
 
 impl Chart {
-    pub fn new(x: Axis, y: Axis) -> Self {
-        Self { x, y, shapes: Vec::new(), marks: Vec::new() }
+    pub fn new(x: Axis, y: Axis, line: Vec<(f64, f64)>) -> Self {
+        Self { x, y, line, bands: Vec::new(), marks: Vec::new() }
     }
 
-    pub fn line(&mut self, points: impl IntoIterator<Item = (f64, f64)>) {
-        self.shapes.push(html! { polyline.line points=(self.points(points)) {} });
-    }
-
-    /// Shades from the lower to the upper value at each place, and breaks off where there are none.
+    /// Shades from the lower to the upper value at each x. The band has a gap where the values are `None`.
     pub fn band(&mut self, spans: &[(f64, Option<(f64, f64)>)]) {
         for stretch in spans.split(|(_, span)| span.is_none()).filter(|stretch| stretch.len() > 1) {
             let known = || stretch.iter().filter_map(|&(x, span)| Some((x, span?)));
             let outline = known().map(|(x, (low, _))| (x, low)).chain(known().rev().map(|(x, (_, high))| (x, high)));
-            self.shapes.push(html! { polygon.band points=(self.points(outline)) {} });
+            self.bands.push(html! { polygon.band points=(self.points(outline)) {} });
         }
     }
 
-    /// A level across the chart.
-    pub fn rule(&mut self, y: f64, class: &str, label: &str) {
-        let y = self.down(y);
+    pub fn horizontal_rule(&mut self, y: f64, class: &str, label: &str) {
+        let y = self.y_percent(y);
         self.marks.push(html! {
             g class=(class) {
                 line.rule x1="0" x2="100%" y1=(y) y2=(y) {}
@@ -43,15 +39,15 @@ impl Chart {
         });
     }
 
-    /// A moment, such as a restart.
-    pub fn event(&mut self, x: f64) {
-        let x = self.across(x);
+    pub fn vertical_rule(&mut self, x: f64) {
+        let x = self.x_percent(x);
         self.marks.push(html! { line.rule x1=(x) x2=(x) y1="0" y2="100%" {} });
     }
 
     pub fn dot(&mut self, (x, y): (f64, f64), class: &str) {
-        if [self.x.place(x), self.y.place(y)].iter().all(|place| (-0.001..=1.001).contains(place)) {
-            self.marks.push(html! { circle class={ "dot " (class) } cx=(self.across(x)) cy=(self.down(y)) r="4" {} });
+        if [self.x.fraction(x), self.y.fraction(y)].iter().all(|fraction| (-0.001..=1.001).contains(fraction)) {
+            let (x, y) = (self.x_percent(x), self.y_percent(y));
+            self.marks.push(html! { circle class={ "dot " (class) } cx=(x) cy=(y) r="4" {} });
         }
     }
 
@@ -60,14 +56,17 @@ impl Chart {
             figure.chart {
                 svg role="img" aria-label=(caption) {
                     @for (value, label) in self.y.ticks(5) {
-                        @let y = self.down(value);
+                        @let y = self.y_percent(value);
                         line.grid x1="0" x2="100%" y1=(y) y2=(y) {}
                         text x="-7" y=(y) dy="4" text-anchor="end" { (label) }
                     }
                     @for (value, label) in self.x.ticks(5) {
-                        text x=(self.across(value)) y="100%" dy="16" text-anchor="middle" { (label) }
+                        text x=(self.x_percent(value)) y="100%" dy="16" text-anchor="middle" { (label) }
                     }
-                    svg viewBox="0 0 1000 1000" preserveAspectRatio="none" { @for shape in &self.shapes { (shape) } }
+                    svg viewBox="0 0 1000 1000" preserveAspectRatio="none" {
+                        @for band in &self.bands { (band) }
+                        polyline.line points=(self.points(self.line.iter().copied())) {}
+                    }
                     @for mark in &self.marks { (mark) }
                 }
                 figcaption { (caption) }
@@ -76,16 +75,16 @@ impl Chart {
     }
 
     fn points(&self, points: impl IntoIterator<Item = (f64, f64)>) -> String {
-        let point = |(x, y)| format!("{:.0},{:.0} ", 1000.0 * self.x.place(x), 1000.0 * (1.0 - self.y.place(y)));
+        let point = |(x, y)| format!("{:.0},{:.0} ", 1000.0 * self.x.fraction(x), 1000.0 * (1.0 - self.y.fraction(y)));
         points.into_iter().map(point).collect()
     }
 
-    fn across(&self, x: f64) -> String {
-        percent(self.x.place(x))
+    fn x_percent(&self, x: f64) -> String {
+        percent(self.x.fraction(x))
     }
 
-    fn down(&self, y: f64) -> String {
-        percent(1.0 - self.y.place(y))
+    fn y_percent(&self, y: f64) -> String {
+        percent(1.0 - self.y.fraction(y))
     }
 }
 
@@ -93,7 +92,7 @@ pub fn percent(fraction: f64) -> String {
     format!("{:.1}%", 100.0 * fraction)
 }
 
-/// As many items as a chart can show, evenly spaced and ending with the last.
+/// Returns as many items as a chart can show, evenly spaced and ending with the last.
 pub fn sampled<T>(items: &[T]) -> impl Iterator<Item = &T> {
-    items.iter().rev().step_by(items.len().div_ceil(MOST_POINTS).max(1)).rev()
+    items.iter().rev().step_by(items.len().div_ceil(MAX_POINTS).max(1)).rev()
 }

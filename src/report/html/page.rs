@@ -1,65 +1,34 @@
-//! The frame of every report: the verdict first, then the main figures, what to be wary of, and the sections.
+//! The frame of every report: the verdict first, then the main figures, the warnings and the sections.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::journal::Status;
-use crate::stats::{Bound, Estimate};
 
 const STYLE: &str = include_str!("style.css");
-/// The browser itself sees to it that the page loads and runs nothing.
+/// This policy has the browser ensure that the page loads and runs nothing.
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
 const RELOAD_SECONDS: u32 = 10;
 const NOTES_SHOWN: usize = 12;
 
 #[derive(Default)]
 pub struct Page {
-    /// What was played, as in `Match of new and base at 10+0.1`.
+    /// The title says what was played, as in `Match of new and base at 10+0.1`.
     pub title: String,
     pub status: Option<Status>,
     pub headline: String,
-    /// The rest of the verdict.
+    /// The part of the verdict that follows the headline.
     pub explanation: Option<String>,
-    pub tone: Tone,
+    /// This colours the header. It is `None` for a result that is neither good nor bad.
+    pub is_good: Option<bool>,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
     pub sections: Vec<Markup>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub enum Tone {
-    Good,
-    Bad,
-    #[default]
-    Neutral,
 }
 
 pub struct Figure {
     label: &'static str,
     value: String,
     detail: String,
-}
-
-impl Tone {
-    /// Neutral while the interval holds zero.
-    pub fn of(estimate: &Estimate) -> Self {
-        match (estimate.elo, estimate.elo_error) {
-            (Some(elo), Some(error)) if elo > error => Self::Good,
-            (Some(elo), Some(error)) if elo < -error => Self::Bad,
-            _ => match estimate.bound {
-                Some(Bound::Above(_)) => Self::Good,
-                Some(Bound::Below(_)) => Self::Bad,
-                None => Self::Neutral,
-            },
-        }
-    }
-
-    pub fn class(self) -> &'static str {
-        match self {
-            Self::Good => "good",
-            Self::Bad => "bad",
-            Self::Neutral => "neutral",
-        }
-    }
 }
 
 impl Figure {
@@ -69,8 +38,8 @@ impl Figure {
 }
 
 impl Page {
-    /// Takes a verdict of the form `Headline: explanation`.
-    pub fn announce(&mut self, verdict: &str) {
+    /// Splits a verdict of the form `Headline: explanation`.
+    pub fn set_verdict(&mut self, verdict: &str) {
         let (headline, explanation) = verdict.split_once(": ").map_or((verdict, None), |(it, rest)| (it, Some(rest)));
         (self.headline, self.explanation) = (headline.to_owned(), explanation.map(sentence));
     }
@@ -102,8 +71,9 @@ impl Page {
     }
 
     fn header(&self) -> Markup {
+        let colour = self.is_good.map_or("neutral", |is_good| if is_good { "good" } else { "bad" });
         html! {
-            header class=(self.tone.class()) {
+            header class=(colour) {
                 p.title {
                     span { (self.title) }
                     @if let Some(status) = self.status { " " span class={ "status " (status) } { (status) } }
@@ -112,7 +82,7 @@ impl Page {
                 @if let Some(explanation) = &self.explanation { p.explanation { (explanation) } }
                 dl.figures {
                     @for figure in &self.figures {
-                        div { dt { (figure.label) } dd { (value(&figure.value)) } dd.detail { (figure.detail) } }
+                        div { dt { (figure.label) } dd { (with_small_error(&figure.value)) } dd.detail { (figure.detail) } }
                     }
                 }
                 @if !self.notes.is_empty() {
@@ -126,8 +96,7 @@ impl Page {
     }
 }
 
-/// An error bar is set smaller than its figure.
-fn value(text: &str) -> Markup {
+fn with_small_error(text: &str) -> Markup {
     match text.split_once(" ± ") {
         Some((figure, error)) => html! { (figure) " " small { "± " (error) } },
         None => html! { (text) },

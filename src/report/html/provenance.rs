@@ -1,31 +1,31 @@
-//! Where a report's games came from, and what it takes to play them again.
+//! The section that says where a report's games came from, and how to play them again.
 
 use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::widgets::{facts, plain, section};
+use super::widgets::section;
 use crate::journal::state::RunState;
 use crate::report::shell_command;
 use crate::report::text::placement;
 
 pub fn of_run(state: &RunState) -> Markup {
-    let plan = &state.plan;
-    let mut rows = vec![("Seed".to_owned(), html! { code { "--seed " (plan.seed) } })];
-    if plan.tune().is_some() {
-        rows.push(("Window".to_owned(), html! { code { "--window " (state.window) } }));
-    }
-    rows.extend(state.sessions.first().map(|first| {
-        let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
-        let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };
-        let place = placement(first.tables);
-        ("Started".to_owned(), plain(format!("{time} by Highlander {}, {place}{resumed}", first.version)))
-    }));
-    rows.extend(state.hashes.iter().map(|hash| {
-        let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());
-        (hash.name.clone(), html! { (path) br; code.muted { "sha256 " (hash.sha256) } })
-    }));
-    let command = shell_command(plan.command.iter().map(String::as_str));
-    section("To repeat this run", html! { pre { (command) } (facts(rows)) })
+    let content = html! {
+        pre { (shell_command(state.plan.command.iter().map(String::as_str))) }
+        dl.facts {
+            dt { "Seed" } dd { code { "--seed " (state.plan.seed) } }
+            @if state.plan.tune().is_some() { dt { "Window" } dd { code { "--window " (state.window) } } }
+            @if let Some(first) = state.sessions.first() {
+                @let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+                @let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };
+                dt { "Started" } dd { (time) " by Highlander " (first.version) ", " (placement(first.tables)) (resumed) }
+            }
+            @for hash in &state.hashes {
+                @let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());
+                dt { (hash.name) } dd { (path) br; code.muted { "sha256 " (hash.sha256) } }
+            }
+        }
+    };
+    section("To repeat this run", content)
 }
 
 pub fn of_files(files: &[String]) -> Markup {

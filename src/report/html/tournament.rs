@@ -3,19 +3,20 @@
 use maud::{Markup, html};
 
 use super::axis::Axis;
-use super::course::{elo_chart, llr_chart};
-use super::page::{Figure, Page, Tone};
+use super::chart::percent;
+use super::history::{elo_chart, llr_chart};
+use super::page::{Figure, Page};
 use super::widgets::{error_bar, half_section, histogram, plain, section, table};
 use crate::journal::GameTermination;
 use crate::journal::state::{RunState, Standings};
-use crate::report::text::{self, count, duration, rough};
+use crate::report::text::{self, at_limit, count, duration, rough};
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
-use crate::stats::{Counts, Crosstable, Verdict, decimal_text, percent_text};
+use crate::stats::{Counts, Crosstable, Verdict, Wdl, decimal_text, percent_text};
 
 /// The crosstable grows with the square of the engines.
-const MOST_CROSSED: usize = 16;
+const MAX_CROSSTABLE_ENGINES: usize = 16;
 
-/// The last stage leads, and the earlier ones of a staged test follow.
+/// The last stage comes first, and the earlier ones of a staged test follow.
 pub fn page_of_run(state: &RunState, summary: &Summary) -> Page {
     let last = state.stages.len() - 1;
     let mut page = page(summary.stages.last().unwrap_or(&summary.stage), &state.stages[last]);
@@ -24,16 +25,15 @@ pub fn page_of_run(state: &RunState, summary: &Summary) -> Page {
         page.title += &format!(", stage {}", last + 1);
     }
     for (index, stage) in summary.stages.iter().enumerate().take(last).rev() {
-        page.sections
-            .push(html! { h2.divider { "Stage " (index + 1) (at_limit(stage)) small { (text::verdict(stage)) } } });
+        let heading = html! { h2.divider { "Stage " (index + 1) (at_limit(stage)) small { (text::verdict(stage)) } } };
+        page.sections.push(heading);
         page.sections.extend(sections(stage, &state.stages[index]));
     }
     page
 }
 
 pub fn page(stage: &StageSummary, standings: &Standings) -> Page {
-    let test = stage.head_to_head.as_ref().and_then(|pairing| pairing.sprt);
-    let title = match (stage.engines.as_slice(), test) {
+    let title = match (stage.engines.as_slice(), stage.sprt()) {
         ([new, base], Some(_)) => format!("Test of {} against {}", new.name, base.name),
         ([first, second], None) => format!("Match of {} against {}", first.name, second.name),
         (engines, _) => format!("Tournament of {}", count(engines.len() as u64, "engine")),
@@ -46,19 +46,11 @@ pub fn page(stage: &StageSummary, standings: &Standings) -> Page {
         sections: sections(stage, standings),
         ..Page::default()
     };
-    if let Some(test) = test {
-        page.announce(&text::verdict(stage));
-        page.tone = match test.status.verdict {
-            Verdict::H1 => Tone::Good,
-            Verdict::H0 => Tone::Bad,
-            Verdict::Undecided => Tone::Neutral,
-        };
+    if let Some(verdict) = stage.sprt().map(|sprt| sprt.status.verdict) {
+        page.set_verdict(&text::verdict(stage));
+        page.is_good = (verdict != Verdict::Undecided).then_some(verdict == Verdict::H1);
     }
     page
-}
-
-pub fn at_limit(stage: &StageSummary) -> String {
-    stage.limit.as_ref().map(|limit| format!(" at {limit}")).unwrap_or_default()
 }
 
 pub fn time_figure(summary: &Summary) -> Figure {
@@ -68,52 +60,54 @@ pub fn time_figure(summary: &Summary) -> Figure {
 }
 
 fn figures(stage: &StageSummary) -> Vec<Figure> {
-    let (Some(pairing), Some(first)) = (&stage.head_to_head, stage.engines.first()) else {
-        let draws = stage.engines.iter().map(|engine| engine.draws).sum::<u64>() as f64 / 2.0;
+    let Some(HeadToHead { estimate, sprt, .. }) = &stage.head_to_head else {
+        let draws = stage.engines.iter().map(|engine| engine.results.draws).sum::<u64>() as f64 / 2.0;
         let leader = text::ranking(&stage.engines).first().map(|&leader| &stage.engines[leader]);
         let drawn = format!("{} drawn", percent_text(Some(draws / stage.games as f64)));
         let lead = leader.map(|it| Figure::new("Leader's Elo", it.rating.elo_text(), "against the average"));
         return lead.into_iter().chain([Figure::new("Games", stage.games, drawn)]).collect();
     };
-    let estimate = &pairing.estimate;
-    let odds = match pairing.sprt.map(|sprt| sprt.status) {
+    let confidence = match sprt.map(|sprt| sprt.status) {
         Some(status) => {
             let [llr, lower, upper] = [status.llr, status.lower, status.upper].map(|it| decimal_text(Some(it)));
             Figure::new("LLR", llr, format!("bounds {lower} and {upper}"))
         }
         None => Figure::new("LOS", estimate.los_text(), "likelihood of superiority"),
     };
-    let results = format!("+{} ={} −{}", first.wins, first.draws, first.losses);
     let elo = Figure::new("Elo", estimate.elo_text(), format!("nElo {}", estimate.nelo_text()));
-    vec![elo, odds, Figure::new("Games", stage.games, results)]
+    vec![elo, confidence, Figure::new("Games", stage.games, wdl_text(stage.engines[0].results))]
+}
+
+fn wdl_text(Wdl { wins, draws, losses }: Wdl) -> String {
+    format!("+{wins} ={draws} −{losses}")
 }
 
 fn sections(stage: &StageSummary, standings: &Standings) -> Vec<Markup> {
     let order = text::ranking(&stage.engines);
+    let ranking = section("Standings", ranking_table(&stage.engines, &order));
     let mut sections = Vec::new();
-    if let (Some(pairing), Some(first)) = (&stage.head_to_head, stage.engines.first()) {
-        sections.extend(pairing.sprt.map(|it| half_section("Log-likelihood ratio", llr_chart(standings, &it.test))));
+    if let Some(HeadToHead { sprt, counts, .. }) = stage.head_to_head {
+        let name = &stage.engines[0].name;
+        sections.extend(sprt.map(|it| half_section("Log-likelihood ratio", llr_chart(standings, &it.test))));
         let elo = elo_chart(standings, "By games played, with its 95% interval");
-        let card = if pairing.sprt.is_some() { half_section } else { section };
-        sections.extend(elo.map(|chart| card(&format!("Elo of {}", first.name), chart)));
+        let card = if sprt.is_some() { half_section } else { section };
+        sections.extend(elo.map(|chart| card(&format!("Elo of {name}"), chart)));
+        sections.extend([ranking, half_section(&format!("Results of {name}"), results_histogram(counts))]);
+    } else {
+        sections.extend([ranking, section("Crosstable", crosstable(&stage.engines, &order, &standings.crosstable))]);
     }
-    sections.push(section("Standings", ranking_table(&stage.engines, &order)));
-    sections.push(match &stage.head_to_head {
-        Some(pairing) => half_section(&format!("Results of {}", stage.engines[0].name), results(pairing)),
-        None => section("Crosstable", crosstable(&stage.engines, &order, &standings.crosstable)),
-    });
-    sections.extend(play(stage, &order));
+    sections.extend(endings_and_searches(stage, &order));
     sections
 }
 
 fn ranking_table(engines: &[EngineSummary], order: &[usize]) -> Markup {
-    let reach = |it: &EngineSummary| [-1.0, 1.0].map(|side| it.elo.unwrap_or(0.0) + side * it.elo_error.unwrap_or(0.0));
-    let axis = Axis::over(engines.iter().flat_map(reach).chain([0.0])).padded();
+    let ends = |it: &EngineSummary| [-1.0, 1.0].map(|side| it.elo.unwrap_or(0.0) + side * it.elo_error.unwrap_or(0.0));
+    let axis = Axis::over(engines.iter().flat_map(ends).chain([0.0])).padded();
     let rows = order.iter().map(|&index| &engines[index]).zip(1..).map(|(engine, rank)| {
         let interval = engine.elo.map(|elo| error_bar(axis, elo, engine.elo_error)).unwrap_or_default();
-        let mut row = vec![ranked_name(rank, engine), plain(engine.rating.elo_text()), interval];
-        row.push(plain(percent_text(text::score(engine))));
-        row.extend([engine.games, engine.wins, engine.draws, engine.losses].map(plain));
+        let mut row =
+            vec![ranked_name(rank, engine), plain(engine.rating.elo_text()), interval, plain(text::score(engine))];
+        row.extend([engine.games, engine.results.wins, engine.results.draws, engine.results.losses].map(plain));
         row
     });
     table(&["Engine", "Elo", "", "Score", "Games", "Wins", "Draws", "Losses"], rows)
@@ -124,16 +118,15 @@ fn ranked_name(rank: usize, engine: &EngineSummary) -> Markup {
 }
 
 fn crosstable(engines: &[EngineSummary], order: &[usize], results: &Crosstable) -> Markup {
-    let shown = &order[..order.len().min(MOST_CROSSED)];
+    let shown = &order[..order.len().min(MAX_CROSSTABLE_ENGINES)];
     let cell = |player, opponent| {
         let games = results.tally(player, opponent).games;
         let score = games.points() / games.total() as f64;
-        let tone = if score >= 0.5 { Tone::Good } else { Tone::Bad };
+        let class = if score >= 0.5 { "heat good" } else { "heat bad" };
         html! {
             @if games.total() > 0 {
-                span class={ "heat " (tone.class()) } style=(format!("--heat:{:.0}%", 70.0 * (score - 0.5).abs())) {
-                    (format!("{:.1}%", 100.0 * score))
-                    small { "+" (games.wins) " =" (games.draws) " −" (games.losses) }
+                span class=(class) style=(format!("--heat:{:.0}%", 70.0 * (score - 0.5).abs())) {
+                    (percent(score)) small { (wdl_text(games)) }
                 }
             }
         }
@@ -150,24 +143,23 @@ fn crosstable(engines: &[EngineSummary], order: &[usize], results: &Crosstable) 
     }
 }
 
-/// The five pair counts or, for games that were not paired, the three outcomes.
-pub fn results(pairing: &HeadToHead) -> Markup {
+/// Shows the five pair counts or, for games that were not paired, the three outcomes.
+pub fn results_histogram(counts: Counts) -> Markup {
     const PAIRS: [&str; 5] = ["Lost both", "Loss and draw", "Level", "Win and draw", "Won both"];
     const PAIR_CLASSES: [&str; 5] = ["bad", "bad pale", "neutral", "good pale", "good"];
-    match pairing.counts {
+    match counts {
         Counts::Pairs(pairs) => {
-            let bars: Vec<_> = (0..5).rev().map(|it| (PAIRS[it].to_owned(), pairs[it], PAIR_CLASSES[it])).collect();
+            let bars: Vec<_> = (0..5).rev().map(|it| (PAIRS[it], pairs[it], PAIR_CLASSES[it])).collect();
             html! { (histogram(&bars)) p.muted { "Pairs of games, from worst to best: " (format!("{pairs:?}")) } }
         }
-        Counts::Games(games) => {
-            let bars = [("Won", games.wins, "good"), ("Drawn", games.draws, "neutral"), ("Lost", games.losses, "bad")];
-            histogram(&bars.map(|(label, count, class)| (label.to_owned(), count, class)))
+        Counts::Games(Wdl { wins, draws, losses }) => {
+            histogram(&[("Won", wins, "good"), ("Drawn", draws, "neutral"), ("Lost", losses, "bad")])
         }
     }
 }
 
-/// How the games ended, and what each engine made of its searches.
-pub fn play(stage: &StageSummary, order: &[usize]) -> [Markup; 2] {
+/// Shows how the games ended, and each engine's depth, time and faults.
+pub fn endings_and_searches(stage: &StageSummary, order: &[usize]) -> [Markup; 2] {
     let faults = || stage.engines.iter().flat_map(|engine| engine.faults_by_kind.keys());
     let is_fault = |kind: &GameTermination| faults().any(|&fault| GameTermination::Chess(fault) == *kind);
     let bar = |(kind, &games): (&GameTermination, &u64)| {

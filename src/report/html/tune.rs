@@ -4,135 +4,125 @@ use maud::{Markup, html};
 
 use super::axis::Axis;
 use super::chart::{Chart, sampled};
-use super::course::elo_chart;
-use super::page::{Figure, Page, Tone};
-use super::parameter::{Tuned, restarts};
-use super::tournament::{at_limit, play, results, time_figure};
+use super::history::elo_chart;
+use super::page::{Figure, Page};
+use super::parameter::restarts;
+use super::tournament::{endings_and_searches, results_histogram, time_figure};
 use super::widgets::{half_section, plain, section, table};
 use crate::journal::state::RunState;
-use crate::report::text::{self, count, rough};
+use crate::report::text::{self, at_limit, count, rough};
+use crate::report::tune::by_name;
 use crate::report::{Summary, TuneSummary};
-use crate::tuner::{Generation, Parameter};
+use crate::stats::{Bound, Estimate};
+use crate::tuner::Generation;
 
-const MOST_ROWS: usize = 100;
-const MOST_CHARTED: usize = 24;
-const MOST_FAULTS: usize = 5;
+const MAX_ROWS: usize = 100;
+const MAX_CARDS: usize = 24;
+const MAX_FAULTS: usize = 5;
 
-pub fn page(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Page {
-    let parameters = state.plan.parameters();
+pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Page {
+    let parameters = count(tune.parameters.len() as u64, "parameter");
     let engine = state.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
-    let pairing = tuned.verification.as_ref().and_then(|stage| stage.head_to_head.as_ref());
+    let cautions = tune.verification.iter().flat_map(text::cautions);
     let mut page = Page {
-        title: format!("Tune of {}{engine}{}", count(parameters.len() as u64, "parameter"), at_limit(&summary.stage)),
-        tone: pairing.map(|pairing| Tone::of(&pairing.estimate)).unwrap_or_default(),
-        figures: figures(state, summary, tuned),
-        notes: tuned
-            .verification
-            .iter()
-            .flat_map(text::cautions)
-            .map(|it| format!("in the verification, {it}"))
-            .collect(),
-        sections: parameter_sections(state, tuned),
+        title: format!("Tune of {parameters}{engine}{}", at_limit(&summary.stage)),
+        figures: figures(state, summary, tune),
+        notes: cautions.map(|caution| format!("in the verification, {caution}")).collect(),
+        sections: parameter_sections(state, tune),
         ..Page::default()
     };
-    page.announce(&text::tune_verdict(tuned));
-    page.sections.push(half_section("Values to paste", values_to_paste(parameters, tuned)));
+    page.set_verdict(&text::tune_verdict(tune));
+    page.sections.push(values_section(tune));
     page.sections.extend(remaining_chart(&state.generations).map(|it| half_section("Generations and restarts", it)));
-    if let (Some(pairing), Some(standings)) = (pairing, state.stages.last()) {
+    if let (Some((_, result)), Some(standings)) = (tune.verified(), state.stages.last()) {
+        page.is_good = is_gain(&result.estimate);
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
-        page.sections.extend(
-            elo.filter(|_| tuned.reference.is_none()).map(|chart| half_section("Elo in the verification", chart)),
-        );
-        page.sections.push(half_section("Results of the verification", results(pairing)));
+        let elo = elo.filter(|_| tune.reference.is_none());
+        page.sections.extend(elo.map(|chart| half_section("Elo in the verification", chart)));
+        page.sections.push(half_section("Results of the verification", results_histogram(result.counts)));
     }
-    if let Some(pairing) = tuned.reference.as_ref().and_then(|stage| stage.head_to_head.as_ref()) {
-        let scores = html! { @for line in text::verification_scores(tuned) { p { (line) } } (results(pairing)) };
-        page.sections.push(half_section("Against the reference", scores));
+    if let Some(counts) = tune.reference.as_ref().and_then(|stage| Some(stage.head_to_head.as_ref()?.counts)) {
+        let scores = html! { @for line in text::verification_scores(tune) { p { (line) } } };
+        page.sections.push(half_section("Against the reference", html! { (scores) (results_histogram(counts)) }));
     }
-    page.sections.extend(play(&summary.stage, &Vec::from_iter(0..summary.stage.engines.len())));
-    page.sections.extend(faulty_values(tuned));
+    page.sections.extend(endings_and_searches(&summary.stage, &Vec::from_iter(0..summary.stage.engines.len())));
+    page.sections.extend(faulty_values(state, "The first values that faulted", ["Fault", "Game"]));
     page
 }
 
-fn figures(state: &RunState, summary: &Summary, tuned: &TuneSummary) -> Vec<Figure> {
-    let verified = tuned.verification.as_ref().and_then(|stage| Some((stage, stage.head_to_head.as_ref()?)));
-    let gain = match verified {
-        Some((stage, pairing)) => Figure::new(
-            "Elo gained",
-            pairing.estimate.elo_text(),
-            format!("in {} games{}", stage.games, at_limit(stage)),
-        ),
-        None => Figure::new("Elo gained", "n/a", "until it is verified"),
-    };
-    let budget = state.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();
-    vec![
-        gain,
-        Figure::new("Games", summary.stage.games, budget),
-        Figure::new("Generations", tuned.generations, count(tuned.restarts.into(), "restart")),
-        time_figure(summary),
-    ]
+/// Returns `None` while the interval includes zero.
+fn is_gain(estimate: &Estimate) -> Option<bool> {
+    match (estimate.elo, estimate.elo_error) {
+        (Some(elo), Some(error)) if elo.abs() > error => Some(elo > 0.0),
+        _ => estimate.bound.map(|bound| matches!(bound, Bound::Above(_))),
+    }
 }
 
-/// The table of the parameters and their charts, those that matter most first.
-pub fn parameter_sections(state: &RunState, tuned: &TuneSummary) -> Vec<Markup> {
-    let described = state.plan.parameters().iter().enumerate().map(|(index, parameter)| Tuned {
-        index,
-        parameter,
-        found: &tuned.findings.parameters[index],
-        best: tuned.findings.best[index],
-        gain_share: tuned.parameters[index].gain_share,
-        unit: state.plan.unit(),
-    });
-    let mut ranked: Vec<_> = described.collect();
-    ranked.sort_by(|one, other| other.importance().total_cmp(&one.importance()));
-    let has_model = tuned.remaining_elo.is_some();
+fn figures(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Vec<Figure> {
+    let (gain, basis) = match tune.verified() {
+        Some((stage, result)) => (result.estimate.elo_text(), format!("in {} games{}", stage.games, at_limit(stage))),
+        None => ("n/a".to_owned(), "until it is verified".to_owned()),
+    };
+    let budget = state.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();
+    let games = Figure::new("Games", summary.stage.games, budget);
+    vec![Figure::new("Elo gained", gain, basis), games, generations_figure(tune), time_figure(summary)]
+}
+
+pub fn generations_figure(tune: &TuneSummary) -> Figure {
+    Figure::new("Generations", tune.generations, count(tune.restarts.into(), "restart"))
+}
+
+/// Shows the table of the parameters and their charts, with those that matter most first.
+pub fn parameter_sections(state: &RunState, tune: &TuneSummary) -> Vec<Markup> {
+    let mut ranked: Vec<_> = tune.parameters.iter().enumerate().collect();
+    ranked.sort_by(|(_, one), (_, other)| other.importance().total_cmp(&one.importance()));
+    let has_model = tune.remaining_elo.is_some();
     let model_header = ["Uncertainty", "Share of the gain", "Costs 1 Elo"].into_iter().filter(|_| has_model);
     let header: Vec<_> = ["Parameter", "Start", "Result"].into_iter().chain(model_header).chain(["Range"]).collect();
-    let beyond = |shown: usize, file: &str| {
+    let truncation_note = |shown: usize, file: &str| {
         html! { @if ranked.len() > shown { p.muted { "The first " (shown) " of " (ranked.len()) "; " (file) " has them all." } } }
     };
     let overview = html! {
-        (table(&header, ranked.iter().take(MOST_ROWS).map(|it| it.row(has_model))))
+        (table(&header, ranked.iter().take(MAX_ROWS).map(|(_, it)| it.row(has_model))))
         @if has_model {
             p.muted {
                 "The tuner's estimates. The uncertainty is a standard deviation, and open while the games do not fix \
                  the value. The last figure is the step away from the peak that loses 1 Elo."
             }
         }
-        (beyond(MOST_ROWS, "summary.json"))
+        (truncation_note(MAX_ROWS, "summary.json"))
     };
     let cards = html! {
-        div.parameters { @for it in ranked.iter().take(MOST_CHARTED) { (it.card(&state.generations)) } }
+        div.parameters { @for (index, it) in ranked.iter().take(MAX_CARDS) { (it.card(*index, state)) } }
         p.muted { "A ring marks the start and a dot the result." @if has_model { " The band is the uncertainty." } }
-        (beyond(MOST_CHARTED, "generations.csv"))
+        (truncation_note(MAX_CARDS, "generations.csv"))
     };
-    let paths = (!state.generations.is_empty()).then(|| section("Each parameter's course", cards));
-    [section("Which parameters matter", overview)].into_iter().chain(paths).collect()
+    let cards = (!state.generations.is_empty()).then(|| section("Each parameter's course", cards));
+    [section("Which parameters matter", overview)].into_iter().chain(cards).collect()
 }
 
-pub fn values_to_paste(parameters: &[Parameter], tuned: &TuneSummary) -> Markup {
-    html! {
-        pre.paste { (text::values(parameters, &tuned.findings.best)) }
-        p.muted { code { "--params best.toml" } " starts another tune from them." }
-    }
+pub fn values_section(tune: &TuneSummary) -> Markup {
+    let hint = html! { p.muted { code { "--params best.toml" } " starts another tune from them." } };
+    half_section("Values to paste", html! { pre.paste { (text::values(tune)) } (hint) })
 }
 
 fn remaining_chart(generations: &[Generation]) -> Option<Markup> {
     let point = |generation: &Generation| Some((2.0 * generation.pairs as f64, generation.remaining_elo?));
     let points: Vec<_> = sampled(generations).filter_map(point).collect();
     let &last = points.last()?;
-    let mut chart = Chart::new(Axis::over([0.0, last.0]), Axis::over(points.iter().map(|it| 1.08 * it.1).chain([0.0])));
-    chart.line(points);
+    let elo = Axis::over(points.iter().map(|it| 1.08 * it.1).chain([0.0]));
+    let mut chart = Chart::new(Axis::over([0.0, last.0]), elo, points);
     chart.dot(last, "");
-    restarts(generations).for_each(|games| chart.event(games));
+    restarts(generations).for_each(|games| chart.vertical_rule(games));
     let legend = if restarts(generations).next().is_some() { "; a dashed line is a restart" } else { "" };
     Some(chart.render(&format!("Elo that the tuner thinks is left, now {}, by games played{legend}", rough(last.1))))
 }
 
-fn faulty_values(tuned: &TuneSummary) -> Option<Markup> {
-    let rows = tuned.faulty_values.iter().take(MOST_FAULTS).map(|faulty| {
-        let values = html! { code.values { (text::assignments(&faulty.values)) } };
-        vec![html! { "It " (faulty.fault) br; (values) }, plain(faulty.game)]
+/// Lists the first values with which the engine or the objective failed, if there are any.
+pub fn faulty_values(state: &RunState, title: &str, header: [&str; 2]) -> Option<Markup> {
+    let rows = state.faulty_values.iter().take(MAX_FAULTS).map(|faulty| {
+        let values = text::assignments(&by_name(state.plan.parameters(), &faulty.values));
+        vec![html! { "It " (faulty.description) br; code.values { (values) } }, plain(faulty.trial)]
     });
-    (!tuned.faulty_values.is_empty()).then(|| section("The first values that faulted", table(&["Fault", "Game"], rows)))
+    (!state.faulty_values.is_empty()).then(|| section(title, table(&header, rows)))
 }

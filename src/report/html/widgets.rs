@@ -1,21 +1,21 @@
 //! The small parts of which sections are made.
 
-use maud::{Markup, html};
+use maud::{Markup, Render, html};
 
 use super::axis::Axis;
 use super::chart::percent;
 
-/// A card across the page.
+/// The section spans the width of the page.
 pub fn section(title: &str, content: Markup) -> Markup {
     html! { section.wide { h2 { (title) } (content) } }
 }
 
-/// A card that shares its row with another where there is room.
+/// The section shares its row with another if there is room.
 pub fn half_section(title: &str, content: Markup) -> Markup {
     html! { section { h2 { (title) } (content) } }
 }
 
-/// The first column is text and the others are figures. On a narrow screen it scrolls sideways.
+/// The first column is text and the others are figures. On a narrow screen the table scrolls sideways.
 pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<Markup>>) -> Markup {
     html! {
         div.scroll {
@@ -31,16 +31,10 @@ pub fn plain(text: impl ToString) -> Markup {
     html! { (text.to_string()) }
 }
 
-/// Names with their values.
-pub fn facts(facts: impl IntoIterator<Item = (String, Markup)>) -> Markup {
-    html! { dl.facts { @for (name, value) in facts { dt { (name) } dd { (value) } } } }
-}
-
-/// Labelled counts as bars, each with the class of its colour.
-pub fn histogram(counts: &[(String, u64, &str)]) -> Markup {
-    let (total, most) = counts
-        .iter()
-        .fold((0.0, 1.0), |(total, most), &(_, count, _)| (total + count as f64, f64::max(most, count as f64)));
+/// Draws a bar for each label, count and colour class.
+pub fn histogram(counts: &[(impl Render, u64, &str)]) -> Markup {
+    let total: f64 = counts.iter().map(|&(_, count, _)| count as f64).sum();
+    let most = counts.iter().map(|&(_, count, _)| count as f64).fold(1.0, f64::max);
     html! {
         table.histogram {
             @for (label, count, class) in counts {
@@ -48,7 +42,7 @@ pub fn histogram(counts: &[(String, u64, &str)]) -> Markup {
                     th scope="row" { (label) }
                     td { (bar(*count as f64 / most, class)) }
                     td { (count) }
-                    td.muted { (percent(*count as f64 / f64::max(total, 1.0))) }
+                    td.muted { (percent(*count as f64 / total.max(1.0))) }
                 }
             }
         }
@@ -59,9 +53,9 @@ pub fn bar(fraction: f64, class: &str) -> Markup {
     html! { span.track { span class={ "bar " (class) } style={ "width:" (percent(fraction.clamp(0.0, 1.0))) } {} } }
 }
 
-/// A value with its interval, beside a mark at zero.
+/// Draws a value with its interval, beside a mark at zero.
 pub fn error_bar(axis: Axis, value: f64, error: Option<f64>) -> Markup {
-    let at = |value| percent(axis.place(value));
+    let at = |value| percent(axis.fraction(value));
     html! {
         svg.interval aria-hidden="true" {
             line.rule x1=(at(0.0)) x2=(at(0.0)) y1="-8" y2="26" {}

@@ -1,29 +1,25 @@
-//! The workers of a cluster.
+//! The section on a cluster's workers.
 
-use maud::{Markup, html};
+use maud::html;
 
+use super::page::Page;
 use super::widgets::{section, table};
 use crate::report::WorkerSummary;
 
-const ROWS: usize = 200;
+const MAX_ROWS: usize = 200;
 
-/// Nothing for a local run.
-pub fn table_of(workers: &[WorkerSummary]) -> Option<Markup> {
-    let row =
-        |worker: &WorkerSummary| worker.cells().map(|cell| html! { span.fault[worker.deviates()] { (cell) } }).into();
-    (!workers.is_empty()).then(|| {
-        let content = html! {
-            (table(&WorkerSummary::HEADINGS, WorkerSummary::foremost(workers, ROWS).map(row)))
-            p.muted {
-                "The score is that of each pair's first player, which should be alike on all machines."
-                @if workers.len() > ROWS { " summary.json lists " (workers.len() - ROWS) " more." }
-            }
-        };
-        section("Workers", content)
-    })
-}
-
-pub fn note(workers: &[WorkerSummary]) -> Option<String> {
+pub fn add_to(page: &mut Page, workers: &[WorkerSummary]) {
     let count = workers.iter().filter(|worker| worker.deviates()).count();
-    (count > 0).then(|| format!("the results of {count} worker(s) deviate from the others'; see the table of workers"))
+    if count > 0 {
+        page.notes.push(format!("the results of {count} worker(s) deviate from the others'; see the table of workers"));
+    }
+    let row = |it: &WorkerSummary| it.cells().map(|cell| html! { span.fault[it.deviates()] { (cell) } }).into();
+    let content = html! {
+        (table(&WorkerSummary::HEADINGS, WorkerSummary::most_notable(workers, MAX_ROWS).map(row)))
+        p.muted {
+            "The score is that of each pair's first player, which should be alike on all machines."
+            @if workers.len() > MAX_ROWS { " summary.json lists " (workers.len() - MAX_ROWS) " more." }
+        }
+    };
+    page.sections.push(section("Workers", content));
 }

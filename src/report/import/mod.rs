@@ -3,6 +3,7 @@
 mod ending;
 mod game;
 mod pairing;
+mod summary;
 
 use std::path::{Path, PathBuf};
 
@@ -10,6 +11,7 @@ use anyhow::{Context, Result, ensure};
 use game::SkipReason;
 use indexmap::{IndexMap, IndexSet};
 use pairing::{PairRole, PairedGame, Pairing};
+use summary::ImportSummary;
 
 use crate::chess::Game;
 use crate::chess::pgn::read_games;
@@ -17,8 +19,8 @@ use crate::journal::state::Standings;
 use crate::journal::{GameTermination, TrialOutcome};
 use crate::plan::Stage;
 use crate::plan::contest::{Pair, Place};
+use crate::report::GameRow;
 use crate::report::text::count;
-use crate::report::{Collection, GameRow};
 use crate::stats::{Crosstable, Pairs, Tally};
 use crate::text;
 
@@ -28,7 +30,7 @@ const MAX_PLAYERS: usize = 1000;
 const MAX_SINGLE_SHARE: f64 = 0.25;
 
 /// Reads the files in bounded memory, and calls `on_game` for each game that counts, in the files' order.
-pub fn import(paths: &[PathBuf], on_game: impl FnMut(&GameRow) -> Result<()>) -> Result<Collection> {
+pub fn import(paths: &[PathBuf], on_game: impl FnMut(&GameRow) -> Result<()>) -> Result<ImportSummary> {
     let (names, pairing, skipped) = Default::default();
     let mut importer = Importer { names, pairing, skipped, standings: Standings::new(0), rows: 0, on_game };
     for path in paths {
@@ -45,7 +47,7 @@ pub fn import(paths: &[PathBuf], on_game: impl FnMut(&GameRow) -> Result<()>) ->
     ensure!(rows > 0, "no game can be counted: {}", notes.join("; "));
     notes.extend(choose_pairs_or_single_games(&mut standings));
     let files = paths.iter().map(|path| path.display().to_string()).collect();
-    Ok(Collection::new(&names.iter().map(String::as_str).collect::<Vec<_>>(), standings, files, notes))
+    Ok(ImportSummary::new(&names.iter().map(String::as_str).collect::<Vec<_>>(), standings, files, notes))
 }
 
 struct Importer<F> {
@@ -75,10 +77,8 @@ impl<F: FnMut(&GameRow) -> Result<()>> Importer<F> {
                     self.pairing.push(players, imported).map_or(Ok(()), |paired| self.add(&paired))?;
                 }
                 Err(reason) => {
-                    self.skipped
-                        .entry(reason)
-                        .or_insert_with(|| (0, format!("game {number} of {}", path.display())))
-                        .0 += 1
+                    let first = || (0, format!("game {number} of {}", path.display()));
+                    self.skipped.entry(reason).or_insert_with(first).0 += 1;
                 }
             }
         }
@@ -97,18 +97,12 @@ impl<F: FnMut(&GameRow) -> Result<()>> Importer<F> {
     fn add(&mut self, PairedGame { pair, players, game, role }: &PairedGame) -> Result<()> {
         self.rows += 1;
         let place = Place { pair: *pair, first_game: self.rows };
-        let scheduled = |is_single| Pair {
-            place,
-            stage: Stage::of_tournament(0),
-            players: *players,
-            opening: 0,
-            is_single,
-            settings: None,
-        };
+        let (stage, is_single) = (Stage::of_tournament(0), matches!(role, PairRole::Single));
+        let scheduled = Pair { place, stage, players: *players, opening: 0, is_single, settings: None };
         let outcome = |game: &Game| TrialOutcome::Chess(game.clone());
         match role {
-            PairRole::Single => self.standings.add(&scheduled(true), &[&outcome(game)]),
-            PairRole::First(second) => self.standings.add(&scheduled(false), &[&outcome(game), &outcome(second)]),
+            PairRole::Single => self.standings.add(&scheduled, &[&outcome(game)]),
+            PairRole::First(second) => self.standings.add(&scheduled, &[&outcome(game), &outcome(second)]),
             PairRole::Second => {}
         }
         (self.on_game)(&GameRow {
@@ -149,9 +143,8 @@ fn choose_pairs_or_single_games(standings: &mut Standings) -> Vec<String> {
         notes.push(format!("rated {games} one by one, as too few share an opening with the colours swapped"));
     }
     if left_out > 0 {
-        let games = count(left_out, "game");
-        notes
-            .push(format!("the Elo comes from the pairs; wins, draws and losses also count {games} without a partner"));
+        let unpaired = format!("{} without a partner", count(left_out, "game"));
+        notes.push(format!("the Elo comes from the pairs; wins, draws and losses also count {unpaired}"));
     }
     notes
 }

@@ -3,13 +3,15 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{CROSSTABLE_FILE, NamedFile, PAGE_FILE, STANDINGS_FILE, SUMMARY_FILE, StageSummary, html, tables, text};
 use crate::journal::Status;
 use crate::journal::state::Standings;
+use crate::report::{
+    CROSSTABLE_FILE, NamedFile, PAGE_FILE, STANDINGS_FILE, SUMMARY_FILE, StageSummary, csv, html, text,
+};
 
-/// As JSON it has the keys of a match's summary.
+/// Its JSON has the same keys as a match's summary.
 #[derive(Serialize)]
-pub struct Collection {
+pub struct ImportSummary {
     status: Status,
     seed: Option<u64>,
     #[serde(flatten)]
@@ -20,8 +22,8 @@ pub struct Collection {
     standings: Standings,
 }
 
-impl Collection {
-    pub fn new(names: &[&str], standings: Standings, files: Vec<String>, warnings: Vec<String>) -> Self {
+impl ImportSummary {
+    pub(super) fn new(names: &[&str], standings: Standings, files: Vec<String>, warnings: Vec<String>) -> Self {
         let stage = StageSummary::of(names, &standings);
         Self { status: Status::Finished, seed: None, stage, files, warnings, standings }
     }
@@ -37,8 +39,8 @@ impl Collection {
     pub fn files(&self) -> Result<Vec<NamedFile>> {
         let Self { stage, standings, files, warnings, .. } = self;
         Ok(vec![
-            NamedFile::new(STANDINGS_FILE, tables::standings(&stage.engines)?),
-            NamedFile::new(CROSSTABLE_FILE, tables::crosstable(&stage.engines, &standings.crosstable)?),
+            NamedFile::new(STANDINGS_FILE, csv::standings(&stage.engines)?),
+            NamedFile::new(CROSSTABLE_FILE, csv::crosstable(&stage.engines, &standings.crosstable)?),
             NamedFile::new(PAGE_FILE, html::of_games(stage, standings, files, warnings)),
             NamedFile::new(SUMMARY_FILE, self.to_json()?),
         ])

@@ -1,0 +1,138 @@
+//! The CSV files.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::objective::generation_value;
+use super::{EngineSummary, PlayedTrial};
+use crate::chess::{GameResult, Side};
+use crate::journal::state::RunState;
+use crate::journal::{Evaluation, GameTermination, TrialOutcome};
+use crate::plan::Plan;
+use crate::stats::Crosstable;
+
+/// A row of `games.csv`.
+pub struct GameRow<'a> {
+    pub game: u64,
+    pub pair: u64,
+    pub white: &'a str,
+    pub black: &'a str,
+    pub result: GameResult,
+    pub termination: GameTermination,
+    pub plies: u32,
+    pub opening: &'a str,
+    pub worker: &'a str,
+    /// Stages are counted from 1 here.
+    pub stage: usize,
+}
+
+pub fn write_csv_header(plan: &Plan, out: &mut Vec<u8>) -> Result<()> {
+    match plan.objective() {
+        Some(_) => write_row(objective_header(&["evaluation", "role", "value", "failure", "seconds"], plan), out),
+        None => write_games_header(out),
+    }
+}
+
+pub fn write_games_header(out: &mut Vec<u8>) -> Result<()> {
+    write_row(["game", "pair", "white", "black", "result", "termination", "plies", "opening", "worker", "stage"], out)
+}
+
+pub fn write_game_row(row: &GameRow, out: &mut Vec<u8>) -> Result<()> {
+    let &GameRow { game, pair, white, black, result, termination, plies, opening, worker, stage } = row;
+    let [white, black, opening, worker] = [white, black, opening, worker].map(escape_formula);
+    write_row((game, pair, white, black, result, termination, plies, opening, worker, stage), out)
+}
+
+impl PlayedTrial<'_> {
+    pub fn write_csv_row(self, out: &mut Vec<u8>) -> Result<()> {
+        let (result, termination, plies, opening, worker) = match self.outcome {
+            TrialOutcome::Chess(it) => {
+                (it.result, GameTermination::Chess(it.termination), it.plies, &it.opening, it.worker.as_deref())
+            }
+            TrialOutcome::ConnectFour(it) => (it.result, it.termination(), it.plies, &it.opening, None),
+            TrialOutcome::Evaluation(evaluation) => return write_evaluation_row(self, evaluation, out),
+            TrialOutcome::SavedResult(_) => return Ok(()),
+        };
+        let (game, pair, stage) = (self.number(), self.pair.place.pair, self.pair.stage.index + 1);
+        let (white, black, worker) = (self.name(Side::White), self.name(Side::Black), worker.unwrap_or_default());
+        write_game_row(&GameRow { game, pair, white, black, result, termination, plies, opening, worker, stage }, out)
+    }
+}
+
+fn write_evaluation_row(played: PlayedTrial, evaluation: &Evaluation, out: &mut Vec<u8>) -> Result<()> {
+    let PlayedTrial { pair, leg, .. } = played;
+    let role = match (pair.is_proposed(), pair.stage.is_verification(), leg) {
+        (true, ..) => "offspring",
+        (false, true, 0) => "best",
+        (false, ..) => "start",
+    };
+    let (value, seconds) = (evaluation.value.as_ref(), evaluation.micros as f64 / 1e6);
+    write_row((played.number(), role, value.ok(), value.err(), seconds, pair.values(leg)), out)
+}
+
+pub fn standings(engines: &[EngineSummary]) -> Result<Vec<u8>> {
+    let header = ["name", "games", "wins", "draws", "losses", "points", "elo", "elo_error", "faults", "mean_depth"];
+    let rows = engines.iter().map(|it| {
+        let [elo, error, depth] = [it.elo, it.elo_error, it.mean_depth].map(rounded);
+        (escape_formula(&it.name), it.games, it.results, it.results.points(), elo, error, it.faults, depth)
+    });
+    file(header, rows)
+}
+
+/// A cell holds the points of its row's engine against its column's, since a spreadsheet reads `3-2-1` as a date.
+pub fn crosstable(engines: &[EngineSummary], results: &Crosstable) -> Result<Vec<u8>> {
+    let names: Vec<_> = engines.iter().map(|engine| escape_formula(&engine.name)).collect();
+    let rows = names.iter().enumerate().map(|(player, name)| {
+        let games = (0..names.len()).map(|opponent| results.tally(player, opponent).games);
+        (name, games.map(|it| (it.total() > 0).then(|| it.points())).collect::<Vec<_>>())
+    });
+    file(("name", &names), rows)
+}
+
+pub fn generations(RunState { plan, generations, .. }: &RunState) -> Result<Vec<u8>> {
+    let names: Vec<_> = plan.parameters().iter().map(|parameter| escape_formula(&parameter.name)).collect();
+    let rows =
+        generations.iter().map(|it| (it.number, 2 * it.pairs, it.restarts, rounded(it.remaining_elo), &it.champion));
+    file((["generation", "games", "restarts", "remaining_elo"], names), rows)
+}
+
+pub fn objective_generations(RunState { plan, generations, evaluations, .. }: &RunState) -> Result<Vec<u8>> {
+    let rows = generations.iter().zip(&evaluations.history).map(|(it, snapshot)| {
+        (it.number, snapshot.evaluations, it.restarts, generation_value(plan, snapshot), &it.champion)
+    });
+    file(objective_header(&["generation", "evaluations", "restarts", "value"], plan), rows)
+}
+
+/// A parameter that is named like one of the `fixed` columns gets a prefix, so that all columns have distinct names.
+fn objective_header(fixed: &[&str], plan: &Plan) -> impl Serialize {
+    let names = plan.parameters().iter().map(|it| match it.name.as_str() {
+        name if fixed.contains(&name) => format!("param.{name}").into(),
+        name => escape_formula(name),
+    });
+    (fixed, names.collect::<Vec<_>>())
+}
+
+fn file(header: impl Serialize, rows: impl Iterator<Item: Serialize>) -> Result<Vec<u8>> {
+    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
+    writer.serialize(header)?;
+    for row in rows {
+        writer.serialize(row)?;
+    }
+    Ok(writer.into_inner()?)
+}
+
+fn write_row(row: impl Serialize, out: &mut Vec<u8>) -> Result<()> {
+    Ok(csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(out).serialize(row)?)
+}
+
+fn rounded(value: Option<f64>) -> Option<f64> {
+    value.map(|value| (value * 1000.0).round() / 1000.0 + 0.0)
+}
+
+/// A spreadsheet would evaluate a cell that starts like a formula. An apostrophe before it keeps it text.
+fn escape_formula(text: &str) -> Cow<'_, str> {
+    let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula { format!("'{text}").into() } else { text.into() }
+}

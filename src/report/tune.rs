@@ -1,0 +1,151 @@
+//! A tune's part of the summary.
+
+use indexmap::IndexMap;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{HeadToHead, ObjectiveSummary, StageSummary};
+use crate::journal::state::{RunState, Standings};
+use crate::plan::contest::Tuning;
+use crate::tuner::{Kind, Parameter, ParameterFindings, UNBOUNDED, Values};
+
+#[derive(Serialize)]
+pub struct TuneSummary {
+    pub start: IndexMap<String, Value>,
+    pub best: IndexMap<String, Value>,
+    pub generations: u64,
+    pub restarts: u32,
+    /// The match of the best values against the start. It is `None` until it has a result.
+    pub verification: Option<StageSummary>,
+    /// The match of the best values against the plan's reference, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<StageSummary>,
+    pub remaining_elo: Option<f64>,
+    pub already_tuned: Option<f64>,
+    pub parameters: Vec<ParameterSummary>,
+    pub faulty_values: Vec<FaultySummary>,
+    #[serde(flatten)]
+    pub objective: Option<ObjectiveSummary>,
+    /// The values of `best`, as numbers.
+    #[serde(skip)]
+    pub values: Values,
+}
+
+#[derive(Serialize)]
+pub struct ParameterSummary {
+    pub name: String,
+    start: Value,
+    best: Value,
+    min: Value,
+    max: Value,
+    pub uncertainty: Option<f64>,
+    /// The parameter's share of the gain that the tuner expects, from 0 to 1.
+    pub gain_share: Option<f64>,
+    pub sensitivity: Option<f64>,
+    pub at_bound: bool,
+    pub no_effect: Option<bool>,
+    #[serde(skip)]
+    pub parameter: Parameter,
+    /// The value of `best`, as a number.
+    #[serde(skip)]
+    pub value: f64,
+    #[serde(skip)]
+    pub findings: ParameterFindings,
+}
+
+#[derive(Serialize)]
+pub struct FaultySummary {
+    pub game: u64,
+    pub fault: String,
+    pub values: IndexMap<String, Value>,
+}
+
+impl TuneSummary {
+    pub(super) fn of(state: &RunState, tuning: &Tuning, stages: &[StageSummary]) -> Self {
+        let (parameters, findings) = (state.plan.parameters(), tuning.findings());
+        let objective = state.plan.objective().map(|setup| ObjectiveSummary::of(state, setup));
+        // Only games have Elo and faults.
+        let has_games = objective.is_none();
+        let total_gain: f64 = findings.parameters.iter().filter_map(|it| it.gain).sum();
+        let summaries = parameters.iter().zip(findings.parameters).zip(findings.best.iter());
+        let summaries = summaries.map(|((parameter, findings), &value)| ParameterSummary {
+            name: parameter.name.clone(),
+            start: json_value(parameter, parameter.start),
+            best: json_value(parameter, value),
+            min: json_bound(parameter, parameter.min),
+            max: json_bound(parameter, parameter.max),
+            uncertainty: findings.uncertainty,
+            gain_share: findings.gain.filter(|_| total_gain > 0.0).map(|gain| gain / total_gain),
+            sensitivity: findings.sensitivity.filter(|_| has_games),
+            at_bound: findings.at_bound,
+            no_effect: findings.no_effect,
+            parameter: parameter.clone(),
+            value,
+            findings,
+        });
+        let faulty_values = state.faulty_values.iter().filter(|_| has_games).map(|faulty| FaultySummary {
+            game: faulty.trial,
+            fault: faulty.description.clone(),
+            values: by_name(parameters, &faulty.values),
+        });
+        let stage = state.contest.stage();
+        let verification = stages.get(stage.index).filter(|it| stage.is_verification() && it.games > 0);
+        Self {
+            start: by_name(parameters, &Values::start(parameters)),
+            best: by_name(parameters, &findings.best),
+            generations: findings.generations,
+            restarts: findings.restarts,
+            verification: verification.and_then(|it| match it.head_to_head {
+                Some(_) => Some(it.clone()),
+                None => match_against(state, 1),
+            }),
+            reference: match_against(state, 2),
+            remaining_elo: findings.remaining_elo.filter(|_| has_games),
+            already_tuned: findings.already_tuned,
+            parameters: summaries.collect(),
+            faulty_values: faulty_values.collect(),
+            objective,
+            values: findings.best,
+        }
+    }
+
+    /// Returns the verification and its result, once it has one.
+    pub(super) fn verified(&self) -> Option<(&StageSummary, &HeadToHead)> {
+        self.verification.as_ref().and_then(|stage| Some((stage, stage.head_to_head.as_ref()?)))
+    }
+}
+
+impl ParameterSummary {
+    pub(super) fn remarks(&self) -> Vec<&'static str> {
+        let no_effect = (self.no_effect == Some(true)).then_some("no effect seen");
+        self.at_bound.then_some("at its bound").into_iter().chain(no_effect).collect()
+    }
+}
+
+/// A verification with a reference has three players. This extracts the best values' match against one of the others.
+fn match_against(state: &RunState, opponent: usize) -> Option<StageSummary> {
+    let stage = state.contest.stage();
+    let (names, whole) = (state.plan.players(stage), state.stages.get(stage.index)?);
+    let names = [names[0], names.get(opponent)?];
+    let tally = whole.crosstable.tally(0, opponent);
+    let mut part = Standings::new(names.len());
+    part.crosstable.add(0, 1, tally);
+    part.games = tally.games.total();
+    (part.games > 0).then(|| StageSummary::of(&names, &part))
+}
+
+pub fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {
+    parameters.iter().zip(values.iter()).map(|(it, &value)| (it.name.clone(), json_value(it, value))).collect()
+}
+
+fn json_bound(parameter: &Parameter, bound: f64) -> Value {
+    if bound.abs() == UNBOUNDED { Value::Null } else { json_value(parameter, bound) }
+}
+
+fn json_value(parameter: &Parameter, value: f64) -> Value {
+    match parameter.kind {
+        Kind::Integer => (value.round() as i64).into(),
+        Kind::Real => (value + 0.0).into(),
+        Kind::Switch => (value >= 0.5).into(),
+    }
+}
