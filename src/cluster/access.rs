@@ -28,8 +28,23 @@ pub struct Tls {
 }
 
 impl Access {
+    /// A user who names a certificate expects encryption, so a server without TLS is then refused.
     pub(super) fn options(&self) -> Result<ConnectOptions> {
-        self.tls.apply(self.login()?)
+        let (mut options, Tls { authority, certificate, key }) = (self.login()?, &self.tls);
+        let files = [(authority, "NATS_CA"), (certificate, "NATS_CERT"), (key, "NATS_KEY")];
+        let files = files.map(|(path, name)| path_or_env_var(path, name));
+        for path in files.iter().flatten() {
+            std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
+        }
+        let [authority, certificate, key] = files;
+        if let Some(authority) = authority {
+            options = options.add_root_certificates(authority).require_tls(true);
+        }
+        match (certificate, key) {
+            (Some(certificate), Some(key)) => Ok(options.add_client_certificate(certificate, key).require_tls(true)),
+            (None, None) => Ok(options),
+            _ => bail!("--tls-cert and --tls-key go together, but only one is given"),
+        }
     }
 
     /// The environment variables are the ones that NATS's own tools read.
@@ -65,26 +80,6 @@ fn password_or_token(login: &str, decode: impl Fn(&str) -> String) -> ConnectOpt
     match login.split_once(':') {
         Some((user, password)) => ConnectOptions::with_user_and_password(decode(user), decode(password)),
         None => ConnectOptions::with_token(decode(login)),
-    }
-}
-
-impl Tls {
-    /// A user who names a certificate expects encryption, so a server without TLS is then refused.
-    fn apply(&self, mut options: ConnectOptions) -> Result<ConnectOptions> {
-        let files = [(&self.authority, "NATS_CA"), (&self.certificate, "NATS_CERT"), (&self.key, "NATS_KEY")];
-        let files = files.map(|(path, name)| path_or_env_var(path, name));
-        for path in files.iter().flatten() {
-            std::fs::File::open(path).with_context(|| format!("cannot read {}", path.display()))?;
-        }
-        let [authority, certificate, key] = files;
-        if let Some(authority) = authority {
-            options = options.add_root_certificates(authority).require_tls(true);
-        }
-        match (certificate, key) {
-            (Some(certificate), Some(key)) => Ok(options.add_client_certificate(certificate, key).require_tls(true)),
-            (None, None) => Ok(options),
-            _ => bail!("--tls-cert and --tls-key go together, but only one is given"),
-        }
     }
 }
 

@@ -55,7 +55,7 @@ pub enum ProgramId {
 
 impl Manifest {
     pub fn new(setup: &ChessSetup, parameters: &[Parameter], speed: Option<f64>) -> Result<Self> {
-        let requirements = Requirements::of_engines(setup)?;
+        let requirements = requirements(setup)?;
         let lease = setup.all_limits().map(game_length).max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
         let (mut setup, mut tablebases) = (ChessSetup { book: None, ..setup.clone() }, BTreeSet::new());
         for engine in &mut setup.engines {
@@ -72,29 +72,24 @@ impl Manifest {
     }
 }
 
-impl Requirements {
-    fn of_engines(setup: &ChessSetup) -> Result<Vec<Self>> {
-        let (mut all, mut hasher) = (Vec::<Self>::new(), InputHasher::default());
-        let signature = setup.engines.iter().any(|it| it.program == Program::Builtin).then(benchmark::signature);
-        let signature = signature.transpose()?.unwrap_or_default();
-        for input in setup.inputs() {
-            let mut hash = |path: &Path| hasher.hash(&input).with_context(|| format!("cannot read {}", path.display()));
-            let (program, runs_in_program_dir) = match (input.role, &input.path) {
-                (InputRole::Engine(_), None) => (ProgramId::Bundled { signature: signature.clone() }, false),
-                (InputRole::Engine(engine), Some(path)) => (
-                    ProgramId::File { sha256: hash(path)?, bytes: fs::metadata(path)?.len() },
-                    path.parent() == Some(&setup.engines[engine].dir),
-                ),
-                (InputRole::EngineFile(engine), Some(path)) => {
-                    all[engine].files.push((input.name.clone(), hash(path)?));
-                    continue;
-                }
-                _ => continue,
-            };
-            all.push(Self { program, runs_in_program_dir, files: Vec::new() });
+fn requirements(setup: &ChessSetup) -> Result<Vec<Requirements>> {
+    let (mut all, mut hasher) = (Vec::new(), InputHasher::default());
+    let signature = setup.engines.iter().any(|it| it.program == Program::Builtin).then(benchmark::signature);
+    let signature = signature.transpose()?.unwrap_or_default();
+    let new = |program, runs_in_program_dir| Requirements { program, runs_in_program_dir, files: Vec::new() };
+    for input in setup.inputs() {
+        let mut hash = |path: &Path| hasher.hash(&input).with_context(|| format!("cannot read {}", path.display()));
+        match (input.role, &input.path) {
+            (InputRole::Engine(_), None) => all.push(new(ProgramId::Bundled { signature: signature.clone() }, false)),
+            (InputRole::Engine(engine), Some(path)) => {
+                let program = ProgramId::File { sha256: hash(path)?, bytes: fs::metadata(path)?.len() };
+                all.push(new(program, path.parent() == Some(&setup.engines[engine].dir)));
+            }
+            (InputRole::EngineFile(engine), Some(path)) => all[engine].files.push((input.name.clone(), hash(path)?)),
+            _ => {}
         }
-        Ok(all)
     }
+    Ok(all)
 }
 
 pub fn platform() -> String {

@@ -10,7 +10,7 @@ use shakmaty::uci::UciMove;
 
 use crate::chess::book::Opening;
 use crate::chess::uci::Evidence;
-use crate::chess::{Fault, GameResult, Ply, Referee, Termination, read_position};
+use crate::chess::{Fault, Game, GameResult, Ply, Referee, ScoreSheet, Termination, read_position};
 use crate::journal::record::PairRecord;
 use crate::journal::{Details, TrialOutcome};
 use crate::plan::contest::{Pair, Settings};
@@ -219,14 +219,8 @@ pub struct GameReport {
 impl GameReport {
     pub(super) fn of(Played { outcome, details }: Played) -> Option<Self> {
         let (TrialOutcome::Chess(game), Details::Moves(sheet)) = (outcome, details) else { return None };
-        Some(Self {
-            result: game.result,
-            termination: game.termination,
-            plies: sheet.plies,
-            started: sheet.started,
-            millis: sheet.millis,
-            fault: game.fault,
-            evidence: sheet.evidence,
-        })
+        let Game { result, termination, fault, .. } = game;
+        let ScoreSheet { plies, started, millis, evidence, .. } = sheet;
+        Some(Self { result, termination, plies, started, millis, fault, evidence })
     }
 }

@@ -28,11 +28,12 @@ pub struct BatchTracker {
     capacity: usize,
 }
 
-struct IssuedBatch {
-    assignments: Vec<Assignment>,
+pub struct IssuedBatch {
+    /// A batch is never empty.
+    pub assignments: Vec<Assignment>,
     is_outstanding: Vec<bool>,
     /// The workers on which the batch failed, once for each failure.
-    failures: Vec<String>,
+    pub failures: Vec<String>,
 }
 
 impl BatchTracker {
@@ -103,17 +104,9 @@ impl BatchTracker {
         self.game_seconds = Some(mean + SMOOTHING * (seconds - mean));
     }
 
-    /// Returns the number of the batch's first pair, or `None` if nothing of the batch is outstanding.
-    pub fn first_pair(&self, batch: u64) -> Option<u64> {
-        Some(self.issued.get(&batch)?.assignments.first()?.pair.place.pair)
-    }
-
-    /// Returns the workers of all the batch's failures so far.
-    pub fn record_failure(&mut self, batch: u64, worker: &str) -> &[String] {
-        self.issued.get_mut(&batch).map_or(&[], |issued| {
-            issued.failures.push(worker.to_owned());
-            &issued.failures
-        })
+    /// Returns `None` if nothing of the batch is outstanding.
+    pub fn issued(&mut self, batch: u64) -> Option<&mut IssuedBatch> {
+        self.issued.get_mut(&batch)
     }
 
     pub fn mark_lost(&mut self, batch: u64) {
@@ -137,19 +130,12 @@ mod tests {
     use crate::tuner::Values;
 
     fn tracker_with(pairs: u64, parameters: usize, game_seconds: f64) -> BatchTracker {
-        let mut batches = BatchTracker::new(parameters);
+        let (mut batches, stage) = (BatchTracker::new(parameters), Stage::of_tournament(0));
         batches.record_game_length(game_seconds);
         for pair in 1..=pairs {
             let values = Values(vec![-1.234_567_890_123_456_7e-100; parameters]);
             let (place, settings) = (Place { pair, first_game: 0 }, Some(Settings::Fixed([values.clone(), values])));
-            let pair = Arc::new(Pair {
-                place,
-                stage: Stage::of_tournament(0),
-                players: [0, 1],
-                opening: 0,
-                is_single: false,
-                settings,
-            });
+            let pair = Arc::new(Pair { place, stage, players: [0, 1], opening: 0, is_single: false, settings });
             batches.add(Assignment { pair, legs: vec![0, 1], fen: String::new(), book: Vec::new() });
         }
         batches

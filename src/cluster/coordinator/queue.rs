@@ -88,14 +88,11 @@ impl WorkQueue {
 
     /// Removes what killed coordinators have left. A coordinator that was only disconnected rebuilds its queue.
     pub async fn remove_abandoned(&self) {
-        let streams: Vec<String> = self.connection.jetstream.stream_names().try_collect().await.unwrap_or_default();
+        let Connection { client, jetstream, .. } = &self.connection;
+        let streams: Vec<String> = jetstream.stream_names().try_collect().await.unwrap_or_default();
         let runs: HashSet<_> = streams.iter().filter_map(|stream| RunId::from_stream_name(stream)).collect();
         let remove_if_abandoned = async |run: &RunId| {
-            let reply = self
-                .connection
-                .client
-                .request(run.report_subject("coordinator"), encode(&WorkerReport::Probe).into())
-                .await;
+            let reply = client.request(run.report_subject("coordinator"), encode(&WorkerReport::Probe).into()).await;
             if reply.is_err_and(|error| error.kind() == RequestErrorKind::NoResponders) {
                 self.remove(run).await;
             }

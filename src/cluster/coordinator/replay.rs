@@ -7,13 +7,9 @@ use crate::chess::book::Opening;
 use crate::chess::{Adjudicator, Ending, Fault, Game, Referee, ScoreSheet, Side, Termination, Usage};
 use crate::cluster::protocol::{GameReport, sanitize};
 use crate::plan::ChessSetup;
+use crate::trial::Played;
 
-pub fn replay_game(
-    setup: &ChessSetup,
-    opening: &Opening,
-    report: GameReport,
-    worker: &str,
-) -> Result<(Game, ScoreSheet)> {
+pub fn replay_game(setup: &ChessSetup, opening: &Opening, report: GameReport, worker: &str) -> Result<Played> {
     let GameReport { result, termination, plies, started, millis, fault, evidence } = report;
     let mut referee = Referee::new(opening.start.clone(), setup.castling_mode());
     let fen = referee.fen();
@@ -47,7 +43,7 @@ pub fn replay_game(
         fault: fault.map(|fault| Fault { detail: sanitize(&fault.detail), ..fault }),
         worker: Some(worker.to_owned()),
     };
-    Ok((game, ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() }))
+    Ok(Played::of_chess(game, ScoreSheet { fen, book, plies, started, millis, evidence, ..ScoreSheet::default() }))
 }
 
 fn is_fault_ending(referee: &Referee, offender: Side, claimed: Ending) -> bool {
@@ -73,7 +69,7 @@ mod tests {
         });
         let played =
             replay_game(&ChessSetup::default(), &Opening::default(), serde_json::from_value(report).unwrap(), "w");
-        played.map(|(game, _)| game).map_err(|error| error.to_string())
+        played.map(|played| played.outcome.chess().unwrap().clone()).map_err(|error| error.to_string())
     }
 
     const FOOLS_MATE: &str = "f2f3 e7e5 g2g4 d8h4";

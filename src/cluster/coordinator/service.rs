@@ -37,11 +37,11 @@ pub struct Service {
 impl Service {
     /// Creates the work queue, and returns the service with its subscription to the workers' reports.
     pub async fn open(
-        settings: &CoordinatorConfig,
+        config: &CoordinatorConfig,
         manifest: &Manifest,
         state: CoordinatorState,
     ) -> Result<(Self, Subscriber)> {
-        let connection = Connection::open(&settings.access, "coordinator", "_INBOX.coordinator").await?;
+        let connection = Connection::open(&config.access, "coordinator", "_INBOX.coordinator").await?;
         let queue = WorkQueue { connection, run: RunId::random(), lease: manifest.lease.0 };
         // Subscribe before the queue exists, so that no other coordinator removes it as abandoned.
         let reports = queue.connection.client.subscribe(queue.run.report_subject("*")).await?;
@@ -51,7 +51,7 @@ impl Service {
             ProgramId::File { sha256, .. } => Some((sha256.clone(), engine.program.path().ok()?)),
             ProgramId::Bundled { .. } => None,
         });
-        let (programs, worker_timeout) = (programs.collect(), settings.worker_timeout);
+        let (programs, worker_timeout) = (programs.collect(), config.worker_timeout);
         Ok((Self { queue, state: state.into(), changed: Notify::new(), programs, worker_timeout }, reports))
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Command;
-use super::batches::BatchTracker;
+use super::batches::{BatchTracker, IssuedBatch};
 use super::registry::WorkerRegistry;
 use super::replay::replay_game;
 use crate::chess::book::Book;
@@ -18,7 +18,7 @@ use crate::cluster::protocol::{
 };
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
-use crate::trial::{Event, Events, Played, Task};
+use crate::trial::{Event, Events, Task};
 
 /// A batch stops the run after this many failures, if they span as many workers or else all the live ones.
 const MAX_FAILURES: usize = 3;
@@ -112,7 +112,7 @@ impl CoordinatorState {
             }
             WorkerReport::Failed { batches, reason } => self.record_failure(worker, &batches, &sanitize(&reason)),
             WorkerReport::Exhausted { batch } => {
-                if let Some(pair) = self.batches.first_pair(batch) {
+                if let Some(pair) = self.batches.issued(batch).map(|issued| issued.assignments[0].pair.place.pair) {
                     self.send(Event::Failed(anyhow!(
                         "pair {pair} was handed out again and again, but each worker that took it left or died; \
                          look at their output, and at whether the engines exhaust their memory"
@@ -130,12 +130,12 @@ impl CoordinatorState {
         ensure!(games.len() == legs.len(), "a pair has {} games in place of {}", games.len(), legs.len());
         let opening = self.book.draw(pair.opening)?.opening;
         let replayed = legs.iter().zip(games).map(|(&leg, game)| {
-            let (game, sheet) = replay_game(&self.setup, &opening, game, worker).context("a game cannot be true")?;
-            Ok((Task { pair: pair.clone(), leg, batch_item: None }, game, sheet))
+            let (task, millis) = (Task { pair: pair.clone(), leg, batch_item: None }, game.millis);
+            Ok((task, millis, replay_game(&self.setup, &opening, game, worker).context("a game cannot be true")?))
         });
-        for (task, game, sheet) in replayed.collect::<Result<Vec<_>>>()? {
-            self.batches.record_game_length(sheet.millis as f64 / 1000.0);
-            self.send(Event::Finished(task, Box::new(Played::of_chess(game, sheet))));
+        for (task, millis, played) in replayed.collect::<Result<Vec<_>>>()? {
+            self.batches.record_game_length(millis as f64 / 1000.0);
+            self.send(Event::Finished(task, Box::new(played)));
         }
         self.batches.complete(batch, index);
         Ok(())
@@ -154,10 +154,12 @@ impl CoordinatorState {
     fn record_failure(&mut self, worker: &str, batches: &[u64], reason: &str) {
         self.warn_once(format!("worker `{worker}` failed: {reason}"));
         for &batch in batches.iter().collect::<HashSet<_>>() {
-            let failures = self.batches.record_failure(batch, worker);
+            let Some(IssuedBatch { assignments, failures, .. }) = self.batches.issued(batch) else { continue };
+            failures.push(worker.to_owned());
             let (count, workers) = (failures.len(), failures.iter().collect::<HashSet<_>>());
             let is_hopeless = workers.len() >= MAX_FAILURES || self.registry.names().all(|name| workers.contains(name));
-            if let Some(pair) = self.batches.first_pair(batch).filter(|_| count >= MAX_FAILURES && is_hopeless) {
+            if count >= MAX_FAILURES && is_hopeless {
+                let pair = assignments[0].pair.place.pair;
                 let error = anyhow!("pair {pair} failed {count} times, the last on worker `{worker}`: {reason}");
                 return self.send(Event::Failed(error));
             }

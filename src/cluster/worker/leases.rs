@@ -17,10 +17,9 @@ const SHORT_GAME_MILLIS: u64 = 5000;
 pub struct LeasedBatches {
     pool: Pool,
     mode: CastlingMode,
-    epoch: u64,
+    pub epoch: u64,
     /// The batches by number. A batch stays here until the coordinator has accepted its games.
     leased: BTreeMap<u64, LeasedBatch>,
-    unfinished_games: usize,
     games_per_batch: usize,
     are_games_short: bool,
 }
@@ -35,20 +34,13 @@ struct LeasedBatch {
 
 impl LeasedBatches {
     pub fn new(pool: Pool, mode: CastlingMode) -> Self {
-        Self {
-            pool,
-            mode,
-            epoch: 0,
-            leased: BTreeMap::new(),
-            unfinished_games: 0,
-            games_per_batch: 2,
-            are_games_short: false,
-        }
+        Self { pool, mode, epoch: 0, leased: BTreeMap::new(), games_per_batch: 2, are_games_short: false }
     }
 
     pub fn batches_needed(&self) -> usize {
         let games = self.pool.tables() * if self.are_games_short { 2 } else { 1 };
-        games.saturating_sub(self.unfinished_games).div_ceil(self.games_per_batch)
+        let unfinished = self.leased.values().map(|leased| leased.games_left).sum();
+        games.saturating_sub(unfinished).div_ceil(self.games_per_batch)
     }
 
     /// Cancels all batches if `epoch` is newer than theirs, and returns their messages.
@@ -63,12 +55,7 @@ impl LeasedBatches {
     /// Returns the messages of the cancelled batches.
     pub fn cancel_all(&mut self) -> Vec<Message> {
         self.pool.cancel();
-        self.unfinished_games = 0;
         std::mem::take(&mut self.leased).into_values().map(|leased| leased.message).collect()
-    }
-
-    pub fn is_stale(&self, batch: &Batch) -> bool {
-        batch.epoch < self.epoch
     }
 
     pub fn submit(&mut self, batch: Batch, message: Message) -> Result<()> {
@@ -82,7 +69,7 @@ impl LeasedBatches {
         let leased =
             self.leased.entry(batch.number).or_insert(LeasedBatch { message, items: Vec::new(), games, games_left });
         ensure!(games_left > 0, "a batch is empty");
-        (self.unfinished_games, self.games_per_batch) = (self.unfinished_games + games_left, games_left);
+        self.games_per_batch = games_left;
         for (index, assignment) in batch.assignments.iter().enumerate() {
             ensure!(matches!(assignment.legs[..], [0] | [1] | [0, 1]), "a batch has a pair with impossible games");
             let item = Arc::new(BatchItem { opening: assignment.opening(self.mode)?, batch: batch.number, index });
@@ -102,7 +89,6 @@ impl LeasedBatches {
         self.are_games_short = game.millis < SHORT_GAME_MILLIS;
         leased.games[item.index][task.leg] = Some(game);
         leased.games_left -= 1;
-        self.unfinished_games -= 1;
         (leased.games_left == 0).then(|| {
             let games = leased.games.drain(..).map(|games| games.into_iter().flatten().collect());
             (item.batch, games.enumerate().map(|(index, games)| PlayedPair { index, games }).collect())

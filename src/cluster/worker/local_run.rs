@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -18,19 +17,17 @@ use crate::plan::{ChessSetup, MOST_TABLES, Program};
 use crate::platform::usable_cores;
 use crate::run::hash_file;
 use crate::trial::Layout;
-use crate::tuner::Parameter;
 
 /// Speeds within this ratio count as equal, since the measurement is no finer.
 const SPEED_TOLERANCE: f64 = 1.1;
 const MAX_CLOCK_FACTOR: f64 = 10.0;
 
 pub struct LocalRun {
-    pub setup: ChessSetup,
-    pub parameters: Vec<Parameter>,
+    /// The manifest's setup has been given this machine's paths and clocks.
+    pub manifest: Manifest,
     pub layout: Layout,
     pub clock_factor: f64,
-    pub lease: Duration,
-    pub downloads: Option<TempDir>,
+    _downloads: Option<TempDir>,
 }
 
 impl LocalRun {
@@ -59,16 +56,16 @@ impl LocalRun {
             (Some(reference), Some(own)) => clock_factor(reference, own),
             (Some(reference), None) => clock_factor(reference, spawn_blocking(move || benchmark::speed(cores)).await??),
         };
-        let Manifest { mut setup, parameters, lease, .. } = manifest;
-        setup.engines.iter_mut().for_each(|engine| engine.odds = Some(engine.odds.unwrap_or(1.0) * clock_factor));
-        Ok(Self { setup, parameters, layout, clock_factor, lease: lease.0, downloads: programs.downloads })
+        manifest.setup.engines.iter_mut().for_each(|it| it.odds = Some(it.odds.unwrap_or(1.0) * clock_factor));
+        Ok(Self { manifest, layout, clock_factor, _downloads: programs.downloads })
     }
 }
 
 impl fmt::Display for LocalRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let names: Vec<_> = self.setup.engines.iter().map(|engine| engine.name.as_str()).collect();
-        let (engines, limit) = (sanitize(&names.join(" vs ")), self.setup.limits.first().copied().unwrap_or_default());
+        let setup = &self.manifest.setup;
+        let names: Vec<_> = setup.engines.iter().map(|engine| engine.name.as_str()).collect();
+        let (engines, limit) = (sanitize(&names.join(" vs ")), setup.limits.first().copied().unwrap_or_default());
         write!(f, "{engines} at {limit}, {} at once", self.layout.tables)?;
         if self.clock_factor == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor) }
     }

@@ -75,15 +75,10 @@ impl<'a> Worker<'a> {
         (self.log)(LogMessage::Note(format!("Worker {name} is waiting for a run on {url}")));
         let mut last_active = Instant::now();
         loop {
-            let idle = async {
-                match self.config.idle_exit {
-                    Some(timeout) => time::sleep_until(last_active + timeout).await,
-                    None => std::future::pending().await,
-                }
-            };
+            let deadline = last_active + self.config.idle_exit.unwrap_or_default();
             let beacon = tokio::select! {
                 () = signals.next() => return Ok(ExitReason::Interrupted),
-                () = idle => return Ok(ExitReason::Idle),
+                () = time::sleep_until(deadline), if self.config.idle_exit.is_some() => return Ok(ExitReason::Idle),
                 beacon = self.connection.unless_denied(self.find_run()) => beacon?,
             };
             let coordinator = CoordinatorClient::new(self.connection.clone(), beacon.run.clone(), &self.config.name);

@@ -8,7 +8,6 @@ use async_nats::jetstream::consumer::{PullConsumer, pull::BatchConfig};
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tempfile::TempDir;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::time::{self, Instant, MissedTickBehavior};
 
@@ -19,9 +18,9 @@ use super::reports::encode_reports;
 use super::{LogMessage, WorkerConfig};
 use crate::chess::book::Book;
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
+use crate::cluster::manifest::Manifest;
 use crate::cluster::protocol::{Batch, Beacon, CONSUMER, Heartbeat, PlayedPair, WorkerReport, sanitize};
-use crate::trial;
-use crate::trial::Event;
+use crate::trial::{self, Event};
 
 /// A pull request is repeated after this long, in case the server has forgotten it.
 const PULL_EXPIRY: Duration = Duration::from_secs(2);
@@ -35,10 +34,9 @@ pub struct WorkerSession<'a> {
     beacons: Subscriber,
     puller: BatchPuller,
     heartbeat: Heartbeat,
-    lease: Duration,
     games: usize,
-    /// This is declared after `leases`, so that the engines have ended before their files are deleted.
-    _downloads: Option<TempDir>,
+    /// This is declared after `leases`, so that the engines have ended before their downloads are deleted.
+    run: LocalRun,
 }
 
 /// Keeps one pull request open at a time, for no more than the tables need, since a lease runs from delivery.
@@ -52,15 +50,14 @@ struct BatchPuller {
 
 impl<'a> WorkerSession<'a> {
     pub async fn start(coordinator: &'a CoordinatorClient, run: LocalRun, config: &WorkerConfig) -> Result<Self> {
-        let LocalRun { setup, parameters, layout, clock_factor, lease, downloads } = run;
+        let LocalRun { manifest: Manifest { ref setup, ref parameters, .. }, layout, clock_factor, .. } = run;
         let Connection { client, jetstream, .. } = &coordinator.connection;
         let (beacons, inbox) = (client.subscribe(coordinator.run.beacon_subject()).await?, client.new_inbox());
         let deliveries = client.subscribe(inbox.clone()).await?;
         let consumer = jetstream.get_consumer_from_stream(CONSUMER, coordinator.run.stream()).await;
         let consumer = consumer.context("cannot find the run's work queue")?;
         let (sender, events) = mpsc::unbounded_channel();
-        let pool =
-            trial::chess::open(layout, &setup, &parameters, Book::start_position(), config.hook.clone(), &sender)?;
+        let pool = trial::chess::open(layout, setup, parameters, Book::start_position(), config.hook.clone(), &sender)?;
         Ok(Self {
             coordinator,
             leases: LeasedBatches::new(pool, setup.castling_mode()),
@@ -68,9 +65,8 @@ impl<'a> WorkerSession<'a> {
             beacons,
             puller: BatchPuller { consumer, inbox, deliveries, awaited: 0, expiry: Instant::now() },
             heartbeat: Heartbeat { instance: rand::random(), tables: layout.tables, clock_factor },
-            lease: lease.max(Duration::from_secs(1)),
             games: 0,
-            _downloads: downloads,
+            run,
         })
     }
 
@@ -91,7 +87,7 @@ impl<'a> WorkerSession<'a> {
 
     async fn play(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
         let mut reports = FuturesUnordered::new();
-        let mut renewals = time::interval(self.lease / RENEWALS_PER_LEASE);
+        let mut renewals = time::interval(self.run.manifest.lease.0.max(Duration::from_secs(1)) / RENEWALS_PER_LEASE);
         renewals.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             self.puller.request(self.leases.batches_needed(), self.coordinator.connection.is_connected()).await?;
@@ -134,7 +130,7 @@ impl<'a> WorkerSession<'a> {
         let message = Message { message, context: self.coordinator.connection.jetstream.clone() };
         let batch: Batch = serde_json::from_slice(&message.payload).context("a batch cannot be read")?;
         acknowledge(&self.leases.advance_epoch(batch.epoch), AckKind::Ack).await;
-        if self.leases.is_stale(&batch) {
+        if batch.epoch < self.leases.epoch {
             acknowledge([&message], AckKind::Ack).await;
         } else if message.info().is_ok_and(|info| info.delivered > MAX_DELIVERIES) {
             self.coordinator.request::<()>(&WorkerReport::Exhausted { batch: batch.number }).await?;
