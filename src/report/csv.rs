@@ -11,7 +11,7 @@ use crate::chess::{GameResult, Side};
 use crate::journal::state::RunState;
 use crate::journal::{Evaluation, GameTermination, TrialOutcome};
 use crate::plan::Plan;
-use crate::stats::Crosstable;
+use crate::stats::{Crosstable, Wdl};
 
 /// A row of `games.csv`.
 pub struct GameRow<'a> {
@@ -76,7 +76,8 @@ pub fn standings(engines: &[EngineSummary]) -> Result<Vec<u8>> {
     let header = ["name", "games", "wins", "draws", "losses", "points", "elo", "elo_error", "faults", "mean_depth"];
     let rows = engines.iter().map(|it| {
         let [elo, error, depth] = [it.elo, it.elo_error, it.mean_depth].map(rounded);
-        (escape_formula(&it.name), it.games, it.results, it.results.points(), elo, error, it.faults, depth)
+        let Wdl { wins, draws, losses } = it.results;
+        (escape_formula(&it.name), it.games, wins, draws, losses, it.results.points(), elo, error, it.faults, depth)
     });
     file(header, rows)
 }

@@ -51,7 +51,7 @@ pub struct StageSummary {
 pub struct EngineSummary {
     pub name: String,
     pub games: u64,
-    #[serde(flatten)]
+    #[serde(flatten, with = "WdlKeys")]
     pub results: Wdl,
     /// Elo is measured against the opponent or, with three or more engines, against the average of the engine's group.
     pub elo: Option<f64>,
@@ -62,6 +62,14 @@ pub struct EngineSummary {
     pub mean_move_seconds: Option<f64>,
     #[serde(skip)]
     pub rating: Rating,
+}
+
+#[derive(Serialize)]
+#[serde(remote = "Wdl")]
+struct WdlKeys {
+    wins: u64,
+    draws: u64,
+    losses: u64,
 }
 
 /// The result of two engines against each other, from the first engine's side.
