@@ -8,13 +8,13 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::time::{self, MissedTickBehavior};
 
 use super::Observer;
+use super::folder::RunFolder;
 use super::inputs::hash_inputs;
 use super::pace::Pace;
 use crate::journal::state::RunState;
 use crate::journal::{Extent, FileHash, Record, Session, Status};
 use crate::plan::contest::Tuning;
 use crate::platform::{StopSignals, survive_file_size_limit};
-use crate::run::folder::RunFolder;
 use crate::trial::{Event, Executor, Played, Task};
 
 /// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.

@@ -80,12 +80,8 @@ impl Upgrade {
 
     fn convert(&mut self, old: OldRecord) -> Record {
         match old {
-            OldRecord::Game {
-                pair,
-                leg,
-                game: OldEvaluation { value, fault, usage: [OldUsage { micros }, _] },
-                sheet,
-            } => {
+            OldRecord::Game { pair, leg, game: OldEvaluation { value, fault, usage }, sheet } => {
+                let micros = usage[0].micros;
                 let evaluation = match value {
                     Some(value) => EvaluationRecord::Succeeded { value, micros },
                     None => EvaluationRecord::Failed { failure: fault.map(|it| it.detail).unwrap_or_default(), micros },

@@ -28,17 +28,14 @@ impl Exported {
         let holds_pgn = report::pgn_file(plan).is_none_or(|name| holds(name, exported.pgn_bytes));
         (holds_pgn && holds(report::csv_file(plan), exported.csv_bytes)).then_some(exported)
     }
-}
 
-pub struct Exports(Exported);
-
-impl Exports {
-    pub fn continuing(plan: &Plan, mut exported: Exported, batch: &mut Batch) -> Result<Self> {
-        if exported.csv_bytes == 0 {
+    /// Begins the CSV file, unless it has been begun.
+    pub fn add_header(&mut self, plan: &Plan, batch: &mut Batch) -> Result<()> {
+        if self.csv_bytes == 0 {
             report::write_csv_header(plan, &mut batch.csv)?;
-            exported.csv_bytes = batch.csv.len() as u64;
+            self.csv_bytes = batch.csv.len() as u64;
         }
-        Ok(Self(exported))
+        Ok(())
     }
 
     pub fn add(&mut self, played: PlayedTrial, batch: &mut Batch) -> Result<()> {
@@ -46,13 +43,9 @@ impl Exports {
         played.write_pgn(&mut batch.pgn)?;
         played.write_csv_row(&mut batch.csv)?;
         batch.files.extend(played.fault_files());
-        self.0.games += 1;
-        self.0.pgn_bytes += (batch.pgn.len() - pgn_before) as u64;
-        self.0.csv_bytes += (batch.csv.len() - csv_before) as u64;
+        self.games += 1;
+        self.pgn_bytes += (batch.pgn.len() - pgn_before) as u64;
+        self.csv_bytes += (batch.csv.len() - csv_before) as u64;
         Ok(())
-    }
-
-    pub fn exported(&self) -> Exported {
-        self.0
     }
 }

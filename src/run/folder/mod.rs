@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 pub use derived::{ReportFolder, observe, refresh};
-use exports::{Exported, Exports};
+use exports::Exported;
 pub use lock::is_in_use;
 pub use stored::StoredRun;
 use writer::{Batch, Files, LARGE_BATCH, Writer};
@@ -34,30 +34,24 @@ pub struct RunFolder {
     details_length: u64,
     /// The details of trials that are not counted yet are kept, which saves reading them back.
     uncounted_details: HashMap<Extent, Details>,
-    exports: Exports,
+    exported: Exported,
     batch: Batch,
     writer: Writer,
     refreshed: Option<Instant>,
+    /// See [`StoredRun`].
     _replaced_journal: Option<File>,
 }
 
 impl RunFolder {
     /// Refuses a folder in which a new run would overwrite something.
     pub fn check_vacant(path: &Path) -> Result<()> {
-        if path.join(RECORDS_FILE).exists() {
-            bail!(
-                "{} already holds a run; continue it with `{}`, or choose another --out",
-                path.display(),
-                resume_command(path)
-            );
+        let (shown, holds) = (path.display(), |name: &&str| path.join(name).exists());
+        if holds(&RECORDS_FILE) {
+            bail!("{shown} already holds a run; continue it with `{}`, or choose another --out", resume_command(path));
         }
-        let mut files = [DETAILS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE]
-            .into_iter()
-            .chain(report::REFRESHED_FILES);
-        match files.find(|name| path.join(name).exists()) {
-            Some(name) => {
-                bail!("{} already holds a {name}, which a run would overwrite; choose another --out", path.display())
-            }
+        let growing = [DETAILS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE];
+        match growing.into_iter().chain(report::REFRESHED_FILES).find(holds) {
+            Some(name) => bail!("{shown} already holds a {name}, which a run would overwrite; choose another --out"),
             None => Ok(()),
         }
     }
@@ -76,17 +70,17 @@ impl RunFolder {
         journal: File,
         encoder: Encoder,
         details_length: u64,
-        exported: Exported,
+        mut exported: Exported,
     ) -> Result<Self> {
         let writer = Writer::start(Files::open(path, plan, journal, details_length, exported)?)?;
         let mut batch = Batch::default();
-        let exports = Exports::continuing(plan, exported, &mut batch)?;
+        exported.add_header(plan, &mut batch)?;
         Ok(Self {
             path: path.to_owned(),
             encoder,
             details_length,
             uncounted_details: HashMap::new(),
-            exports,
+            exported,
             batch,
             writer,
             refreshed: None,
@@ -123,7 +117,7 @@ impl RunFolder {
             };
             let (leg, outcome) = (trial.leg, &trial.outcome);
             let played = PlayedTrial { plan: &state.plan, pair, leg, outcome, details: &details };
-            self.exports.add(played, &mut self.batch)?;
+            self.exported.add(played, &mut self.batch)?;
         }
         if self.batch.is_large() { self.writer.write(mem::take(&mut self.batch)) } else { Ok(()) }
     }
@@ -134,7 +128,7 @@ impl RunFolder {
         if is_stale && (self.refreshed.is_none() || !self.batch.records.is_empty()) {
             self.refreshed = Some(Instant::now());
             self.batch.files.extend(report::refreshed_files(state)?);
-            self.batch.exported = Some(self.exports.exported());
+            self.batch.exported = Some(self.exported);
         }
         self.writer.write(mem::take(&mut self.batch))
     }

@@ -12,7 +12,7 @@ use crate::journal::{DETAILS_FILE, Header, RECORDS_FILE, Reader};
 
 /// A run that has been locked and read, but not yet changed in any way.
 pub struct StoredRun {
-    pub path: PathBuf,
+    path: PathBuf,
     journal: File,
     replayed: Replayed,
     /// What the exported files hold, and the pairs that they lack. It is `None` if they must be written anew.
