@@ -1,6 +1,6 @@
 //! Measures the time and memory that the manager itself takes. `docs/benchmarks.md` has the method and the figures.
 //!
-//! `cargo bench --bench overhead -- [CASE...] [--fastchess PATH] [--c-chess-cli PATH]`
+//! `cargo bench --bench overhead -- [CASE...] [--baseline PATH] [--fastchess PATH] [--c-chess-cli PATH]`
 
 mod bare_loop;
 mod engine;
@@ -9,16 +9,20 @@ mod scale;
 mod speed;
 mod workspace;
 
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
+use managers::Manager;
 use workspace::Workspace;
 
 #[derive(Parser)]
 struct Arguments {
     /// [default: all]
     cases: Vec<Case>,
+    /// Another build to measure beside this one
+    #[arg(long)]
+    baseline: Option<PathBuf>,
     #[arg(long)]
     fastchess: Option<PathBuf>,
     #[arg(long)]
@@ -58,7 +62,10 @@ fn main() -> Result<()> {
     }
     let arguments = Arguments::parse();
     let workspace = Workspace::new(&arguments.highlander)?;
-    let others = managers::other_managers(arguments.fastchess.as_deref(), arguments.c_chess_cli.as_deref())?;
+    let mut others = Vec::new();
+    others.extend(arguments.baseline.map(path::absolute).transpose()?.map(Manager::Baseline));
+    others.extend(arguments.fastchess.map(path::absolute).transpose()?.map(Manager::Fastchess));
+    others.extend(arguments.c_chess_cli.map(path::absolute).transpose()?.map(Manager::CChessCli));
     for case in if arguments.cases.is_empty() { Case::value_variants() } else { &arguments.cases } {
         match case {
             Case::Instant => speed::instant(&workspace, &others, engine::Behaviour::OneWrite, arguments.rounds),

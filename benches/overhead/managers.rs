@@ -1,7 +1,7 @@
 //! Plays the same match with each manager, through that manager's command line.
 
 use std::fs;
-use std::path::{self, Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use anyhow::Result;
@@ -31,14 +31,10 @@ impl MatchSpec {
 pub enum Manager {
     BareLoop,
     Highlander,
+    /// Another build of Highlander.
+    Baseline(PathBuf),
     Fastchess(PathBuf),
     CChessCli(PathBuf),
-}
-
-pub fn other_managers(fastchess: Option<&Path>, c_chess_cli: Option<&Path>) -> Result<Vec<Manager>> {
-    let fastchess = fastchess.map(path::absolute).transpose()?.map(Manager::Fastchess);
-    let c_chess_cli = c_chess_cli.map(path::absolute).transpose()?.map(Manager::CChessCli);
-    Ok(fastchess.into_iter().chain(c_chess_cli).collect())
 }
 
 impl Manager {
@@ -46,6 +42,7 @@ impl Manager {
         match self {
             Self::BareLoop => "bare loop",
             Self::Highlander => "Highlander",
+            Self::Baseline(_) => "baseline",
             Self::Fastchess(_) => "fastchess",
             Self::CChessCli(_) => "c-chess-cli",
         }
@@ -61,8 +58,8 @@ impl Manager {
                     (highlander::internal::BUNDLED.lines().collect::<Vec<_>>(), std::time::Instant::now());
                 return Ok((bare_loop::play(spec, &openings)?, start.elapsed().as_secs_f64()));
             }
-            Self::Highlander => (
-                &workspace.highlander,
+            Self::Highlander | Self::Baseline(_) => (
+                if let Self::Baseline(program) = self { program } else { &workspace.highlander },
                 format!(
                     "match {engine} {engine} --nodes {nodes} --games {games} --max-moves {max_moves} --book {BOOK} \
                  --order sequential --concurrency {TABLES} --out run"
