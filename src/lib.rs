@@ -26,6 +26,9 @@ mod run;
 #[path = "../benches/simulation/mod.rs"]
 mod simulation;
 mod stats;
+#[cfg(test)]
+#[path = "../tests/unit/mod.rs"]
+mod tests;
 mod text;
 mod trial;
 mod tuner;

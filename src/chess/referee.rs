@@ -109,7 +109,7 @@ impl Referee {
         Some(Ending::draw(draw))
     }
 
-    /// Whether a pawn that cannot be pinned can step forward. That is nearly always so, and spares generating every move.
+    /// Whether a pawn that cannot be pinned can step forward. That is usual, and spares generating every move.
     fn has_free_pawn(&self) -> bool {
         let (board, turn) = (self.position.board(), self.position.turn());
         let lines = board.king_of(turn).map_or(Bitboard::FULL, |king| queen_attacks(king, Bitboard::EMPTY));

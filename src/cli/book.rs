@@ -53,8 +53,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     args.out.as_deref().map(output_file::check_with_folder).transpose()?;
     let _reaper = start_reaper()?;
     let engine = invocation.engines.first().cloned().unwrap_or_else(EngineEntry::builtin);
-    let limit =
-        engine.limit.or(args.limits.limit()?).unwrap_or(Limit { nodes: Some(DEFAULT_NODES), ..Limit::default() });
+    let limit = engine.limit.or(args.limits.limit()?).unwrap_or(Limit::by_nodes(DEFAULT_NODES));
     let seed = args.seed.unwrap_or_else(random_seed);
     let generator =
         BookGenerator { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };

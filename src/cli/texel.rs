@@ -33,7 +33,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let start = Weights::load(&args.start).with_context(|| format!("--start {}", args.start))?;
     let mut reporter = FitReporter::start(&args.learning, &args.out)?;
     let data = TexelData::read(&reporter.source(args.score_weight))?;
-    reporter.report_data(&data.inventory);
+    reporter.report_data(&data.counts);
     let TexelFit { weights, scale, loss_before, loss_after } =
         data.fit(&start, args.learning.epochs, args.learning.seed, |epoch| reporter.report_epoch(epoch));
     if loss_after >= loss_before {

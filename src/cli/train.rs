@@ -28,7 +28,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let mut reporter = FitReporter::start(&args.learning, &args.out)?;
     let mut data = TrainingData::read(&reporter.source(args.score_weight))?;
-    reporter.report_data(&data.inventory);
+    reporter.report_data(&data.counts);
     let TrainedNet { net, error, material_error } =
         data.fit(args.learning.epochs, args.learning.seed, |epoch| reporter.report_epoch(epoch))?;
     if error >= material_error {

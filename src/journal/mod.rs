@@ -10,8 +10,6 @@ mod outcome;
 mod reader;
 pub mod record;
 pub mod state;
-#[cfg(test)]
-mod tests;
 
 pub use details::{Details, DetailsReader};
 pub use line::Encoder;

@@ -36,17 +36,12 @@ pub struct Evaluation {
 
 /// Why a game of either kind ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum GameTermination {
-    Chess(Termination),
-    ConnectFour(ConnectFourTermination),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum ConnectFourTermination {
+pub enum GameTermination {
     FourInARow,
     FullBoard,
+    #[serde(untagged)]
+    Chess(Termination),
 }
 
 impl fmt::Display for GameTermination {
@@ -57,10 +52,7 @@ impl fmt::Display for GameTermination {
 
 impl ConnectFourGame {
     pub fn termination(&self) -> GameTermination {
-        GameTermination::ConnectFour(match self.result {
-            GameResult::Draw => ConnectFourTermination::FullBoard,
-            GameResult::WhiteWins | GameResult::BlackWins => ConnectFourTermination::FourInARow,
-        })
+        if self.result == GameResult::Draw { GameTermination::FullBoard } else { GameTermination::FourInARow }
     }
 }
 

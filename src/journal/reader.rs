@@ -11,7 +11,7 @@ use super::format1::Upgrade;
 use super::{Encoder, Header, NEWEST_FORMAT, RECORDS_FILE, Record};
 
 /// This is far above the largest record, which is a tuner's state in format 1.
-const LONGEST_LINE: u64 = 256 << 20;
+const MAX_LINE_BYTES: u64 = 256 << 20;
 
 pub struct Reader {
     path: PathBuf,
@@ -35,16 +35,9 @@ impl Reader {
         ensure!(path.is_file(), "{} is not a run: it holds no {RECORDS_FILE}; name a run's folder", folder.display());
         let file = File::open(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let file = BufReader::with_capacity(1 << 16, file);
-        let mut reader = Self {
-            path,
-            file,
-            line: Vec::new(),
-            line_number: 0,
-            length: 0,
-            encoder: Encoder::default(),
-            upgrade: None,
-        };
-        let Some(json) = reader.next_json()?.map(<[u8]>::to_vec) else {
+        let (line, encoder) = Default::default();
+        let mut reader = Self { path, file, line, line_number: 0, length: 0, encoder, upgrade: None };
+        let Some(json) = reader.next_json()? else {
             bail!("{} holds no plan, so there is no run to open; start it anew", reader.path.display());
         };
         let Version { format } = serde_json::from_slice(&json).map_err(|error| reader.damage(error.into()))?;
@@ -60,30 +53,26 @@ impl Reader {
 
     /// Returns `None` at the end. A torn last record, as a kill or a full disk leaves it, counts as not written.
     pub fn next_record(&mut self) -> Result<Option<Record>> {
-        let mut upgrade = self.upgrade.take();
-        let record = match upgrade.as_mut() {
-            None => self.next_json()?.map(serde_json::from_slice),
-            Some(upgrade) => match upgrade.implied_record() {
-                Some(implied) => Some(Ok(implied)),
-                None => self.next_json()?.map(|json| upgrade.read(json)),
-            },
-        };
-        self.upgrade = upgrade;
-        record.transpose().map_err(|error| self.damage(error.into()))
+        if let Some(implied) = self.upgrade.as_mut().and_then(Upgrade::implied_record) {
+            return Ok(Some(implied));
+        }
+        let Some(json) = self.next_json()? else { return Ok(None) };
+        let record = self.upgrade.as_mut().map_or_else(|| serde_json::from_slice(&json), |upgrade| upgrade.read(&json));
+        record.map(Some).map_err(|error| self.damage(error.into()))
     }
 
-    fn next_json(&mut self) -> Result<Option<&[u8]>> {
+    fn next_json(&mut self) -> Result<Option<Vec<u8>>> {
         self.line.clear();
         self.line_number += 1;
         let unreadable = || format!("cannot read {}", self.path.display());
-        self.file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut self.line).with_context(unreadable)?;
-        if !self.line.ends_with(b"\n") && (self.line.len() as u64) < LONGEST_LINE {
+        self.file.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut self.line).with_context(unreadable)?;
+        if !self.line.ends_with(b"\n") && (self.line.len() as u64) < MAX_LINE_BYTES {
             return Ok(None);
         }
         match self.encoder.accept(&self.line) {
             Ok(json) => {
                 self.length += self.line.len() as u64;
-                Ok(Some(json))
+                Ok(Some(json.to_vec()))
             }
             // After a power cut, the last line can have its end but not its middle.
             Err(_) if self.line_number > 1 && self.file.fill_buf().with_context(unreadable)?.is_empty() => Ok(None),
@@ -96,7 +85,7 @@ impl Reader {
         let (path, line) = (self.path.display(), self.line_number);
         let fix = match line - 1 {
             0 => String::new(),
-            sound => format!(", or keep only its first {sound} lines to play the later games again"),
+            intact => format!(", or keep only its first {intact} lines to play the later games again"),
         };
         anyhow!("{path} is damaged at line {line}: {cause}; restore it from a copy{fix}")
     }

@@ -24,7 +24,7 @@ use crate::platform::usable_cores;
 use crate::tuner::{Method, Parameter};
 
 /// The most games that are played at once on one machine.
-pub const MOST_TABLES: usize = 4096;
+pub const MAX_TABLES: usize = 4096;
 pub const FAULTS_IN_A_ROW: u32 = 20;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -119,7 +119,7 @@ impl Plan {
 
     /// The games that this machine plays at once.
     pub fn tables(&self) -> usize {
-        self.concurrency.unwrap_or_else(|| usable_cores() / self.threads_per_game()).clamp(1, MOST_TABLES)
+        self.concurrency.unwrap_or_else(|| usable_cores() / self.threads_per_game()).clamp(1, MAX_TABLES)
     }
 
     /// The window is wide enough that no table waits behind one long game. A wider window makes a tuner learn later,

@@ -11,6 +11,7 @@ use crate::chess::{GameResult, Side};
 use crate::journal::state::RunState;
 use crate::journal::{Evaluation, GameTermination, TrialOutcome};
 use crate::plan::Plan;
+use crate::plan::contest::Generation;
 use crate::stats::{Crosstable, Wdl};
 
 /// A row of `games.csv`.
@@ -94,14 +95,15 @@ pub fn crosstable(engines: &[EngineSummary], results: &Crosstable) -> Result<Vec
 
 pub fn generations(RunState { plan, generations, .. }: &RunState) -> Result<Vec<u8>> {
     let names: Vec<_> = plan.parameters().iter().map(|parameter| escape_formula(&parameter.name)).collect();
-    let rows =
-        generations.iter().map(|it| (it.number, 2 * it.pairs, it.restarts, rounded(it.remaining_elo), &it.champion));
+    let rows = generations.iter().map(|Generation { pairs, findings: it }| {
+        (it.generations, 2 * pairs, it.restarts, rounded(it.remaining_elo), &it.best)
+    });
     file((["generation", "games", "restarts", "remaining_elo"], names), rows)
 }
 
 pub fn objective_generations(RunState { plan, generations, evaluations, .. }: &RunState) -> Result<Vec<u8>> {
-    let rows = generations.iter().zip(&evaluations.history).map(|(it, snapshot)| {
-        (it.number, snapshot.evaluations, it.restarts, generation_value(plan, snapshot), &it.champion)
+    let rows = generations.iter().zip(&evaluations.history).map(|(Generation { findings: it, .. }, snapshot)| {
+        (it.generations, snapshot.evaluations, it.restarts, generation_value(plan, snapshot), &it.best)
     });
     file(objective_header(&["generation", "evaluations", "restarts", "value"], plan), rows)
 }

@@ -14,7 +14,7 @@ pub struct ObjectiveSummary {
     pub direction: Direction,
     pub noisy: bool,
     pub evaluations: u64,
-    /// The objective at the best values. With noise it is the mean of fresh evaluations, and `None` until there are some.
+    /// The objective at the best values. With noise it is the mean of fresh evaluations, if there are any.
     pub value: Option<f64>,
     pub value_error: Option<f64>,
     pub start_value: Option<f64>,

@@ -10,9 +10,8 @@ use super::{TuneSummary, WorkerSummary};
 use crate::chess::Termination;
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
-use crate::plan::contest::Contest;
 use crate::plan::{Goal, Stage};
-use crate::stats::{Counts, Estimate, Rating, Ratings, Sprt, SprtStatus, Wdl};
+use crate::stats::{Counts, Estimate, Rating, Sprt, SprtStatus, Wdl};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -51,7 +50,7 @@ pub struct StageSummary {
 pub struct EngineSummary {
     pub name: String,
     pub games: u64,
-    #[serde(flatten, with = "WdlKeys")]
+    #[serde(flatten)]
     pub results: Wdl,
     /// Elo is measured against the opponent or, with three or more engines, against the average of the engine's group.
     pub elo: Option<f64>,
@@ -62,14 +61,6 @@ pub struct EngineSummary {
     pub mean_move_seconds: Option<f64>,
     #[serde(skip)]
     pub rating: Rating,
-}
-
-#[derive(Serialize)]
-#[serde(remote = "Wdl")]
-struct WdlKeys {
-    wins: u64,
-    draws: u64,
-    losses: u64,
 }
 
 /// The result of two engines against each other, from the first engine's side.
@@ -134,8 +125,8 @@ impl StageSummary {
             }
             limits.join(" vs ")
         });
-        if let (Goal::Tournament(plan), Contest::Tournament(tournament), Some(head_to_head)) =
-            (&state.plan.goal, &state.contest, &mut summary.head_to_head)
+        if let (Goal::Tournament(plan), Some(tournament), Some(head_to_head)) =
+            (&state.plan.goal, state.contest.tournament(), &mut summary.head_to_head)
         {
             head_to_head.sprt = plan.tests.get(stage.index).map(|&test| {
                 let verdict = tournament.verdict(stage.index);
@@ -153,7 +144,7 @@ impl StageSummary {
         };
         let ratings = match names.len() {
             2 => vec![against_opponent(0), against_opponent(1)],
-            players => Ratings::of(table).map_or_else(|_| vec![Rating::default(); players], |ratings| ratings.players),
+            players => Rating::of_all(table).unwrap_or_else(|| vec![Rating::default(); players]),
         };
         let engines = names.iter().zip(ratings).enumerate().map(|(player, (name, rating))| {
             EngineSummary::new(name, table.total(player).games, &standings.players[player], rating)
@@ -170,7 +161,7 @@ impl StageSummary {
 
     /// No player is rated, since the candidates change with every pair and the verification has its own summary.
     fn of_whole_tune(state: &RunState) -> Self {
-        let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stage_at(0)).to_string());
+        let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stages()[0]).to_string());
         let mut summary = Self { games: state.trials, limit, ..Self::default() };
         let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
         for (stage, standings) in state.played_stages() {

@@ -5,8 +5,6 @@ pub mod folder;
 mod inputs;
 mod pace;
 mod runner;
-#[cfg(test)]
-mod tests;
 mod traffic_log;
 
 use anyhow::Result;

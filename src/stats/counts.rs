@@ -32,7 +32,7 @@ impl Outcome {
 }
 
 /// The numbers of games won, drawn and lost.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
 pub struct Wdl {
     pub wins: u64,
     pub draws: u64,
@@ -190,7 +190,7 @@ impl Counts {
     }
 
     /// The ratio of pairs won to pairs lost, as text: `1.25`, `inf` or `n/a`.
-    pub fn pairs_ratio(self) -> String {
+    pub fn pairs_ratio_text(self) -> String {
         let Self::Pairs([lost, behind, _, ahead, won]) = self else { return decimal_text(None) };
         let ratio = (ahead as f64 + won as f64) / (behind as f64 + lost as f64);
         if ratio.is_infinite() { "inf".to_owned() } else { decimal_text(Some(ratio)) }

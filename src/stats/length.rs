@@ -12,7 +12,7 @@ const HALF_DRAWN: Counts = Counts::Games(Wdl { wins: 1, draws: 2, losses: 1 });
 
 impl Sprt {
     /// The forecast before any game is played, as text.
-    pub fn expected_length(&self) -> String {
+    pub fn expected_length_text(&self) -> String {
         let [at_elo0, midway, at_elo1] = [-1.0, 0.0, 1.0].map(|drift| two_digits(self.expected_games(drift)));
         let at_bounds =
             if at_elo0 == at_elo1 { "the truth is at a bound" } else { &format!("H0 is true, {at_elo1} if H1 is") };

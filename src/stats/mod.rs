@@ -21,6 +21,6 @@ pub use crosstable::Crosstable;
 pub use estimate::Estimate;
 pub use figures::{Bound, decimal_text, percent_text};
 pub use preset::Preset;
-pub use ratings::{Rating, Ratings};
+pub use ratings::Rating;
 pub use sample::Sample;
 pub use sprt::{Model, Sprt, SprtStatus, Verdict};

@@ -16,10 +16,6 @@ const NEWTON_TOLERANCE: f64 = 1e-10;
 /// A variance this far below that of decisive, unpaired games is rounding: the samples had no spread.
 const NEGLIGIBLE_VARIANCE: f64 = 1e-12;
 
-/// The results are too lopsided for the fit to converge.
-#[derive(Debug)]
-pub struct NotConverged;
-
 /// One player's Elo against the average of a group.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Rating {
@@ -37,19 +33,13 @@ impl Rating {
     pub fn elo_text(&self) -> String {
         elo_text(self.elo, self.elo_error, self.bound)
     }
-}
 
-pub struct Ratings {
-    /// Each player's rating, indexed by the player's number.
-    pub players: Vec<Rating>,
-}
-
-impl Ratings {
-    pub fn of(table: &Crosstable) -> Result<Self, NotConverged> {
+    /// Every player's rating, or `None` if the results are too lopsided for the fit to converge.
+    pub fn of_all(table: &Crosstable) -> Option<Vec<Self>> {
         let groups = connected_groups(table);
         let mut players = vec![Rating::default(); table.players()];
         for (group, members) in groups.iter().enumerate() {
-            for (&member, rating) in members.iter().zip(fit(table, members).ok_or(NotConverged)?) {
+            for (&member, rating) in members.iter().zip(fit(table, members)?) {
                 players[member] = Rating { group: Some(group), ..rating };
             }
         }
@@ -58,7 +48,7 @@ impl Ratings {
                 players[player] = rate_ungrouped(table, &groups, &players, player).unwrap_or_default();
             }
         }
-        Ok(Self { players })
+        Some(players)
     }
 }
 

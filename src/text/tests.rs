@@ -1,7 +1,6 @@
 use std::io::{Cursor, Write};
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use zip::write::SimpleFileOptions;
 
 use super::*;
@@ -117,7 +116,7 @@ fn only_close_names_are_suggested() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::tests::seeded(256))]
 
     #[test]
     fn any_bytes_become_clean_utf8_or_are_refused(mark in 0..3usize, bytes in prop::collection::vec(1..=255u8, 0..80)) {

@@ -60,7 +60,7 @@ pub enum Event {
 /// The channel needs no bound of its own, since the window bounds the tasks.
 pub type Events = mpsc::UnboundedSender<Event>;
 
-/// Whatever plays the tasks: this machine's tables, or a cluster. Dropping it ends the games under way and all their processes.
+/// This machine's tables, or a cluster. Dropping an executor ends the games under way and all their processes.
 pub trait Executor {
     /// Queues those games of a pair that are still to be played.
     fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]);

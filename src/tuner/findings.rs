@@ -2,21 +2,6 @@
 
 use super::{Parameter, Values};
 
-/// The state of a tune when a generation has ended.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Generation {
-    /// The first generation has the number 1.
-    pub number: u64,
-    /// The pairs counted since the run began.
-    pub pairs: u64,
-    pub restarts: u32,
-    /// The answer so far.
-    pub champion: Values,
-    /// Each parameter's [`ParameterFindings::uncertainty`].
-    pub uncertainty: Vec<Option<f64>>,
-    pub remaining_elo: Option<f64>,
-}
-
 /// The answer so far and what is known about it. A figure that the method cannot estimate is `None`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Findings {

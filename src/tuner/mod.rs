@@ -1,8 +1,8 @@
 //! The tuners: pure state machines that propose pairs of settings and learn from the results.
 //!
 //! They do no I/O, read no clock and know nothing of the game. Their state is never stored: a tune is resumed by
-//! feeding its recorded results to a new [`Tuner`], which must propose the recorded values again. So a change to a
-//! random stream, a constant or the order of floating-point operations makes stored tunes impossible to resume.
+//! feeding its recorded results to a new [`Tuner`], which must propose the recorded values again. So after a change
+//! to a random stream, a constant or the order of the arithmetic, an unfinished tune keeps only its champion.
 //!
 //! The types that can be serialised are stored in plans, so later releases must be able to read them.
 
@@ -22,7 +22,7 @@ mod tests;
 
 pub use classic::ClassicSettings;
 pub use elitist::ElitistSettings;
-pub use findings::{Findings, Generation, ParameterFindings};
+pub use findings::{Findings, ParameterFindings};
 pub use parameter::{Kind, Parameter, SpsaGains, UNBOUNDED, Values};
 pub use proposal::Proposal;
 pub use spsa::{SpsaSchedule, SpsaSettings};
@@ -57,8 +57,8 @@ impl Tuner {
     }
 
     /// Counts the oldest pair in flight, in which `first` scored `(wins - losses) / 2`, or anything else from -1 to 1.
-    /// The last pair of the budget always ends a generation.
-    pub fn count(&mut self, proposal: &Proposal, score: f64) -> Option<Generation> {
+    /// It returns the findings if that ends a generation, as the last pair of the budget always does.
+    pub fn count(&mut self, proposal: &Proposal, score: f64) -> Option<Findings> {
         self.tune.counted += 1;
         let score = if score.is_nan() { 0.0 } else { score.clamp(-1.0, 1.0) };
         let ended = self.strategy.count(&mut self.tune, proposal, score);
@@ -67,12 +67,12 @@ impl Tuner {
 
     /// Counts the oldest pair in flight, whose two settings were evaluated separately. A higher fitness is better, and
     /// `None` is a failed evaluation.
-    pub fn count_fitness(&mut self, proposal: &Proposal, fitness: [Option<f64>; 2]) -> Option<Generation> {
+    pub fn count_fitness(&mut self, proposal: &Proposal, fitness: [Option<f64>; 2]) -> Option<Findings> {
         self.tune.counted += 1;
         let ended = self.strategy.count_fitness(&mut self.tune, proposal, fitness);
-        let generation = self.close_generation(ended)?;
+        let findings = self.close_generation(ended)?;
         self.strategy.after_fitness_generation(&mut self.tune);
-        Some(generation)
+        Some(findings)
     }
 
     pub fn set_budget(&mut self, pairs: u64) {
@@ -92,21 +92,13 @@ impl Tuner {
     }
 
     /// Closes a generation if the method has ended one or the tune is finished.
-    fn close_generation(&mut self, has_ended: bool) -> Option<Generation> {
+    fn close_generation(&mut self, has_ended: bool) -> Option<Findings> {
         if has_ended {
             self.tune.generation_began = self.tune.counted;
         } else if !self.is_finished() {
             return None;
         }
         self.generations += 1;
-        let findings = self.findings();
-        Some(Generation {
-            number: self.generations,
-            pairs: self.tune.counted,
-            restarts: findings.restarts,
-            uncertainty: findings.parameters.iter().map(|parameter| parameter.uncertainty).collect(),
-            remaining_elo: findings.remaining_elo,
-            champion: findings.best,
-        })
+        Some(self.findings())
     }
 }

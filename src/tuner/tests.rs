@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::simulation::games::{Landscape, tune};
@@ -60,10 +59,10 @@ pub(super) fn play_out(tuner: &mut Tuner, window: u64, mut score_of: impl FnMut(
         }
         let proposal = in_flight.pop_front().expect("an unfinished tuner has a pair to play");
         played += 1;
-        if let Some(generation) = tuner.count(&proposal, score_of(&proposal)) {
-            assert_playable(&tuner.tune.parameters, &generation.champion);
-            let figures = generation.uncertainty.iter().chain([&generation.remaining_elo]);
-            assert!(figures.flatten().all(|figure| figure.is_finite()), "{generation:?}");
+        if let Some(findings) = tuner.count(&proposal, score_of(&proposal)) {
+            assert_playable(&tuner.tune.parameters, &findings.best);
+            let figures = findings.parameters.iter().map(|it| it.uncertainty).chain([findings.remaining_elo]);
+            assert!(figures.flatten().all(|figure| figure.is_finite()), "{findings:?}");
         }
     }
     assert!(in_flight.is_empty() && tuner.propose().is_none());
@@ -73,9 +72,7 @@ pub(super) fn play_out(tuner: &mut Tuner, window: u64, mut score_of: impl FnMut(
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 100, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::tests::seeded(100))]
 
     #[test]
     fn any_budget_is_spent_exactly_on_playable_values_and_can_be_raised(

@@ -1,7 +1,6 @@
 use std::collections::HashSet;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use shakmaty::{CastlingMode, Position};
 
 use super::*;
@@ -200,7 +199,7 @@ fn check_any(name: &str, text: &str) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::tests::seeded(256))]
 
     #[test]
     fn no_damage_to_an_epd_line_panics(

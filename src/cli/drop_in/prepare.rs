@@ -10,7 +10,7 @@ use super::output::Console;
 use crate::chess::book::{Book, BookSource};
 use crate::chess::uci::Identity;
 use crate::chess::{Adjudication, Seconds};
-use crate::plan::{ChessSetup, Colours, Goal, MOST_TABLES, Plan, Schedule, Subject, TournamentPlan};
+use crate::plan::{ChessSetup, Colours, Goal, MAX_TABLES, Plan, Schedule, Subject, TournamentPlan};
 use crate::platform::usable_cores;
 use crate::stats::Model;
 use crate::trial::chess::open_book;
@@ -119,7 +119,7 @@ fn tables(request: &MatchRequest, console: &Console) -> Result<usize> {
     let (asked, cores) = (request.execution.concurrency.unwrap_or(1), usable_cores());
     let size = asked.unsigned_abs() as usize;
     let tables = if asked > 0 { size } else { cores.saturating_sub(size).max(1) };
-    ensure!(tables <= MOST_TABLES, "-concurrency: at most {MOST_TABLES} games can be played at once");
+    ensure!(tables <= MAX_TABLES, "-concurrency: at most {MAX_TABLES} games can be played at once");
     if tables > cores && request.tool == Tool::Fastchess && !request.execution.is_forced {
         console.notice(&format!("Concurrency {tables} exceeds the {cores} usable CPUs, which distorts timed games."));
     }

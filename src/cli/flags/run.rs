@@ -6,7 +6,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
 
 use super::ClusterFlags;
-use crate::plan::MOST_TABLES;
+use crate::plan::MAX_TABLES;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "The run")]
@@ -55,5 +55,5 @@ pub fn random_seed() -> u64 {
 }
 
 pub fn concurrency_parser() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..=MOST_TABLES as u64)
+    RangedU64ValueParser::new().range(1..=MAX_TABLES as u64)
 }

@@ -45,6 +45,6 @@ impl TestFlags {
     }
 
     fn with_bounds(&self, [elo0, elo1]: [f64; 2]) -> Result<Sprt> {
-        Ok(Sprt::new(elo0, elo1, self.alpha, self.beta, self.model.unwrap_or_default())?)
+        Sprt::new(elo0, elo1, self.alpha, self.beta, self.model.unwrap_or_default())
     }
 }

@@ -7,7 +7,6 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::status::status_line;
 use crate::journal::state::{Counted, FinishedTrial, RunState};
-use crate::plan::contest::Contest;
 use crate::report::{StageSummary, text};
 use crate::run::Observer;
 
@@ -68,9 +67,9 @@ impl Observer for Progress {
         self.report_faults(state, counted);
         let stage = counted.pair.stage;
         if !self.is_quiet && state.contest.stage() != stage && !state.contest.is_finished() {
-            let message = match state.contest {
-                Contest::Tuning(_) => "Tuning is done. Verifying the result against the start.".to_owned(),
-                Contest::Tournament(_) => {
+            let message = match state.contest.stage().is_verification() {
+                true => "Tuning is done. Verifying the result against the start.".to_owned(),
+                false => {
                     format!("Stage {}: {}", stage.index + 1, text::verdict(&StageSummary::of_stage(state, stage)))
                 }
             };

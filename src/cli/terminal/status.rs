@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::journal::state::RunState;
 use crate::plan::{Goal, Subject};
-use crate::report::text::{count, duration, placement, ranking, rough, value_text};
+use crate::report::text::{concurrency_text, count, duration, ranking, three_digits, value_text};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
 
@@ -32,25 +32,25 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
             let players =
                 if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
             match tournament.tests.get(state.contest.stage().index) {
-                Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length()),
+                Some(test) => format!("Testing {players}{limit}, {test}\nExpect {}", test.expected_length_text()),
                 None => format!("Playing {players}{limit}"),
             }
         }
     };
     let resumed = if state.trials > 0 { format!(", resumed after {} {unit}s", state.trials) } else { String::new() };
-    format!("{what}\n{}, seed {}, in {}{resumed}", placement(tables), plan.seed, folder.display())
+    format!("{what}\n{}, seed {}, in {}{resumed}", concurrency_text(tables), plan.seed, folder.display())
 }
 
 /// The most important parts come first, since a narrow terminal cuts the line short.
 pub fn status_line(state: &RunState, games_per_second: f64) -> String {
-    let stage = StageSummary::of_stage(state, state.contest.stage_at(state.stages.len() - 1));
-    let test = stage.head_to_head.as_ref().and_then(|pairing| Some((pairing.sprt?, pairing.counts)));
+    let stage = StageSummary::of_stage(state, state.contest.stages()[state.stages.len() - 1]);
+    let test = stage.head_to_head.as_ref().and_then(|it| Some((it.sprt?, it.counts)));
     let unit = state.plan.unit();
     let mut parts = vec![match state.contest.games_left().filter(|_| test.is_none()) {
         Some(left) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
         None => format!("{} games", state.trials),
     }];
-    parts.push(format!("{} {unit}s/s", rough(games_per_second)));
+    parts.push(format!("{} {unit}s/s", three_digits(games_per_second)));
     let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
     let games_left = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0);
     let about = if test.is_some() { "about " } else { "" };
@@ -62,7 +62,7 @@ pub fn status_line(state: &RunState, games_per_second: f64) -> String {
         (Some(_), _) => champion(state),
         (None, _) if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
         (None, _) if state.contest.stage().index >= state.stages.len() => "next stage".to_owned(),
-        (None, Some(pairing)) => format!("Elo {}", pairing.estimate.elo_text()),
+        (None, Some(it)) => format!("Elo {}", it.estimate.elo_text()),
         (None, None) => {
             let leader = &stage.engines[ranking(&stage.engines)[0]];
             format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())
@@ -75,7 +75,7 @@ fn champion(state: &RunState) -> String {
     const SHOWN: usize = 8;
     let parameters = state.plan.parameters();
     let start = Values::start(parameters);
-    let values = state.generations.last().map_or(&start, |generation| &generation.champion);
+    let values = state.generations.last().map_or(&start, |generation| &generation.findings.best);
     let shown = parameters.iter().zip(values.iter()).take(SHOWN);
     let shown: String = shown.map(|(it, &value)| format!(" {}={}", it.name, it.format(value))).collect();
     let more = if parameters.len() > SHOWN { " ..." } else { "" };

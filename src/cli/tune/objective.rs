@@ -138,7 +138,7 @@ impl ObjectiveFlags {
 /// For a deterministic objective with few enough parameters, the default method becomes the elitist one.
 fn suited_method(asked: Method, setup: &ObjectiveSetup, parameters: usize) -> Method {
     match asked {
-        Method::Highlander { restarts } if !setup.is_noisy && parameters <= ElitistSettings::MOST_PARAMETERS => {
+        Method::Highlander { restarts } if !setup.is_noisy && parameters <= ElitistSettings::MAX_PARAMETERS => {
             Method::Elitist(ElitistSettings { restarts, start_fitness: setup.direction.fitness(setup.probes[0]) })
         }
         other => other,

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use crate::cluster::protocol::Heartbeat;
-use crate::plan::MOST_TABLES;
+use crate::plan::MAX_TABLES;
 
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Whatever workers claim, this bounds the window, and with it the coordinator's memory.
@@ -20,7 +20,7 @@ pub struct WorkerRegistry {
 impl WorkerRegistry {
     /// Returns the worker's number of tables if this is its first heartbeat.
     pub fn record_heartbeat(&mut self, name: &str, heartbeat: Heartbeat, now: Instant) -> Option<usize> {
-        let tables = heartbeat.tables.clamp(1, MOST_TABLES);
+        let tables = heartbeat.tables.clamp(1, MAX_TABLES);
         let before = self.workers.insert((name.to_owned(), heartbeat.instance), (tables, now));
         self.tables = self.tables + tables - before.map_or(0, |(tables, _)| tables);
         before.is_none().then_some(tables)
@@ -61,7 +61,7 @@ mod tests {
         let (mut registry, start) = (WorkerRegistry::default(), Instant::now());
         let heartbeat = |instance, tables| Heartbeat { instance, tables, clock_factor: 1.0 };
         assert_eq!(registry.record_heartbeat("a", heartbeat(1, 4), start), Some(4));
-        assert_eq!(registry.record_heartbeat("a", heartbeat(2, usize::MAX), start), Some(MOST_TABLES));
+        assert_eq!(registry.record_heartbeat("a", heartbeat(2, usize::MAX), start), Some(MAX_TABLES));
         assert_eq!(registry.record_heartbeat("a", heartbeat(1, 4), start + HEARTBEAT_TIMEOUT), None);
         assert_eq!(registry.remove_timed_out(start + 2 * HEARTBEAT_TIMEOUT), ["a"]);
         assert_eq!(registry.tables(), 4);

@@ -13,7 +13,7 @@ use super::programs::ProgramResolver;
 use crate::cluster::benchmark;
 use crate::cluster::manifest::{Manifest, tablebase_names};
 use crate::cluster::protocol::sanitize;
-use crate::plan::{ChessSetup, MOST_TABLES, Program};
+use crate::plan::{ChessSetup, MAX_TABLES, Program};
 use crate::platform::usable_cores;
 use crate::run::hash_file;
 use crate::trial::Layout;
@@ -74,7 +74,7 @@ impl fmt::Display for LocalRun {
 fn layout(setup: &ChessSetup, config: &WorkerConfig) -> Result<Layout> {
     let (threads, cores) =
         (setup.engines.iter().map(|engine| engine.threads).max().unwrap_or(1).max(1), usable_cores());
-    let tables = config.concurrency.unwrap_or(cores / threads).min(MOST_TABLES);
+    let tables = config.concurrency.unwrap_or(cores / threads).min(MAX_TABLES);
     ensure!(tables > 0, "a game needs {threads} threads, and the worker has {cores} cores");
     Ok(Layout { tables, threads, affinity: config.affinity })
 }

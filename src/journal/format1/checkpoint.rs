@@ -4,8 +4,18 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::journal::record::{FindingsRecord, GenerationRecord, ParameterRecord};
-use crate::tuner::{Kind, Parameter};
+use crate::journal::record::{FindingsRecord, ParameterRecord};
+use crate::tuner::{Kind, Parameter, Values};
+
+#[derive(Deserialize)]
+pub struct OldGeneration {
+    pub pairs: u64,
+    number: u64,
+    restarts: u32,
+    champion: Values,
+    uncertainty: Vec<Option<f64>>,
+    remaining_elo: Option<f64>,
+}
 
 /// The parts of the first release's tuner that its reports used.
 #[derive(Deserialize)]
@@ -45,7 +55,6 @@ struct Model {
     genes: Vec<ParameterModel>,
     /// It is zero until the model has been fitted.
     crowned_at: u64,
-    remaining_elo: Option<f64>,
     already_tuned: Option<f64>,
 }
 
@@ -73,7 +82,7 @@ impl Checkpoint {
         self.state.elitist.as_ref().is_some_and(|it| it.lines.is_empty() && it.births.is_empty())
     }
 
-    pub fn findings(&self, generation: &GenerationRecord) -> FindingsRecord {
+    pub fn findings(&self, generation: &OldGeneration) -> FindingsRecord {
         let model = self.state.highlander.as_ref().map(|it| &it.reigning);
         let fitted = model.filter(|model| model.crowned_at > 0).map_or(&[][..], |model| &model.genes);
         let parameters = self.run.parameters.iter().zip(generation.champion.iter()).enumerate();
@@ -81,14 +90,14 @@ impl Checkpoint {
             let has_two_values = parameter.kind != Kind::Real && parameter.max - parameter.min < 2.0;
             let at_bound = !has_two_values && (best <= parameter.min || best >= parameter.max);
             let uncertainty = generation.uncertainty.get(index).copied().flatten();
-            let found = fitted.get(index).map(|it| ParameterRecord { uncertainty, ..it.findings(scale(parameter)) });
-            ParameterRecord { at_bound, ..found.unwrap_or_default() }
+            let found = fitted.get(index).map(|it| it.findings(scale(parameter)));
+            ParameterRecord { uncertainty, at_bound, ..found.unwrap_or_default() }
         });
         FindingsRecord {
             best: generation.champion.clone(),
             generations: generation.number,
             restarts: generation.restarts,
-            remaining_elo: model.and_then(|model| model.remaining_elo),
+            remaining_elo: generation.remaining_elo,
             already_tuned: model.and_then(|model| model.already_tuned),
             parameters: parameters.collect(),
         }

@@ -5,10 +5,10 @@
 
 mod checkpoint;
 
-use checkpoint::Checkpoint;
+use checkpoint::{Checkpoint, OldGeneration};
 use serde::Deserialize;
 
-use super::record::{EvaluationRecord, FindingsRecord, GenerationRecord, MilestoneRecord};
+use super::record::{EvaluationRecord, FindingsRecord, MilestoneRecord};
 use super::{Extent, Record};
 use crate::chess::Fault;
 use crate::plan::Plan;
@@ -47,7 +47,7 @@ struct OldUsage {
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum OldMilestone {
-    Generation { generation: GenerationRecord, tuner: Checkpoint },
+    Generation { generation: OldGeneration, tuner: Checkpoint },
 }
 
 impl Upgrade {
@@ -92,7 +92,7 @@ impl Upgrade {
                 let milestone = milestone.map(|OldMilestone::Generation { generation, tuner }| {
                     (self.has_converged, self.has_spent_budget) = (tuner.has_converged(), tuner.has_spent_budget());
                     self.findings = tuner.findings(&generation);
-                    MilestoneRecord::Generation { generation, findings: self.findings.clone() }
+                    MilestoneRecord::Generation { pairs: generation.pairs, findings: self.findings.clone() }
                 });
                 Record::Counted { pair, milestone }
             }

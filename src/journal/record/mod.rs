@@ -1,6 +1,5 @@
-//! The facts that a journal holds. These types are the file format: no name may change, and a new field needs a default.
-//!
-//! They are kept apart from the types that the program works with, which are free to change.
+//! The facts that a journal holds. These types are the file format, so no name may change and a new field needs a
+//! default. They are kept apart from the types that the program works with, which are free to change.
 
 mod pair;
 mod trial;
@@ -14,7 +13,7 @@ pub use pair::PairRecord;
 use serde::{Deserialize, Serialize};
 pub use trial::EvaluationRecord;
 use trial::GameRecord;
-pub use tuner::{FindingsRecord, GenerationRecord, MilestoneRecord, ParameterRecord};
+pub use tuner::{FindingsRecord, MilestoneRecord, ParameterRecord};
 
 use super::{NEWEST_FORMAT, TrialOutcome};
 use crate::chess::GameResult;

@@ -2,25 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::contest::Milestone;
+use crate::plan::contest::{Generation, Milestone};
 use crate::stats::Verdict;
-use crate::tuner::{Findings, Generation, ParameterFindings, Values};
+use crate::tuner::{Findings, ParameterFindings, Values};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum MilestoneRecord {
     Verdict(Verdict),
-    Generation { generation: GenerationRecord, findings: FindingsRecord },
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct GenerationRecord {
-    pub number: u64,
-    pub pairs: u64,
-    pub restarts: u32,
-    pub champion: Values,
-    pub uncertainty: Vec<Option<f64>>,
-    pub remaining_elo: Option<f64>,
+    Generation { pairs: u64, findings: FindingsRecord },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -47,11 +37,7 @@ impl From<Milestone> for MilestoneRecord {
     fn from(milestone: Milestone) -> Self {
         match milestone {
             Milestone::Verdict(verdict) => Self::Verdict(verdict),
-            Milestone::Generation(generation, findings) => {
-                let Generation { number, pairs, restarts, champion, uncertainty, remaining_elo } = generation;
-                let generation = GenerationRecord { number, pairs, restarts, champion, uncertainty, remaining_elo };
-                Self::Generation { generation, findings: findings.into() }
-            }
+            Milestone::Generation(it) => Self::Generation { pairs: it.pairs, findings: it.findings.into() },
         }
     }
 }
@@ -60,10 +46,8 @@ impl From<MilestoneRecord> for Milestone {
     fn from(record: MilestoneRecord) -> Self {
         match record {
             MilestoneRecord::Verdict(verdict) => Self::Verdict(verdict),
-            MilestoneRecord::Generation { generation, findings } => {
-                let GenerationRecord { number, pairs, restarts, champion, uncertainty, remaining_elo } = generation;
-                let generation = Generation { number, pairs, restarts, champion, uncertainty, remaining_elo };
-                Self::Generation(generation, findings.into())
+            MilestoneRecord::Generation { pairs, findings } => {
+                Self::Generation(Generation { pairs, findings: findings.into() })
             }
         }
     }
@@ -71,31 +55,21 @@ impl From<MilestoneRecord> for Milestone {
 
 impl From<Findings> for FindingsRecord {
     fn from(Findings { best, generations, restarts, remaining_elo, already_tuned, parameters }: Findings) -> Self {
-        let store = |ParameterFindings { uncertainty, gain, peak, sensitivity, at_bound, no_effect }| ParameterRecord {
-            uncertainty,
-            gain,
-            peak,
-            sensitivity,
-            at_bound,
-            no_effect,
-        };
-        let parameters = parameters.into_iter().map(store).collect();
-        Self { best, generations, restarts, remaining_elo, already_tuned, parameters }
+        let parameters = parameters.into_iter().map(|found| {
+            let ParameterFindings { uncertainty, gain, peak, sensitivity, at_bound, no_effect } = found;
+            ParameterRecord { uncertainty, gain, peak, sensitivity, at_bound, no_effect }
+        });
+        Self { best, generations, restarts, remaining_elo, already_tuned, parameters: parameters.collect() }
     }
 }
 
 impl From<FindingsRecord> for Findings {
     fn from(record: FindingsRecord) -> Self {
         let FindingsRecord { best, generations, restarts, remaining_elo, already_tuned, parameters } = record;
-        let load = |ParameterRecord { uncertainty, gain, peak, sensitivity, at_bound, no_effect }| ParameterFindings {
-            uncertainty,
-            gain,
-            peak,
-            sensitivity,
-            at_bound,
-            no_effect,
-        };
-        let parameters = parameters.into_iter().map(load).collect();
-        Self { best, generations, restarts, remaining_elo, already_tuned, parameters }
+        let parameters = parameters.into_iter().map(|stored| {
+            let ParameterRecord { uncertainty, gain, peak, sensitivity, at_bound, no_effect } = stored;
+            ParameterFindings { uncertainty, gain, peak, sensitivity, at_bound, no_effect }
+        });
+        Self { best, generations, restarts, remaining_elo, already_tuned, parameters: parameters.collect() }
     }
 }

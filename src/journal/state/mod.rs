@@ -15,16 +15,16 @@ pub use standings::{PlayerStats, Standings};
 use workers::Workers;
 
 use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
-use crate::plan::contest::{Contest, Counting, Milestone, Pair, Place};
+use crate::plan::contest::{self, Contest, Counting, Generation, Milestone, Pair, Place};
 use crate::plan::{Plan, Stage};
-use crate::tuner::{Findings, Generation, Values};
+use crate::tuner::{Findings, Values};
 
 /// Of warnings and of values that faulted, only the first few are kept for display.
 const EXAMPLES_KEPT: usize = 50;
 
 pub struct RunState {
     pub plan: Arc<Plan>,
-    pub contest: Contest,
+    pub contest: Box<dyn Contest>,
     pub window: u64,
     /// How many games or evaluations have been counted.
     pub trials: u64,
@@ -81,7 +81,7 @@ impl InFlight {
 
 impl RunState {
     pub fn new(Header { plan, window, .. }: &Header) -> Self {
-        let contest = Contest::new(plan, *window);
+        let contest = contest::for_plan(plan, *window);
         Self {
             stages: vec![Standings::new(plan.players(contest.stage()).len())],
             plan: plan.clone(),
@@ -110,7 +110,7 @@ impl RunState {
 
     /// The stages that have standings, in order.
     pub fn played_stages(&self) -> impl Iterator<Item = (Stage, &Standings)> {
-        self.stages.iter().enumerate().map(|(index, standings)| (self.contest.stage_at(index), standings))
+        self.contest.stages().iter().copied().zip(&self.stages)
     }
 
     /// The pair to hand out next, if the window and the contest allow one.
@@ -181,8 +181,8 @@ impl RunState {
         ensure!(pair.players.iter().all(|&player| player < players), "the pair names an unknown player");
         ensure!((0..2).all(|seat| pair.values(seat).map_or(0, |it| it.len()) == parameters), "the pair lacks values");
         self.contest.issue(&pair);
-        let begun = (self.stages.len()..=pair.stage.index).map(|index| self.contest.stage_at(index));
-        self.stages.extend(begun.map(|stage| Standings::new(self.plan.players(stage).len())));
+        let begun = self.contest.stages().iter().skip(self.stages.len());
+        self.stages.extend(begun.map(|&stage| Standings::new(self.plan.players(stage).len())));
         self.in_flight.push_back(InFlight { pair: Arc::new(pair), trials: [None, None] });
         Ok(())
     }
@@ -216,9 +216,8 @@ impl RunState {
 
     fn count_again(&mut self, pair: u64, milestone: Option<Milestone>) -> Result<Counted> {
         ensure!(pair == self.pairs + 1, "pair {pair} is not the next to be counted");
-        if let Some(Milestone::Generation(generation, findings)) = &milestone {
-            self.check_findings(findings)?;
-            ensure!(generation.champion.len() == findings.best.len(), "the champion lacks values");
+        if let Some(Milestone::Generation(generation)) = &milestone {
+            self.check_findings(&generation.findings)?;
         }
         Ok(self.count(|_| Counting::Replay(milestone)).context("the pair lacks a game")?.0)
     }
@@ -238,7 +237,7 @@ impl RunState {
             None => standings.add(&pair, &outcomes),
         }
         let milestone = self.contest.count(&pair, &results, counting(standings));
-        if let Some(Milestone::Generation(generation, _)) = &milestone {
+        if let Some(Milestone::Generation(generation)) = &milestone {
             self.generations.push(generation.clone());
             self.evaluations.end_generation(self.trials);
         }

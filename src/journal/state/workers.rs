@@ -68,9 +68,10 @@ impl Workers {
         }
     }
 
-    fn add_pair(&mut self, worker: Option<&str>, kind: Matchup, points: f64, is_faulty: bool) {
-        let own = worker.and_then(|name| self.by_name.get_mut(name)).map(|stats| stats.pairs.entry(kind).or_default());
-        for sums in own.into_iter().chain([self.all_pairs.entry(kind).or_default()]) {
+    fn add_pair(&mut self, worker: Option<&str>, matchup: Matchup, points: f64, is_faulty: bool) {
+        let own =
+            worker.and_then(|name| self.by_name.get_mut(name)).map(|stats| stats.pairs.entry(matchup).or_default());
+        for sums in own.into_iter().chain([self.all_pairs.entry(matchup).or_default()]) {
             sums.count += 1.0;
             sums.points += points;
             sums.squared_points += points * points;
@@ -105,7 +106,7 @@ impl Workers {
     }
 
     fn own_and_all_sums<'a>(&'a self, worker: &'a WorkerStats) -> impl Iterator<Item = (&'a Sums, &'a Sums)> {
-        worker.pairs.iter().map(|(kind, own)| (own, &self.all_pairs[kind]))
+        worker.pairs.iter().map(|(matchup, own)| (own, &self.all_pairs[matchup]))
     }
 
     fn threshold(&self) -> f64 {
@@ -128,12 +129,8 @@ mod tests {
             workers.by_name.entry(name.clone()).or_default();
             for _ in 0..200 {
                 let points = f64::from(random.random_bool(win)) + f64::from(random.random_bool(win));
-                workers.add_pair(
-                    Some(&name),
-                    (Stage::of_tournament(0), [0, opponent]),
-                    points,
-                    random.random_bool(fault),
-                );
+                let matchup = (Stage::of_tournament(0), [0, opponent]);
+                workers.add_pair(Some(&name), matchup, points, random.random_bool(fault));
             }
         }
         [Workers::has_odd_score, Workers::has_many_faults]

@@ -21,7 +21,7 @@ const PEAK_RATE: f32 = 2.0;
 const STEPS_PER_EPOCH: usize = 128;
 
 pub struct TexelData {
-    pub inventory: DataCounts,
+    pub counts: DataCounts,
     training: FeatureMatrix,
     held_out: FeatureMatrix,
     /// The number of independent positions that the training set is worth.
@@ -40,14 +40,14 @@ pub struct TexelFit {
 impl TexelData {
     pub fn read(source: &DataSource) -> Result<Self> {
         let (mut training, mut held_out) = (FeatureMatrix::default(), FeatureMatrix::default());
-        let inventory = source.read(|example| {
+        let counts = source.read(|example| {
             if example.held_out { &mut held_out } else { &mut training }.push(example.position, example.target);
             Ok(())
         })?;
         // The positions of a game share one result, and say no more of it than one position would.
-        let positions_per_game = (inventory.training + inventory.held_out) as f32 / inventory.games as f32;
+        let positions_per_game = (counts.training + counts.held_out) as f32 / counts.games as f32;
         let redundancy = (positions_per_game * (1.0 - source.score_weight).powi(2)).max(1.0);
-        Ok(Self { effective_samples: inventory.training as f32 / redundancy, inventory, training, held_out })
+        Ok(Self { effective_samples: counts.training as f32 / redundancy, counts, training, held_out })
     }
 
     /// Fits the scale to `start` and keeps it, so that the weights stay in the units of `start`.
@@ -165,8 +165,8 @@ mod tests {
         let mut truth = Weights::naive();
         truth.0[Term::RookOpenFile as usize] = [80, 80];
         let (training, held_out) = (labelled_by(&truth, 3, 150), labelled_by(&truth, 4, 10));
-        let problem = TexelData { inventory: DataCounts::default(), training, held_out, effective_samples: 1e5 };
-        let fit = problem.fit(&Weights::naive(), 8, 0, |_| {});
+        let data = TexelData { counts: DataCounts::default(), training, held_out, effective_samples: 1e5 };
+        let fit = data.fit(&Weights::naive(), 8, 0, |_| {});
         assert!(fit.loss_after < fit.loss_before);
         assert!((fit.weights.0[Term::RookOpenFile as usize][0] - 80).abs() < 20, "{:?}", fit.weights);
     }

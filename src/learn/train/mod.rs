@@ -30,7 +30,7 @@ const DECAY_PER_EPOCH: f32 = 400.0;
 const SPOOL_ADVICE: &str = "cannot keep the positions in a temporary file: set TMPDIR to a folder with room";
 
 pub struct TrainingData {
-    pub inventory: DataCounts,
+    pub counts: DataCounts,
     training: Spool,
     held_out: Spool,
 }
@@ -46,12 +46,12 @@ pub struct TrainedNet {
 impl TrainingData {
     pub fn read(source: &DataSource) -> Result<Self> {
         let (mut training, mut held_out) = (Spool::new().context(SPOOL_ADVICE)?, Spool::new().context(SPOOL_ADVICE)?);
-        let inventory = source.read(|example| {
+        let counts = source.read(|example| {
             ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
             let spool = if example.held_out { &mut held_out } else { &mut training };
             spool.push(PackedPosition::new(example.position, example.target)).context(SPOOL_ADVICE)
         })?;
-        Ok(Self { inventory, training, held_out })
+        Ok(Self { counts, training, held_out })
     }
 
     pub fn fit(&mut self, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Result<TrainedNet> {

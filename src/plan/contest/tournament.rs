@@ -1,12 +1,13 @@
 //! Matches and sequential tests: rounds in which every pairing meets once.
 
-use super::{Counting, Milestone, Pair, Place, TrialResult};
-use crate::plan::{Stage, TournamentPlan};
+use super::{Contest, Counting, Milestone, Pair, Place, TrialResult};
+use crate::plan::{Plan, Stage, TournamentPlan};
 use crate::stats::Verdict;
 
 pub struct Tournament {
     plan: TournamentPlan,
     pairings: Vec<[usize; 2]>,
+    stages: Vec<Stage>,
     /// The verdicts of the stages that have ended.
     verdicts: Vec<Verdict>,
     /// These two count the pairs of the current stage.
@@ -17,56 +18,11 @@ pub struct Tournament {
 }
 
 impl Tournament {
-    pub(super) fn new(plan: &TournamentPlan, players: usize, fault_limit: Option<u32>) -> Self {
-        let (pairings, faults_in_a_row) = (plan.pairings(players), vec![0; players]);
-        Self { plan: plan.clone(), pairings, verdicts: Vec::new(), issued: 0, counted: 0, faults_in_a_row, fault_limit }
-    }
-
-    pub(super) fn next(&self, place: Place) -> Option<Pair> {
-        if self.is_decided() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
-            return None;
-        }
-        // Games are numbered through all stages, so a later stage goes on in the book and its evidence is fresh.
-        let slot = self.plan.schedule.slot(place.first_game, self.pairings.len());
-        let &[first, second] = self.pairings.get(slot.pairing)?;
-        Some(Pair {
-            place,
-            stage: self.stage(),
-            players: if slot.is_swapped { [second, first] } else { [first, second] },
-            opening: slot.opening,
-            is_single: self.plan.schedule.single_games,
-            settings: None,
-        })
-    }
-
-    pub(super) fn issue(&mut self) {
-        self.issued += 1;
-    }
-
-    pub(super) fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
-        self.counted += 1;
-        for result in results {
-            match result.faulty_seat {
-                // The other player has not shown that it can finish a game, so its count stands.
-                Some(seat) => self.faults_in_a_row[pair.players[seat]] += 1,
-                None => pair.players.iter().for_each(|&player| self.faults_in_a_row[player] = 0),
-            }
-        }
-        let verdict = match counting {
-            Counting::Live(counts) => self.plan.tests.get(self.verdicts.len())?.status(counts).verdict,
-            Counting::Replay(Some(Milestone::Verdict(verdict))) => verdict,
-            Counting::Replay(_) => Verdict::Undecided,
-        };
-        if verdict == Verdict::Undecided {
-            return None;
-        }
-        self.verdicts.push(verdict);
-        (self.issued, self.counted) = (0, 0);
-        Some(Milestone::Verdict(verdict))
-    }
-
-    pub(super) fn stage(&self) -> Stage {
-        Stage::of_tournament(self.verdicts.len())
+    pub(super) fn new(run: &Plan, plan: &TournamentPlan) -> Self {
+        let stages = vec![Stage::of_tournament(0)];
+        let (players, fault_limit) = (run.players(stages[0]).len(), run.fault_limit);
+        let (pairings, faults_in_a_row, plan) = (plan.pairings(players), vec![0; players], plan.clone());
+        Self { plan, pairings, stages, verdicts: Vec::new(), issued: 0, counted: 0, faults_in_a_row, fault_limit }
     }
 
     pub fn verdict(&self, stage: usize) -> Verdict {
@@ -87,28 +43,82 @@ impl Tournament {
     fn stage_pairs(&self) -> Option<u64> {
         self.plan.games.map(|games| (games / self.plan.schedule.legs()).saturating_mul(self.pairings.len() as u64))
     }
+}
 
-    pub(super) fn games_left(&self) -> Option<u64> {
+impl Contest for Tournament {
+    fn next(&self, place: Place) -> Option<Pair> {
+        if self.is_decided() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
+            return None;
+        }
+        // Games are numbered through all stages, so a later stage goes on in the book and its evidence is fresh.
+        let slot = self.plan.schedule.slot(place.first_game, self.pairings.len());
+        let &[first, second] = self.pairings.get(slot.pairing)?;
+        Some(Pair {
+            place,
+            stage: self.stage(),
+            players: if slot.is_swapped { [second, first] } else { [first, second] },
+            opening: slot.opening,
+            is_single: self.plan.schedule.single_games,
+            settings: None,
+        })
+    }
+
+    fn issue(&mut self, _: &Pair) {
+        self.issued += 1;
+    }
+
+    fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
+        self.counted += 1;
+        for result in results {
+            match result.faulty_seat {
+                // The other player has not shown that it can finish a game, so its count stands.
+                Some(seat) => self.faults_in_a_row[pair.players[seat]] += 1,
+                None => pair.players.iter().for_each(|&player| self.faults_in_a_row[player] = 0),
+            }
+        }
+        let verdict = match counting {
+            Counting::Live(counts) => self.plan.tests.get(self.verdicts.len())?.status(counts).verdict,
+            Counting::Replay(Some(Milestone::Verdict(verdict))) => verdict,
+            Counting::Replay(_) => Verdict::Undecided,
+        };
+        if verdict == Verdict::Undecided {
+            return None;
+        }
+        self.verdicts.push(verdict);
+        self.stages.push(Stage::of_tournament(self.verdicts.len()));
+        (self.issued, self.counted) = (0, 0);
+        Some(Milestone::Verdict(verdict))
+    }
+
+    fn budget(&self) -> Option<u64> {
+        self.plan.games
+    }
+
+    fn raise_budget(&mut self, games: u64) {
+        self.plan.games = Some(games);
+    }
+
+    fn games_left(&self) -> Option<u64> {
         if self.is_decided() {
             return Some(0);
         }
         self.stage_pairs().map(|pairs| pairs.saturating_sub(self.counted).saturating_mul(self.plan.schedule.legs()))
     }
 
-    pub(super) fn budget(&self) -> Option<u64> {
-        self.plan.games
-    }
-
-    pub(super) fn raise_budget(&mut self, games: u64) {
-        self.plan.games = Some(games);
-    }
-
-    pub(super) fn broken_player(&self) -> Option<usize> {
+    fn broken_player(&self) -> Option<usize> {
         let limit = self.fault_limit?;
         self.faults_in_a_row.iter().position(|&faults| faults >= limit)
     }
 
-    pub(super) fn forget_faults(&mut self) {
+    fn begin_session(&mut self) {
         self.faults_in_a_row.fill(0);
+    }
+
+    fn stages(&self) -> &[Stage] {
+        &self.stages
+    }
+
+    fn is_finished(&self) -> bool {
+        self.games_left() == Some(0)
     }
 }

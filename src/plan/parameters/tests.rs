@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::tuner::SpsaGains;
@@ -173,7 +172,7 @@ fn any_tuned() -> impl Strategy<Value = (ParameterFormat, (Vec<Parameter>, Vec<f
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::tests::seeded(256))]
 
     #[test]
     fn a_result_reads_back_with_the_tuned_values_as_starts((format, (parameters, values)) in any_tuned()) {

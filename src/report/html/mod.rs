@@ -1,6 +1,6 @@
 //! `report.html`: one page without scripts or links, which is rewritten every few seconds while a run plays.
 //!
-//! Whatever could grow with the games, the engines or the parameters is sampled or cut, so the page stays cheap to make.
+//! Whatever could grow with the games, the engines or the parameters is sampled or cut, to keep the page cheap.
 
 mod axis;
 mod chart;

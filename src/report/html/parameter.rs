@@ -6,9 +6,10 @@ use super::axis::Axis;
 use super::chart::{Chart, sampled};
 use super::widgets::{bar, plain};
 use crate::journal::state::RunState;
+use crate::plan::contest::Generation;
 use crate::report::ParameterSummary;
-use crate::report::text::rough;
-use crate::tuner::{Generation, Parameter, UNBOUNDED};
+use crate::report::text::three_digits;
+use crate::tuner::{Parameter, UNBOUNDED};
 
 const CURVE_POINTS: u32 = 40;
 /// The curve spans this many sensitivities to each side of its peak, where it has fallen by this number squared.
@@ -27,8 +28,7 @@ impl ParameterSummary {
         let name = html! { (self.name) @for remark in self.remarks() { " " span.flag { (remark) } } };
         let mut row = vec![name, plain(self.rounded(start)), html! { b { (self.rounded(self.value)) } }];
         if has_model {
-            let distance =
-                |it: Option<f64>| html! { @if let Some(it) = it { "± " (rough(it)) } @else { span.muted { "open" } } };
+            let distance = |it: Option<f64>| html! { @if let Some(it) = it { "± " (three_digits(it)) } @else { span.muted { "open" } } };
             let share = |it: f64| html! { span.share { (bar(it, "")) (format!("{:.0}%", 100.0 * it.max(0.0))) } };
             let share = self.gain_share.map(share).unwrap_or_default();
             row.extend([distance(self.uncertainty), share, distance(self.shown_sensitivity())]);
@@ -67,9 +67,9 @@ impl ParameterSummary {
     fn value_chart(&self, index: usize, state: &RunState) -> Markup {
         let Parameter { start, min, max, .. } = self.parameter;
         let (mut points, mut spans) = (vec![(0.0, start)], Vec::new());
-        for generation in sampled(&state.generations) {
-            let (games, value) = (2.0 * generation.pairs as f64, *generation.champion.get(index).unwrap_or(&start));
-            let uncertainty = generation.uncertainty.get(index).copied().flatten();
+        for Generation { pairs, findings } in sampled(&state.generations) {
+            let (games, value) = (2.0 * *pairs as f64, findings.best[index]);
+            let uncertainty = findings.parameters[index].uncertainty;
             points.push((games, value));
             spans.push((games, uncertainty.map(|it| ((value - it).max(min), (value + it).min(max)))));
         }
@@ -102,6 +102,6 @@ impl ParameterSummary {
 
 /// Returns how many games had been played at each restart of the tuner.
 pub fn restarts(generations: &[Generation]) -> impl Iterator<Item = f64> {
-    let restarted = generations.windows(2).filter(|it| it[1].restarts > it[0].restarts);
+    let restarted = generations.windows(2).filter(|it| it[1].findings.restarts > it[0].findings.restarts);
     restarted.map(|it| 2.0 * it[1].pairs as f64).take(MAX_RESTARTS_SHOWN)
 }

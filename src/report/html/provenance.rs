@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::widgets::section;
 use crate::journal::state::RunState;
 use crate::report::shell_command;
-use crate::report::text::placement;
+use crate::report::text::concurrency_text;
 
 pub fn of_run(state: &RunState) -> Markup {
     let content = html! {
@@ -17,7 +17,7 @@ pub fn of_run(state: &RunState) -> Markup {
             @if let Some(first) = state.sessions.first() {
                 @let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
                 @let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };
-                dt { "Started" } dd { (time) " by Highlander " (first.version) ", " (placement(first.tables)) (resumed) }
+                dt { "Started" } dd { (time) " by Highlander " (first.version) ", " (concurrency_text(first.tables)) (resumed) }
             }
             @for hash in &state.hashes {
                 @let path = hash.path.as_ref().map_or("bundled".into(), |path| path.to_string_lossy());

@@ -9,7 +9,7 @@ use super::page::{Figure, Page};
 use super::widgets::{error_bar, half_section, histogram, plain, section, table};
 use crate::journal::GameTermination;
 use crate::journal::state::{RunState, Standings};
-use crate::report::text::{self, at_limit, count, duration, rough};
+use crate::report::text::{self, at_limit, count, duration, three_digits};
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
 use crate::stats::{Counts, Crosstable, Verdict, Wdl, decimal_text, percent_text};
 
@@ -54,8 +54,8 @@ pub fn page(stage: &StageSummary, standings: &Standings) -> Page {
 }
 
 pub fn time_figure(summary: &Summary) -> Figure {
-    let pace =
-        (summary.seconds > 0.0).then(|| format!("{} games/s", rough(summary.stage.games as f64 / summary.seconds)));
+    let pace = (summary.seconds > 0.0)
+        .then(|| format!("{} games/s", three_digits(summary.stage.games as f64 / summary.seconds)));
     Figure::new("Time", duration(summary.seconds), pace.unwrap_or_default())
 }
 
@@ -168,7 +168,7 @@ pub fn endings_and_searches(stage: &StageSummary, order: &[usize]) -> [Markup; 2
     let mut endings: Vec<_> = stage.endings.iter().map(bar).collect();
     endings.sort_by_key(|&(_, games, _)| std::cmp::Reverse(games));
     let rows = order.iter().map(|&index| &stage.engines[index]).map(|engine| {
-        let time = engine.mean_move_seconds.map_or("n/a".to_owned(), |it| format!("{} ms", rough(1000.0 * it)));
+        let time = engine.mean_move_seconds.map_or("n/a".to_owned(), |it| format!("{} ms", three_digits(1000.0 * it)));
         let faults = html! { span.fault[engine.faults > 0] { (text::faults(engine)) } };
         vec![plain(&engine.name), plain(text::depth(engine)), plain(time), faults]
     });

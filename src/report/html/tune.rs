@@ -10,11 +10,11 @@ use super::parameter::restarts;
 use super::tournament::{endings_and_searches, results_histogram, time_figure};
 use super::widgets::{half_section, plain, section, table};
 use crate::journal::state::RunState;
-use crate::report::text::{self, at_limit, count, rough};
+use crate::plan::contest::Generation;
+use crate::report::text::{self, at_limit, count, three_digits};
 use crate::report::tune::by_name;
 use crate::report::{Summary, TuneSummary};
 use crate::stats::{Bound, Estimate};
-use crate::tuner::Generation;
 
 const MAX_ROWS: usize = 100;
 const MAX_CARDS: usize = 24;
@@ -107,7 +107,7 @@ pub fn values_section(tune: &TuneSummary) -> Markup {
 }
 
 fn remaining_chart(generations: &[Generation]) -> Option<Markup> {
-    let point = |generation: &Generation| Some((2.0 * generation.pairs as f64, generation.remaining_elo?));
+    let point = |generation: &Generation| Some((2.0 * generation.pairs as f64, generation.findings.remaining_elo?));
     let points: Vec<_> = sampled(generations).filter_map(point).collect();
     let &last = points.last()?;
     let elo = Axis::over(points.iter().map(|it| 1.08 * it.1).chain([0.0]));
@@ -115,7 +115,12 @@ fn remaining_chart(generations: &[Generation]) -> Option<Markup> {
     chart.dot(last, "");
     restarts(generations).for_each(|games| chart.vertical_rule(games));
     let legend = if restarts(generations).next().is_some() { "; a dashed line is a restart" } else { "" };
-    Some(chart.render(&format!("Elo that the tuner thinks is left, now {}, by games played{legend}", rough(last.1))))
+    Some(
+        chart.render(&format!(
+            "Elo that the tuner thinks is left, now {}, by games played{legend}",
+            three_digits(last.1)
+        )),
+    )
 }
 
 /// Lists the first values with which the engine or the objective failed, if there are any.

@@ -1,6 +1,6 @@
 //! Finds the pairs among games that were written as they finished.
 //!
-//! Two games are a pair if they have the same opening and the same players with colours swapped. A book that wraps round
+//! Two games are a pair if they have the same opening and the same players with colours swapped. A reused book
 //! leaves a choice, which the `Round` tag settles: fastchess gives both games one round, cutechess-cli not always.
 
 use std::collections::{HashMap, VecDeque};

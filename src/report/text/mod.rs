@@ -38,7 +38,7 @@ pub fn count(number: u64, noun: &str) -> String {
 }
 
 /// Says where a session plays. Only a session on a cluster begins without tables.
-pub fn placement(tables: usize) -> String {
+pub fn concurrency_text(tables: usize) -> String {
     if tables == 0 { "on a cluster".to_owned() } else { format!("{tables} at once") }
 }
 
@@ -53,6 +53,6 @@ pub fn duration(seconds: f64) -> String {
 }
 
 /// Rounds to three significant digits, for figures that are only estimates.
-pub fn rough(value: f64) -> String {
+pub fn three_digits(value: f64) -> String {
     format!("{value:.2e}").parse::<f64>().unwrap_or(value).to_string()
 }

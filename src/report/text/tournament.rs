@@ -82,7 +82,7 @@ pub fn head_to_head(HeadToHead { estimate, counts, sprt, .. }: &HeadToHead) -> S
     let drawn = percent_text(counts.draw_ratio());
     text += &match counts {
         Counts::Pairs(pairs) => {
-            let ratio = counts.pairs_ratio();
+            let ratio = counts.pairs_ratio_text();
             format!("Pairs (LL, LD, DD, WD, WW): {pairs:?}, level pairs: {drawn}, pairs ratio: {ratio}\n")
         }
         Counts::Games(it) => format!("Games (W, D, L): {:?}, drawn games: {drawn}\n", [it.wins, it.draws, it.losses]),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::{cautions, columns, count, duration, objective, rough};
+use super::{cautions, columns, count, duration, objective, three_digits};
 use crate::journal::state::RunState;
 use crate::report::{HeadToHead, ParameterSummary, Summary, TuneSummary};
 use crate::stats::{Wdl, percent_text};
@@ -25,7 +25,8 @@ fn remarks(summary: &Summary, tune: &TuneSummary) -> String {
     let mut text: String = verification_scores(tune).map(|line| line + "\n").collect();
     if let Some(remaining) = tune.remaining_elo {
         let advice = if remaining < 2.0 { "more games would add little" } else { "`resume --games N` extends the run" };
-        text += &format!("By the tuner's estimate {} Elo remain near these values: {advice}.\n", rough(remaining));
+        text +=
+            &format!("By the tuner's estimate {} Elo remain near these values: {advice}.\n", three_digits(remaining));
     }
     text.extend(tune.verification.iter().flat_map(cautions).map(|it| format!("In the verification, {it}.\n")));
     let faults: u64 = summary.stage.engines.iter().map(|engine| engine.faults).sum();
@@ -102,5 +103,5 @@ fn table(tune: &TuneSummary) -> String {
 }
 
 pub fn uncertainty(parameter: &ParameterSummary) -> String {
-    parameter.uncertainty.map_or("undetermined".to_owned(), |it| format!("± {}", rough(it)))
+    parameter.uncertainty.map_or("undetermined".to_owned(), |it| format!("± {}", three_digits(it)))
 }

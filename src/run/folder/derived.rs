@@ -5,6 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
+use tempfile::TempPath;
 
 use super::writer::{replace_file, unwritable};
 use super::{StoredRun, is_in_use};
@@ -101,29 +102,25 @@ fn write_all(folder: &Path, files: &[NamedFile]) -> Result<()> {
 struct Draft {
     path: PathBuf,
     file: BufWriter<File>,
-    piece: Vec<u8>,
+    /// Dropping this deletes the unfinished file.
+    temporary: TempPath,
 }
 
 impl Draft {
     fn create(path: PathBuf) -> Result<Self> {
-        let file = File::create(path.with_added_extension("new")).map_err(|error| unwritable(&path, error))?;
-        Ok(Self { path, file: BufWriter::new(file), piece: Vec::new() })
+        let temporary = TempPath::try_from_path(path.with_added_extension("new"))?;
+        let file = File::create(&temporary).map_err(|error| unwritable(&path, error))?;
+        Ok(Self { path, file: BufWriter::new(file), temporary })
     }
 
     fn append(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
-        self.piece.clear();
-        write(&mut self.piece)?;
-        self.file.write_all(&self.piece).map_err(|error| unwritable(&self.path, error))
+        let mut bytes = Vec::new();
+        write(&mut bytes)?;
+        self.file.write_all(&bytes).map_err(|error| unwritable(&self.path, error))
     }
 
     fn publish(mut self) -> Result<()> {
-        let renamed = self.file.flush().and_then(|()| fs::rename(self.path.with_added_extension("new"), &self.path));
+        let renamed = self.file.flush().and_then(|()| Ok(self.temporary.persist(&self.path)?));
         renamed.map_err(|error| unwritable(&self.path, error))
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(self.path.with_added_extension("new"));
     }
 }

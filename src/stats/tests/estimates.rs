@@ -75,7 +75,7 @@ fn a_tally_counts_pairs_and_their_games() {
     assert_eq!(tally.games, Wdl { wins: 5, draws: 4, losses: 3 });
     assert_eq!(table.tally(1, 0).counts(), Counts::Pairs([1, 1, 3, 1, 0]));
     assert_eq!((tally.pairs.win_loss, tally.pairs.draw_draw), (2, 1));
-    assert_eq!(tally.counts().pairs_ratio(), "2.00");
+    assert_eq!(tally.counts().pairs_ratio_text(), "2.00");
     assert_eq!(tally.counts().draw_ratio(), Some(0.5));
     table.add_game(0, 1, Win);
     assert_eq!(table.tally(0, 1).counts(), Counts::Pairs([0, 1, 3, 1, 1]));
@@ -85,8 +85,8 @@ fn a_tally_counts_pairs_and_their_games() {
 
 #[test]
 fn ratios_handle_empty_cells() {
-    assert_eq!(Counts::Pairs([0, 0, 1, 2, 0]).pairs_ratio(), "inf");
-    assert_eq!(Counts::Pairs([0, 0, 1, 0, 0]).pairs_ratio(), "n/a");
+    assert_eq!(Counts::Pairs([0, 0, 1, 2, 0]).pairs_ratio_text(), "inf");
+    assert_eq!(Counts::Pairs([0, 0, 1, 0, 0]).pairs_ratio_text(), "n/a");
     assert_eq!(Counts::Pairs([0; 5]).draw_ratio(), None);
     assert!(Counts::Pairs([0, 0, 9, 0, 0]).all_level());
     assert!(!Counts::Pairs([0, 1, 9, 0, 0]).all_level() && !Counts::Pairs([0; 5]).all_level());

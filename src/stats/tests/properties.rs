@@ -2,12 +2,11 @@
 
 use proptest::array::{uniform3, uniform5};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{games, sprt};
 use crate::stats::likelihood::tilt;
 use crate::stats::scale::expected_score;
-use crate::stats::{Counts, Crosstable, Estimate, Model, Ratings, Sprt, Tally, Wdl};
+use crate::stats::{Counts, Crosstable, Estimate, Model, Rating, Sprt, Tally, Wdl};
 
 fn ordinary_count() -> impl Strategy<Value = u64> {
     prop_oneof![2 => Just(0), 1 => 1..5_u64, 1 => 1..100_000_u64]
@@ -43,12 +42,7 @@ fn tilt_by_bisection(observed: [f64; 5], constraint: [f64; 5]) -> [f64; 5] {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 3000,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::tests::seeded(3000))]
 
     #[test]
     fn every_figure_is_a_number_or_undefined(counts in any_counts(), test in any_test()) {
@@ -80,11 +74,11 @@ proptest! {
         for ((player, opponent), [wins, draws, losses]) in pairings.into_iter().zip(results) {
             table.add(player, opponent, Tally { games: Wdl { wins, draws, losses }, ..Tally::default() });
         }
-        let ratings = Ratings::of(&table).unwrap();
+        let ratings = Rating::of_all(&table).unwrap();
         for player in 0..4 {
             let surplus = (0..4).filter_map(|opponent| {
                 let games = table.tally(player, opponent).games;
-                let [own, other] = [player, opponent].map(|it| ratings.players[it]);
+                let [own, other] = [player, opponent].map(|it| ratings[it]);
                 let lead = own.elo? - other.elo.filter(|_| own.group == other.group)?;
                 Some(games.points() - games.total() as f64 * expected_score(lead))
             });

@@ -125,5 +125,5 @@ fn text_names_the_model_and_its_unit() {
         test.verdict_text(Verdict::H1, "patch", "base"),
         "Passed, H1 accepted: the lead of patch over base is more likely 5 than 0 nElo (normalized model)."
     );
-    assert_eq!(test.expected_length(), "about 26000 games if the truth is at a bound, 42000 if it is midway");
+    assert_eq!(test.expected_length_text(), "about 26000 games if the truth is at a bound, 42000 if it is midway");
 }

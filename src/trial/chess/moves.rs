@@ -163,8 +163,8 @@ impl<'a> LiveGame<'a> {
         };
         for color in Color::ALL.into_iter().filter(|&color| self.has_garbled_scores[color]) {
             let name = &self.shared.setup.engine(self.players[color]).name;
-            self.shared
-                .warn_once(format!("`{name}` sent a score that cannot be read; such moves are played without one"));
+            let warning = format!("`{name}` sent a score that cannot be read; such moves are played without one");
+            self.shared.warn_once(warning);
         }
         let game = Game {
             result: ending.result,

@@ -34,7 +34,7 @@ pub struct ElitistSettings {
 
 impl ElitistSettings {
     /// The limit exists because learning the correlations of n parameters takes about n² evaluations.
-    pub const MOST_PARAMETERS: usize = 128;
+    pub const MAX_PARAMETERS: usize = 128;
 }
 
 pub(super) struct Elitist {

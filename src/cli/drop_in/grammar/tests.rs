@@ -2,7 +2,6 @@
 
 use proptest::prelude::*;
 use proptest::sample::select;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
 
@@ -89,7 +88,7 @@ fn any_flag() -> impl Strategy<Value = Vec<String>> {
 }
 
 proptest! {
-    #![proptest_config(Config { cases: 1500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(crate::tests::seeded(1500))]
 
     #[test]
     fn no_command_line_panics_and_a_refusal_has_a_cause(added in proptest::collection::vec(any_flag(), 1..3)) {

@@ -5,7 +5,7 @@ mod resumable;
 
 use self::faults::{Control, FaultWatch};
 use self::resumable::ResumableTuner;
-use super::{Counting, Milestone, Pair, Place, Settings, TrialResult};
+use super::{Contest, Counting, Milestone, Pair, Place, Settings, TrialResult};
 use crate::plan::{Plan, Stage, StageKind, TunePlan};
 use crate::tuner::{Findings, Values};
 
@@ -27,7 +27,7 @@ pub struct Tuning {
     /// How many openings at the end of the book are left to the verification.
     reserved_openings: u64,
     /// The stages that have begun. A finished tune that is extended has more than two.
-    stages: Vec<StageKind>,
+    stages: Vec<Stage>,
     issued: u64,
     counted: u64,
     /// The number of pairs after which tuning ends and the verification begins.
@@ -55,49 +55,13 @@ impl Tuning {
             fixed_verification,
             openings,
             reserved_openings: if wanted <= openings / 2 { wanted } else { 0 },
-            stages: vec![StageKind::Tuning],
+            stages: vec![Stage { index: 0, kind: StageKind::Tuning }],
             issued: 0,
             counted: 0,
             tuning_end: budget - verification,
             verification_end: budget,
             result: None,
         }
-    }
-
-    pub(super) fn next(&self, place: Place) -> Option<Pair> {
-        let in_tuning_part = self.issued % (self.openings - self.reserved_openings);
-        let is_control =
-            self.issued < self.probes || (self.faults.control == Control::Due && self.issued + 1 < self.tuning_end);
-        let mut players = [0, 1];
-        let (settings, opening) = match &self.result {
-            Some(_) if self.issued >= self.verification_end => return None,
-            Some(Findings { best, .. }) => {
-                let earlier = self.issued - self.tuning_end;
-                let reference = self.reference.as_ref().filter(|_| earlier % 2 == 1);
-                players[1] += usize::from(reference.is_some());
-                let from_the_end = self.openings - 1 - earlier % self.openings;
-                (Settings::Fixed([best.clone(), reference.unwrap_or(&self.start).clone()]), from_the_end)
-            }
-            None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
-            None => (Settings::Proposed(self.tuner.propose()?), in_tuning_part),
-        };
-        Some(Pair { place, stage: self.stage(), players, opening, is_single: false, settings: Some(settings) })
-    }
-
-    pub(super) fn issue(&mut self, pair: &Pair) {
-        self.issued += 1;
-        if let Some(Settings::Proposed(values)) = &pair.settings {
-            self.tuner.issue(values);
-        } else if !self.is_verifying() {
-            self.faults.control = Control::InFlight;
-            self.tell_tuner_its_budget();
-        }
-    }
-
-    pub(super) fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
-        self.counted += 1;
-        self.faults.count(pair, results);
-        if pair.is_proposed() { self.tuner.count(pair, results, counting) } else { None }
     }
 
     /// The tuner's final findings, if it has finished and the verification has yet to begin.
@@ -109,8 +73,8 @@ impl Tuning {
         self.result = Some(result);
         self.verification_end = self.issued + (self.verification_end - self.tuning_end);
         self.tuning_end = self.issued;
-        self.stages.push(StageKind::Verification);
-        if !self.start_is_broken() {
+        self.stages.push(Stage { index: self.stages.len(), kind: StageKind::Verification });
+        if self.broken_player().is_none() {
             self.faults.reset();
         }
     }
@@ -131,24 +95,6 @@ impl Tuning {
         }
     }
 
-    /// Goes back to tuning if the verification has begun. Its games so far are spent, and a new one follows.
-    pub(super) fn raise_budget(&mut self, games: u64) {
-        let budget = games / 2;
-        if !self.is_verifying() {
-            self.divide_budget(budget);
-        } else if budget > self.counted {
-            self.result = None;
-            self.stages.push(StageKind::Tuning);
-            self.issued = self.counted;
-            // A small extension goes half to tuning, where the verification's usual share would take it all.
-            let half_way = self.issued + (budget - self.issued).div_ceil(2);
-            self.tuning_end = half_way;
-            self.divide_budget(budget);
-            self.tuning_end = self.tuning_end.max(half_way);
-            self.tell_tuner_its_budget();
-        }
-    }
-
     /// Takes the games that the time allows as the budget. A verification under way can only be cut short, and one of
     /// a size that the user fixed is played in full.
     pub fn follow_pace(&mut self, games: u64) {
@@ -163,15 +109,6 @@ impl Tuning {
 
     pub fn set_window(&mut self, window: u64) {
         self.tuner.set_window(window);
-    }
-
-    pub(super) fn begin_session(&mut self) {
-        if self.start_is_broken() || self.is_verifying() {
-            self.faults.reset();
-        }
-        if self.needs_new_tuner() {
-            self.tuner.replace(self.tuning_end.saturating_sub(self.issued));
-        }
     }
 
     /// Whether there is tuning left to do, and today's tuner would not have played the recorded pairs.
@@ -190,28 +127,90 @@ impl Tuning {
     pub fn is_verifying(&self) -> bool {
         self.result.is_some()
     }
+}
 
-    pub(super) fn stage(&self) -> Stage {
-        self.stage_at(self.stages.len() - 1)
+impl Contest for Tuning {
+    fn next(&self, place: Place) -> Option<Pair> {
+        let in_tuning_part = self.issued % (self.openings - self.reserved_openings);
+        let is_control =
+            self.issued < self.probes || (self.faults.control == Control::Due && self.issued + 1 < self.tuning_end);
+        let mut players = [0, 1];
+        let (settings, opening) = match &self.result {
+            Some(_) if self.issued >= self.verification_end => return None,
+            Some(Findings { best, .. }) => {
+                let earlier = self.issued - self.tuning_end;
+                let reference = self.reference.as_ref().filter(|_| earlier % 2 == 1);
+                players[1] += usize::from(reference.is_some());
+                let from_the_end = self.openings - 1 - earlier % self.openings;
+                (Settings::Fixed([best.clone(), reference.unwrap_or(&self.start).clone()]), from_the_end)
+            }
+            None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
+            None => (Settings::Proposed(self.tuner.propose()?), in_tuning_part),
+        };
+        Some(Pair { place, stage: self.stage(), players, opening, is_single: false, settings: Some(settings) })
     }
 
-    pub(super) fn stage_at(&self, index: usize) -> Stage {
-        Stage { index, kind: self.stages[index] }
+    fn issue(&mut self, pair: &Pair) {
+        self.issued += 1;
+        if let Some(Settings::Proposed(values)) = &pair.settings {
+            self.tuner.issue(values);
+        } else if !self.is_verifying() {
+            self.faults.control = Control::InFlight;
+            self.tell_tuner_its_budget();
+        }
     }
 
-    pub(super) fn is_finished(&self) -> bool {
+    fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
+        self.counted += 1;
+        self.faults.count(pair, results);
+        if pair.is_proposed() { self.tuner.count(pair, results, counting) } else { None }
+    }
+
+    fn budget(&self) -> Option<u64> {
+        Some(2 * self.budget)
+    }
+
+    /// Goes back to tuning if the verification has begun. Its games so far are spent, and a new one follows.
+    fn raise_budget(&mut self, games: u64) {
+        let budget = games / 2;
+        if !self.is_verifying() {
+            self.divide_budget(budget);
+        } else if budget > self.counted {
+            self.result = None;
+            self.stages.push(Stage { index: self.stages.len(), kind: StageKind::Tuning });
+            self.issued = self.counted;
+            // A small extension goes half to tuning, where the verification's usual share would take it all.
+            let half_way = self.issued + (budget - self.issued).div_ceil(2);
+            self.tuning_end = half_way;
+            self.divide_budget(budget);
+            self.tuning_end = self.tuning_end.max(half_way);
+            self.tell_tuner_its_budget();
+        }
+    }
+
+    fn games_left(&self) -> Option<u64> {
+        Some(2 * self.verification_end.saturating_sub(self.counted))
+    }
+
+    fn broken_player(&self) -> Option<usize> {
+        // The start values are the second player of a verification.
+        (self.faults.control == Control::Failed).then_some(1)
+    }
+
+    fn begin_session(&mut self) {
+        if self.broken_player().is_some() || self.is_verifying() {
+            self.faults.reset();
+        }
+        if self.needs_new_tuner() {
+            self.tuner.replace(self.tuning_end.saturating_sub(self.issued));
+        }
+    }
+
+    fn is_finished(&self) -> bool {
         self.is_verifying() && self.counted >= self.verification_end
     }
 
-    pub(super) fn budget(&self) -> u64 {
-        2 * self.budget
-    }
-
-    pub(super) fn games_left(&self) -> u64 {
-        2 * self.verification_end.saturating_sub(self.counted)
-    }
-
-    pub(super) fn start_is_broken(&self) -> bool {
-        self.faults.control == Control::Failed
+    fn stages(&self) -> &[Stage] {
+        &self.stages
     }
 }

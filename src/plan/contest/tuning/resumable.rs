@@ -6,9 +6,9 @@
 
 use std::collections::VecDeque;
 
-use crate::plan::contest::{Counting, Milestone, Pair, Score, TrialResult};
+use crate::plan::contest::{Counting, Generation, Milestone, Pair, Score, TrialResult};
 use crate::plan::{Direction, Plan, TunePlan};
-use crate::tuner::{Findings, Generation, Method, Parameter, Proposal, Tuner, Values};
+use crate::tuner::{Findings, Method, Parameter, Proposal, Tuner, Values};
 
 pub(super) struct ResumableTuner {
     /// It is `None` from the first recorded pair that it would not have proposed, until it is replaced.
@@ -68,19 +68,18 @@ impl ResumableTuner {
         let ended = self.tell(pair, results);
         let milestone = match counting {
             Counting::Replay(recorded) => recorded,
-            Counting::Live(_) => ended.zip(self.own_findings()).map(|(generation, findings)| {
-                let (number, restarts) = (self.recorded.generations + 1, findings.restarts);
-                let generation = Generation { number, pairs: self.counted, restarts, ..generation };
-                Milestone::Generation(generation, Findings { generations: number, ..findings })
+            Counting::Live(_) => ended.map(|findings| {
+                let findings = Findings { generations: self.recorded.generations + 1, ..self.in_whole_run(findings) };
+                Milestone::Generation(Generation { pairs: self.counted, findings })
             }),
         };
-        if let Some(Milestone::Generation(_, findings)) = &milestone {
-            self.recorded.clone_from(findings);
+        if let Some(Milestone::Generation(generation)) = &milestone {
+            self.recorded.clone_from(&generation.findings);
         }
         milestone
     }
 
-    fn tell(&mut self, pair: &Pair, results: &[TrialResult]) -> Option<Generation> {
+    fn tell(&mut self, pair: &Pair, results: &[TrialResult]) -> Option<Findings> {
         let proposal = self.in_flight.pop_front().flatten();
         match [results.first()?.score, results.get(1)?.score] {
             [Score::Game(one), Score::Game(two)] => {
@@ -137,12 +136,13 @@ impl ResumableTuner {
     /// A tuner that took over knows less than the journal does until it has ended a generation.
     pub fn findings(&self) -> Findings {
         let is_informed = self.inherited.as_ref().is_none_or(|it| it.generations < self.recorded.generations);
-        self.own_findings().filter(|_| is_informed).unwrap_or_else(|| self.recorded.clone())
+        let tuner = self.tuner.as_ref().filter(|_| is_informed);
+        tuner.map_or_else(|| self.recorded.clone(), |tuner| self.in_whole_run(tuner.findings()))
     }
 
-    fn own_findings(&self) -> Option<Findings> {
-        let findings = self.tuner.as_ref()?.findings();
+    /// Makes the present tuner's counts of generations and restarts include those of earlier tuners.
+    fn in_whole_run(&self, findings: Findings) -> Findings {
         let restarts = findings.restarts.saturating_add(self.inherited.as_ref().map_or(0, |it| it.restarts));
-        Some(Findings { generations: self.recorded.generations, restarts, ..findings })
+        Findings { generations: self.recorded.generations, restarts, ..findings }
     }
 }

@@ -3,9 +3,9 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use super::*;
+use super::{seeded, tune};
 use crate::chess::{Fault, Game, GameResult, Side, Termination, Usage};
-use crate::plan::contest::tests::{seeded, tune};
+use crate::journal::*;
 
 /// A journal of a header and five records.
 fn journal(format: u32) -> Vec<u8> {
@@ -59,14 +59,14 @@ proptest! {
 
     #[test]
     fn a_journal_that_is_cut_keeps_its_whole_records(lost in 0..120usize) {
-        let journal = journal(NEWEST_FORMAT);
+        let journal = journal(2);
         let kept = &journal[..journal.len() - lost];
         prop_assert_eq!(count_records(kept), Ok(lines(kept) - 1));
     }
 
     #[test]
     fn a_changed_record_is_refused_with_its_line(place: prop::sample::Index) {
-        let mut journal = journal(NEWEST_FORMAT);
+        let mut journal = journal(2);
         let digits: Vec<_> = (0..journal.len() - 30).filter(|&at| journal[at].is_ascii_digit()).collect();
         let at = *place.get(&digits);
         journal[at] ^= 1;

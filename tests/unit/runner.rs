@@ -4,15 +4,16 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 use proptest::prelude::*;
 
-use super::folder::{RunFolder, StoredRun, observe};
-use super::*;
+use super::{seeded, tune};
+use crate::journal::state::{Counted, RunState};
 use crate::journal::{Encoder, Header, RECORDS_FILE, Reader, Status};
 use crate::plan::Plan;
-use crate::plan::contest::tests::{seeded, tune};
 use crate::report::Summary;
+use crate::run::folder::{RunFolder, StoredRun, observe};
+use crate::run::{Observer, Run};
 use crate::trial::connect_four;
 
 const GAMES: u64 = 160;
@@ -94,10 +95,10 @@ fn another_tuner_goes_on_from_the_last_champion_and_says_so_once() {
     let folder = tempfile::tempdir().unwrap();
     let earlier = play(folder.path(), 2, 60).generations;
     change_seed(folder.path());
-    assert_eq!(play(folder.path(), 2, 70).contest.tuning().unwrap().findings().best, earlier[0].champion);
+    assert_eq!(play(folder.path(), 2, 70).contest.tuning().unwrap().findings().best, earlier[0].findings.best);
     let end = play(folder.path(), 2, u64::MAX);
     assert_eq!((end.status, end.trials, end.warnings.len()), (Status::Finished, GAMES, 1));
-    assert_eq!((&end.generations[0], end.generations[1].number), (&earlier[0], 2));
+    assert_eq!((&end.generations[0], end.generations[1].findings.generations), (&earlier[0], 2));
 }
 
 #[test]

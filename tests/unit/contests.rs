@@ -1,35 +1,12 @@
 use std::collections::VecDeque;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
-use super::*;
-use crate::plan::parameters::ParameterFormat;
-use crate::plan::{ChessSetup, EngineSpec, StageKind, Subject, TournamentPlan, TunePlan};
-use crate::stats::{Model, Outcome, Sprt};
-use crate::tuner::{Kind, Method, Parameter, Values};
-
-pub fn seeded(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
-}
-
-fn plan(goal: Goal, subject: Subject) -> Plan {
-    let (concurrency, window, fault_limit) = (Some(1), Some(4), Some(6));
-    Plan { command: Vec::new(), seed: 1, goal, subject, concurrency, window, affinity: false, fault_limit }
-}
-
-fn tournament(engines: usize, goal: TournamentPlan) -> Plan {
-    let setup = ChessSetup { engines: vec![EngineSpec::default(); engines], ..ChessSetup::default() };
-    plan(Goal::Tournament(goal), Subject::Chess(setup))
-}
-
-/// A tune of the three weights of Connect Four.
-pub fn tune(games: u64) -> Plan {
-    let weight = Parameter { name: "W".into(), kind: Kind::Integer, start: 10.0, min: -99.0, max: 99.0, gains: None };
-    let (parameters, method, games, format) = (vec![weight; 3], Method::default(), Some(games), ParameterFormat::Toml);
-    let tune = TunePlan { parameters, method, games, time: None, verify: None, openings: 999, format, reference: None };
-    plan(Goal::Tune(tune), Subject::ConnectFour { depth: 1 })
-}
+use super::{seeded, tournament, tune};
+use crate::plan::contest::*;
+use crate::plan::{Stage, StageKind, TournamentPlan};
+use crate::stats::{Counts, Model, Outcome, Sprt};
+use crate::tuner::Values;
 
 fn game(outcome: Outcome, faulty_seat: Option<usize>) -> TrialResult {
     TrialResult { score: Score::Game(outcome), faulty_seat }
@@ -37,7 +14,7 @@ fn game(outcome: Outcome, faulty_seat: Option<usize>) -> TrialResult {
 
 /// Plays until the contest ends or a player is broken, and returns the pairs that were counted. Both legs of a pair
 /// get the result that `judge` gives it.
-fn play(contest: &mut Contest, window: usize, mut judge: impl FnMut(&Pair) -> TrialResult) -> Vec<Pair> {
+fn play(contest: &mut dyn Contest, window: usize, mut judge: impl FnMut(&Pair) -> TrialResult) -> Vec<Pair> {
     let (mut in_flight, mut counted, mut counts) = (VecDeque::new(), Vec::new(), [0; 5]);
     while !contest.is_finished() && contest.broken_player().is_none() {
         let place = |earlier: usize| Place { pair: earlier as u64 + 1, first_game: 2 * earlier as u64 + 1 };
@@ -69,7 +46,8 @@ proptest! {
     #[test]
     fn every_pairing_plays_its_games_on_the_same_openings(engines in 2..6usize, pairs in 1..9u64, window in 1..30usize) {
         let goal = TournamentPlan { games: Some(2 * pairs), ..Default::default() };
-        let played = play(&mut Contest::new(&tournament(engines, goal.clone()), 1), window, |_| game(Outcome::Draw, None));
+        let mut contest = for_plan(&tournament(engines, goal.clone()), 1);
+        let played = play(&mut *contest, window, |_| game(Outcome::Draw, None));
         for pairing in goal.pairings(engines) {
             let openings: Vec<_> = played.iter().filter(|it| it.players == pairing).map(|it| it.opening).collect();
             prop_assert_eq!(openings, Vec::from_iter(0..pairs));
@@ -84,7 +62,7 @@ proptest! {
         let tests = vec![Sprt::new(0.0, 100.0, 0.05, 0.05, Model::Logistic).unwrap(); 2];
         let plan = tournament(2, TournamentPlan { games: Some(300), tests, ..Default::default() });
         let judge = |pair: &Pair| game(outcomes[pair.opening as usize % outcomes.len()], None);
-        let [narrow, wide] = [1, window].map(|window| play(&mut Contest::new(&plan, 1), window, judge));
+        let [narrow, wide] = [1, window].map(|window| play(&mut *for_plan(&plan, 1), window, judge));
         prop_assert_eq!(narrow, wide);
     }
 
@@ -92,8 +70,8 @@ proptest! {
     fn a_tune_spends_its_budget_exactly_and_verifies_on_fresh_openings(
         pairs in 10..90u64, extension in 1..40u64, window in 1..20usize,
     ) {
-        let mut contest = Contest::new(&tune(2 * pairs), window as u64);
-        let played = play(&mut contest, window, |_| game(Outcome::Win, None));
+        let mut contest = for_plan(&tune(2 * pairs), window as u64);
+        let played = play(&mut *contest, window, |_| game(Outcome::Win, None));
         let (verifying, tuning): (Vec<_>, Vec<_>) = played.iter().partition(|pair| pair.stage.is_verification());
         prop_assert_eq!([played.len() as u64, verifying.len() as u64], [pairs, pairs / 10]);
         let best = contest.tuning().unwrap().findings().best;
@@ -103,14 +81,14 @@ proptest! {
         }
         contest.raise_budget(2 * (pairs + extension));
         prop_assert_eq!(contest.stage(), Stage { index: 2, kind: StageKind::Tuning });
-        prop_assert_eq!(play(&mut contest, window, |_| game(Outcome::Win, None)).len() as u64, extension);
+        prop_assert_eq!(play(&mut *contest, window, |_| game(Outcome::Win, None)).len() as u64, extension);
     }
 }
 
 #[test]
 fn only_a_player_that_faults_in_a_row_is_broken() {
-    let mut contest = Contest::new(&tournament(3, TournamentPlan { games: Some(40), ..Default::default() }), 1);
-    play(&mut contest, 1, |pair| game(Outcome::Win, (pair.players[1] == 2).then_some(1)));
+    let mut contest = for_plan(&tournament(3, TournamentPlan { games: Some(40), ..Default::default() }), 1);
+    play(&mut *contest, 1, |pair| game(Outcome::Win, (pair.players[1] == 2).then_some(1)));
     assert_eq!(contest.broken_player(), Some(2));
     contest.begin_session();
     assert_eq!(contest.broken_player(), None);
@@ -118,9 +96,9 @@ fn only_a_player_that_faults_in_a_row_is_broken() {
 
 #[test]
 fn faults_stop_a_tune_only_if_the_start_values_fault_too() {
-    let [mut mutations_fault, mut all_fault] = [(); 2].map(|()| Contest::new(&tune(100), 1));
-    play(&mut mutations_fault, 1, |pair| game(Outcome::Loss, pair.is_proposed().then_some(0)));
+    let [mut mutations_fault, mut all_fault] = [(); 2].map(|()| for_plan(&tune(100), 1));
+    play(&mut *mutations_fault, 1, |pair| game(Outcome::Loss, pair.is_proposed().then_some(0)));
     assert!(mutations_fault.is_finished());
-    let played = play(&mut all_fault, 1, |_| game(Outcome::Loss, Some(0)));
+    let played = play(&mut *all_fault, 1, |_| game(Outcome::Loss, Some(0)));
     assert_eq!(played.iter().map(Pair::is_proposed).collect::<Vec<_>>(), [true, true, true, false]);
 }
