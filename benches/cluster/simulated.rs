@@ -101,7 +101,7 @@ fn random_game(assignment: &Assignment) -> Rc<str> {
         result: GameResult::Draw,
         termination: Termination::MaxMoves,
         plies: (0..).find_map(attempt).expect("some random game goes the distance"),
-        started: jiff::Timestamp::now().as_millisecond(),
+        started: 1000 * time::UtcDateTime::now().unix_timestamp(),
         millis: GAME.as_millis() as u64,
         fault: None,
         evidence: None,

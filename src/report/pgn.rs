@@ -3,7 +3,6 @@
 use std::fmt::Write;
 
 use anyhow::{Context, Result};
-use jiff::Timestamp;
 use shakmaty::san::{San, SanPlus, Suffix};
 use shakmaty::uci::UciMove;
 use shakmaty::{Chess, Color, Move, Position, Square};
@@ -11,6 +10,7 @@ use shakmaty::{Chess, Color, Move, Position, Square};
 use super::{PlayedGame, PlayedTrial};
 use crate::chess::{Ply, Side, Termination};
 use crate::plan::ChessSetup;
+use crate::text::format_utc;
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const LINE_LENGTH: usize = 80;
@@ -94,8 +94,7 @@ impl Ply {
 impl PlayedGame<'_> {
     pub fn pgn_tags(&self, setup: &ChessSetup) -> Tags {
         let Self { trial, game, sheet } = self;
-        let time = |millis: i64| Timestamp::from_millisecond(millis).unwrap_or_default();
-        let (start, end) = (time(sheet.started), time(sheet.started.saturating_add_unsigned(sheet.millis)));
+        let (start, end) = (sheet.started, sheet.started.saturating_add_unsigned(sheet.millis));
         let players = [trial.player(Side::White), trial.player(Side::Black)];
         let [white, black] = players.map(|player| setup.engine(player));
         let controls = players.map(|player| setup.limit(player, trial.pair.stage).pgn_tag());
@@ -104,7 +103,7 @@ impl PlayedGame<'_> {
         let tags = [
             ("Event", Some(format!("Highlander {}", trial.plan.kind()))),
             ("Site", Some(game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
-            ("Date", Some(start.strftime("%Y.%m.%d").to_string())),
+            ("Date", Some(format_utc(start, "%Y.%m.%d"))),
             ("Round", Some(trial.pair.place.pair.to_string())),
             ("White", Some(trial.name(Side::White).to_owned())),
             ("Black", Some(trial.name(Side::Black).to_owned())),
@@ -117,8 +116,8 @@ impl PlayedGame<'_> {
             ("FEN", is_set_up.then(|| sheet.fen.clone())),
             ("Variant", setup.chess960.then(|| "Chess960".to_owned())),
             ("GameDuration", Some(format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))),
-            ("GameStartTime", Some(start.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
-            ("GameEndTime", Some(end.strftime("%Y-%m-%dT%H:%M:%S +0000").to_string())),
+            ("GameStartTime", Some(format_utc(start, "%Y-%m-%dT%H:%M:%S +0000"))),
+            ("GameEndTime", Some(format_utc(end, "%Y-%m-%dT%H:%M:%S +0000"))),
             ("PlyCount", Some(game.plies.to_string())),
             ("Termination", Some(termination_tag(game.termination).to_owned())),
             ("TimeControl", (controls[0] == controls[1]).then(|| controls[0].clone())),

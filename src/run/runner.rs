@@ -15,6 +15,7 @@ use crate::journal::state::RunState;
 use crate::journal::{Extent, FileHash, Record, Session, Status};
 use crate::plan::contest::Tuning;
 use crate::platform::{StopSignals, survive_file_size_limit};
+use crate::text::unix_millis_now;
 use crate::trial::{Event, Executor, Played, Task};
 
 /// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.
@@ -116,7 +117,7 @@ impl Runner<'_> {
         if self.run.state.contest.tuning().is_some_and(Tuning::needs_new_tuner) {
             self.warn(OTHER_TUNER.to_owned())?;
         }
-        self.run.record(Record::Session(Session { started: jiff::Timestamp::now().as_second(), version, tables }))?;
+        self.run.record(Record::Session(Session { started: unix_millis_now() / 1000, version, tables }))?;
         for in_flight in self.run.state.in_flight() {
             self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
         }

@@ -41,7 +41,7 @@ impl<R: Read> Decoder<R> {
         let mut text = decode_utf8_or_windows_1252(&self.undecoded[..length]);
         self.undecoded.drain(..length);
         if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
+            text = with_line_feeds(&text);
         }
         // Windows' `copy` still appends DOS's end-of-file mark.
         if is_last && text.ends_with('\u{1a}') {
@@ -117,4 +117,11 @@ fn decode_utf8_or_windows_1252(bytes: &[u8]) -> String {
             bytes.utf8_chunks().map(|part| (part.valid(), WINDOWS_1252.decode_without_bom_handling(part.invalid())));
         parts.flat_map(|(valid, (other, _))| [valid.into(), other]).collect()
     })
+}
+
+/// Turns each CRLF and CR into LF. It is several times faster than two calls of `replace`.
+fn with_line_feeds(text: &str) -> String {
+    let mut lines = text.split('\r');
+    let first = lines.next().unwrap_or_default();
+    [first].into_iter().chain(lines.flat_map(|line| ["\n", line.strip_prefix('\n').unwrap_or(line)])).collect()
 }

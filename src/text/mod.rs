@@ -1,5 +1,7 @@
-//! Reads users' files, in any compression, encoding and line ends, as UTF-8 with `\n`, and quotes them in messages.
+//! Reads users' files, in any compression, encoding and line ends, as UTF-8 with `\n`. It also quotes them in
+//! messages, and writes dates.
 
+mod date;
 mod decode;
 #[cfg(test)]
 mod tests;
@@ -10,6 +12,7 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+pub use date::{format_utc, unix_millis_now};
 
 use decode::Decoder;
 use unpack::Compression;

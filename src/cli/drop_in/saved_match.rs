@@ -43,7 +43,7 @@ impl SavedMatch {
     pub fn load(flags: Vec<Flag>) -> Result<(Self, Vec<Flag>)> {
         let saving = grammar::parse_config(&flags)?;
         let Some(path) = saving.source() else {
-            let started = jiff::Timestamp::now().strftime("%Y%m%d_%H%M%S").to_string();
+            let started = text::format_utc(text::unix_millis_now(), "%Y%m%d_%H%M%S");
             return Ok((Self { seed: rand::random(), started, ..Self::default() }, flags));
         };
         let mut saved = Self::read(path).context("-config")?;

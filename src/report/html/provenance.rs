@@ -1,12 +1,12 @@
 //! The section that says where a report's games came from, and how to play them again.
 
-use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::widgets::section;
 use crate::journal::state::RunState;
 use crate::report::shell_command;
 use crate::report::text::concurrency_text;
+use crate::text::format_utc;
 
 pub fn of_run(state: &RunState) -> Markup {
     let content = html! {
@@ -15,7 +15,7 @@ pub fn of_run(state: &RunState) -> Markup {
             dt { "Seed" } dd { code { "--seed " (state.plan.seed) } }
             @if state.plan.tune().is_some() { dt { "Window" } dd { code { "--window " (state.window) } } }
             @if let Some(first) = state.sessions.first() {
-                @let time = Timestamp::from_second(first.started).unwrap_or_default().strftime("%Y-%m-%d %H:%M UTC");
+                @let time = format_utc(first.started.saturating_mul(1000), "%Y-%m-%d %H:%M UTC");
                 @let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };
                 dt { "Started" } dd { (time) " by Highlander " (first.version) ", " (concurrency_text(first.tables)) (resumed) }
             }

@@ -24,6 +24,7 @@ use crate::journal::state::{Counted, RunState};
 use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, Header, RECORDS_FILE, Record};
 use crate::plan::Plan;
 use crate::report::{self, PlayedTrial};
+use crate::text::{format_utc, unix_millis_now};
 
 /// How often the summary and the other small files are refreshed.
 const REFRESH_EVERY: Duration = Duration::from_secs(2);
@@ -165,7 +166,7 @@ fn write_journal(
 
 /// Makes a folder under `results/`. Creating it claims its name, even against a run that starts in the same second.
 pub fn new_folder(kind: &str) -> Result<PathBuf> {
-    let stem = format!("results/{kind}-{}", jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S"));
+    let stem = format!("results/{kind}-{}", format_utc(unix_millis_now(), "%Y%m%d-%H%M%S"));
     let advice = "cannot create a folder under results/; name another place with --out";
     fs::create_dir_all("results").context(advice)?;
     for number in 1.. {

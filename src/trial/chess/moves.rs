@@ -10,6 +10,7 @@ use crate::chess::uci::{Engine, Evidence, Reply, UciError};
 use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, ScoreSheet, Termination, Usage};
 use crate::plan::Stage;
 use crate::platform::{BatchScheduling, CoreSet};
+use crate::text::unix_millis_now;
 use crate::trial::Played;
 
 /// We listen this long after an engine has run out of time, so that a near miss is reported with its true overrun.
@@ -72,7 +73,7 @@ impl<'a> LiveGame<'a> {
             fen: referee.fen(),
             book: opening.moves.iter().map(|&book_move| referee.play(book_move)).collect(),
             plies: Vec::with_capacity(TYPICAL_PLIES),
-            started: jiff::Timestamp::now().as_millisecond(),
+            started: unix_millis_now(),
             ..ScoreSheet::default()
         };
         let limits = players.map(|player| setup.limit(player, stage));

@@ -79,7 +79,8 @@ impl Console {
 
     pub fn log(&self, level: LogLevel, lines: &str) {
         if let Some((file, _)) = self.log.as_ref().filter(|(_, threshold)| level >= *threshold) {
-            let time = jiff::Timestamp::now().strftime("%H:%M:%S%.6f").to_string();
+            let (hour, minute, second, micros) = time::UtcDateTime::now().as_hms_micro();
+            let time = format!("{hour:02}:{minute:02}:{second:02}.{micros:06}");
             let text: String = lines.lines().flat_map(|line| ["[", &time, "] ", line, "\n"]).collect();
             // A log that cannot be written is no reason to lose a game.
             let _ = (&*file).write_all(text.as_bytes());

@@ -1,0 +1,14 @@
+//! Dates and times as text, always in UTC.
+
+use time::UtcDateTime;
+use time::format_description::parse_strftime_borrowed;
+
+pub fn unix_millis_now() -> i64 {
+    (UtcDateTime::now().unix_timestamp_nanos() / 1_000_000) as i64
+}
+
+/// Formats milliseconds since 1970 as `strftime` does. A time that is out of range is shown as 1970.
+pub fn format_utc(unix_millis: i64, pattern: &'static str) -> String {
+    let time = UtcDateTime::from_unix_timestamp(unix_millis.div_euclid(1000)).unwrap_or(UtcDateTime::UNIX_EPOCH);
+    time.format(&parse_strftime_borrowed(pattern).expect("our patterns are valid")).unwrap_or_default()
+}
