@@ -1,5 +1,7 @@
 //! What the comments after a move say: its score, the depth and time of its search, and whether it is from the book.
 
+use memchr::memchr_iter;
+
 use crate::chess::Usage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,23 +35,29 @@ impl MoveComments {
 
 fn eval(comment: &str) -> Option<Eval> {
     let centipawns = |pawns: &str| Some(100.0 * pawns.trim_ascii().parse().ok().filter(|it: &f32| it.is_finite())?);
-    if let Some(start) = memchr::memmem::find(comment.as_bytes(), b"[%eval") {
-        return centipawns(comment[start + "[%eval".len()..].split([']', ',']).next()?).map(Eval::After);
+    let mut brackets = memchr_iter(b'[', comment.as_bytes());
+    if let Some(arguments) = brackets.find_map(|start| comment[start..].strip_prefix("[%eval")) {
+        return centipawns(arguments.split([']', ',']).next()?).map(Eval::After);
     }
-    centipawns(comment.split_once('/').filter(|(score, _)| score.contains('.'))?.0).map(Eval::Before)
+    centipawns(split_at_slash(comment).filter(|(score, _)| score.contains('.'))?.0).map(Eval::Before)
 }
 
 /// Reads the depth and the time of `+0.30/9 0.204s`. Either may be missing.
 fn usage(comment: &str) -> Usage {
     let mut usage = Usage::default();
     for word in comment.split([' ', '\n', ',']).filter(|word| !word.is_empty()).take(2) {
-        if let Some(depth) = word.split_once('/').and_then(|(_, depth)| depth.parse::<u32>().ok()) {
+        if let Some(depth) = split_at_slash(word).and_then(|(_, depth)| depth.parse::<u32>().ok()) {
             (usage.scored, usage.depth) = (1, depth.into());
         } else if let Some(seconds) = word.strip_suffix('s').and_then(|seconds| seconds.parse::<f64>().ok()) {
             (usage.moves, usage.micros) = (1, (seconds * 1e6).round() as u64);
         }
     }
     usage
+}
+
+/// On texts this short, a plain loop is faster than `split_once`.
+fn split_at_slash(text: &str) -> Option<(&str, &str)> {
+    text.bytes().position(|byte| byte == b'/').map(|slash| (&text[..slash], &text[slash + 1..]))
 }
 
 #[cfg(test)]
