@@ -103,6 +103,10 @@ impl ChessSetup {
         &self.engines[player % self.engines.len()]
     }
 
+    pub fn threads_per_game(&self) -> usize {
+        self.engines.iter().map(|engine| engine.threads).fold(1, usize::max)
+    }
+
     /// The limit by which a player searches in a stage.
     pub fn limit(&self, player: usize, stage: Stage) -> Limit {
         self.limit_at(self.engine(player), stage.limit_index())

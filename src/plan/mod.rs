@@ -114,7 +114,7 @@ impl Plan {
 
     /// The threads that one game keeps busy.
     pub fn threads_per_game(&self) -> usize {
-        self.chess().and_then(|setup| setup.engines.iter().map(|engine| engine.threads).max()).unwrap_or(1).max(1)
+        self.chess().map_or(1, ChessSetup::threads_per_game)
     }
 
     /// The games that this machine plays at once.

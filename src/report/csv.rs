@@ -11,7 +11,7 @@ use crate::chess::{GameResult, Side};
 use crate::journal::state::RunState;
 use crate::journal::{Evaluation, GameTermination, TrialOutcome};
 use crate::plan::Plan;
-use crate::plan::contest::Generation;
+use crate::plan::contest::{Generation, SeatRole};
 use crate::stats::{Crosstable, Wdl};
 
 /// A row of `games.csv`.
@@ -64,10 +64,10 @@ impl PlayedTrial<'_> {
 
 fn write_evaluation_row(played: PlayedTrial, evaluation: &Evaluation, out: &mut Vec<u8>) -> Result<()> {
     let PlayedTrial { pair, leg, .. } = played;
-    let role = match (pair.is_proposed(), pair.stage.is_verification(), leg) {
-        (true, ..) => "offspring",
-        (false, true, 0) => "best",
-        (false, ..) => "start",
+    let role = match pair.role(leg) {
+        SeatRole::Offspring => "offspring",
+        SeatRole::Best => "best",
+        SeatRole::Start => "start",
     };
     let (value, seconds) = (evaluation.value.as_ref(), evaluation.micros as f64 / 1e6);
     write_row((played.number(), role, value.ok(), value.err(), seconds, pair.values(leg)), out)

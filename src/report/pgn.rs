@@ -10,7 +10,7 @@ use shakmaty::{Chess, Color, Move, Position, Square};
 use super::{PlayedGame, PlayedTrial};
 use crate::chess::{Ply, Side, Termination};
 use crate::plan::ChessSetup;
-use crate::text::format_utc;
+use crate::text::{format_hms, format_utc};
 
 const STANDARD_START: &str = "rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
 const LINE_LENGTH: usize = 80;
@@ -99,7 +99,6 @@ impl PlayedGame<'_> {
         let [white, black] = players.map(|player| setup.engine(player));
         let controls = players.map(|player| setup.limit(player, trial.pair.stage).pgn_tag());
         let is_set_up = setup.chess960 || sheet.fen != STANDARD_START;
-        let seconds = sheet.millis / 1000;
         let tags = [
             ("Event", Some(format!("Highlander {}", trial.plan.kind()))),
             ("Site", Some(game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
@@ -115,7 +114,7 @@ impl PlayedGame<'_> {
             ("SetUp", is_set_up.then(|| "1".to_owned())),
             ("FEN", is_set_up.then(|| sheet.fen.clone())),
             ("Variant", setup.chess960.then(|| "Chess960".to_owned())),
-            ("GameDuration", Some(format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60))),
+            ("GameDuration", Some(format_hms(sheet.millis / 1000))),
             ("GameStartTime", Some(format_utc(start, "%Y-%m-%dT%H:%M:%S +0000"))),
             ("GameEndTime", Some(format_utc(end, "%Y-%m-%dT%H:%M:%S +0000"))),
             ("PlyCount", Some(game.plies.to_string())),

@@ -59,6 +59,11 @@ impl Wdl {
     pub fn points(self) -> f64 {
         self.wins as f64 + self.draws as f64 / 2.0
     }
+
+    /// The points per game, from 0 to 1.
+    pub fn score(self) -> Option<f64> {
+        (self.total() > 0).then(|| self.points() / self.total() as f64)
+    }
 }
 
 impl AddAssign for Wdl {

@@ -7,6 +7,11 @@ pub fn unix_millis_now() -> i64 {
     (UtcDateTime::now().unix_timestamp_nanos() / 1_000_000) as i64
 }
 
+/// Formats a duration as `HH:MM:SS`. The hours may exceed 24.
+pub fn format_hms(seconds: u64) -> String {
+    format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+}
+
 /// Formats milliseconds since 1970 as `strftime` does. A time that is out of range is shown as 1970.
 pub fn format_utc(unix_millis: i64, pattern: &'static str) -> String {
     let time = UtcDateTime::from_unix_timestamp(unix_millis.div_euclid(1000)).unwrap_or(UtcDateTime::UNIX_EPOCH);

@@ -12,7 +12,7 @@ use std::io::{self, BufRead, Read};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use date::{format_utc, unix_millis_now};
+pub use date::{format_hms, format_utc, unix_millis_now};
 
 use decode::Decoder;
 use unpack::Compression;

@@ -19,7 +19,7 @@ struct Mock {
     game: Game,
     /// The values that `setoption` has given.
     options: HashMap<String, String>,
-    /// The values that searches_in_game use, which are copied from `options` at `ucinewgame`.
+    /// The values that searches use, which are copied from `options` at `ucinewgame`.
     applied: Option<HashMap<String, String>>,
     searches_in_game: usize,
     has_sent_readyok: bool,

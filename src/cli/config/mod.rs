@@ -96,8 +96,8 @@ impl ConfigFile {
         ensure!(!values.is_empty(), "{name} holds no settings; configs/ in the source has examples");
         let mut keys = Vec::new();
         for (key, value) in values {
-            let line = text.bytes().take(key.span().start).filter(|&byte| byte == b'\n').count() + 1;
-            let place = || format!("{name}, line {line}");
+            let line = || text.bytes().take(key.span().start).filter(|&byte| byte == b'\n').count() + 1;
+            let place = || format!("{name}, line {}", line());
             let arg = find_flag(command, key.get_ref()).with_context(place)?;
             let words = match arg.get_id().as_str() {
                 "engine" | "param" => Ok(Vec::new()),

@@ -2,16 +2,15 @@
 //! warning, whereas the native commands refuse it.
 
 use std::path::Path;
-use std::thread;
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 
 use super::grammar::{MatchRequest, Tool};
 use super::output::Console;
 use crate::chess::uci::{Identity, OptionType};
 use crate::inspect::preflight::{EngineEntry, make_names_unique};
-use crate::inspect::probe::Probe;
+use crate::inspect::probe::{Probe, in_parallel};
 use crate::plan::{ChessSetup, EngineSpec};
 
 const HANDSHAKES_AT_ONCE: usize = 8;
@@ -54,19 +53,12 @@ fn split_command(mut entry: EngineEntry) -> EngineEntry {
 
 fn identify_all(entries: &[EngineEntry], timeout: Duration) -> Result<Vec<Identity>> {
     let specs = entries.iter().map(EngineEntry::locate).collect::<Result<Vec<_>>>()?;
-    let identify = |spec| {
+    in_parallel("a handshake", &specs, HANDSHAKES_AT_ONCE, |spec| {
         let probe = Probe::start(spec, timeout)?;
         let identity = probe.identity.clone();
         probe.discard();
         Ok(identity)
-    };
-    let outcomes = specs.chunks(HANDSHAKES_AT_ONCE).flat_map(|group| {
-        thread::scope(|scope| {
-            let threads: Vec<_> = group.iter().map(|spec| scope.spawn(move || identify(spec))).collect();
-            threads.into_iter().map(|thread| thread.join()).collect::<Vec<_>>()
-        })
-    });
-    outcomes.map(|outcome| outcome.map_err(|_| anyhow!("a handshake panicked, which is a bug"))?).collect()
+    })
 }
 
 /// Returns whether the option is to be sent. fishtest stops a test on the first words of these warnings.

@@ -72,8 +72,7 @@ impl fmt::Display for LocalRun {
 }
 
 fn layout(setup: &ChessSetup, config: &WorkerConfig) -> Result<Layout> {
-    let (threads, cores) =
-        (setup.engines.iter().map(|engine| engine.threads).max().unwrap_or(1).max(1), usable_cores());
+    let (threads, cores) = (setup.threads_per_game(), usable_cores());
     let tables = config.concurrency.unwrap_or(cores / threads).min(MAX_TABLES);
     ensure!(tables > 0, "a game needs {threads} threads, and the worker has {cores} cores");
     Ok(Layout { tables, threads, affinity: config.affinity })

@@ -7,9 +7,7 @@ mod objective;
 mod parameters;
 mod tuned_options;
 
-use std::thread;
-
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
 pub use engine_entry::{EngineEntry, RestartChoice, make_names_unique};
 pub use objective::{complete_parameter, evaluate_start};
@@ -18,7 +16,7 @@ pub(super) use parameters::{candidates, resolve_parameters};
 
 use crate::chess::Limit;
 use crate::chess::book::Book;
-use crate::inspect::probe::{Probe, probe_positions, start_settings};
+use crate::inspect::probe::{Probe, in_parallel, probe_positions, start_settings};
 use crate::plan::parameters::ParameterRequest;
 use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
@@ -44,17 +42,7 @@ pub struct Validated {
 impl Preflight<'_> {
     /// Validates the engines, several at a time.
     pub fn check_all(&self, entries: &[EngineEntry]) -> Result<Vec<Validated>> {
-        let mut validated = Vec::new();
-        for group in entries.chunks(usable_cores().max(8)) {
-            let outcomes: Vec<_> = thread::scope(|scope| {
-                let threads: Vec<_> = group.iter().map(|entry| scope.spawn(|| self.check_one(entry))).collect();
-                threads.into_iter().map(|thread| thread.join()).collect()
-            });
-            for outcome in outcomes {
-                validated.push(outcome.map_err(|_| anyhow!("the pre-flight panicked, which is a bug"))??);
-            }
-        }
-        Ok(validated)
+        in_parallel("the pre-flight", entries, usable_cores().max(8), |entry| self.check_one(entry))
     }
 
     fn check_one(&self, entry: &EngineEntry) -> Result<Validated> {

@@ -2,11 +2,13 @@
 
 mod book_generator;
 mod option_effects;
+mod parallel;
 mod process;
 mod search_suite;
 
 pub use book_generator::BookGenerator;
 pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start_settings};
+pub use parallel::in_parallel;
 pub use process::Probe;
 pub(super) use process::{SearchResult, Timeouts, all_agree, default_startup_timeout};
 pub(super) use search_suite::{SearchSuite, probe_positions};

@@ -1,6 +1,6 @@
 //! The sums over an objective's counted evaluations.
 
-use crate::plan::contest::{Pair, Score, TrialResult};
+use crate::plan::contest::{Pair, Score, SeatRole, TrialResult};
 use crate::plan::{Direction, Stage};
 use crate::stats::Sample;
 
@@ -40,10 +40,10 @@ impl Evaluations {
                 self.failures += 1;
                 continue;
             };
-            match (pair.is_proposed(), is_verification, seat) {
-                (true, ..) => self.offspring.add(value),
-                (false, true, 0) => self.fresh.add(value),
-                (false, ..) => self.start.add(value),
+            match pair.role(seat) {
+                SeatRole::Offspring => self.offspring.add(value),
+                SeatRole::Best => self.fresh.add(value),
+                SeatRole::Start => self.start.add(value),
             }
             if !is_verification && self.best.is_none_or(|best| direction.fitness(value) > direction.fitness(best)) {
                 self.best = Some(value);

@@ -8,7 +8,7 @@ mod tuning;
 
 use std::any::Any;
 
-pub use pair::{Pair, Place, Score, Settings, TrialResult};
+pub use pair::{Pair, Place, Score, SeatRole, Settings, TrialResult};
 pub use tournament::Tournament;
 pub use tuning::Tuning;
 

@@ -37,6 +37,14 @@ pub enum Settings {
     Fixed([Values; 2]),
 }
 
+/// Whose values a seat has in the tune of an objective.
+#[derive(Clone, Copy)]
+pub enum SeatRole {
+    Offspring,
+    Best,
+    Start,
+}
+
 /// What a contest is told of one leg.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TrialResult {
@@ -80,5 +88,13 @@ impl Pair {
 
     pub fn is_proposed(&self) -> bool {
         matches!(self.settings, Some(Settings::Proposed(_)))
+    }
+
+    pub fn role(&self, seat: usize) -> SeatRole {
+        match (self.is_proposed(), self.stage.is_verification(), seat) {
+            (true, ..) => SeatRole::Offspring,
+            (false, true, 0) => SeatRole::Best,
+            (false, ..) => SeatRole::Start,
+        }
     }
 }

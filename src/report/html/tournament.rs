@@ -121,10 +121,9 @@ fn crosstable(engines: &[EngineSummary], order: &[usize], results: &Crosstable) 
     let shown = &order[..order.len().min(MAX_CROSSTABLE_ENGINES)];
     let cell = |player, opponent| {
         let games = results.tally(player, opponent).games;
-        let score = games.points() / games.total() as f64;
-        let class = if score >= 0.5 { "heat good" } else { "heat bad" };
         html! {
-            @if games.total() > 0 {
+            @if let Some(score) = games.score() {
+                @let class = if score >= 0.5 { "heat good" } else { "heat bad" };
                 span class=(class) style=(format!("--heat:{:.0}%", 70.0 * (score - 0.5).abs())) {
                     (percent(score)) small { (wdl_text(games)) }
                 }

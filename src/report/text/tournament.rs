@@ -96,19 +96,15 @@ pub fn ranking(engines: &[EngineSummary]) -> Vec<usize> {
         engines.iter().all(|it| it.rating.group.is_some() && it.rating.group == engines[0].rating.group);
     let strength = |engine: &EngineSummary| match (engine.rating.bound, engine.elo) {
         (Some(Bound::Above(elo) | Bound::Below(elo)), _) | (None, Some(elo)) if is_comparable => elo,
-        _ => score_share(engine).unwrap_or(-1.0),
+        _ => engine.results.score().unwrap_or(-1.0),
     };
     let mut order: Vec<usize> = (0..engines.len()).collect();
     order.sort_by(|&one, &other| strength(&engines[other]).total_cmp(&strength(&engines[one])));
     order
 }
 
-fn score_share(engine: &EngineSummary) -> Option<f64> {
-    (engine.games > 0).then(|| engine.results.points() / engine.games as f64)
-}
-
 pub fn score(engine: &EngineSummary) -> String {
-    percent_text(score_share(engine))
+    percent_text(engine.results.score())
 }
 
 pub fn depth(engine: &EngineSummary) -> String {

@@ -18,6 +18,7 @@ use crate::plan::contest::{Pair, Tournament};
 use crate::report::{PlayedGame, PlayedTrial, shell_command};
 use crate::run::Observer;
 use crate::stats::Crosstable;
+use crate::text::format_hms;
 use crate::trial::{Played, Task};
 
 pub struct MatchObserver<'a> {
@@ -102,8 +103,7 @@ impl<'a> MatchObserver<'a> {
         }
         self.console.print("Finished match\n");
         if self.prepared.request.tool == Tool::Fastchess {
-            let seconds = self.began.elapsed().as_secs();
-            let time = format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+            let time = format_hms(self.began.elapsed().as_secs());
             self.console.print(&format!("Total Time: {time} (hours:minutes:seconds)\n\n"));
         }
         state.status == Status::Finished && failure.is_none()

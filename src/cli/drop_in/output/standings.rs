@@ -33,7 +33,7 @@ impl fmt::Display for CFloat {
 
 impl EloFigures {
     fn of(tally: Tally) -> Self {
-        let (counts, score) = (tally.counts(), tally.games.points() / tally.games.total() as f64);
+        let (counts, score) = (tally.counts(), tally.games.score().unwrap_or(f64::NAN));
         let Estimate { elo, elo_error, nelo, nelo_error, los, .. } = Estimate::of(counts);
         // Where all samples are alike, a lead is infinitely many deviations.
         let infinite_lead = (score - 0.5) * f64::INFINITY;
@@ -53,7 +53,7 @@ impl EloFigures {
 impl PreparedMatch {
     pub fn score_line(&self, table: &Crosstable, [first, second]: [usize; 2]) -> String {
         let games @ Wdl { wins, draws, losses } = table.tally(first, second).games;
-        let (score, total) = (CFloat(games.points() / games.total() as f64), games.total());
+        let (score, total) = (CFloat(games.score().unwrap_or(f64::NAN)), games.total());
         let [first, second] = [first, second].map(|player| self.name(player));
         format!("Score of {first} vs {second}: {wins} - {losses} - {draws}  [{score:.3}] {total}\n")
     }
