@@ -38,17 +38,21 @@ pub use engines::chess::run as run_engine;
 
 /// All that the product tests and the benchmarks use. The rest is private, so that the compiler finds dead code.
 pub mod internal {
-    pub use crate::chess::book::BUNDLED;
+    pub use crate::chess::book::{BUNDLED, Book, BookSource};
     pub use crate::chess::uci::{Identity, Info, Score};
-    pub use crate::chess::{GameResult, Ply, Referee, ScoreSheet, Termination, TimeControl};
+    pub use crate::chess::{Game, GameResult, Ply, Referee, ScoreSheet, Termination, TimeControl};
     pub use crate::cli::parse as parse_command_line;
     #[cfg(feature = "cluster")]
     pub use crate::cluster::protocol;
-    pub use crate::journal::Encoder;
-    pub use crate::journal::state::replay;
+    pub use crate::journal::{Encoder, Header};
+    pub use crate::journal::state::{RunState, replay};
+    pub use crate::plan::contest::Pair;
+    pub use crate::plan::{ChessSetup, EngineSpec, Goal, Plan, Subject, TournamentPlan};
     pub use crate::platform::{find_program, usable_cores};
     pub use crate::report::refreshed_files;
-    pub use crate::run::hash_file;
+    pub use crate::run::{Observer, Run};
+    pub use crate::stats::{Preset, Verdict};
+    pub use crate::trial::{Event, Events, Executor, Played, Task, hash_file};
     pub use crate::tuner::{
         ClassicSettings, ElitistSettings, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner, UNBOUNDED, Values,
     };

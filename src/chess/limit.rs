@@ -33,6 +33,11 @@ impl Limit {
         self.tc.is_some() || self.movetime.is_some()
     }
 
+    /// Whether searches are so short that replaying a game's moves is a notable part of their time.
+    pub fn is_short(&self) -> bool {
+        !self.is_timed() && (self.nodes.is_some_and(|it| it <= 20_000) || self.depth.is_some_and(|it| it <= 8))
+    }
+
     /// The same limit with all its times multiplied, for time odds or for a machine of another speed.
     pub fn scaled(mut self, factor: f64) -> Self {
         if let Some(control) = &mut self.tc {

@@ -12,6 +12,7 @@ use super::{Exit, output_file, terminal};
 use crate::chess::Limit;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::BookGenerator;
+use crate::run::folder::draft::create_file;
 
 const DEFAULT_NODES: u64 = 5000;
 
@@ -50,7 +51,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let engines = invocation.engines.len();
     ensure!(engines <= 1, "one engine scores the positions, but {engines} were named");
     ensure!(args.min_score <= args.max_score, "--min-score is above --max-score, so no position would be kept");
-    args.out.as_deref().map(output_file::check_with_folder).transpose()?;
+    args.out.as_deref().map(output_file::check).transpose()?;
     let _reaper = start_reaper()?;
     let engine = invocation.engines.first().cloned().unwrap_or_else(EngineEntry::builtin);
     let limit = engine.limit.or(args.limits.limit()?).unwrap_or(Limit::by_nodes(DEFAULT_NODES));
@@ -61,7 +62,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     terminal::note(&format!("Making {} positions, scored by {} at {limit}; seed {seed}", args.positions, spec.name));
     let lines = generator.make(&spec, args.positions as usize)?.join("\n") + "\n";
     match &args.out {
-        Some(path) => output_file::write(path, lines.as_bytes())?,
+        Some(path) => create_file(path, lines.as_bytes())?,
         None => terminal::print(&lines),
     }
     Ok(Exit::Done)

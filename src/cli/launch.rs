@@ -1,22 +1,31 @@
 //! Starting a new run and resuming a stored one. The native commands and the drop-in both go through this module.
 
-use std::path::Path;
+use std::path::{self, Path};
 use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, process, thread};
 
 use anyhow::{Context, Result, ensure};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::flags::ClusterFlags;
+use super::{Exit, STARTED};
 use crate::chess::book::Book;
 use crate::chess::uci::TrafficHook;
 use crate::journal::state::RunState;
 use crate::journal::{Header, Record};
 use crate::plan::{Plan, Subject};
+use crate::platform::StopSignals;
 use crate::platform::reaper::{self, Reaper};
-use crate::run::folder::{RunFolder, StoredRun, new_folder};
-use crate::run::{Observer, Run, check_inputs};
-use crate::trial::{self, Event, Executor, Layout};
+use crate::run::folder::{RunFolder, StoredRun, new_folder, store_piped_book};
+use crate::run::{CheckedInputs, Observer, Run, check_inputs, input_hashes, plan_warnings};
+use crate::trial::{self, Event, Executor, InputWatch, Layout};
+
+/// A run that has not stopped this long after a signal is stuck, as on a pipe that nobody reads.
+const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 /// What a session needs apart from its plan.
 pub struct Resources<'a> {
@@ -46,23 +55,37 @@ pub struct Launch {
 }
 
 impl Launch {
-    pub fn start(plan: &Plan, storage: Storage, resources: Resources) -> Result<Self> {
-        Self::open(plan, resources, |tables| {
-            let header = Header::new(Arc::new(plan.clone()), plan.window(tables));
-            let folder = match storage {
-                Storage::Nowhere => None,
-                Storage::Folder(path) => Some(RunFolder::create(path, &header)?),
-                Storage::UnderResults => Some(RunFolder::create(&new_folder(plan.kind())?, &header)?),
+    pub fn start(mut plan: Plan, storage: Storage, resources: Resources) -> Result<Self> {
+        plan.exclude_outputs(*STARTED);
+        let is_piped = plan.chess().and_then(|setup| setup.book.as_ref()).is_some_and(|book| book.is_piped());
+        let piped_book = resources.book.as_ref().filter(|_| is_piped).map(|book| book.text().to_owned());
+        let watch = Arc::new(InputWatch::new(plan.inputs(), !matches!(storage, Storage::Nowhere)));
+        let mut launch = Self::open(&plan, resources, watch.clone(), |tables| {
+            let path = match storage {
+                Storage::Nowhere => return Ok((None, RunState::new(&Header::new(plan.clone(), tables)))),
+                Storage::Folder(path) => path.to_owned(),
+                Storage::UnderResults => new_folder(plan.kind())?,
             };
-            Ok((folder, RunState::new(&header)))
-        })
+            fs::create_dir_all(&path).with_context(|| format!("cannot create the folder {}", path.display()))?;
+            let (mut plan, mut hashes) = (plan.clone(), input_hashes(&plan, &watch));
+            hashes.extend(piped_book.map(|text| store_piped_book(&path::absolute(&path)?, &text, &mut plan)).transpose()?);
+            // JSON holds only paths that are text.
+            let folder = path.canonicalize().ok().filter(|folder| folder.to_str().is_some());
+            let header = Header { folder, ..Header::new(plan, tables) };
+            let (folder, mut state) = (RunFolder::create(&path, &header, hashes.clone())?, RunState::new(&header));
+            state.apply(Record::Hashes(hashes))?;
+            Ok((Some(folder), state))
+        })?;
+        launch.warn(plan_warnings::test_of_nothing(&plan, &watch))?;
+        launch.warn_of_short_book().map(|()| launch)
     }
 
-    /// `plan` is the stored plan, changed at most in how it uses the machine and where it finds its files.
+    /// `plan` is the stored plan, changed at most in how it uses the machine, where it finds its files and at which
+    /// limit it verifies.
     pub fn resume(stored: StoredRun, plan: &Plan, resources: Resources, accepts_changed_files: bool) -> Result<Self> {
-        let (hashes, warnings) = check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
+        let CheckedInputs { watch, hashes, warnings } = check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
         let reopen = |_| stored.upgrade()?.reopen().map(|(folder, state)| (Some(folder), state));
-        let mut launch = Self::open(plan, resources, reopen)?;
+        let mut launch = Self::open(plan, resources, Arc::new(watch), reopen)?;
         launch.warn(warnings)?;
         if hashes != launch.run.state.hashes {
             launch.run.record(Record::Hashes(hashes))?;
@@ -74,9 +97,10 @@ impl Launch {
     fn open(
         plan: &Plan,
         Resources { book, hook, cluster }: Resources,
+        watch: Arc<InputWatch>,
         open_folder: impl FnOnce(usize) -> Result<(Option<RunFolder>, RunState)>,
     ) -> Result<Self> {
-        let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
+        let runtime = new_runtime()?;
         let (sender, events) = mpsc::unbounded_channel();
         let can_be_played = cluster.is_none() || plan.chess().is_some();
         ensure!(can_be_played, "a cluster's workers play only chess; leave out --cluster");
@@ -88,24 +112,34 @@ impl Launch {
                 match cluster {
                     Some(cluster) => cluster.open(plan, setup, book, &sender)?,
                     None => {
-                        Box::new(trial::chess::open(Layout::of(plan), setup, plan.parameters(), book, hook, &sender)?)
+                        let (layout, parameters) = (Layout::of(plan), plan.parameters());
+                        Box::new(trial::chess::open(layout, setup, parameters, book, watch, hook, &sender)?)
                     }
                 }
             }
-            Subject::Objective(setup) => Box::new(trial::objective::open(plan, setup, &sender)?),
+            Subject::Objective(setup) => Box::new(trial::objective::open(plan, setup, watch, &sender)?),
             Subject::ConnectFour { depth } => Box::new(trial::connect_four::open(plan, *depth, &sender)?),
         };
         let (folder, state) = open_folder(executor.tables())?;
         Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
     }
 
-    pub fn raise_budget(&mut self, games: Option<u64>) -> Result<()> {
-        games.map_or(Ok(()), |games| self.run.record(Record::Budget(games)))
+    /// Records a higher budget, or another verification.
+    pub fn extend(&mut self, record: Record) -> Result<()> {
+        self.run.record(record)?;
+        self.warn_of_short_book()
     }
 
-    pub fn warn(&mut self, warnings: Vec<String>) -> Result<()> {
-        self.warnings.extend_from_slice(&warnings);
-        warnings.into_iter().try_for_each(|warning| self.run.record(Record::Warning(warning)))
+    fn warn_of_short_book(&mut self) -> Result<()> {
+        let Run { state, openings, .. } = &self.run;
+        self.warn(openings.and_then(|openings| plan_warnings::short_book(&state.plan, state.contest.budget(), openings)))
+    }
+
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) -> Result<()> {
+        warnings.into_iter().try_for_each(|warning| {
+            self.warnings.push(warning.clone());
+            self.run.record(Record::Warning(warning))
+        })
     }
 
     pub fn tables(&self) -> usize {
@@ -113,9 +147,29 @@ impl Launch {
     }
 
     /// Plays until the run is finished, interrupted or has failed. The status of the returned state says which.
-    pub fn play(self, observer: &mut dyn Observer) -> RunState {
-        self.runtime.block_on(self.run.play(observer, self.executor, self.events))
+    pub fn play(self, observer: &mut dyn Observer) -> Result<RunState> {
+        let mut signals = self.runtime.block_on(async { StopSignals::listen() }).context("cannot listen for signals")?;
+        let _has_ended = exit_if_stuck()?;
+        Ok(self.runtime.block_on(self.run.play(observer, self.executor, self.events, signals.next())))
     }
+}
+
+fn new_runtime() -> Result<Runtime> {
+    Ok(runtime::Builder::new_current_thread().enable_all().build()?)
+}
+
+/// Ends the process if a stop signal has not led to the drop of the returned handle in time. That is as safe as a kill.
+fn exit_if_stuck() -> Result<oneshot::Sender<()>> {
+    let (runtime, (sender, has_ended)) = (new_runtime()?, oneshot::channel());
+    let mut signals = runtime.block_on(async { StopSignals::listen() })?;
+    let watch = async move {
+        signals.next().await;
+        if timeout(LONGEST_STOP, has_ended).await.is_err() {
+            process::exit(Exit::Interrupted as i32);
+        }
+    };
+    thread::Builder::new().name("stop".to_owned()).spawn(move || runtime.block_on(watch))?;
+    Ok(sender)
 }
 
 /// While the reaper exists, no child process outlives this one, even after a kill.

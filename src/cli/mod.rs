@@ -23,14 +23,21 @@ mod worker;
 
 use std::env;
 use std::ffi::OsString;
+use std::io::{self, Write};
 use std::process::ExitCode;
+use std::sync::LazyLock;
+use std::time::SystemTime;
 
 use anyhow::Result;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 pub use config::parse;
 
 use crate::engines;
-use crate::platform::reaper;
+use crate::platform::{reaper, survive_file_size_limit, watch_for_pauses};
+use crate::run::folder::draft::WriteError;
+
+/// When this command was started.
+static STARTED: LazyLock<SystemTime> = LazyLock::new(SystemTime::now);
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +100,7 @@ pub enum Exit {
     /// The command succeeded. For a test, this means that H1 was accepted.
     Done = 0,
     Failed = 1,
-    /// Nothing was played. Every error that a command returns is of this kind.
+    /// Nothing was played. Every error that a command returns is of this kind, unless its output could not be written.
     BadInput = 2,
     H0 = 3,
     Undecided = 4,
@@ -111,17 +118,25 @@ pub fn main() -> ExitCode {
         }
         _ => {}
     }
-    if drop_in::is_requested(&words) {
-        return drop_in::main(&words);
+    LazyLock::force(&STARTED);
+    survive_file_size_limit();
+    if let Err(error) = watch_for_pauses() {
+        terminal::warning(&format!("cannot start a thread that notices pauses: {error}"));
     }
-    run(words).unwrap_or_else(|error| {
-        if let Some(usage) = error.downcast_ref::<clap::Error>() {
-            let _ = usage.print();
-            return ExitCode::from(usage.exit_code() as u8);
+    let code = if drop_in::is_requested(&words) { drop_in::main(&words) } else { run(words).unwrap_or_else(explain) };
+    if terminal::has_lost_output() { ExitCode::from(Exit::Failed as u8) } else { code }
+}
+
+fn explain(error: anyhow::Error) -> ExitCode {
+    if let Some(usage) = error.downcast_ref::<clap::Error>() {
+        let printed = usage.print();
+        if !usage.use_stderr() {
+            terminal::check_output(printed.and_then(|()| io::stdout().flush()));
         }
-        terminal::error(&format!("{error:#}"));
-        ExitCode::from(Exit::BadInput as u8)
-    })
+        return ExitCode::from(usage.exit_code() as u8);
+    }
+    terminal::error(&format!("{error:#}"));
+    ExitCode::from(if error.is::<WriteError>() { Exit::Failed } else { Exit::BadInput } as u8)
 }
 
 fn run(words: Vec<OsString>) -> Result<ExitCode> {

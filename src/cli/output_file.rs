@@ -1,33 +1,27 @@
-//! The file that a command's `--out` names. It is checked before the work begins, and never replaces another file.
+//! Checking the files that a command is to write, before the work begins.
 
-use std::fs::File;
-use std::io::Write;
-use std::path::Path;
+use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
 
+use crate::platform::is_same_file;
+use crate::run::folder::draft::draft_beside;
+use crate::run::folder::file_names;
+
+/// The file that `--out` names must be new.
 pub fn check(path: &Path) -> Result<()> {
-    ensure!(!path.exists(), "{} exists already; remove it or choose another --out", path.display());
-    temporary_beside(path).map(drop)
-}
-
-/// This is [`check`] with a message of its own for a missing folder.
-pub fn check_with_folder(path: &Path) -> Result<()> {
     let has_folder = path.parent().is_none_or(|folder| folder.as_os_str().is_empty() || folder.is_dir());
     ensure!(has_folder, "the folder of {} does not exist", path.display());
-    check(path)
+    ensure!(!path.exists() && !path.is_symlink(), "{} exists already; remove it or choose another --out", path.display());
+    draft_beside(path).map(drop).with_context(|| format!("cannot write {}; choose another --out", path.display()))
 }
 
-/// Writes the file whole or not at all.
-pub fn write(path: &Path, content: &[u8]) -> Result<()> {
-    let mut file = temporary_beside(path)?;
-    let written = file.write_all(content).and_then(|()| Ok(file.persist_noclobber(path).map(drop)?));
-    written.with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn temporary_beside(path: &Path) -> Result<NamedTempFile> {
-    // `create_new` gives the user's usual permissions, whereas a temporary file would be private.
-    let file = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new("")), |it| File::create_new(it));
-    file.with_context(|| format!("cannot write {}; choose another --out", path.display()))
+/// A file that is written beside a run, such as a log, must be none of its inputs and none of its own files.
+pub fn check_apart_from_run(path: &Path, inputs: &[PathBuf], folder: Option<&Path>) -> Result<()> {
+    let is_this = |other: &Path| is_same_file(other, path) || path::absolute(other).ok() == path::absolute(path).ok();
+    let is_input = path.is_file() && inputs.iter().any(|input| is_this(input));
+    ensure!(!is_input, "{} is an input of the run, so it must not be written; choose another name", path.display());
+    let is_own = folder.is_some_and(|folder| file_names().any(|name| is_this(&folder.join(name))));
+    ensure!(!is_own, "{} is one of the run's own files; choose another name", path.display());
+    Ok(())
 }

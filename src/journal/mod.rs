@@ -13,12 +13,12 @@ pub mod state;
 
 pub use details::{Details, DetailsReader};
 pub use line::Encoder;
-pub use outcome::{ConnectFourGame, Evaluation, GameTermination, TrialOutcome};
+pub use outcome::{ConnectFourGame, Evaluation, GameHash, GameTermination, TrialOutcome};
 pub use reader::Reader;
 pub use record::{Extent, FileHash, Header, Joined, Record, Session, Status};
 
 pub const RECORDS_FILE: &str = "journal.jsonl";
 pub const DETAILS_FILE: &str = "moves.jsonl";
 
-/// The number is raised when an older release could no longer read a journal. Every release reads all earlier formats.
-const NEWEST_FORMAT: u32 = 2;
+/// The number is raised when an older release could no longer read a journal, or would misjudge it. Every release reads all earlier formats.
+pub const NEWEST_FORMAT: u32 = 2;

@@ -12,8 +12,15 @@ pub enum TrialOutcome {
     Chess(Game),
     ConnectFour(ConnectFourGame),
     Evaluation(Evaluation),
-    /// A game of which only the result was kept, as in the drop-in's `config.json`.
-    SavedResult(GameResult),
+    /// A game of which no more was kept, as in the drop-in's `config.json`.
+    SavedResult(GameResult, Option<GameHash>),
+}
+
+/// What shows that a game replays an opening, and whether it then repeats the earlier game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GameHash {
+    pub opening: u32,
+    pub moves: u32,
 }
 
 /// Red moves first, and is reported as White.
@@ -65,7 +72,17 @@ impl TrialOutcome {
         match self {
             Self::Chess(Game { result, .. })
             | Self::ConnectFour(ConnectFourGame { result, .. })
-            | Self::SavedResult(result) => Some(*result),
+            | Self::SavedResult(result, _) => Some(*result),
+            Self::Evaluation(_) => None,
+        }
+    }
+
+    pub fn game_hash(&self) -> Option<GameHash> {
+        match self {
+            Self::Chess(Game { opening, hash, .. }) | Self::ConnectFour(ConnectFourGame { opening, hash, .. }) => {
+                Some(GameHash { opening: crc32fast::hash(opening.as_bytes()), moves: (hash ^ (hash >> 32)) as u32 })
+            }
+            Self::SavedResult(_, hash) => *hash,
             Self::Evaluation(_) => None,
         }
     }
@@ -75,7 +92,7 @@ impl TrialOutcome {
         let game = |result, faulty_seat| TrialResult { score: Score::Game(Pair::outcome(leg, result)), faulty_seat };
         match self {
             Self::Chess(it) => game(it.result, it.fault.as_ref().map(|fault| Pair::seat(leg, fault.side))),
-            Self::ConnectFour(ConnectFourGame { result, .. }) | Self::SavedResult(result) => game(*result, None),
+            Self::ConnectFour(ConnectFourGame { result, .. }) | Self::SavedResult(result, _) => game(*result, None),
             Self::Evaluation(Evaluation { value, .. }) => TrialResult {
                 score: Score::Value(value.as_ref().ok().copied()),
                 faulty_seat: value.is_err().then_some(leg),
@@ -88,7 +105,7 @@ impl TrialOutcome {
         match self {
             Self::Chess(game) => game.describe_fault(),
             Self::Evaluation(evaluation) => evaluation.value.clone().err(),
-            Self::ConnectFour(_) | Self::SavedResult(_) => None,
+            Self::ConnectFour(_) | Self::SavedResult(..) => None,
         }
     }
 }

@@ -72,7 +72,14 @@ pub struct EngineSpec {
     /// How far the engine may overrun its time.
     pub margin: Option<Seconds>,
     pub restart: Restart,
+    /// Read it through [`Self::history_at`].
     pub history: History,
+    /// Whether the user chose the history. If the pre-flight did, its choice holds only for short searches.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub forces_history: bool,
+    /// The files among its options and arguments that the engine was seen to write.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<String>,
     pub threads: usize,
     /// What the engine called itself in the handshake.
     pub id_name: Option<String>,
@@ -143,8 +150,16 @@ impl Program {
 }
 
 impl EngineSpec {
+    pub fn history_at(&self, limit: Limit) -> History {
+        if self.forces_history || limit.is_short() { self.history } else { History::Full }
+    }
+
     pub fn command(&self) -> io::Result<Command> {
-        let mut command = Command::new(self.program.path()?);
+        Ok(self.command_for(&self.program.path()?))
+    }
+
+    pub fn command_for(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
         if self.program == Program::Builtin {
             command.arg("engine");
         }
@@ -153,6 +168,6 @@ impl EngineSpec {
         if Path::is_dir(&self.dir) {
             command.current_dir(&self.dir);
         }
-        Ok(command)
+        command
     }
 }

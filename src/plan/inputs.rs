@@ -1,11 +1,15 @@
 //! The one list of the files that a run depends on. Resuming checks them, and a cluster's workers must have them.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use super::{ChessSetup, EngineSpec, ObjectiveSetup, Plan, Program, Subject};
 use crate::text;
 
 const SCRIPT_EXTENSIONS: [&str; 11] = ["awk", "jar", "jl", "js", "lua", "m", "pl", "py", "r", "rb", "sh"];
+/// An option or a flag with one of these in its name gives a file that the engine writes.
+const OUTPUT_WORDS: [&str; 8] = ["log", "debug", "trace", "output", "learn", "experience", "hash", "persist"];
 
 pub struct Input {
     /// The name by which users know it: an engine's name, or a file's as it was given.
@@ -34,6 +38,26 @@ impl Plan {
             Subject::ConnectFour { .. } => Vec::new(),
         }
     }
+
+    /// Takes those files off the list that an engine or an objective wrote when it was tried out, after `since`.
+    pub fn exclude_outputs(&mut self, since: SystemTime) {
+        let is_written = |path: &PathBuf| {
+            let modified = fs::metadata(path).and_then(|file| file.modified());
+            modified.is_ok_and(|time| (since..=SystemTime::now()).contains(&time))
+        };
+        match &mut self.subject {
+            Subject::Chess(setup) => {
+                for engine in &mut setup.engines {
+                    let written = engine_files(engine).filter(|name| is_written(&engine.dir.join(name)));
+                    engine.outputs = written.map(String::from).collect();
+                }
+            }
+            Subject::Objective(setup) => {
+                setup.outputs = scripts(setup).filter(|name| is_written(&setup.dir.join(name))).cloned().collect();
+            }
+            Subject::ConnectFour { .. } => {}
+        }
+    }
 }
 
 impl ChessSetup {
@@ -49,23 +73,47 @@ fn engine_inputs(index: usize, engine: &EngineSpec) -> impl Iterator<Item = Inpu
         Program::Builtin => None,
         Program::Path(path) => Some(path.clone()),
     };
-    // An engine writes its log and does not read it, so a log is no input.
-    let settings = engine.settings.iter().filter(|setting| !setting.name.to_lowercase().contains("log"));
-    let words = settings.filter_map(|setting| setting.value.as_ref()).chain(&engine.args);
-    let files = words.filter_map(move |word| {
-        let path = engine.dir.join(word);
-        path.is_file().then(|| Input { name: word.clone(), role: InputRole::EngineFile(index), path: Some(path) })
+    let files = engine_files(engine).map(move |name| Input {
+        name: name.to_owned(),
+        role: InputRole::EngineFile(index),
+        path: Some(engine.dir.join(name)),
     });
     [Input { name: engine.name.clone(), role: InputRole::Engine(index), path }].into_iter().chain(files)
 }
 
-/// Of the files among the arguments only scripts count, because the command may write any other.
+/// The files that an engine's options and arguments name, without those that it seems to write.
+fn engine_files(engine: &EngineSpec) -> impl Iterator<Item = &str> {
+    let options = engine.settings.iter().filter_map(|it| Some((it.name.as_str(), it.value.as_deref()?)));
+    let earlier_flags = [""].into_iter().chain(engine.args.iter().map(|it| if it.starts_with('-') { it } else { "" }));
+    let args = earlier_flags.zip(&engine.args).map(|(flag, word)| split_flag(word).unwrap_or((flag, word)));
+    let is_input = |&(key, name): &(&str, &str)| {
+        let is_output = OUTPUT_WORDS.iter().any(|word| key.to_lowercase().contains(word))
+            || text::extension(Path::new(name)).is_some_and(|extension| extension == "log")
+            || engine.outputs.iter().any(|output| output == name);
+        !is_output && fs::metadata(engine.dir.join(name)).is_ok_and(|file| file.is_file() && file.len() > 0)
+    };
+    options.chain(args).filter(is_input).map(|(_, name)| name)
+}
+
+fn split_flag(word: &str) -> Option<(&str, &str)> {
+    word.split_once('=').filter(|(flag, _)| flag.starts_with('-'))
+}
+
+/// The part of an argument that may be a path: `FILE` for `--net=FILE`, and otherwise all of it.
+pub fn named_path(word: &str) -> &str {
+    split_flag(word).map_or(word, |(_, path)| path)
+}
+
+/// Of the files among an objective's arguments only scripts count, because the command may write any other.
+fn scripts(setup: &ObjectiveSetup) -> impl Iterator<Item = &String> {
+    let is_script = |word: &str| text::extension(word.as_ref()).is_some_and(|it| SCRIPT_EXTENSIONS.contains(&&*it));
+    setup.args.iter().filter(move |word| is_script(word) && !setup.outputs.contains(word))
+}
+
 fn objective_inputs(setup: &ObjectiveSetup) -> Vec<Input> {
-    let is_script = |path: &PathBuf| text::extension(path).is_some_and(|it| SCRIPT_EXTENSIONS.contains(&it.as_str()));
-    let scripts = setup.args.iter().map(|word| setup.dir.join(word)).filter(is_script);
     let input = |path: PathBuf| {
         let name = path.file_name()?.to_string_lossy().into_owned();
         Some(Input { name, role: InputRole::Objective, path: Some(path) })
     };
-    [setup.program.clone()].into_iter().chain(scripts).filter_map(input).collect()
+    [setup.program.clone()].into_iter().chain(scripts(setup).map(|it| setup.dir.join(it))).filter_map(input).collect()
 }

@@ -1,6 +1,6 @@
 //! What a run is to do: its plan, the [`parameters`] of a tune, and the [`contest`] that hands out its pairs.
 //!
-//! A plan is checked once, never changes, and is stored as the first record of the journal. Every later release must
+//! A plan is checked once, and is stored as the first record of the journal. Every later release must
 //! read it, so a new field needs a default, and a renamed one keeps its stored name.
 
 mod chess;
@@ -14,18 +14,23 @@ mod stage;
 
 pub use chess::{ChessSetup, EngineSpec, Program, Restart};
 pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
-pub use inputs::{Input, InputRole};
+pub use inputs::{Input, InputRole, named_path};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
 pub use schedule::{Colours, Schedule};
 use serde::{Deserialize, Serialize};
 pub use stage::{Stage, StageKind};
 
+use crate::chess::Limit;
 use crate::platform::usable_cores;
 use crate::tuner::{Method, Parameter};
 
 /// The most games that are played at once on one machine.
 pub const MAX_TABLES: usize = 4096;
 pub const FAULTS_IN_A_ROW: u32 = 20;
+/// A window of this many pairs does no harm to a tune of any budget that can find something.
+pub const SMALL_WINDOW: u64 = 16;
+/// A wider window gains a match or a test nothing, unless it has over a thousand tables.
+const WIDE_WINDOW: u64 = 10_000;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Plan {
@@ -41,6 +46,9 @@ pub struct Plan {
     pub affinity: bool,
     /// The run stops when a player faults in this many games in a row.
     pub fault_limit: Option<u32>,
+    /// The run fails when more trials than this have ended in a fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub max_faults: Option<u64>,
 }
 
 /// What is played.
@@ -123,15 +131,26 @@ impl Plan {
     }
 
     /// The window is wide enough that no table waits behind one long game. A wider window makes a tuner learn later,
-    /// whereas it costs a match or a test only a little memory.
-    pub fn window(&self, tables: usize) -> u64 {
+    /// so it is fitted to the budget of `games`, whereas it costs a match or a test only a little memory.
+    pub fn window(&self, tables: usize, games: Option<u64>) -> u64 {
         let tables = tables.max(2) as u64;
-        self.window.unwrap_or(match self.tune() {
-            // This method uses each result at once, so delays cost it most. A pair is two tasks, so each table still
-            // has one waiting.
-            Some(_) if self.is_elitist() => tables,
-            Some(_) => 4 * tables,
-            None => 8 * tables + 64,
-        })
+        if self.tune().is_none() {
+            let usual = 8 * tables + 64;
+            return self.window.map_or(usual, |asked| asked.min(usual.max(WIDE_WINDOW)));
+        }
+        // A pair is two tasks, so even with a pair for each table, each still has one waiting.
+        let fitted = games.map_or(u64::MAX, |games| games / 100).max(SMALL_WINDOW).clamp(tables, 4 * tables);
+        // The elitist method uses each result at once, so delays cost it most.
+        self.window.unwrap_or(if self.is_elitist() { tables } else { fitted })
+    }
+
+    /// Returns the plan of a tune whose verifications are played at another limit from now on.
+    pub fn verified_at(&self, limit: Limit) -> Self {
+        let mut plan = self.clone();
+        if let Subject::Chess(setup) = &mut plan.subject {
+            setup.limits.truncate(1);
+            setup.limits.push(limit);
+        }
+        plan
     }
 }

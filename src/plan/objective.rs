@@ -23,6 +23,9 @@ pub struct ObjectiveSetup {
     pub is_noisy: bool,
     /// What the command printed for the start values in the pre-flight. These are the run's first evaluations.
     pub probes: Vec<f64>,
+    /// The scripts among its arguments that the command was seen to write.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub outputs: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

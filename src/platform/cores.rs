@@ -1,4 +1,4 @@
-//! Counts the usable cores, and pins tables to them.
+//! Counts the usable cores and their load, and pins tables to them.
 
 use std::collections::BTreeMap;
 use std::{fs, io, thread};
@@ -8,6 +8,16 @@ use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 /// The count allows for the affinity mask and for cgroup limits.
 pub fn usable_cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
+}
+
+/// Returns the machine's load and its CPUs, if clearly more threads want to run than it has CPUs.
+pub fn overload() -> Option<(f64, usize)> {
+    let loads = fs::read_to_string("/proc/loadavg").ok()?;
+    let loads: Vec<f64> = loads.split([' ', '/']).map_while(|number| number.parse().ok()).collect();
+    // The last minute's average lags, so the threads that run now count too, without the one that asks.
+    let load = loads.first()?.max(loads.get(3)? - 1.0);
+    let cpus = fs::read_to_string("/proc/cpuinfo").ok()?.lines().filter(|line| line.starts_with("processor")).count();
+    (cpus > 0 && load >= cpus as f64 + 1.0).then_some((load, cpus))
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

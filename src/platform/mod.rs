@@ -3,14 +3,18 @@
 mod child;
 mod cores;
 mod descriptors;
+mod files;
+mod pauses;
 mod programs;
 pub mod reaper;
 mod scheduling;
 mod signals;
 
 pub use child::{Child, Exit};
-pub use cores::{CoreSet, assign_cores, usable_cores};
+pub use cores::{CoreSet, assign_cores, overload, usable_cores};
 pub use descriptors::reserve_descriptors;
+pub use files::{FileStamp, is_same_file, path_of_open_program};
+pub use pauses::{Stopwatch, watch_for_pauses};
 pub use programs::{find_program, own_program};
 pub use scheduling::BatchScheduling;
 pub use signals::{StopSignals, survive_file_size_limit};

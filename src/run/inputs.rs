@@ -1,75 +1,71 @@
-//! Hashing a run's input files, and noticing when they have changed.
+//! The hashes that a journal records of a run's input files, and comparing them when the run is resumed.
 
-use std::collections::HashMap;
-use std::fs::File;
-use std::io::{self, BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::ffi::OsStr;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use sha2::{Digest, Sha256};
 
-use crate::chess::book::BUNDLED;
 use crate::journal::FileHash;
 use crate::plan::{Input, InputRole, Plan};
 use crate::platform::own_program;
+use crate::trial::{InputWatch, hash_file, hexadecimal};
 
-/// The SHA-256 of a file, in hexadecimal.
-pub fn hash_file(path: &Path) -> io::Result<String> {
-    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new());
-    while let chunk @ [_, ..] = file.fill_buf()? {
-        hasher.update(chunk);
-        let length = chunk.len();
-        file.consume(length);
-    }
-    Ok(hexadecimal(&hasher.finalize()))
-}
-
-fn hexadecimal(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
-}
-
-/// Hashes each file once, however many inputs name it.
-#[derive(Default)]
-pub struct InputHasher(HashMap<PathBuf, String>);
-
-impl InputHasher {
-    pub fn hash(&mut self, input: &Input) -> io::Result<String> {
-        let path = match (&input.path, input.role) {
-            (Some(path), _) => path.clone(),
-            (None, InputRole::Book) => return Ok(hexadecimal(&Sha256::digest(BUNDLED))),
-            (None, _) => own_program()?,
+/// Leaves out any file that cannot be read.
+pub fn input_hashes(plan: &Plan, watch: &InputWatch) -> Vec<FileHash> {
+    let mut own_hash = None;
+    let hashes = watch.inputs().iter().filter_map(|Input { name, role, path }| {
+        let sha256 = match (path, role) {
+            (Some(path), _) => watch.sha256(path)?.to_owned(),
+            (None, InputRole::Book) => {
+                let parts = plan.chess()?.book.as_ref()?.bundled_files();
+                hexadecimal(parts.fold(Sha256::new(), Sha256::chain_update))
+            }
+            (None, _) => own_hash.get_or_insert_with(|| own_program().and_then(|it| hash_file(&it)).ok()).clone()?,
         };
-        let sha256 = self.0.get(&path).cloned().map_or_else(|| hash_file(&path), Ok)?;
-        self.0.insert(path, sha256.clone());
-        Ok(sha256)
-    }
-}
-
-/// The hashes that a journal records. They leave out the files that an engine loads itself, and any file that cannot
-/// be read, such as a program that may only be executed.
-pub(super) fn hash_inputs(plan: &Plan) -> Vec<FileHash> {
-    let mut hasher = InputHasher::default();
-    let inputs = plan.inputs().into_iter().filter(|input| !matches!(input.role, InputRole::EngineFile(_)));
-    inputs.filter_map(|it| Some(FileHash { sha256: hasher.hash(&it).ok()?, name: it.name, path: it.path })).collect()
-}
-
-/// Returns the hashes of the plan's files as they are now, and a warning for each change that is accepted. A change of
-/// what is bundled always is, because it comes with each release.
-pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> Result<(Vec<FileHash>, Vec<String>)> {
-    let (inputs, hashes) = (plan.inputs(), hash_inputs(plan));
-    let changed =
-        stored.iter().filter(|old| !hashes.iter().any(|new| (&new.name, &new.sha256) == (&old.name, &old.sha256)));
-    let warnings = changed.map(|old| match &old.path {
-        Some(path) if !path.exists() && inputs.iter().any(|input| input.path == old.path) => {
-            bail!("{} is gone; put it back to resume the run", path.display())
-        }
-        Some(path) if !accepts_changes => bail!(
-            "{} has changed since the run began, so later games would not compare with earlier ones; \
-             put the old file back, or go on with --force",
-            path.display()
-        ),
-        _ => Ok(format!("`{}` has changed since the earlier games", old.name)),
+        Some(FileHash { name: name.clone(), path: path.clone(), sha256 })
     });
-    let warnings = warnings.collect::<Result<_>>()?;
-    Ok((hashes, warnings))
+    hashes.collect()
+}
+
+/// The inputs of a resumed run.
+pub struct CheckedInputs {
+    pub watch: InputWatch,
+    /// The hashes as they are now, under the names and paths that were recorded.
+    pub hashes: Vec<FileHash>,
+    /// There is one for each change that is accepted.
+    pub warnings: Vec<String>,
+}
+
+/// A change of what is bundled is always accepted, because it comes with each release.
+pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> Result<CheckedInputs> {
+    // A file that an option names and that was not recorded has been made since, most likely by the engine.
+    let is_recorded = |input: &Input| stored.iter().any(|old| short_name(&old.name) == short_name(&input.name));
+    let inputs = plan.inputs().into_iter().filter(|it| !matches!(it.role, InputRole::EngineFile(_)) || is_recorded(it));
+    let watch = InputWatch::new(inputs.collect(), true);
+    let (mut unmatched, mut hashes, mut warnings) = (input_hashes(plan, &watch), Vec::new(), Vec::new());
+    for old in stored {
+        let index = unmatched.iter().position(|new| short_name(&new.name) == short_name(&old.name));
+        let new = index.map(|index| unmatched.remove(index));
+        match new.as_ref().unwrap_or(old).path.as_deref() {
+            _ if new.as_ref().is_some_and(|new| new.sha256 == old.sha256) => {}
+            Some(path) if !path.exists() => {
+                bail!("{} is gone; put it back, or beside the run's folder, to resume the run", path.display())
+            }
+            Some(path) if !accepts_changes => bail!(
+                "{} has changed since the run began, so later games would not compare with earlier ones; \
+                 put the old file back, or go on with --force",
+                path.display()
+            ),
+            _ => warnings.push(format!("`{}` has changed since the earlier games", old.name)),
+        }
+        hashes.extend(new.map(|new| FileHash { sha256: new.sha256, ..old.clone() }));
+    }
+    hashes.append(&mut unmatched);
+    Ok(CheckedInputs { watch, hashes, warnings })
+}
+
+/// An option may name a file by a path that has changed since.
+fn short_name(name: &str) -> &OsStr {
+    Path::new(name).file_name().unwrap_or(name.as_ref())
 }

@@ -1,16 +1,21 @@
 //! The runner, which is the one loop that connects a contest, an executor and the journal, and the [`folder`] that it
 //! writes.
 
+mod clock_advice;
 pub mod folder;
 mod inputs;
+mod log_file;
 mod pace;
+pub mod plan_warnings;
+mod play_time;
+mod relocation;
 mod runner;
-mod traffic_log;
 
 use anyhow::Result;
-pub use inputs::{InputHasher, check_inputs, hash_file};
+pub use inputs::{CheckedInputs, check_inputs, input_hashes};
+pub use log_file::{LogFile, traffic_log};
+pub use relocation::relocated_plan;
 pub use runner::Run;
-pub use traffic_log::open_traffic_log;
 
 use crate::journal::state::{Counted, RunState};
 use crate::trial::{Played, Task};
@@ -35,4 +40,9 @@ pub trait Observer {
     fn tick(&mut self, _state: &RunState) {}
 
     fn warn(&mut self, warning: &str);
+
+    /// Shows a warning that casts no doubt on the games.
+    fn advise(&mut self, advice: &str) {
+        self.warn(advice);
+    }
 }

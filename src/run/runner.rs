@@ -1,26 +1,31 @@
 //! Handing out pairs, counting their results in scheduled order, and recording both.
 
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::mpsc;
+use tokio::task::yield_now;
 use tokio::time::{self, MissedTickBehavior};
 
 use super::Observer;
+use super::clock_advice::ClockAdvice;
 use super::folder::RunFolder;
-use super::inputs::hash_inputs;
 use super::pace::Pace;
-use crate::journal::state::RunState;
-use crate::journal::{Extent, FileHash, Record, Session, Status};
+use super::play_time::PlayTime;
+use crate::journal::state::{Counted, RunState};
+use crate::journal::{Extent, Record, Session, Status};
+use crate::plan::SMALL_WINDOW;
 use crate::plan::contest::Tuning;
-use crate::platform::{StopSignals, survive_file_size_limit};
 use crate::text::unix_millis_now;
 use crate::trial::{Event, Executor, Played, Task};
 
 /// Records reach the disk in groups this far apart. A kill costs the games of the last group, which are played again.
 const TICK: Duration = Duration::from_millis(200);
 const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
+/// However many pairs there are to hand out or to count, the runner looks for a stop this often.
+const LONGEST_STEP: Duration = Duration::from_millis(50);
 const OTHER_TUNER: &str = "the tuner would not have chosen the earlier games, which were played by another release or \
                            on another kind of machine; it starts afresh from the last champion";
 
@@ -36,10 +41,13 @@ struct Runner<'a> {
     run: &'a mut Run,
     observer: &'a mut dyn Observer,
     executor: Box<dyn Executor>,
-    began: Instant,
-    elapsed_before: f64,
+    play_time: PlayTime,
     elapsed_recorded: Instant,
     pace: Pace,
+    clock_advice: ClockAdvice,
+    /// Whether pairs are waiting to be handed out or counted.
+    is_behind: bool,
+    has_warned_of_window: bool,
 }
 
 impl Run {
@@ -51,63 +59,65 @@ impl Run {
         self.state.apply(record).map(drop)
     }
 
-    /// Plays until the contest is over, a signal arrives or the run fails. The state's status says which.
+    /// Plays until the contest is over, `stop` is ready or the run fails. The state's status says which.
     pub async fn play(
         mut self,
         observer: &mut dyn Observer,
         executor: Box<dyn Executor>,
         mut events: mpsc::UnboundedReceiver<Event>,
+        stop: impl Future<Output = ()>,
     ) -> RunState {
-        let (began, elapsed_before) = (Instant::now(), self.state.elapsed);
-        let pace = Pace::new(&self.state);
-        let mut runner =
-            Runner { run: &mut self, observer, executor, began, elapsed_before, elapsed_recorded: began, pace };
-        let outcome = runner.play(&mut events).await;
-        let elapsed = runner.elapsed();
+        let mut runner = Runner {
+            play_time: PlayTime::start(self.state.elapsed, executor.tables() > 0),
+            elapsed_recorded: Instant::now(),
+            pace: Pace::new(&self.state),
+            clock_advice: ClockAdvice::default(),
+            is_behind: false,
+            has_warned_of_window: false,
+            run: &mut self,
+            observer,
+            executor,
+        };
+        let outcome = runner.play(&mut events, stop).await;
+        let elapsed = runner.play_time.update(false);
         // The engines end while the last records are written.
         runner.executor.cancel();
-        let Runner { executor, .. } = runner;
-        if let Err(error) = self.conclude(outcome, elapsed) {
-            (self.state.status, self.state.failure) = (Status::Failed, Some(format!("{error:#}")));
+        let Runner { executor, observer, .. } = runner;
+        match self.conclude(outcome, elapsed) {
+            Ok(warnings) => warnings.iter().for_each(|warning| observer.advise(warning)),
+            Err(error) => (self.state.status, self.state.failure) = (Status::Failed, Some(format!("{error:#}"))),
         }
         drop(executor);
         self.state
     }
 
-    fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<()> {
+    fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<Vec<String>> {
         self.record(Record::Elapsed(elapsed))?;
         self.record(match outcome {
             Ok(status) => Record::End { status, reason: None },
             Err(error) => Record::End { status: Status::Failed, reason: Some(format!("{error:#}")) },
         })?;
-        self.folder.take().map_or(Ok(()), |folder| folder.close(&self.state))
+        self.folder.take().map_or(Ok(Vec::new()), |folder| folder.close(&self.state))
     }
 }
 
 impl Runner<'_> {
-    async fn play(&mut self, events: &mut mpsc::UnboundedReceiver<Event>) -> Result<Status> {
-        let mut signals = StopSignals::listen().context("cannot listen for signals")?;
-        survive_file_size_limit()?;
+    async fn play(&mut self, events: &mut mpsc::UnboundedReceiver<Event>, stop: impl Future<Output = ()>) -> Result<Status> {
         self.begin()?;
-        let mut hashes = self.hash_in_background();
-        let mut ticks = time::interval(TICK);
+        let (mut ticks, mut stop) = (time::interval(TICK), pin!(stop));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         while !self.run.state.contest.is_finished() {
+            if self.is_behind {
+                // Signals and timers are noticed only while the task has yielded.
+                yield_now().await;
+            }
             tokio::select! {
                 biased;
-                () = signals.next() => return Ok(Status::Interrupted),
-                _ = ticks.tick() => {
-                    if let Some(Ok(found)) = hashes.as_mut().map(oneshot::Receiver::try_recv) {
-                        hashes = None;
-                        self.run.record(Record::Hashes(found))?;
-                    }
-                    self.tick()?;
-                }
+                () = &mut stop => return Ok(Status::Interrupted),
+                _ = ticks.tick() => self.tick()?,
+                () = async {}, if self.is_behind => self.advance()?,
                 event = events.recv() => self.handle(event.context("the executor has closed")?)?,
             }
-        }
-        if let Some(hashes) = hashes {
-            self.run.record(Record::Hashes(hashes.await?))?;
         }
         Ok(Status::Finished)
     }
@@ -118,20 +128,12 @@ impl Runner<'_> {
             self.warn(OTHER_TUNER.to_owned())?;
         }
         self.run.record(Record::Session(Session { started: unix_millis_now() / 1000, version, tables }))?;
+        self.run.state.check_faults()?;
         for in_flight in self.run.state.in_flight() {
             self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
         }
         self.follow_executor()?;
         self.advance()
-    }
-
-    /// Large engines take a while to hash, and no game should wait for that.
-    fn hash_in_background(&self) -> Option<oneshot::Receiver<Vec<FileHash>>> {
-        (self.run.folder.is_some() && self.run.state.hashes.is_empty()).then(|| {
-            let (plan, (sender, receiver)) = (self.run.state.plan.clone(), oneshot::channel());
-            std::thread::spawn(move || sender.send(hash_inputs(&plan)));
-            receiver
-        })
     }
 
     fn handle(&mut self, event: Event) -> Result<()> {
@@ -146,6 +148,7 @@ impl Runner<'_> {
             Event::Started(_) | Event::Finished(..) => Ok(()),
             Event::Joined(joined) => self.run.record(Record::Joined(joined)),
             Event::Warning(warning) => self.warn(warning),
+            Event::Advice(advice) => self.advise(advice),
             Event::Failed(error) => Err(error),
         }
     }
@@ -153,6 +156,11 @@ impl Runner<'_> {
     fn warn(&mut self, warning: String) -> Result<()> {
         self.observer.warn(&warning);
         self.run.record(Record::Warning(warning))
+    }
+
+    fn advise(&mut self, advice: String) -> Result<()> {
+        self.observer.advise(&advice);
+        self.run.record(Record::Warning(advice))
     }
 
     fn store(&mut self, task: &Task, Played { outcome, details }: Played) -> Result<()> {
@@ -164,29 +172,43 @@ impl Runner<'_> {
     /// does not depend on how the games happened to finish.
     fn advance(&mut self) -> Result<()> {
         self.end_tuning_when_due()?;
-        loop {
-            while let Some(pair) = self.run.state.next_pair() {
+        let began = Instant::now();
+        while began.elapsed() < LONGEST_STEP {
+            if let Some(pair) = self.run.state.next_pair() {
                 self.run.record(Record::Pair(pair.clone().into()))?;
                 let legs: Vec<_> = pair.legs().collect();
                 self.executor.submit(&Arc::new(pair), &legs);
+            } else if let Some((counted, record)) = self.run.state.count_next() {
+                self.follow_count(&counted, &record)?;
+            } else {
+                self.is_behind = false;
+                return Ok(());
             }
-            let Some((counted, record)) = self.run.state.count_next() else { return Ok(()) };
-            if let Some(folder) = &mut self.run.folder {
-                folder.append(&record)?;
-                folder.export(&self.run.state, &counted)?;
-            }
-            self.end_tuning_when_due()?;
-            let state = &self.run.state;
-            self.observer.counted(state, &counted)?;
-            if state.contest.stage() != counted.pair.stage {
-                self.executor.cancel();
-            }
-            if let Some(player) = state.contest.broken_player().filter(|_| !state.contest.is_finished()) {
-                let last_fault = counted.trials.iter().rev().find_map(|trial| trial.outcome.describe_fault());
-                bail!(too_many_faults(state, player, &last_fault.unwrap_or_default()));
-            }
-            self.warn_of_wrapping(counted.pair.opening)?;
         }
+        self.is_behind = true;
+        Ok(())
+    }
+
+    fn follow_count(&mut self, counted: &Counted, record: &Record) -> Result<()> {
+        if let Some(folder) = &mut self.run.folder {
+            folder.append(record)?;
+            folder.export(&self.run.state, counted)?;
+        }
+        self.end_tuning_when_due()?;
+        self.observer.counted(&self.run.state, counted)?;
+        for advice in self.clock_advice.after(&self.run.state, counted) {
+            self.advise(advice)?;
+        }
+        let state = &self.run.state;
+        if state.contest.stage() != counted.pair.stage {
+            self.executor.cancel();
+        }
+        if let Some(player) = state.contest.broken_player().filter(|_| !state.contest.is_finished()) {
+            let last_fault = counted.trials.iter().rev().find_map(|trial| trial.outcome.describe_fault());
+            bail!(too_many_faults(state, player, &last_fault.unwrap_or_default()));
+        }
+        state.check_faults()?;
+        self.warn_of_wrapping(counted.pair.opening)
     }
 
     fn end_tuning_when_due(&mut self) -> Result<()> {
@@ -206,7 +228,7 @@ impl Runner<'_> {
     }
 
     fn tick(&mut self) -> Result<()> {
-        self.run.state.elapsed = self.elapsed();
+        self.run.state.elapsed = self.play_time.update(self.executor.tables() > 0);
         if self.elapsed_recorded.elapsed() >= ELAPSED_RECORDED_EVERY {
             self.elapsed_recorded = Instant::now();
             self.run.record(Record::Elapsed(self.run.state.elapsed))?;
@@ -217,16 +239,24 @@ impl Runner<'_> {
         self.follow_executor()?;
         self.advance()?;
         self.observer.tick(&self.run.state);
-        self.run.folder.as_mut().map_or(Ok(()), |folder| folder.commit(&self.run.state))
+        let warnings = self.run.folder.as_mut().map_or(Ok(Vec::new()), |folder| folder.commit(&self.run.state))?;
+        warnings.iter().for_each(|warning| self.observer.advise(warning));
+        Ok(())
     }
 
     fn follow_executor(&mut self) -> Result<()> {
-        let window = self.run.state.plan.window(self.executor.tables());
+        let (state, games) = (&self.run.state, self.run.state.contest.budget());
+        let (window, unit) = (state.plan.window(self.executor.tables(), games), state.plan.unit());
+        let is_tuning = state.contest.tuning().is_some_and(|tuning| !tuning.is_verifying());
+        let small_budget = games.filter(|&games| is_tuning && window > SMALL_WINDOW && 2 * window > games / 20);
+        if let Some(games) = small_budget.filter(|_| !self.has_warned_of_window) {
+            self.has_warned_of_window = true;
+            self.warn(format!(
+                "a window of {window} pairs is large for a budget of {games} {unit}s, so the tuner learns from results \
+                 late; lower --window or --concurrency, or raise the budget"
+            ))?;
+        }
         if window == self.run.state.window { Ok(()) } else { self.run.record(Record::Window(window)) }
-    }
-
-    fn elapsed(&self) -> f64 {
-        self.elapsed_before + self.began.elapsed().as_secs_f64()
     }
 }
 

@@ -47,10 +47,14 @@ pub fn read(path: &Path, limit: u64) -> Result<String> {
     Ok(String::from_utf8(bytes)?)
 }
 
+/// The name without the extension of any compression: `Book.EPD` for `Book.EPD.zip`.
+pub fn unpacked_name(path: &Path) -> &Path {
+    Compression::named_by(path).and(path.file_stem()).map_or(path, Path::new)
+}
+
 /// The lower-case extension before that of any compression: `epd` for `Book.EPD.zip`.
 pub fn extension(path: &Path) -> Option<String> {
-    let inner = if Compression::named_by(path).is_some() { Path::new(path.file_stem()?) } else { path };
-    Some(inner.extension()?.to_str()?.to_ascii_lowercase())
+    Some(unpacked_name(path).extension()?.to_str()?.to_ascii_lowercase())
 }
 
 /// The candidate that a misspelt `name` most likely meant, if any is close. Case is ignored.

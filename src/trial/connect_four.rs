@@ -39,6 +39,10 @@ impl ConnectFourTable {
 }
 
 impl Table for ConnectFourTable {
+    fn is_timed(&self, _: &Task) -> bool {
+        false
+    }
+
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
         let players = [self.player(task, Side::White)?, self.player(task, Side::Black)?];
         // Both legs draw the same opening, and break their ties alike.

@@ -4,12 +4,14 @@
 
 pub mod chess;
 pub mod connect_four;
+mod input_watch;
 mod layout;
 pub mod objective;
 mod pool;
 
 use std::sync::Arc;
 
+pub use input_watch::{InputWatch, hash_file, hexadecimal};
 pub use layout::Layout;
 pub use pool::{Pool, Table};
 use pool::{is_shutting_down, sleep_unless_interrupted};
@@ -53,6 +55,8 @@ pub enum Event {
     Finished(Task, Box<Played>),
     Joined(Joined),
     Warning(String),
+    /// A warning that casts no doubt on the games.
+    Advice(String),
     /// The run cannot go on. An engine's misbehaviour in a game is no failure, but that game's result.
     Failed(anyhow::Error),
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
@@ -11,15 +12,19 @@ use anyhow::{Context, Result, anyhow};
 use super::{BatchItem, Event, Events, Executor, Layout, Played, Task};
 use crate::chess::uci::Interrupt;
 use crate::plan::contest::Pair;
-use crate::platform::{CoreSet, Exit};
+use crate::platform::{CoreSet, Exit, Stopwatch};
 
 /// How long we wait for our own signal after a child got one.
 const SHUTDOWN_LAG: Duration = Duration::from_millis(500);
+const PAUSED: &str = "Highlander was stopped or suspended for a while, so what it was playing is played again";
 
 /// A table plays one trial at a time. It is created and dropped on its own thread, as are the processes that it starts.
 pub trait Table {
     /// Returns `None` if the trial was interrupted.
     fn play(&mut self, task: &Task) -> Result<Option<Played>>;
+
+    /// Whether the trial's result may depend on how much time passes.
+    fn is_timed(&self, task: &Task) -> bool;
 }
 
 pub struct Pool {
@@ -32,6 +37,7 @@ struct Shared {
     changed: Condvar,
     /// Each table has one. They change only under the queue's lock, so that a cancellation cannot hit a later task.
     interrupts: Vec<Interrupt>,
+    has_paused: AtomicBool,
 }
 
 #[derive(Default)]
@@ -50,7 +56,7 @@ impl Pool {
     ) -> Result<Self> {
         let (tables, cores) = (layout.tables, layout.cores()?);
         let interrupts = (0..tables).map(|_| Interrupt::default()).collect();
-        let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts });
+        let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts, has_paused: false.into() });
         let mut pool = Self { shared, threads: Vec::new() };
         for number in 0..tables {
             let (shared, events, make_table) = (pool.shared.clone(), events.clone(), make_table.clone());
@@ -82,11 +88,26 @@ impl Shared {
         while let Some(task) = self.take(number) {
             // Sending fails only when the run is over.
             let _ = events.send(Event::Started(task.clone()));
-            if let Some(played) = table.play(&task)? {
+            if let Some(played) = self.play_without_pause(&mut table, &task, events)? {
                 let _ = events.send(Event::Finished(task, Box::new(played)));
             }
         }
         Ok(())
+    }
+
+    /// Plays a trial again if a pause of ours may have changed its result.
+    fn play_without_pause(&self, table: &mut impl Table, task: &Task, events: &Events) -> Result<Option<Played>> {
+        loop {
+            let stopwatch = Stopwatch::start();
+            let played = table.play(task);
+            let may_be_changed = |played: &Played| table.is_timed(task) || played.outcome.describe_fault().is_some();
+            if stopwatch.paused().is_zero() || played.as_ref().is_ok_and(|it| !it.as_ref().is_some_and(may_be_changed)) {
+                return played;
+            }
+            if !self.has_paused.swap(true, Ordering::Relaxed) {
+                let _ = events.send(Event::Advice(PAUSED.to_owned()));
+            }
+        }
     }
 
     fn take(&self, table: usize) -> Option<Task> {

@@ -21,6 +21,7 @@ mod pinned;
 mod referee;
 mod reports;
 mod resuming;
+mod safety;
 mod sprt;
 mod terminal;
 mod tuning;

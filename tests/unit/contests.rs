@@ -1,4 +1,4 @@
-use std::collections::VecDeque;
+use std::collections::{HashSet, VecDeque};
 
 use proptest::prelude::*;
 
@@ -28,7 +28,8 @@ fn play(contest: &mut dyn Contest, window: usize, mut judge: impl FnMut(&Pair) -
         if let Score::Game(outcome) = result.score {
             counts[(4.0 * outcome.points()) as usize] += 1;
         }
-        contest.count(&pair, &[result; 2], Counting::Live(Counts::Pairs(counts)));
+        let evidence = Evidence { counts: Counts::Pairs(counts), has_repeats: false, repeats_in_a_row: 0 };
+        contest.count(&pair, &[result; 2], evidence, Counting::Live);
         if let Some(findings) = contest.tuning().and_then(Tuning::due_result) {
             contest.tuning_mut().unwrap().begin_verification(findings);
         }
@@ -79,9 +80,18 @@ proptest! {
             prop_assert!(tuning.iter().all(|tuned| tuned.opening != pair.opening));
             prop_assert_eq!(&pair.settings, &Some(Settings::Fixed([best.clone(), Values(vec![10.0; 3])])));
         }
-        contest.raise_budget(2 * (pairs + extension));
-        prop_assert_eq!(contest.stage(), Stage { index: 2, kind: StageKind::Tuning });
-        prop_assert_eq!(play(&mut *contest, window, |_| game(Outcome::Win, None)).len() as u64, extension);
+        let asked = Extension { games: Some(2 * (pairs + extension)), ..Extension::default() };
+        let (granted, warning) = contest.tuning().unwrap().grant(asked, "game").unwrap();
+        prop_assert_eq!([granted.is_some(), warning.is_none()], [extension > pairs / 10; 2]);
+        if let Some(granted) = granted {
+            contest.tuning_mut().unwrap().extend(granted);
+            prop_assert_eq!(contest.stage(), Stage { index: 2, kind: StageKind::Tuning });
+            let more = play(&mut *contest, window, |_| game(Outcome::Win, None));
+            prop_assert_eq!(more.len() as u64, extension);
+            prop_assert!(more.iter().filter(|pair| pair.stage.is_verification()).count() as u64 >= pairs / 10);
+            let openings: HashSet<_> = played.iter().chain(&more).map(|pair| pair.opening).collect();
+            prop_assert_eq!(openings.len() as u64, pairs + extension);
+        }
     }
 }
 

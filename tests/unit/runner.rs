@@ -33,15 +33,16 @@ impl Observer for StopAfter {
 /// Starts the run in `folder`, or resumes the one that is there.
 fn play(folder: &Path, tables: usize, stop_after: u64) -> RunState {
     let plan = Plan { concurrency: Some(tables), ..tune(GAMES) };
-    let header = Header::new(Arc::new(plan.clone()), plan.window(tables));
+    let header = Header::new(plan.clone(), tables);
     let (folder, state) = match folder.join(RECORDS_FILE).exists() {
         true => StoredRun::open(folder).and_then(StoredRun::reopen).unwrap(),
-        false => (RunFolder::create(folder, &header).unwrap(), RunState::new(&header)),
+        false => (RunFolder::create(folder, &header, Vec::new()).unwrap(), RunState::new(&header)),
     };
     let (sender, events) = tokio::sync::mpsc::unbounded_channel();
     let pool = Box::new(connect_four::open(&plan, 1, &sender).unwrap());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(Run { state, folder: Some(folder), openings: None }.play(&mut StopAfter(stop_after), pool, events))
+    let run = Run { state, folder: Some(folder), openings: None };
+    runtime.block_on(run.play(&mut StopAfter(stop_after), pool, events, std::future::pending()))
 }
 
 fn findings(state: &RunState) -> String {

@@ -21,7 +21,7 @@ pub struct OpeningSpan {
 
 pub struct BookText {
     pub file: String,
-    text: String,
+    pub text: String,
     format: BookFormat,
     plies: Option<usize>,
 }

@@ -8,6 +8,8 @@ mod source;
 #[cfg(test)]
 mod tests;
 
+use std::io::Read;
+
 use anyhow::{Result, bail, ensure};
 use rand_mt::Mt64;
 
@@ -22,7 +24,9 @@ const MAX_BOOK_BYTES: u64 = 512 << 20;
 /// The most lines or games that a book may hold.
 const MAX_OPENINGS: usize = 10_000_000;
 
-pub const BUNDLED: &str = include_str!("../../../openings/default.epd");
+/// Stored runs play these openings by their numbers, so neither file may ever change.
+pub static BUNDLED: &str = include_str!("../../../openings/default.epd");
+static BUNDLED_SECOND_PART: &[u8] = include_bytes!("../../../openings/default-2.epd.zst");
 
 /// How many lines a draw tries before it falls back on one that the sample has shown to be usable.
 const DRAW_ATTEMPTS: usize = 8;
@@ -45,7 +49,13 @@ impl Book {
     pub fn open(source: &BookSource, seed: u64) -> Result<Self> {
         let text = match &source.path {
             Some(path) => text::read(path, MAX_BOOK_BYTES)?,
-            None => BUNDLED.to_owned(),
+            None => {
+                let mut text = BUNDLED.to_owned();
+                if source.has_second_part {
+                    zstd::Decoder::with_buffer(BUNDLED_SECOND_PART)?.read_to_string(&mut text)?;
+                }
+                text
+            }
         };
         Self::from_text(text, source, seed)
     }
@@ -71,6 +81,10 @@ impl Book {
     /// The number of draws after which the book wraps round.
     pub fn len(&self) -> usize {
         self.spans.len()
+    }
+
+    pub fn text(&self) -> &str {
+        &self.book_text.text
     }
 
     pub fn needs_chess960(&self) -> bool {

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::{BUNDLED, BUNDLED_SECOND_PART};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum BookFormat {
@@ -34,15 +36,28 @@ pub struct BookSource {
     pub plies: Option<usize>,
     /// Whether to play Chess960 even if the book's sample does not need it.
     pub chess960: bool,
+    /// Whether the bundled book has its second part. The runs of the first release know only the first.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub has_second_part: bool,
 }
 
 impl Default for BookSource {
     fn default() -> Self {
-        Self { path: None, format: None, order: BookOrder::default(), start: 1, plies: None, chess960: false }
+        Self { path: None, format: None, order: BookOrder::default(), start: 1, plies: None, chess960: false, has_second_part: false }
     }
 }
 
 impl BookSource {
+    /// The files of the bundled book as they are packaged.
+    pub fn bundled_files(&self) -> impl Iterator<Item = &'static [u8]> {
+        [BUNDLED.as_bytes()].into_iter().chain(self.has_second_part.then_some(BUNDLED_SECOND_PART))
+    }
+
+    /// Whether the book can be read only once, as from a pipe.
+    pub fn is_piped(&self) -> bool {
+        self.path.as_ref().is_some_and(|path| !path.is_file() || path.starts_with("/dev/stdin") || path.starts_with("/dev/fd"))
+    }
+
     pub fn name(&self) -> String {
         match &self.path {
             Some(path) => path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned(),

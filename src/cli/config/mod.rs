@@ -118,11 +118,14 @@ fn flag_words(arg: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> 
     let flag = format!("--{}", arg.get_long().unwrap_or_default());
     let may_stand_alone = arg.get_num_args().is_some_and(|count| count.min_values() == 0);
     let takes_values = arg.get_action().takes_values();
+    let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
     let texts = match value {
         Value::Boolean(false) if may_stand_alone => Vec::new(),
         Value::Boolean(true) if !takes_values => return Ok(vec![flag.into()]),
         Value::Boolean(true) if may_stand_alone => vec!["default".to_owned()],
         _ if !takes_values => bail!("`{}` takes true or false", &flag[2..]),
+        Value::Boolean(false) if arg.get_id() == "log" => Vec::new(),
+        Value::Boolean(_) if is_path => bail!("`{}` takes a path, not true or false; give one or remove the key", &flag[2..]),
         Value::Boolean(is_on) => vec![if *is_on { "on" } else { "off" }.to_owned()],
         Value::Table(table) => {
             table.iter().map(|(name, value)| Ok(format!("{name}={}", scalar_text(value)?))).collect::<Result<_>>()?
@@ -137,7 +140,6 @@ fn flag_words(arg: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> 
         }
         scalar => vec![scalar_text(scalar)?],
     };
-    let is_path = matches!(arg.get_value_hint(), ValueHint::AnyPath | ValueHint::FilePath | ValueHint::DirPath);
     let word = |text: String| {
         let mut word = OsString::from(format!("{flag}="));
         word.push(if is_path { folder.join(text) } else { text.into() });

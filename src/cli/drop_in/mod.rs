@@ -14,7 +14,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use grammar::{Flag, Tool};
-use output::{Console, MatchObserver};
+use output::{Console, MatchObserver, check_files};
 use prepare::PreparedMatch;
 use saved_match::SavedMatch;
 
@@ -71,6 +71,7 @@ fn run(words: &[OsString], console: &mut Console) -> Result<bool> {
     let tool = tool_named(words).unwrap_or_else(|| grammar::detect_tool(&flags));
     *console = Console::new(tool);
     let request = grammar::parse(tool, &flags)?;
+    check_files(&request)?;
     console.configure(&request)?;
 
     let _reaper = start_reaper()?;
@@ -83,13 +84,13 @@ fn run(words: &[OsString], console: &mut Console) -> Result<bool> {
     launch.run.openings.take_if(|_| prepared.request.book.is_none());
     launch.warnings.iter().for_each(|warning| console.notice(warning));
     let mut observer = MatchObserver::new(&prepared, console, saved, &launch.run.state)?;
-    let state = launch.play(&mut observer);
+    let state = launch.play(&mut observer)?;
     Ok(observer.conclude(&state))
 }
 
 /// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
 fn launch(prepared: &PreparedMatch, saved: &SavedMatch, book: Book, console: &Console) -> Result<Launch> {
-    let resources = Resources { book: Some(book), hook: console.traffic_hook(&prepared.request)?, cluster: None };
+    let resources = Resources { book: Some(book), hook: console.traffic_hook(&prepared.request), cluster: None };
     let saving = &prepared.request.saving;
     match &saving.folder {
         Some(folder) if saving.source().is_some() && !saving.discards_results => {
@@ -97,10 +98,10 @@ fn launch(prepared: &PreparedMatch, saved: &SavedMatch, book: Book, console: &Co
         }
         Some(folder) => {
             RunFolder::check_vacant(folder).context("-out")?;
-            Launch::start(&prepared.plan(), Storage::Folder(folder), resources)
+            Launch::start(prepared.plan(), Storage::Folder(folder), resources)
         }
         None => {
-            let mut launch = Launch::start(&prepared.plan(), Storage::Nowhere, resources)?;
+            let mut launch = Launch::start(prepared.plan(), Storage::Nowhere, resources)?;
             saved.restore(&mut launch.run.state)?;
             Ok(launch)
         }

@@ -59,6 +59,7 @@ impl PreparedMatch {
             affinity: self.request.execution.affinity,
             // With -recover, the caller decides how many faults are too many.
             fault_limit: None,
+            max_faults: None,
         }
     }
 }

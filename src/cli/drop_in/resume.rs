@@ -11,6 +11,7 @@ use super::prepare::PreparedMatch;
 use crate::chess::book::BookSource;
 use crate::chess::{Adjudication, TablebaseRule};
 use crate::cli::launch::{Launch, Resources};
+use crate::journal::Record;
 use crate::plan::{Goal, Plan, Schedule, Subject};
 use crate::run::folder::StoredRun;
 
@@ -31,7 +32,7 @@ pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, con
     }
     // The other tools have no flag that forces a resume, so a changed engine or book only gets a warning.
     let mut launch = Launch::resume(stored, plan, resources, true)?;
-    launch.raise_budget(games.filter(|_| games > budget))?;
+    games.filter(|_| games > budget).map_or(Ok(()), |games| launch.extend(Record::Budget(games)))?;
     Ok(launch)
 }
 

@@ -4,7 +4,6 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -13,9 +12,10 @@ use serde_json::Value;
 use super::grammar::{self, Flag, MatchRequest, Tool};
 use super::prepare::PreparedMatch;
 use crate::chess::GameResult;
-use crate::journal::Record;
 use crate::journal::state::RunState;
+use crate::journal::{GameHash, Record};
 use crate::plan::Schedule;
+use crate::run::folder::draft::{keep_under_other_name, replace_file};
 use crate::text;
 
 const DEFAULT_FILE: &str = "config.json";
@@ -23,6 +23,7 @@ const MAX_FILE_BYTES: u64 = 256 << 20;
 const MARKS: [(GameResult, &str); 3] =
     [(GameResult::WhiteWins, "1"), (GameResult::BlackWins, "0"), (GameResult::Draw, "=")];
 const UNPLAYED: &str = ".";
+const HASH_DIGITS: usize = 16;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct SavedMatch {
@@ -35,6 +36,9 @@ pub struct SavedMatch {
     schedule: Schedule,
     /// A character for each game in scheduled order: one of [`MARKS`], or [`UNPLAYED`].
     results: String,
+    /// A test also keeps each game's [`GameHash`], in hexadecimal, so that repeats are no evidence after a resume either.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    hashes: String,
 }
 
 impl SavedMatch {
@@ -48,7 +52,7 @@ impl SavedMatch {
         };
         let mut saved = Self::read(path).context("-config")?;
         if saving.discards_results {
-            saved.results.clear();
+            (saved.results, saved.hashes) = Default::default();
         }
         let adds_engines = |flag: &Flag| flag.name == "-engine" || flag.name == "-quick";
         let mut earlier = Flag::split(&saved.command)?;
@@ -60,7 +64,7 @@ impl SavedMatch {
 
     fn read(path: &Path) -> Result<Self> {
         let saved = serde_json::from_str::<Self>(&text::read(path, MAX_FILE_BYTES)?).ok();
-        saved.filter(|saved| saved.results.is_ascii()).with_context(|| {
+        saved.filter(|saved| saved.results.is_ascii() && saved.hashes.is_ascii()).with_context(|| {
             format!("{} is not a match that Highlander saved; fastchess's own files are not supported", path.display())
         })
     }
@@ -85,11 +89,16 @@ impl SavedMatch {
         Ok(())
     }
 
-    pub fn set_result(&mut self, game_number: u64, result: GameResult) {
+    pub fn set_result(&mut self, game_number: u64, result: GameResult, hash: Option<GameHash>) {
         let index = game_number as usize - 1;
         self.results += &UNPLAYED.repeat((index + 1).saturating_sub(self.results.len()));
         let mark = MARKS.into_iter().find_map(|(marked, mark)| (marked == result).then_some(mark));
         self.results.replace_range(index..=index, mark.unwrap_or(UNPLAYED));
+        if let Some(GameHash { opening, moves }) = hash {
+            let digits = index * HASH_DIGITS..(index + 1) * HASH_DIGITS;
+            self.hashes += &UNPLAYED.repeat(digits.end.saturating_sub(self.hashes.len()));
+            self.hashes.replace_range(digits, &format!("{opening:08x}{moves:08x}"));
+        }
     }
 
     /// Enters the saved results in a new state, so that exactly the missing games remain to be played.
@@ -99,7 +108,8 @@ impl SavedMatch {
         while let Some(pair) = state.next_pair().filter(|it| it.place.first_game <= self.results.len() as u64) {
             state.apply(Record::Pair(pair.clone().into()))?;
             for (leg, result) in pair.legs().filter_map(|leg| Some((leg, self.result(pair.game_number(leg))?))) {
-                state.apply(Record::SavedResult { pair: pair.place.pair, leg, result })?;
+                let hash = self.hash(pair.game_number(leg));
+                state.apply(Record::SavedResult { pair: pair.place.pair, leg, result, hash })?;
             }
             while state.count_next().is_some() {}
         }
@@ -112,11 +122,20 @@ impl SavedMatch {
         MARKS.into_iter().find_map(|(result, mark)| (mark == saved).then_some(result))
     }
 
-    /// Several matches may share a folder, so each has its own temporary file.
+    fn hash(&self, game_number: u64) -> Option<GameHash> {
+        let end = game_number as usize * HASH_DIGITS;
+        let both = u64::from_str_radix(self.hashes.get(end - HASH_DIGITS..end)?, 16).ok()?;
+        Some(GameHash { opening: (both >> 32) as u32, moves: both as u32 })
+    }
+
     pub fn write(&self, path: &Path) -> Result<()> {
-        let temp = path.with_added_extension(format!("{}.new", process::id()));
-        let written = fs::write(&temp, serde_json::to_vec_pretty(self)?).and_then(|()| fs::rename(&temp, path));
-        written.inspect_err(|_| _ = fs::remove_file(&temp)).with_context(|| format!("cannot write {}", path.display()))
+        replace_file(path, &serde_json::to_vec_pretty(self)?)
+    }
+
+    /// Keeps a file at `path` under another name unless it is one of ours, and then returns a warning.
+    pub fn make_way(path: &Path) -> Result<Option<String>> {
+        let is_foreign = fs::metadata(path).is_ok_and(|file| file.len() > 0) && Self::read(path).is_err();
+        is_foreign.then(|| Ok(keep_under_other_name(path)?.1)).transpose()
     }
 }
 

@@ -90,6 +90,7 @@ impl ChessFlags {
             order: self.order,
             plies: self.book_plies,
             chess960: self.chess960,
+            has_second_part: self.book.is_none(),
             ..BookSource::default()
         };
         let book = Book::open(&source, seed)?;

@@ -29,6 +29,9 @@ pub struct RunFlags {
     /// Pairs that may be in flight; a tune repeats exactly with the same window [default: a few times the concurrency]
     #[arg(long, value_name = "PAIRS", value_parser = value_parser!(u64).range(1..=1_000_000))]
     pub window: Option<u64>,
+    /// Fail when more than N games have ended in a fault, such as a crash or a loss on time [default: no limit]
+    #[arg(long, value_name = "N")]
+    pub max_faults: Option<u64>,
     #[command(flatten)]
     pub session: SessionFlags,
 }

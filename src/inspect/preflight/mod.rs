@@ -47,6 +47,7 @@ impl Preflight<'_> {
 
     fn check_one(&self, entry: &EngineEntry) -> Result<Validated> {
         let mut spec = entry.locate()?;
+        spec.forces_history = entry.history.is_some();
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let about_engine = format!("engine `{}`", spec.name);
         entry.configure(&mut spec, &probe.identity, self.setup.chess960).context(about_engine.clone())?;

@@ -13,9 +13,6 @@ use super::capped;
 use crate::chess::{History, Limit, Referee};
 use crate::inspect::probe::{Probe, SearchResult, Timeouts, all_agree};
 
-/// In searches longer than these limits, replaying the moves costs next to nothing.
-const WORTHWHILE_NODES: u64 = 20_000;
-const WORTHWHILE_DEPTH: u32 = 8;
 const PROBED_NODES: u64 = 2000;
 const PROBED_DEPTH: u32 = 4;
 const TIMEOUTS: Timeouts = Timeouts { search: Duration::from_millis(200), stop: Duration::from_millis(200) };
@@ -24,10 +21,8 @@ const GAME: [&str; 4] = ["e2e4 e7e5 g1f3 b8c6 d2d4 e5d4 f3d4 g8f6", "d4c6 b7c6",
 
 /// Chooses the recent moves if that saves time and the engine is seen to search the same with them.
 pub fn choose(probe: &mut Probe, limit: Limit) -> History {
-    let is_short = limit.nodes.is_some_and(|nodes| nodes <= WORTHWHILE_NODES)
-        || limit.depth.is_some_and(|depth| depth <= WORTHWHILE_DEPTH);
     let probed = capped(limit, PROBED_NODES, PROBED_DEPTH);
-    let suffice = is_short && !limit.is_timed() && recent_moves_suffice(probe, probed).unwrap_or(false);
+    let suffice = limit.is_short() && recent_moves_suffice(probe, probed).unwrap_or(false);
     if suffice { History::Recent } else { History::Full }
 }
 

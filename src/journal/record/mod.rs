@@ -15,8 +15,8 @@ pub use trial::EvaluationRecord;
 use trial::GameRecord;
 pub use tuner::{FindingsRecord, MilestoneRecord, ParameterRecord};
 
-use super::{NEWEST_FORMAT, TrialOutcome};
-use crate::chess::GameResult;
+use super::{GameHash, NEWEST_FORMAT, TrialOutcome};
+use crate::chess::{GameResult, Limit};
 use crate::plan::Plan;
 
 /// The first line of a journal.
@@ -26,12 +26,15 @@ pub struct Header {
     pub plan: Arc<Plan>,
     /// How many pairs may be in flight at first.
     pub window: u64,
+    /// Where the run's folder was made. If it has moved, the plan's files may have moved with it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder: Option<PathBuf>,
 }
 
 impl Header {
-    /// A run gets the oldest format that can hold it, so that as many releases as possible can open it.
-    pub fn new(plan: Arc<Plan>, window: u64) -> Self {
-        Self { format: if plan.tune().is_some() { NEWEST_FORMAT } else { 1 }, plan, window }
+    pub fn new(plan: Plan, tables: usize) -> Self {
+        let window = plan.window(tables, plan.tune().and_then(|tune| tune.games));
+        Self { format: NEWEST_FORMAT, plan: Arc::new(plan), window, folder: None }
     }
 }
 
@@ -64,6 +67,7 @@ pub enum Record {
         pair: u64,
         leg: usize,
         result: GameResult,
+        hash: Option<GameHash>,
     },
     /// The oldest pair in flight was counted.
     Counted {
@@ -75,6 +79,14 @@ pub enum Record {
     Tuned(FindingsRecord),
     /// The user raised the budget to this many games.
     Budget(u64),
+    /// The user changed a tune's budget, or its verification's size or limit.
+    Extension {
+        games: Option<u64>,
+        verify: Option<u64>,
+        limit: Option<Limit>,
+    },
+    /// The user allowed this many faults.
+    MaxFaults(u64),
     /// A tune by time has room for this many games in all.
     Pace(u64),
     /// This many pairs may be in flight from here on.
@@ -97,7 +109,7 @@ impl Record {
             TrialOutcome::Chess(game) => Self::Game { pair, leg, game: game.into(), sheet: details },
             TrialOutcome::ConnectFour(game) => Self::Game { pair, leg, game: game.into(), sheet: details },
             TrialOutcome::Evaluation(it) => Self::Evaluation { pair, leg, evaluation: it.into(), output: details },
-            TrialOutcome::SavedResult(result) => Self::SavedResult { pair, leg, result },
+            TrialOutcome::SavedResult(result, hash) => Self::SavedResult { pair, leg, result, hash },
         }
     }
 }

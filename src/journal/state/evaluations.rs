@@ -1,5 +1,7 @@
 //! The sums over an objective's counted evaluations.
 
+use std::collections::BTreeMap;
+
 use crate::plan::contest::{Pair, Score, SeatRole, TrialResult};
 use crate::plan::{Direction, Stage};
 use crate::stats::Sample;
@@ -11,9 +13,8 @@ pub struct Evaluations {
     pub best: Option<f64>,
     /// All evaluations of the start values.
     pub start: Sample,
-    /// The evaluations of the result in the latest stage. They had no part in choosing the result.
-    fresh: Sample,
-    latest_stage: Option<Stage>,
+    /// The evaluations of the result in each verification. They had no part in choosing the result.
+    fresh: BTreeMap<Stage, Sample>,
     /// There is a snapshot for each generation that has ended.
     pub history: Vec<Snapshot>,
     offspring: Sample,
@@ -29,12 +30,11 @@ pub struct Snapshot {
 impl Evaluations {
     /// The evaluations of the result in this stage, if it is a verification.
     pub fn fresh(&self, stage: Stage) -> Sample {
-        if self.latest_stage == Some(stage) { self.fresh } else { Sample::default() }
+        self.fresh.get(&stage).copied().unwrap_or_default()
     }
 
     pub(super) fn add(&mut self, direction: Direction, pair: &Pair, results: &[TrialResult]) {
         let is_verification = pair.stage.is_verification();
-        (self.fresh, self.latest_stage) = (self.fresh(pair.stage), Some(pair.stage));
         for (seat, result) in results.iter().enumerate() {
             let Score::Value(Some(value)) = result.score else {
                 self.failures += 1;
@@ -42,7 +42,7 @@ impl Evaluations {
             };
             match pair.role(seat) {
                 SeatRole::Offspring => self.offspring.add(value),
-                SeatRole::Best => self.fresh.add(value),
+                SeatRole::Best => self.fresh.entry(pair.stage).or_default().add(value),
                 SeatRole::Start => self.start.add(value),
             }
             if !is_verification && self.best.is_none_or(|best| direction.fitness(value) > direction.fitness(best)) {

@@ -1,6 +1,7 @@
 //! What is known of a run. It changes only by the journal's records, so a replay arrives where the live run was.
 
 mod evaluations;
+mod repeats;
 mod replay;
 mod standings;
 mod workers;
@@ -15,7 +16,7 @@ pub use standings::{PlayerStats, Standings};
 use workers::Workers;
 
 use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
-use crate::plan::contest::{self, Contest, Counting, Generation, Milestone, Pair, Place};
+use crate::plan::contest::{self, Contest, Counting, Extension, Generation, Milestone, Pair, Place};
 use crate::plan::{Plan, Stage};
 use crate::tuner::{Findings, Values};
 
@@ -23,11 +24,17 @@ use crate::tuner::{Findings, Values};
 const EXAMPLES_KEPT: usize = 50;
 
 pub struct RunState {
+    /// The plan of the present stage. Only the limit of a tune's verification ever changes.
     pub plan: Arc<Plan>,
+    /// Each of these held for the stages below its number.
+    earlier_plans: Vec<(usize, Arc<Plan>)>,
     pub contest: Box<dyn Contest>,
     pub window: u64,
     /// How many games or evaluations have been counted.
     pub trials: u64,
+    /// How many of them ended in a fault.
+    faults: u64,
+    pub max_faults: Option<u64>,
     /// The standings of each stage, up to the last one that has handed out a pair.
     pub stages: Vec<Standings>,
     pub generations: Vec<Generation>,
@@ -85,9 +92,12 @@ impl RunState {
         Self {
             stages: vec![Standings::new(plan.players(contest.stage()).len())],
             plan: plan.clone(),
+            earlier_plans: Vec::new(),
             contest,
             window: *window,
             trials: 0,
+            faults: 0,
+            max_faults: plan.max_faults,
             generations: Vec::new(),
             evaluations: Evaluations::default(),
             faulty_values: Vec::new(),
@@ -102,6 +112,20 @@ impl RunState {
             pairs: 0,
             in_flight: VecDeque::new(),
         }
+    }
+
+    pub fn plan_of(&self, stage: Stage) -> &Plan {
+        self.earlier_plans.iter().find(|(end, _)| stage.index < *end).map_or(&self.plan, |(_, plan)| plan)
+    }
+
+    pub fn check_faults(&self) -> Result<()> {
+        let (faults, unit, most) = (self.faults, self.plan.unit(), self.max_faults.unwrap_or(u64::MAX));
+        ensure!(
+            faults <= most,
+            "{faults} of the {unit}s ended in a fault, and --max-faults allows {most}; \
+             the evidence is in the run's `faults` folder, and `resume` takes a higher --max-faults"
+        );
+        Ok(())
     }
 
     pub fn in_flight(&self) -> impl Iterator<Item = &InFlight> {
@@ -151,8 +175,8 @@ impl RunState {
             Record::Evaluation { pair, leg, evaluation, output } => {
                 self.receive(pair, leg, evaluation.into(), output)?
             }
-            Record::SavedResult { pair, leg, result } => {
-                self.receive(pair, leg, TrialOutcome::SavedResult(result), Extent::default())?;
+            Record::SavedResult { pair, leg, result, hash } => {
+                self.receive(pair, leg, TrialOutcome::SavedResult(result, hash), Extent::default())?;
             }
             Record::Counted { pair, milestone } => return self.count_again(pair, milestone.map(Into::into)).map(Some),
             Record::Tuned(findings) => self.begin_verification(findings.into())?,
@@ -161,6 +185,8 @@ impl RunState {
                 self.is_extended = true;
                 self.drop_void_pairs();
             }
+            Record::Extension { games, verify, limit } => self.extend(Extension { games, verify, limit })?,
+            Record::MaxFaults(faults) => self.max_faults = Some(faults),
             Record::Pace(games) => self.contest.tuning_mut().into_iter().for_each(|it| it.follow_pace(games)),
             Record::Window(window) => {
                 self.window = window;
@@ -202,6 +228,16 @@ impl RunState {
         Ok(())
     }
 
+    fn extend(&mut self, extension: Extension) -> Result<()> {
+        self.contest.tuning_mut().context("only a tune has a verification")?.extend(extension);
+        if let Some(plan) = extension.limit.map(|limit| Arc::new(self.plan.verified_at(limit))) {
+            self.earlier_plans.push((self.stages.len(), std::mem::replace(&mut self.plan, plan)));
+        }
+        self.is_extended |= extension.games.is_some();
+        self.drop_void_pairs();
+        Ok(())
+    }
+
     fn check_findings(&self, findings: &Findings) -> Result<()> {
         let parameters = self.plan.parameters().len();
         ensure!([findings.best.len(), findings.parameters.len()] == [parameters; 2], "the findings lack values");
@@ -210,7 +246,7 @@ impl RunState {
 
     /// Counts the oldest pair if its trials are in, and returns the record that says so.
     pub fn count_next(&mut self) -> Option<(Counted, Record)> {
-        let (counted, milestone) = self.count(|standings| Counting::Live(standings.head_to_head().counts()))?;
+        let (counted, milestone) = self.count(Counting::Live)?;
         Some((counted, Record::Counted { pair: self.pairs, milestone: milestone.map(Into::into) }))
     }
 
@@ -219,16 +255,17 @@ impl RunState {
         if let Some(Milestone::Generation(generation)) = &milestone {
             self.check_findings(&generation.findings)?;
         }
-        Ok(self.count(|_| Counting::Replay(milestone)).context("the pair lacks a game")?.0)
+        Ok(self.count(Counting::Replay(milestone)).context("the pair lacks a game")?.0)
     }
 
-    fn count(&mut self, counting: impl FnOnce(&Standings) -> Counting) -> Option<(Counted, Option<Milestone>)> {
+    fn count(&mut self, counting: Counting) -> Option<(Counted, Option<Milestone>)> {
         let InFlight { pair, trials } = self.in_flight.pop_front_if(|oldest| oldest.missing_legs().next().is_none())?;
         let trials: Vec<FinishedTrial> = trials.into_iter().flatten().collect();
         let outcomes: Vec<&TrialOutcome> = trials.iter().map(|trial| &trial.outcome).collect();
         let results: Vec<_> = trials.iter().map(|trial| trial.outcome.result(trial.leg)).collect();
         self.pairs += 1;
         self.trials += trials.len() as u64;
+        self.faults += results.iter().filter(|result| result.faulty_seat.is_some()).count() as u64;
         self.note_faulty_values(&pair, &trials);
         self.workers.add(&pair, &outcomes);
         let standings = &mut self.stages[pair.stage.index];
@@ -236,7 +273,7 @@ impl RunState {
             Some(setup) => self.evaluations.add(setup.direction, &pair, &results),
             None => standings.add(&pair, &outcomes),
         }
-        let milestone = self.contest.count(&pair, &results, counting(standings));
+        let milestone = self.contest.count(&pair, &results, standings.head_to_head(), counting);
         if let Some(Milestone::Generation(generation)) = &milestone {
             self.generations.push(generation.clone());
             self.evaluations.end_generation(self.trials);

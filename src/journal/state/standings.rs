@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use super::repeats::Repeats;
 use crate::chess::{Game, Side, Termination, Usage};
 use crate::journal::{GameTermination, TrialOutcome};
-use crate::plan::contest::Pair;
+use crate::plan::StageKind;
+use crate::plan::contest::{Evidence, Pair};
 use crate::stats::{Crosstable, Tally};
 
 /// The history is thinned to half whenever it reaches this many points.
@@ -15,16 +17,18 @@ const GAME_HASHES_KEPT: usize = 900_000;
 
 pub struct Standings {
     pub games: u64,
+    /// It has all games. Estimates and tests must use [`Self::evidence`].
     pub crosstable: Crosstable,
     pub players: Vec<PlayerStats>,
     pub endings: BTreeMap<GameTermination, u64>,
-    /// Games that repeat an earlier one move for move, between the same players with the same values.
+    /// Games that repeat an earlier one move for move, between the same two players with the same values.
     pub duplicates: u64,
-    /// The first player's results at even steps through the stage.
+    /// The first player's evidence at even steps through the stage.
     pub history: Vec<Tally>,
     history_step: u64,
     pairs: u64,
     game_hashes: HashSet<u64>,
+    repeats: Repeats,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,6 +49,7 @@ impl Standings {
             history_step: 1,
             pairs: 0,
             game_hashes: HashSet::new(),
+            repeats: Repeats::default(),
         }
     }
 
@@ -53,18 +58,43 @@ impl Standings {
         self.players.push(PlayerStats::default());
     }
 
-    /// The first player's results against the second.
-    pub fn head_to_head(&self) -> Tally {
-        self.crosstable.tally(0, 1)
+    /// The results of `player` against `opponent`, without the replays that only repeat earlier games.
+    pub fn evidence(&self, player: usize, opponent: usize) -> Tally {
+        let mut tally = self.crosstable.tally(player, opponent);
+        tally -= self.repeats.between(player, opponent);
+        tally
+    }
+
+    pub fn all_evidence(&self) -> Crosstable {
+        let mut table = Crosstable::new(self.players.len());
+        for player in 0..self.players.len() {
+            (0..player).for_each(|opponent| table.add(player, opponent, self.evidence(player, opponent)));
+        }
+        table
+    }
+
+    /// How many games the evidence leaves out.
+    pub fn repeated_games(&self) -> u64 {
+        self.repeats.games()
+    }
+
+    pub(super) fn head_to_head(&self) -> Evidence {
+        let has_repeats = self.repeats.between(0, 1).games.total() > 0;
+        Evidence { counts: self.evidence(0, 1).counts(), has_repeats, repeats_in_a_row: self.repeats.in_a_row }
     }
 
     /// Adds a pair's games, in the order of their legs.
     pub fn add(&mut self, pair: &Pair, games: &[&TrialOutcome]) {
-        let [first, second] = pair.players;
-        match [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?))) {
-            [Some(one), Some(two)] => self.crosstable.add_pair(first, second, one, two),
-            [Some(only), None] => self.crosstable.add_game(first, second, only),
-            [None, _] => {}
+        let outcomes = [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?)));
+        let mut results = Tally::default();
+        outcomes.into_iter().flatten().for_each(|outcome| results.games.add(outcome));
+        if let [Some(one), Some(two)] = outcomes {
+            results.pairs.add(one, two);
+        }
+        self.crosstable.add(pair.players[0], pair.players[1], results);
+        // The players of a tuning stage change with every pair.
+        if pair.stage.kind != StageKind::Tuning {
+            self.add_possible_repeat(pair, games, results);
         }
         self.games += games.len() as u64;
         for (leg, game) in games.iter().enumerate() {
@@ -74,17 +104,28 @@ impl Standings {
                     self.add_searches(pair, leg, game);
                 }
                 TrialOutcome::ConnectFour(game) => self.add_ending(pair, leg, game.termination(), game.hash),
-                TrialOutcome::Evaluation(_) | TrialOutcome::SavedResult(_) => {}
+                TrialOutcome::Evaluation(_) | TrialOutcome::SavedResult(..) => {}
             }
         }
         self.pairs += 1;
         if self.pairs.is_multiple_of(self.history_step) {
-            self.history.push(self.crosstable.total(0));
+            let mut total = Tally::default();
+            (1..self.players.len()).for_each(|opponent| total += self.evidence(0, opponent));
+            self.history.push(total);
         }
         if self.history.len() == HISTORY_POINTS {
             self.history = self.history.iter().copied().skip(1).step_by(2).collect();
             self.history_step *= 2;
         }
+    }
+
+    fn add_possible_repeat(&mut self, pair: &Pair, games: &[&TrialOutcome], results: Tally) -> Option<()> {
+        let mut identity = DefaultHasher::new();
+        for game in games {
+            (game.game_hash()?.moves, game.game_result()? as u8).hash(&mut identity);
+        }
+        self.repeats.add(pair.players, games.first()?.game_hash()?.opening, identity.finish(), results);
+        Some(())
     }
 
     fn add_searches(&mut self, pair: &Pair, leg: usize, game: &Game) {
@@ -99,9 +140,9 @@ impl Standings {
     fn add_ending(&mut self, pair: &Pair, leg: usize, termination: GameTermination, game_hash: u64) {
         *self.endings.entry(termination).or_default() += 1;
         let mut identity = DefaultHasher::new();
-        game_hash.hash(&mut identity);
+        // The colours are left out, so that the second game of a pair counts if equal players make it a twin.
+        (game_hash, pair.players.iter().min(), pair.players.iter().max()).hash(&mut identity);
         for seat in [Side::White, Side::Black].map(|side| Pair::seat(leg, side)) {
-            pair.players[seat].hash(&mut identity);
             let values = pair.values(seat).into_iter().flat_map(|values| values.iter());
             values.for_each(|value| value.to_bits().hash(&mut identity));
         }

@@ -10,7 +10,7 @@ use std::any::Any;
 
 pub use pair::{Pair, Place, Score, SeatRole, Settings, TrialResult};
 pub use tournament::Tournament;
-pub use tuning::Tuning;
+pub use tuning::{Extension, Tuning};
 
 use super::{Goal, Plan, Stage};
 use crate::stats::{Counts, Verdict};
@@ -24,7 +24,7 @@ pub trait Contest: Any {
     fn issue(&mut self, pair: &Pair);
 
     /// Counts the oldest pair in flight, which has a result for each leg.
-    fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone>;
+    fn count(&mut self, pair: &Pair, results: &[TrialResult], evidence: Evidence, counting: Counting) -> Option<Milestone>;
 
     /// The stages that have begun. Pairs in flight that do not belong to the last one are void.
     fn stages(&self) -> &[Stage];
@@ -53,6 +53,7 @@ pub trait Contest: Any {
 
 /// What a pair decided. The journal records it, so that no later release has to decide it again.
 pub enum Milestone {
+    /// A stage of a test has ended. It is undecided if its games only repeat earlier ones.
     Verdict(Verdict),
     Generation(Generation),
 }
@@ -67,9 +68,18 @@ pub struct Generation {
 
 /// Whether a pair is counted for the first time, or again from the journal.
 pub enum Counting {
-    /// The counts are the first player's results against the second in this stage, this pair included.
-    Live(Counts),
+    Live,
     Replay(Option<Milestone>),
+}
+
+/// What the present stage has shown of its first player against its second, with the pair that is being counted.
+#[derive(Clone, Copy)]
+pub struct Evidence {
+    /// The results without those that only repeat earlier ones.
+    pub counts: Counts,
+    pub has_repeats: bool,
+    /// How many of the latest pairs in a row were such repeats.
+    pub repeats_in_a_row: u64,
 }
 
 pub fn for_plan(plan: &Plan, window: u64) -> Box<dyn Contest> {

@@ -1,8 +1,11 @@
 //! Matches and sequential tests: rounds in which every pairing meets once.
 
-use super::{Contest, Counting, Milestone, Pair, Place, TrialResult};
+use super::{Contest, Counting, Evidence, Milestone, Pair, Place, TrialResult};
 use crate::plan::{Plan, Stage, TournamentPlan};
 use crate::stats::Verdict;
+
+/// After this many pairs in a row that only repeat earlier ones, a test has all the evidence that it can get.
+const REPEATS_THAT_END_A_TEST: u64 = 100;
 
 pub struct Tournament {
     plan: TournamentPlan,
@@ -31,13 +34,14 @@ impl Tournament {
 
     /// The verdict over all stages. A match has none.
     pub fn outcome(&self) -> Option<Verdict> {
-        let last = self.verdicts.last().filter(|_| self.is_decided());
-        (!self.plan.tests.is_empty()).then(|| last.copied().unwrap_or_default())
+        let not_passed = self.verdicts.iter().copied().find(|&verdict| verdict != Verdict::H1);
+        let passed = self.is_decided().then_some(Verdict::H1);
+        (!self.plan.tests.is_empty()).then(|| not_passed.or(passed).unwrap_or_default())
     }
 
-    /// Whether a test has failed, or all have passed.
+    /// Whether a test has failed or can get no more evidence, or all have passed.
     pub fn is_decided(&self) -> bool {
-        self.verdicts.last().is_some_and(|&last| last == Verdict::H0 || self.verdicts.len() >= self.plan.tests.len())
+        self.verdicts.iter().any(|&it| it != Verdict::H1) || self.verdicts.len() >= self.plan.tests.len().max(1)
     }
 
     fn stage_pairs(&self) -> Option<u64> {
@@ -67,7 +71,7 @@ impl Contest for Tournament {
         self.issued += 1;
     }
 
-    fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
+    fn count(&mut self, pair: &Pair, results: &[TrialResult], evidence: Evidence, counting: Counting) -> Option<Milestone> {
         self.counted += 1;
         for result in results {
             match result.faulty_seat {
@@ -76,14 +80,20 @@ impl Contest for Tournament {
                 None => pair.players.iter().for_each(|&player| self.faults_in_a_row[player] = 0),
             }
         }
+        let test = self.plan.tests.get(self.verdicts.len())?;
         let verdict = match counting {
-            Counting::Live(counts) => self.plan.tests.get(self.verdicts.len())?.status(counts).verdict,
-            Counting::Replay(Some(Milestone::Verdict(verdict))) => verdict,
-            Counting::Replay(_) => Verdict::Undecided,
+            Counting::Live => {
+                let verdict = test.status(evidence.counts).verdict;
+                let has_ended = verdict != Verdict::Undecided || evidence.repeats_in_a_row >= REPEATS_THAT_END_A_TEST;
+                has_ended.then_some(verdict)?
+            }
+            // The first release took repeats for evidence, so its verdict stands only if it holds without them.
+            Counting::Replay(Some(Milestone::Verdict(verdict))) => {
+                let holds = !evidence.has_repeats || test.status(evidence.counts).verdict == verdict;
+                if holds { verdict } else { Verdict::Undecided }
+            }
+            Counting::Replay(_) => return None,
         };
-        if verdict == Verdict::Undecided {
-            return None;
-        }
         self.verdicts.push(verdict);
         self.stages.push(Stage::of_tournament(self.verdicts.len()));
         (self.issued, self.counted) = (0, 0);

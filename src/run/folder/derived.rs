@@ -1,126 +1,201 @@
-//! What `report` writes: the derived files, brought up to date in a run's own folder or written to another.
+//! The files in a run's folder that derive from its journal. One that is missing or changed is written again, and a
+//! changed one is kept under another name.
 
-use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::Sender;
 
-use anyhow::{Result, ensure};
-use tempfile::TempPath;
+use anyhow::Result;
 
-use super::writer::{replace_file, unwritable};
-use super::{StoredRun, is_in_use};
-use crate::journal::state::{Counted, RunState, replay};
-use crate::journal::{DetailsReader, RECORDS_FILE, Reader, Status};
-use crate::report::{self, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PlayedTrial, REFRESHED_FILES};
+use super::draft::{keep_under_other_name, remove_drafts, replace_file, unwritable};
+use super::exported::{EXPORTED_FILE, Exported, Prefix};
+use super::growing_file::GrowingFile;
+use crate::journal::state::{Counted, Replayed, RunState, replay};
+use crate::journal::{DetailsReader, Reader};
+use crate::plan::Plan;
+use crate::report::{self, NamedFile, PlayedTrial};
 
-/// Reads a run without touching it. A run that was killed never wrote its end, and counts as interrupted.
-pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<RunState> {
-    let was_live = is_in_use(run);
-    let mut state = replay(run, on_counted)?.state;
-    if !was_live && !is_in_use(run) {
-        mark_stopped(&mut state);
-    }
-    Ok(state)
+/// What some counted trials add to the derived files.
+#[derive(Default)]
+pub struct Additions {
+    trials: u64,
+    pub pgn: Vec<u8>,
+    pub csv: Vec<u8>,
+    pub fault_files: Vec<NamedFile>,
 }
 
-/// Completes the files of a run that nobody is playing.
-pub fn refresh(run: &Path) -> Result<RunState> {
-    let (folder, mut state) = StoredRun::open(run)?.reopen()?;
-    mark_stopped(&mut state);
-    folder.close(&state)?;
-    Ok(state)
-}
-
-fn mark_stopped(state: &mut RunState) {
-    if state.status == Status::Running {
-        state.status = Status::Interrupted;
-    }
-}
-
-/// A folder that holds a report and no run.
-pub struct ReportFolder {
-    path: PathBuf,
-    csv: Draft,
-}
-
-impl ReportFolder {
-    /// Opens a folder for the report of games that are read from PGN files.
-    pub fn of_games(path: &Path) -> Result<Self> {
-        let mut folder = Self::open(path, GAMES_FILE, None)?;
-        folder.csv.append(report::write_games_header)?;
-        Ok(folder)
+impl Additions {
+    pub fn add(&mut self, played: PlayedTrial) -> Result<()> {
+        self.trials += 1;
+        self.fault_files.extend(played.fault_files());
+        played.write_pgn(&mut self.pgn)?;
+        played.write_csv_row(&mut self.csv)
     }
 
-    /// The report may replace an earlier one, but nothing else.
-    fn open(path: &Path, csv_file: &str, pgn_file: Option<&str>) -> Result<Self> {
-        ensure!(!path.join(RECORDS_FILE).exists(), "{} holds a run; choose another --out", path.display());
-        let mut names = REFRESHED_FILES.into_iter().chain([csv_file]).chain(pgn_file);
-        if let Some(name) = names.find(|name| path.join(name).exists()) {
-            let is_report = [PAGE_FILE, csv_file].iter().all(|name| path.join(name).exists());
-            ensure!(is_report, "{} holds a {name}, which this would overwrite; choose another --out", path.display());
+    pub fn of_stored_pair(state: &RunState, counted: &Counted, reader: &mut DetailsReader) -> Result<Self> {
+        let (mut additions, plan, pair) = (Self::default(), state.plan_of(counted.pair.stage), &counted.pair);
+        for trial in &counted.trials {
+            let details = &reader.read(trial)?;
+            additions.add(PlayedTrial { plan, pair, leg: trial.leg, outcome: &trial.outcome, details })?;
         }
-        fs::create_dir_all(path).map_err(|error| unwritable(path, error))?;
-        Ok(Self { path: path.to_owned(), csv: Draft::create(path.join(csv_file))? })
+        Ok(additions)
     }
+}
 
-    pub fn add_game(&mut self, row: &GameRow) -> Result<()> {
-        self.csv.append(|out| report::write_game_row(row, out))
-    }
+/// What the derived files of a stored run lack.
+#[derive(Default)]
+pub struct Backlog {
+    exported: Exported,
+    /// The pairs that follow the exported ones. It is `None` if the PGN or the CSV file is not as it was exported.
+    unexported: Option<Vec<Counted>>,
+    /// The exported pairs with a fault, whose files are checked.
+    faulty: Vec<Counted>,
+}
 
-    pub fn finish(self, files: &[NamedFile]) -> Result<()> {
-        self.csv.publish()?;
-        write_all(&self.path, files)
-    }
-
-    /// Writes all that derives from the journal of a run, which may be live, to the folder at `path`.
-    pub fn write_run(path: &Path, run: &Path) -> Result<RunState> {
-        let plan = &*Reader::open(run)?.1.plan;
-        let mut folder = Self::open(path, report::csv_file(plan), report::pgn_file(plan))?;
-        folder.csv.append(|out| report::write_csv_header(plan, out))?;
-        let mut pgn = report::pgn_file(plan).map(|name| Draft::create(path.join(name))).transpose()?;
-        let mut reader = DetailsReader::open(run)?;
-        let state = observe(run, |_, Counted { pair, trials }| {
-            trials.iter().try_for_each(|trial| {
-                let details = &reader.read(trial)?;
-                let played = PlayedTrial { plan, pair: &pair, leg: trial.leg, outcome: &trial.outcome, details };
-                pgn.iter_mut().try_for_each(|pgn| pgn.append(|out| played.write_pgn(out)))?;
-                folder.csv.append(|out| played.write_csv_row(out))?;
-                write_all(path, &played.fault_files())
-            })
+impl Backlog {
+    /// Replays the journal, and changes nothing.
+    pub fn read(folder: &Path) -> Result<(Replayed, Self)> {
+        let (plan, exported) = (Reader::open(folder)?.1.plan, Exported::read(folder).unwrap_or_default());
+        let is_intact = exported.prefixes().is_some_and(|prefixes| {
+            let mut files = growing_names(&plan).into_iter().zip(prefixes);
+            files.all(|(name, prefix)| name.is_none_or(|name| prefix.is_start_of(&folder.join(name))))
+        });
+        let (mut unexported, mut faulty) = (Vec::new(), Vec::new());
+        let replayed = replay(folder, |state, counted| {
+            if is_intact && state.trials > exported.games {
+                unexported.push(counted);
+            } else if is_intact && counted.trials.iter().any(|trial| trial.outcome.describe_fault().is_some()) {
+                faulty.push(counted);
+            }
+            Ok(())
         })?;
-        pgn.map(Draft::publish).transpose()?;
-        folder.finish(&report::refreshed_files(&state)?)?;
-        Ok(state)
+        Ok((replayed, Self { exported, unexported: is_intact.then_some(unexported), faulty }))
+    }
+
+    /// How many more games the files hold than the journal does. Unless it was cut short, there are none.
+    pub fn games_beyond(&self, state: &RunState) -> u64 {
+        self.exported.games.saturating_sub(state.trials)
+    }
+
+    /// Brings the files up to the journal. The refreshed files follow with the first refresh.
+    pub fn catch_up(mut self, folder: &Path, state: &RunState, warnings: Sender<String>) -> Result<DerivedFiles> {
+        remove_drafts(folder);
+        if self.games_beyond(state) > 0 {
+            // These files cannot be derived again, so they are saved like a user's own.
+            self = Self::default();
+        }
+        let mut files = DerivedFiles::open(folder, &state.plan, self.exported, self.unexported.is_some(), warnings)?;
+        let mut reader = DetailsReader::open(folder)?;
+        let mut additions = |state: &RunState, pair: &Counted| Additions::of_stored_pair(state, pair, &mut reader);
+        match self.unexported {
+            Some(pairs) => {
+                self.faulty.iter().try_for_each(|pair| files.write_small(&additions(state, pair)?.fault_files))?;
+                pairs.iter().try_for_each(|pair| files.append(additions(state, pair)?))?;
+            }
+            None => drop(replay(folder, |state, pair| files.append(additions(state, &pair)?))?),
+        }
+        for file in files.growing.iter_mut().flatten() {
+            file.finish_check()?.into_iter().for_each(|warning| _ = files.warnings.send(warning));
+        }
+        Ok(files)
     }
 }
 
-fn write_all(folder: &Path, files: &[NamedFile]) -> Result<()> {
-    files.iter().try_for_each(|file| replace_file(&folder.join(&file.name), &file.content))
+/// The names of the PGN and the CSV file.
+fn growing_names(plan: &Plan) -> [Option<&'static str>; 2] {
+    [report::pgn_file(plan), Some(report::csv_file(plan))]
 }
 
-/// A long file that gets its name only when it is complete.
-struct Draft {
-    path: PathBuf,
-    file: BufWriter<File>,
-    /// Dropping this deletes the unfinished file.
-    temporary: TempPath,
+pub struct DerivedFiles {
+    folder: PathBuf,
+    /// The PGN file, if there is one, and the CSV file.
+    growing: [Option<GrowingFile>; 2],
+    exported: Exported,
+    warnings: Sender<String>,
 }
 
-impl Draft {
-    fn create(path: PathBuf) -> Result<Self> {
-        let temporary = TempPath::try_from_path(path.with_added_extension("new"))?;
-        let file = File::create(&temporary).map_err(|error| unwritable(&path, error))?;
-        Ok(Self { path, file: BufWriter::new(file), temporary })
+impl DerivedFiles {
+    /// Unless the growing files are intact, they are written from their start.
+    fn open(folder: &Path, plan: &Plan, exported: Exported, is_intact: bool, warnings: Sender<String>) -> Result<Self> {
+        let mut files = Self { folder: folder.to_owned(), growing: [None, None], exported, warnings };
+        let prefixes = files.exported.prefixes().unwrap_or_default();
+        for (index, (name, prefix)) in growing_names(plan).into_iter().zip(prefixes).enumerate() {
+            let Some(path) = name.map(|name| folder.join(name)) else { continue };
+            if !is_intact && !prefix.is_start_of(&path) {
+                files.keep(&path)?;
+            }
+            files.growing[index] = Some(GrowingFile::open(path, if is_intact { prefix } else { Prefix::default() })?);
+        }
+        if !is_intact {
+            let mut header = Additions::default();
+            report::write_csv_header(plan, &mut header.csv)?;
+            files.exported.games = 0;
+            files.append(header)?;
+        }
+        Ok(files)
     }
 
-    fn append(&mut self, write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Result<()> {
-        let mut bytes = Vec::new();
-        write(&mut bytes)?;
-        self.file.write_all(&bytes).map_err(|error| unwritable(&self.path, error))
+    pub fn append(&mut self, additions: Additions) -> Result<()> {
+        for (file, bytes) in self.growing.iter_mut().zip([&additions.pgn, &additions.csv]) {
+            let warning = file.as_mut().map_or(Ok(None), |file| file.append(bytes))?;
+            warning.into_iter().for_each(|warning| _ = self.warnings.send(warning));
+        }
+        self.exported.games += additions.trials;
+        self.write_small(&additions.fault_files)
     }
 
-    fn publish(mut self) -> Result<()> {
-        let renamed = self.file.flush().and_then(|()| Ok(self.temporary.persist(&self.path)?));
-        renamed.map_err(|error| unwritable(&self.path, error))
+    /// Whether the PGN or the CSV file must be checked, by a new [`Backlog`], before anything is appended.
+    pub fn are_disturbed(&self) -> bool {
+        self.growing.iter().flatten().any(GrowingFile::is_disturbed)
+    }
+
+    /// Replaces the small files, and records what all files hold.
+    pub fn refresh(&mut self, files: &[NamedFile]) -> Result<()> {
+        self.growing.iter().flatten().try_for_each(GrowingFile::sync)?;
+        self.exported.set_prefixes(self.growing.each_ref().map(|it| it.as_ref().map_or_else(Prefix::default, |it| it.written)));
+        let mut outdated = Vec::new();
+        for file in files {
+            let (old, new) = (self.make_way_for(file)?, Prefix::of(&file.content));
+            outdated.extend((old != Some(new)).then_some(file));
+            self.exported.files.insert(file.name.clone(), old.into_iter().chain([new]).map(|it| it.crc).collect());
+        }
+        let record = self.folder.join(EXPORTED_FILE);
+        if Exported::read(&self.folder).is_none() && !record.metadata().is_ok_and(|file| file.len() == 0) {
+            self.keep(&record)?;
+        }
+        replace_file(&record, &self.exported.to_json())?;
+        outdated.into_iter().try_for_each(|file| replace_file(&self.folder.join(&file.name), &file.content))
+    }
+
+    /// Writes files whose content never changes, and so needs no record.
+    fn write_small(&self, files: &[NamedFile]) -> Result<()> {
+        for NamedFile { name, content } in files {
+            let path = self.folder.join(name);
+            if Prefix::read(&path, u64::MAX) != Some(Prefix::of(content)) {
+                self.keep(&path)?;
+                // If the run's folder has gone, it must not be made again.
+                let subfolder = path.parent().filter(|folder| !folder.is_dir());
+                subfolder.map_or(Ok(()), fs::create_dir).map_err(|error| unwritable(&path, error))?;
+                replace_file(&path, content)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves the present file unless it is ours. Returns what is then left at its path.
+    fn make_way_for(&self, NamedFile { name, content }: &NamedFile) -> Result<Option<Prefix>> {
+        let path = self.folder.join(name);
+        let ours = Prefix::read(&path, u64::MAX).filter(|&it| self.exported.is_ours(name, it) || it == Prefix::of(content));
+        if ours.is_none() {
+            self.keep(&path)?;
+        }
+        Ok(ours)
+    }
+
+    fn keep(&self, path: &Path) -> Result<()> {
+        if path.exists() {
+            let _ = self.warnings.send(keep_under_other_name(path)?.1);
+        }
+        Ok(())
     }
 }

@@ -1,28 +1,37 @@
 //! A run's folder while it is being written: the journal, and the files that derive from it.
 
 mod derived;
-mod exports;
+pub mod draft;
+mod exported;
+mod growing_file;
+mod journal_files;
 mod lock;
+mod piped_book;
+mod report_folder;
 mod stored;
 mod writer;
 
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::mem;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
-pub use derived::{ReportFolder, observe, refresh};
-use exports::Exported;
+use derived::Backlog;
+use exported::EXPORTED_FILE;
+use journal_files::{JournalFiles, write_journal};
 pub use lock::is_in_use;
-pub use stored::StoredRun;
-use writer::{Batch, Files, LARGE_BATCH, Writer};
+pub use piped_book::store_piped_book;
+pub use report_folder::ReportFolder;
+pub use stored::{StoredRun, observe, refresh};
+use writer::{Batch, Files, Writer};
 
 use crate::journal::state::{Counted, RunState};
-use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, Header, RECORDS_FILE, Record};
-use crate::plan::Plan;
+use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, FileHash, Header, RECORDS_FILE, Record};
+use crate::plan::parameters::ParameterFormat;
 use crate::report::{self, PlayedTrial};
 use crate::text::{format_utc, unix_millis_now};
 
@@ -35,9 +44,9 @@ pub struct RunFolder {
     details_length: u64,
     /// The details of trials that are not counted yet are kept, which saves reading them back.
     uncounted_details: HashMap<Extent, Details>,
-    exported: Exported,
     batch: Batch,
     writer: Writer,
+    warnings: Receiver<String>,
     refreshed: Option<Instant>,
     /// See [`StoredRun`].
     _replaced_journal: Option<File>,
@@ -50,40 +59,41 @@ impl RunFolder {
         if holds(&RECORDS_FILE) {
             bail!("{shown} already holds a run; continue it with `{}`, or choose another --out", resume_command(path));
         }
-        let growing = [DETAILS_FILE, report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE];
-        match growing.into_iter().chain(report::REFRESHED_FILES).find(holds) {
+        match file_names().find(holds) {
             Some(name) => bail!("{shown} already holds a {name}, which a run would overwrite; choose another --out"),
             None => Ok(()),
         }
     }
 
-    pub fn create(path: &Path, header: &Header) -> Result<Self> {
-        fs::create_dir_all(path).with_context(|| format!("cannot create the folder {}", path.display()))?;
+    /// The folder must exist. The hashes are on the disk with the plan, so that no kill can leave a run without them.
+    pub fn create(path: &Path, header: &Header, hashes: Vec<FileHash>) -> Result<Self> {
         let draft = lock::open_draft(path)?;
         Self::check_vacant(path)?;
-        let (journal, encoder) = write_journal(path, draft, header, || Ok(None))?;
-        Self::start(path, &header.plan, journal, encoder, 0, Exported::default())
+        let mut first_record = Some(Record::Hashes(hashes));
+        let (journal, encoder) = write_journal(path, draft, header, || Ok(first_record.take()))?;
+        Self::start(path, &RunState::new(header), journal, encoder, 0, Backlog::default())
     }
 
     fn start(
         path: &Path,
-        plan: &Plan,
+        state: &RunState,
         journal: File,
         encoder: Encoder,
         details_length: u64,
-        mut exported: Exported,
+        backlog: Backlog,
     ) -> Result<Self> {
-        let writer = Writer::start(Files::open(path, plan, journal, details_length, exported)?)?;
-        let mut batch = Batch::default();
-        exported.add_header(plan, &mut batch)?;
+        let folder = path.to_owned();
+        let (journal, details_length) = JournalFiles::open(&folder, journal, details_length)?;
+        let (sender, warnings) = mpsc::channel();
+        let derived = backlog.catch_up(&folder, state, sender.clone())?;
         Ok(Self {
             path: path.to_owned(),
             encoder,
             details_length,
             uncounted_details: HashMap::new(),
-            exported,
-            batch,
-            writer,
+            batch: Batch::default(),
+            writer: Writer::start(Files { folder, journal, derived, warnings: sender })?,
+            warnings,
             refreshed: None,
             _replaced_journal: None,
         })
@@ -117,51 +127,39 @@ impl RunFolder {
                 None => DetailsReader::open(&self.path)?.read(trial)?,
             };
             let (leg, outcome) = (trial.leg, &trial.outcome);
-            let played = PlayedTrial { plan: &state.plan, pair, leg, outcome, details: &details };
-            self.exported.add(played, &mut self.batch)?;
+            self.batch.additions.add(PlayedTrial { plan: &state.plan, pair, leg, outcome, details: &details })?;
         }
         if self.batch.is_large() { self.writer.write(mem::take(&mut self.batch)) } else { Ok(()) }
     }
 
-    /// Passes all that has gathered to the writer's thread.
-    pub fn commit(&mut self, state: &RunState) -> Result<()> {
+    /// Passes all that has gathered to the writer's thread. Returns the warnings about files since the last call.
+    pub fn commit(&mut self, state: &RunState) -> Result<Vec<String>> {
         let is_stale = self.refreshed.is_none_or(|time| time.elapsed() >= REFRESH_EVERY);
         if is_stale && (self.refreshed.is_none() || !self.batch.records.is_empty()) {
             self.refreshed = Some(Instant::now());
-            self.batch.files.extend(report::refreshed_files(state)?);
-            self.batch.exported = Some(self.exported);
+            self.batch.refreshed_files = report::refreshed_files(state)?;
         }
-        self.writer.write(mem::take(&mut self.batch))
+        self.writer.write(mem::take(&mut self.batch))?;
+        Ok(self.warnings.try_iter().collect())
     }
 
-    /// Returns when everything is on the disk.
-    pub fn close(mut self, state: &RunState) -> Result<()> {
+    /// Returns the last warnings about files when everything is on the disk.
+    pub fn close(mut self, state: &RunState) -> Result<Vec<String>> {
         self.refreshed = None;
-        self.commit(state)?;
-        self.writer.finish()
+        let warnings = self.commit(state)?;
+        self.writer.finish()?;
+        Ok(warnings.into_iter().chain(self.warnings.try_iter()).collect())
     }
 }
 
-/// Fills a locked draft and only then gives it the journal's name, so that any journal can be resumed.
-fn write_journal(
-    folder: &Path,
-    draft: File,
-    header: &Header,
-    mut next_record: impl FnMut() -> Result<Option<Record>>,
-) -> Result<(File, Encoder)> {
-    let failed = || format!("cannot write the journal in {}", folder.display());
-    let (mut encoder, mut lines) = (Encoder::default(), Vec::new());
-    draft.set_len(0).with_context(failed)?;
-    encoder.append(header, &mut lines)?;
-    while let Some(record) = next_record()? {
-        encoder.append(&record, &mut lines)?;
-        if lines.len() > LARGE_BATCH {
-            (&draft).write_all(&mem::take(&mut lines)).with_context(failed)?;
-        }
-    }
-    let written = (&draft).write_all(&lines).and_then(|()| draft.sync_data());
-    written.and_then(|()| fs::rename(lock::draft_path(folder), folder.join(RECORDS_FILE))).with_context(failed)?;
-    Ok((draft, encoder))
+/// The names that a run of any kind may write in its folder.
+pub fn file_names() -> impl Iterator<Item = &'static str> {
+    derived_names().chain([RECORDS_FILE, DETAILS_FILE, EXPORTED_FILE])
+}
+
+fn derived_names() -> impl Iterator<Item = &'static str> {
+    let growing = [report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE];
+    growing.into_iter().chain(report::REFRESHED_FILES).chain(ParameterFormat::ALL.map(ParameterFormat::file_name))
 }
 
 /// Makes a folder under `results/`. Creating it claims its name, even against a run that starts in the same second.

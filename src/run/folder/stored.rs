@@ -1,58 +1,58 @@
-//! Opening a stored run to write to it again, and recovering from a kill.
+//! Opening a stored run, to read it or to write to it again.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
-use super::exports::Exported;
-use super::{RunFolder, lock, write_journal};
+use super::derived::Backlog;
+use super::draft::unwritable;
+use super::journal_files::write_journal;
+use super::{RunFolder, is_in_use, lock};
 use crate::journal::state::{Counted, Replayed, RunState, replay};
-use crate::journal::{DETAILS_FILE, Header, RECORDS_FILE, Reader};
+use crate::journal::{DETAILS_FILE, Header, NEWEST_FORMAT, RECORDS_FILE, Reader, Status};
 
 /// A run that has been locked and read, but not yet changed in any way.
 pub struct StoredRun {
     path: PathBuf,
     journal: File,
     replayed: Replayed,
-    /// What the exported files hold, and the pairs that they lack. It is `None` if they must be written anew.
-    backlog: Option<(Exported, Vec<Counted>)>,
+    backlog: Backlog,
     /// A process that opened the journal before it was replaced must not get the old file's lock.
     replaced_journal: Option<File>,
 }
 
 impl StoredRun {
     pub fn open(path: &Path) -> Result<Self> {
-        let (_, header) = Reader::open(path)?;
+        Reader::open(path)?;
         let journal = lock::open_locked(&path.join(RECORDS_FILE), false)?;
-        let (exported, mut unexported) = (Exported::read(path, &header.plan), Vec::new());
-        let replayed = replay(path, |state, counted| {
-            if exported.is_some_and(|exported| state.trials > exported.games) {
-                unexported.push(counted);
-            }
-            Ok(())
-        })?;
+        let (replayed, backlog) = Backlog::read(path)?;
         let details = path.join(DETAILS_FILE);
         ensure!(
             fs::metadata(&details).map_or(0, |file| file.len()) >= replayed.details_length,
             "{} is missing or shorter than the journal says; restore it from a copy",
             details.display()
         );
-        let backlog = exported.filter(|exported| exported.games <= replayed.state.trials).map(|it| (it, unexported));
         Ok(Self { path: path.to_owned(), journal, replayed, backlog, replaced_journal: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn header(&self) -> &Header {
+        &self.replayed.header
     }
 
     pub fn state(&self) -> &RunState {
         &self.replayed.state
     }
 
-    /// Rewrites a journal whose format cannot hold the records that more play would add.
+    /// Rewrites a journal of an older format, whose readers would misjudge the records that more play adds.
     pub fn upgrade(mut self) -> Result<Self> {
-        let stored = &self.replayed.header;
-        let header = Header::new(stored.plan.clone(), stored.window);
-        if stored.format < header.format {
-            let (mut reader, _) = Reader::open(&self.path)?;
-            let draft = lock::open_draft(&self.path)?;
+        if self.header().format < NEWEST_FORMAT {
+            let (mut reader, header) = Reader::open(&self.path)?;
+            let (draft, header) = (lock::open_draft(&self.path)?, Header { format: NEWEST_FORMAT, ..header });
             let (journal, encoder) = write_journal(&self.path, draft, &header, || reader.next_record())?;
             (self.replayed.records_length, self.replayed.encoder) = (journal.metadata()?.len(), encoder);
             self.replaced_journal = Some(std::mem::replace(&mut self.journal, journal));
@@ -60,18 +60,40 @@ impl StoredRun {
         Ok(self)
     }
 
-    /// Cuts off what a kill left half written, and brings the exported files up to the journal.
+    /// Cuts off the record that a kill left half written, and brings the derived files up to the journal.
     pub fn reopen(self) -> Result<(RunFolder, RunState)> {
         let Self { path, journal, replayed, backlog, replaced_journal } = self;
         let Replayed { state, records_length, details_length, encoder, .. } = replayed;
-        journal.set_len(records_length).with_context(|| format!("cannot write the journal in {}", path.display()))?;
-        let exported = backlog.as_ref().map_or_else(Exported::default, |(exported, _)| *exported);
-        let mut folder = RunFolder::start(&path, &state.plan, journal, encoder, details_length, exported)?;
+        journal.set_len(records_length).map_err(|error| unwritable(&path.join(RECORDS_FILE), error))?;
+        let mut folder = RunFolder::start(&path, &state, journal, encoder, details_length, backlog)?;
         folder._replaced_journal = replaced_journal;
-        match backlog {
-            Some((_, unexported)) => unexported.iter().try_for_each(|counted| folder.export(&state, counted))?,
-            None => drop(replay(&path, |state, counted| folder.export(state, &counted))?),
-        }
         Ok((folder, state))
+    }
+}
+
+/// Reads a run without touching it. A run that was killed never wrote its end, and counts as interrupted.
+pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<RunState> {
+    let was_live = is_in_use(run);
+    let mut state = replay(run, on_counted)?.state;
+    if !was_live && !is_in_use(run) {
+        mark_stopped(&mut state);
+    }
+    Ok(state)
+}
+
+/// Completes the files of a run that nobody is playing. Returns its state, and warnings about its files.
+pub fn refresh(run: &Path) -> Result<(RunState, Vec<String>)> {
+    let stored = StoredRun::open(run)?;
+    let games = stored.backlog.games_beyond(stored.state());
+    ensure!(games == 0, "they hold {games} games more than {RECORDS_FILE}, which was cut short or is an older copy");
+    let (folder, mut state) = stored.reopen()?;
+    mark_stopped(&mut state);
+    let warnings = folder.close(&state)?;
+    Ok((state, warnings))
+}
+
+fn mark_stopped(state: &mut RunState) {
+    if state.status == Status::Running {
+        state.status = Status::Interrupted;
     }
 }

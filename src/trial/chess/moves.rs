@@ -7,7 +7,7 @@ use shakmaty::{ByColor, Color, Position};
 use super::SharedSetup;
 use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, Evidence, Reply, UciError};
-use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, Ply, Referee, ScoreSheet, Termination, Usage};
+use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, History, Ply, Referee, ScoreSheet, Termination, Usage};
 use crate::plan::Stage;
 use crate::platform::{BatchScheduling, CoreSet};
 use crate::text::unix_millis_now;
@@ -55,6 +55,7 @@ pub struct LiveGame<'a> {
     adjudicator: Adjudicator<'a>,
     clocks: ByColor<Clock>,
     watchdogs: ByColor<Duration>,
+    histories: ByColor<History>,
     usage: ByColor<Usage>,
     has_garbled_scores: ByColor<bool>,
     opening: String,
@@ -87,6 +88,7 @@ impl<'a> LiveGame<'a> {
             adjudicator: Adjudicator::new(&setup.adjudication),
             clocks: ByColor::new_with(|color| Clock::new(limits[color], margin(color))),
             watchdogs: limits.map(|limit| setup.watchdog.map_or(limit.default_watchdog(), |wait| wait.0)),
+            histories: ByColor::new_with(|color| setup.engine(players[color]).history_at(limits[color])),
             usage: ByColor::default(),
             has_garbled_scores: ByColor::default(),
             sheet,
@@ -123,8 +125,8 @@ impl<'a> LiveGame<'a> {
         let allowance = self.clocks[turn].allowance();
         let timeout = allowance.map_or(self.watchdogs[turn], |allowance| allowance + OVERRUN_MEASURED);
         let output = self.shared.setup.keeps_output.then(|| self.sheet.output.push_mut(Vec::new()));
-        let history = self.shared.setup.engine(self.players[turn]).history;
-        let reply = engine.search(self.referee.command_with(history, &mut self.position), &self.go, timeout, output);
+        let position = self.referee.command_with(self.histories[turn], &mut self.position);
+        let reply = engine.search(position, &self.go, timeout, output);
         let elapsed = match &reply {
             Ok(reply) => reply.elapsed,
             Err(UciError::TimedOut) => timeout,

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::chess::uci::{Evidence, Interrupt};
 use crate::plan::ObjectiveSetup;
-use crate::platform::{Child, Exit};
+use crate::platform::{Child, Exit, Stopwatch};
 use crate::text::excerpt;
 use crate::trial::is_shutting_down;
 use crate::tuner::Parameter;
@@ -48,7 +48,7 @@ pub fn evaluate(
     let mut child = Child::spawn(command).with_context(cannot_start)?;
     child.close_stdin();
     let mut output = Vec::new();
-    let exit = await_exit(&mut child, &mut output, Instant::now() + setup.timeout.0, interrupt)?;
+    let exit = await_exit(&mut child, &mut output, setup.timeout.0, interrupt)?;
     if is_shutting_down(exit, interrupt) {
         return Ok(None);
     }
@@ -70,11 +70,12 @@ pub fn evaluate(
 fn await_exit(
     child: &mut Child,
     output: &mut Vec<u8>,
-    deadline: Instant,
+    timeout: Duration,
     interrupt: &Interrupt,
 ) -> Result<Option<Exit>> {
     let (mut chunk, mut exit) = ([0; 64 * 1024], None);
-    while Instant::now() < deadline && !interrupt.is_raised() {
+    let stopwatch = Stopwatch::start();
+    while stopwatch.elapsed() < timeout && !interrupt.is_raised() {
         match child.read(&mut chunk) {
             Ok(length @ 1..) => {
                 output.extend_from_slice(&chunk[..length]);

@@ -4,16 +4,16 @@ mod command;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 pub use command::{Failure, arguments, evaluate};
 
-use super::{Events, Layout, Played, Pool, Table, Task};
+use super::{Events, InputWatch, Layout, Played, Pool, Table, Task};
 use crate::chess::uci::Interrupt;
 use crate::journal::{Details, Evaluation, TrialOutcome};
-use crate::plan::{ObjectiveSetup, Plan};
-use crate::platform::reserve_descriptors;
+use crate::plan::{InputRole, ObjectiveSetup, Plan};
+use crate::platform::{Stopwatch, reserve_descriptors};
 use crate::tuner::Parameter;
 
 /// A search without bounds may meet thousands of failures. All are recorded, but only the first of a session in full.
@@ -24,25 +24,32 @@ struct ObjectiveTable {
     setup: ObjectiveSetup,
     parameters: Arc<[Parameter]>,
     failures: Arc<AtomicUsize>,
+    watch: Arc<InputWatch>,
     interrupt: Interrupt,
 }
 
-pub fn open(plan: &Plan, setup: &ObjectiveSetup, events: &Events) -> Result<Pool> {
+pub fn open(plan: &Plan, setup: &ObjectiveSetup, watch: Arc<InputWatch>, events: &Events) -> Result<Pool> {
     reserve_descriptors(plan.tables(), 0)?;
     let (setup, parameters) = (setup.clone(), plan.parameters().into());
-    let table = ObjectiveTable { setup, parameters, failures: Arc::default(), interrupt: Interrupt::default() };
+    let table = ObjectiveTable { setup, parameters, failures: Arc::default(), watch, interrupt: Interrupt::default() };
     Pool::start(Layout::of(plan), events, move |_, interrupt| ObjectiveTable { interrupt, ..table.clone() })
 }
 
 impl Table for ObjectiveTable {
+    /// The noise may be that of a time that the command measures.
+    fn is_timed(&self, _: &Task) -> bool {
+        self.setup.is_noisy
+    }
+
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
         if let Some(&value) = self.setup.probes.get(task.pair.game_number(task.leg) as usize - 1) {
             return Ok(Some(self.record(Ok(value), Duration::ZERO)));
         }
         let values = task.pair.values(task.leg).context("the pair lacks values")?;
-        let began = Instant::now();
-        let outcome = evaluate(&self.setup, &arguments(&self.parameters, values), &self.interrupt)?;
-        Ok(outcome.map(|outcome| self.record(outcome, began.elapsed())))
+        let began = Stopwatch::start();
+        let outcome = evaluate(&self.setup, &arguments(&self.parameters, values), &self.interrupt);
+        self.watch.check(InputRole::Objective)?;
+        Ok(outcome?.map(|outcome| self.record(outcome, began.elapsed())))
     }
 }
 

@@ -4,8 +4,7 @@
 //! `timeout` as an incident, so no message of ours has either.
 
 use std::cell::Cell;
-use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -15,12 +14,12 @@ use super::files;
 use crate::chess::uci::{Direction, Traffic, TrafficHook};
 use crate::cli::drop_in::grammar::{LogLevel, MatchRequest, Tool};
 use crate::cli::terminal;
-use crate::run::open_traffic_log;
+use crate::run::{LogFile, traffic_log};
 
 #[derive(Default)]
 pub struct Console {
     tool: Tool,
-    log: Option<(File, LogLevel)>,
+    log: Option<(Arc<LogFile>, LogLevel)>,
     is_strict: bool,
     has_warned: Cell<bool>,
 }
@@ -33,7 +32,11 @@ impl Console {
     pub fn configure(&mut self, MatchRequest { log, reporting, .. }: &MatchRequest) -> Result<()> {
         self.is_strict = reporting.is_strict;
         if let Some(path) = &log.file.path {
-            self.log = Some((files::open(path, log.file.overwrites)?, log.level));
+            if log.file.overwrites {
+                files::make_empty(path)?;
+            }
+            let warn = |text: &str| terminal::note(&format!("Warning: {}", ascii(text)));
+            self.log = Some((Arc::new(LogFile::open(path, warn)?), log.level));
         }
         Ok(())
     }
@@ -82,26 +85,25 @@ impl Console {
             let (hour, minute, second, micros) = time::UtcDateTime::now().as_hms_micro();
             let time = format!("{hour:02}:{minute:02}:{second:02}.{micros:06}");
             let text: String = lines.lines().flat_map(|line| ["[", &time, "] ", line, "\n"]).collect();
-            // A log that cannot be written is no reason to lose a game.
-            let _ = (&*file).write_all(text.as_bytes());
+            file.append(&text);
         }
     }
 
     /// Returns the hook that sees the engines' traffic, for `-log engine=true` and `-debug`.
-    pub fn traffic_hook(&self, MatchRequest { log, reporting, .. }: &MatchRequest) -> Result<Option<TrafficHook>> {
-        let logged = log.file.path.as_deref().filter(|_| log.has_traffic).map(open_traffic_log).transpose()?;
+    pub fn traffic_hook(&self, MatchRequest { log, reporting, .. }: &MatchRequest) -> Option<TrafficHook> {
+        let logged = self.log.as_ref().filter(|_| log.has_traffic).map(|(file, _)| traffic_log(file.clone()));
         if !reporting.shows_traffic {
-            return Ok(logged);
+            return logged;
         }
         let began = Instant::now();
-        Ok(Some(Arc::new(move |traffic: &Traffic| {
+        Some(Arc::new(move |traffic: &Traffic| {
             logged.iter().for_each(|log| log(traffic));
             let millis = traffic.time.saturating_duration_since(began).as_millis();
             let arrow = if traffic.direction == Direction::ToEngine { '>' } else { '<' };
             let prefix = format!("{millis} {arrow}{}({})", traffic.engine, traffic.table);
             let lines = String::from_utf8_lossy(traffic.lines);
             terminal::print(&lines.lines().map(|line| format!("{prefix}: {}\n", ascii(line))).collect::<String>());
-        })))
+        }))
     }
 }
 

@@ -9,4 +9,5 @@ mod search;
 mod standings;
 
 pub use console::Console;
+pub use files::check_files;
 pub use observer::MatchObserver;

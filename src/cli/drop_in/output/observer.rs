@@ -8,12 +8,12 @@ use anyhow::{Context, Result, bail};
 
 use super::files::GameFile;
 use super::{Console, game_checks, pgn};
-use crate::chess::{GameResult, Side, Termination};
+use crate::chess::{Side, Termination};
 use crate::cli::drop_in::grammar::Tool;
 use crate::cli::drop_in::prepare::PreparedMatch;
 use crate::cli::drop_in::saved_match::{self, SavedMatch};
-use crate::journal::Status;
 use crate::journal::state::{Counted, RunState};
+use crate::journal::{Status, TrialOutcome};
 use crate::plan::contest::{Pair, Tournament};
 use crate::report::{PlayedGame, PlayedTrial, shell_command};
 use crate::run::Observer;
@@ -74,11 +74,10 @@ impl<'a> MatchObserver<'a> {
             began: Instant::now(),
         };
         for in_flight in state.in_flight() {
-            let trials = in_flight.trials.iter().flatten();
-            for (leg, result) in trials.filter_map(|trial| Some((trial.leg, trial.outcome.game_result()?))) {
-                observer.add_result(&in_flight.pair, leg, result);
-            }
+            in_flight.trials.iter().flatten().for_each(|trial| observer.add_result(&in_flight.pair, trial.leg, &trial.outcome));
         }
+        let kept = observer.save_to.as_deref().map(SavedMatch::make_way).transpose()?.flatten();
+        kept.iter().for_each(|warning| console.notice(warning));
         Ok(observer)
     }
 
@@ -116,15 +115,21 @@ impl<'a> MatchObserver<'a> {
             self.reported_games = None;
         }
         self.report_standings(state);
+        let repeats = state.stages[0].repeated_games();
+        if repeats > 0 {
+            self.console.notice(&format!(
+                "{repeats} games only repeat earlier ones, so the Elo and the LLR leave them out; use a larger book"
+            ));
+        }
         let verdict = state.contest.tournament().and_then(Tournament::outcome);
-        if let Some(line) = verdict.and_then(|verdict| self.prepared.verdict_line(verdict)) {
+        if let Some(line) = verdict.and_then(|verdict| self.prepared.verdict_line(verdict, repeats > 0)) {
             self.console.print(&line);
         }
     }
 
     fn report_standings(&mut self, state: &RunState) {
         if self.reported_games.replace(state.trials) != Some(state.trials) {
-            self.console.print(&self.prepared.standings(&state.stages[0].crosstable));
+            self.console.print(&self.prepared.standings(&state.stages[0]));
         }
     }
 
@@ -141,10 +146,12 @@ impl<'a> MatchObserver<'a> {
         }
     }
 
-    fn add_result(&mut self, pair: &Pair, leg: usize, result: GameResult) {
+    fn add_result(&mut self, pair: &Pair, leg: usize, outcome: &TrialOutcome) {
+        let Some(result) = outcome.game_result() else { return };
         self.finished.add_game(pair.players[0], pair.players[1], Pair::outcome(leg, result));
         self.finished_games += 1;
-        self.saved.set_result(pair.game_number(leg), result);
+        let hash = outcome.game_hash().filter(|_| self.prepared.request.sprt.is_some());
+        self.saved.set_result(pair.game_number(leg), result, hash);
         self.has_unsaved_games = true;
     }
 
@@ -208,7 +215,7 @@ impl Observer for MatchObserver<'_> {
         if let Some(file) = &mut self.epd {
             file.append(pgn::epd(&ended, prepared).as_bytes())?;
         }
-        self.add_result(&task.pair, task.leg, played.game.result);
+        self.add_result(&task.pair, task.leg, outcome);
         self.count_fault(&played);
         let (number, reason) = (played.trial.number(), pgn::reason(&played, request));
         text += &format!("Finished game {number} ({}): {} {{{reason}}}\n", self.players(task), played.game.result);
@@ -237,5 +244,9 @@ impl Observer for MatchObserver<'_> {
 
     fn warn(&mut self, warning: &str) {
         self.console.warn(warning);
+    }
+
+    fn advise(&mut self, advice: &str) {
+        self.console.notice(advice);
     }
 }

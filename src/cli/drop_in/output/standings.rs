@@ -5,6 +5,7 @@ use std::fmt::{self, Write};
 use crate::chess::Limit;
 use crate::cli::drop_in::grammar::Tool;
 use crate::cli::drop_in::prepare::PreparedMatch;
+use crate::journal::state::Standings;
 use crate::stats::{Counts, Crosstable, Estimate, Sprt, Tally, Verdict, Wdl};
 
 const SEPARATOR: &str = "--------------------------------------------------\n";
@@ -32,9 +33,9 @@ impl fmt::Display for CFloat {
 }
 
 impl EloFigures {
-    fn of(tally: Tally) -> Self {
+    fn of(tally: Tally, evidence: Tally) -> Self {
         let (counts, score) = (tally.counts(), tally.games.score().unwrap_or(f64::NAN));
-        let Estimate { elo, elo_error, nelo, nelo_error, los, .. } = Estimate::of(counts);
+        let Estimate { elo, elo_error, nelo, nelo_error, los, .. } = Estimate::of(evidence.counts());
         // Where all samples are alike, a lead is infinitely many deviations.
         let infinite_lead = (score - 0.5) * f64::INFINITY;
         let is_exact = elo.is_some() && nelo.is_none();
@@ -58,25 +59,27 @@ impl PreparedMatch {
         format!("Score of {first} vs {second}: {wins} - {losses} - {draws}  [{score:.3}] {total}\n")
     }
 
-    pub fn standings(&self, table: &Crosstable) -> String {
-        let (format, tally) = (self.request.reporting.format, table.tally(0, 1));
+    /// The counts are of all games, as callers add them up. Estimates leave out games that only repeat earlier ones.
+    pub fn standings(&self, standings: &Standings) -> String {
+        let (format, table, evidence) = (self.request.reporting.format, &standings.crosstable, standings.evidence(0, 1));
         let body = match (table.players(), format) {
-            (2, Tool::Fastchess) => self.head_to_head(tally),
+            (2, Tool::Fastchess) => self.head_to_head(table.tally(0, 1), evidence),
             (2, Tool::Cutechess) => {
-                let EloFigures { elo, elo_error, los, draws, .. } = EloFigures::of(tally);
+                let EloFigures { elo, elo_error, los, draws, .. } = EloFigures::of(table.tally(0, 1), evidence);
                 let n = if self.request.tool == Tool::Cutechess { 1 } else { 2 };
                 format!("Elo difference: {elo:.n$} +/- {elo_error:.n$}, LOS: {los:.n$} %, DrawRatio: {draws:.n$} %\n")
             }
-            _ => self.ranking(table),
+            _ => self.ranking(table, &standings.all_evidence()),
         };
-        let test = self.request.sprt.map(|sprt| self.test_line(sprt, tally.counts())).unwrap_or_default();
+        let test = self.request.sprt.map(|sprt| self.test_line(sprt, evidence.counts())).unwrap_or_default();
         if format == Tool::Fastchess { [SEPARATOR, &body, &test, SEPARATOR].concat() } else { body + &test }
     }
 
     /// Returns the line that closes a test, if the tool prints one.
-    pub fn verdict_line(&self, verdict: Verdict) -> Option<String> {
+    pub fn verdict_line(&self, verdict: Verdict, has_repeats: bool) -> Option<String> {
         let bounds = bounds(self.request.sprt?);
         match (verdict, self.request.tool, self.request.reporting.format) {
+            (Verdict::Undecided, ..) if has_repeats => Some(format!("SPRT ({bounds}) inconclusive - out of openings\n")),
             (Verdict::Undecided, ..) => Some(format!("SPRT ({bounds}) inconclusive - out of games\n")),
             (_, _, Tool::Fastchess) => Some(format!("SPRT ({bounds}) completed - {verdict} was accepted\n")),
             (_, Tool::Fastchess, Tool::Cutechess) => Some("Tournament finished\n".to_owned()),
@@ -88,8 +91,8 @@ impl PreparedMatch {
         &self.setup.engines[player].name
     }
 
-    fn head_to_head(&self, tally: Tally) -> String {
-        let EloFigures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = EloFigures::of(tally);
+    fn head_to_head(&self, tally: Tally, evidence: Tally) -> String {
+        let EloFigures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = EloFigures::of(tally, evidence);
         let (games @ Wdl { wins, draws, losses }, pairs) = (tally.games, tally.pairs);
         let (mut pairs_ratio, mut pairs_line) = (String::new(), String::new());
         if let Counts::Pairs(cells @ [lost, behind, _, ahead, won]) = tally.counts() {
@@ -131,9 +134,9 @@ impl PreparedMatch {
         format!("{limit}, {}, {}{book}", option("Threads", "t"), option("Hash", "MB"))
     }
 
-    fn ranking(&self, table: &Crosstable) -> String {
+    fn ranking(&self, table: &Crosstable, evidence: &Crosstable) -> String {
         let mut rows: Vec<_> =
-            (0..table.players()).map(|player| (player, EloFigures::of(table.total(player)))).collect();
+            (0..table.players()).map(|player| (player, EloFigures::of(table.total(player), evidence.total(player)))).collect();
         let rank_by = |figures: &EloFigures| if figures.elo.0.is_nan() { f64::NEG_INFINITY } else { figures.elo.0 };
         rows.sort_by(|(_, one), (_, other)| rank_by(other).total_cmp(&rank_by(one)));
         let width = rows.iter().map(|&(player, _)| self.name(player).len()).fold(MIN_NAME_WIDTH, usize::max);

@@ -1,11 +1,15 @@
 //! A tune: the tuner's pairs, then a verification of its result against the start, within one budget.
 
+mod extension;
 mod faults;
+mod openings;
 mod resumable;
 
+pub use self::extension::Extension;
 use self::faults::{Control, FaultWatch};
+use self::openings::Openings;
 use self::resumable::ResumableTuner;
-use super::{Contest, Counting, Milestone, Pair, Place, Settings, TrialResult};
+use super::{Contest, Counting, Evidence, Milestone, Pair, Place, Settings, TrialResult};
 use crate::plan::{Plan, Stage, StageKind, TunePlan};
 use crate::tuner::{Findings, Values};
 
@@ -21,11 +25,12 @@ pub struct Tuning {
     /// How many of the first pairs are the pre-flight's evaluations of an objective's start.
     probes: u64,
     budget: u64,
-    /// The verification's share of the budget, where the user has fixed it.
+    is_by_time: bool,
+    /// The size that the plan gives the verification.
+    asked_verification: Option<u64>,
+    /// The verification's size, where the plan or an extension has fixed it.
     fixed_verification: Option<u64>,
-    openings: u64,
-    /// How many openings at the end of the book are left to the verification.
-    reserved_openings: u64,
+    openings: Openings,
     /// The stages that have begun. A finished tune that is extended has more than two.
     stages: Vec<Stage>,
     issued: u64,
@@ -35,6 +40,14 @@ pub struct Tuning {
     verification_end: u64,
     /// The findings with which tuning ended. Their best values are being verified.
     result: Option<Findings>,
+    earlier: Vec<EarlierVerification>,
+}
+
+/// A verification that more tuning, or one at another limit, has followed.
+pub struct EarlierVerification {
+    pub stage: Stage,
+    pub values: Values,
+    pairs: u64,
 }
 
 impl Tuning {
@@ -42,9 +55,8 @@ impl Tuning {
         let budget = tune.games.unwrap_or(PROVISIONAL_GAMES + tune.verify.unwrap_or(0)) / 2;
         let fixed_verification = tune.verify.map(|games| games / 2);
         let verification = fixed_verification.unwrap_or(budget / 10).min(budget);
-        let openings = tune.openings.max(1);
         // A budget by time may turn out far larger than the provisional one.
-        let wanted = if tune.games.is_some() { verification } else { fixed_verification.unwrap_or(openings / 10) };
+        let wanted = if tune.games.is_some() { verification } else { fixed_verification.unwrap_or(tune.openings / 10) };
         Self {
             tuner: ResumableTuner::new(plan, tune, budget - verification, window),
             faults: FaultWatch::new(plan.fault_limit),
@@ -52,15 +64,17 @@ impl Tuning {
             reference: tune.reference.as_ref().map(|reference| reference.values.clone()),
             probes: plan.objective().map_or(0, |setup| setup.probes.len() as u64 / 2),
             budget,
+            is_by_time: tune.games.is_none(),
+            asked_verification: fixed_verification,
             fixed_verification,
-            openings,
-            reserved_openings: if wanted <= openings / 2 { wanted } else { 0 },
+            openings: Openings::new(tune.openings, wanted),
             stages: vec![Stage { index: 0, kind: StageKind::Tuning }],
             issued: 0,
             counted: 0,
             tuning_end: budget - verification,
             verification_end: budget,
             result: None,
+            earlier: Vec::new(),
         }
     }
 
@@ -77,6 +91,33 @@ impl Tuning {
         if self.broken_player().is_none() {
             self.faults.reset();
         }
+    }
+
+    /// Ends the verification. The pairs that it has in flight are void.
+    fn leave_verification(&mut self, next: StageKind) {
+        let pairs = self.counted.saturating_sub(self.tuning_end);
+        let values = self.findings().best;
+        self.earlier.push(EarlierVerification { stage: self.stage(), values, pairs });
+        self.stages.push(Stage { index: self.stages.len(), kind: next });
+        self.issued = self.counted;
+    }
+
+    fn return_to_tuning(&mut self) {
+        self.leave_verification(StageKind::Tuning);
+        self.result = None;
+    }
+
+    fn verify_anew(&mut self) {
+        self.leave_verification(StageKind::Verification);
+        self.tuning_end = self.issued;
+    }
+
+    pub fn earlier_verifications(&self) -> &[EarlierVerification] {
+        &self.earlier
+    }
+
+    fn earlier_verification_pairs(&self) -> u64 {
+        self.earlier.iter().map(|verification| verification.pairs).sum()
     }
 
     /// Divides a new budget between the two stages. The tuner is always left a pair to end its last generation with.
@@ -121,7 +162,7 @@ impl Tuning {
     }
 
     pub fn has_reused_openings(&self) -> bool {
-        self.counted > if self.is_verifying() { self.openings } else { self.openings - self.reserved_openings }
+        self.openings.has_wrapped(self.counted, self.is_verifying())
     }
 
     pub fn is_verifying(&self) -> bool {
@@ -131,7 +172,7 @@ impl Tuning {
 
 impl Contest for Tuning {
     fn next(&self, place: Place) -> Option<Pair> {
-        let in_tuning_part = self.issued % (self.openings - self.reserved_openings);
+        let in_tuning_part = self.openings.for_tuning(self.issued);
         let is_control =
             self.issued < self.probes || (self.faults.control == Control::Due && self.issued + 1 < self.tuning_end);
         let mut players = [0, 1];
@@ -141,7 +182,7 @@ impl Contest for Tuning {
                 let earlier = self.issued - self.tuning_end;
                 let reference = self.reference.as_ref().filter(|_| earlier % 2 == 1);
                 players[1] += usize::from(reference.is_some());
-                let from_the_end = self.openings - 1 - earlier % self.openings;
+                let from_the_end = self.openings.for_verification(self.earlier_verification_pairs() + earlier);
                 (Settings::Fixed([best.clone(), reference.unwrap_or(&self.start).clone()]), from_the_end)
             }
             None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
@@ -152,6 +193,9 @@ impl Contest for Tuning {
 
     fn issue(&mut self, pair: &Pair) {
         self.issued += 1;
+        if !self.is_verifying() {
+            self.openings.note_tuned_on(pair.opening);
+        }
         if let Some(Settings::Proposed(values)) = &pair.settings {
             self.tuner.issue(values);
         } else if !self.is_verifying() {
@@ -160,7 +204,7 @@ impl Contest for Tuning {
         }
     }
 
-    fn count(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
+    fn count(&mut self, pair: &Pair, results: &[TrialResult], _: Evidence, counting: Counting) -> Option<Milestone> {
         self.counted += 1;
         self.faults.count(pair, results);
         if pair.is_proposed() { self.tuner.count(pair, results, counting) } else { None }
@@ -170,15 +214,14 @@ impl Contest for Tuning {
         Some(2 * self.budget)
     }
 
-    /// Goes back to tuning if the verification has begun. Its games so far are spent, and a new one follows.
+    /// Only the first release recorded this for a tune, and let a small extension shrink the verification. Later ones
+    /// record an [`Extension`].
     fn raise_budget(&mut self, games: u64) {
         let budget = games / 2;
         if !self.is_verifying() {
             self.divide_budget(budget);
         } else if budget > self.counted {
-            self.result = None;
-            self.stages.push(Stage { index: self.stages.len(), kind: StageKind::Tuning });
-            self.issued = self.counted;
+            self.return_to_tuning();
             // A small extension goes half to tuning, where the verification's usual share would take it all.
             let half_way = self.issued + (budget - self.issued).div_ceil(2);
             self.tuning_end = half_way;

@@ -68,7 +68,7 @@ impl ResumableTuner {
         let ended = self.tell(pair, results);
         let milestone = match counting {
             Counting::Replay(recorded) => recorded,
-            Counting::Live(_) => ended.map(|findings| {
+            Counting::Live => ended.map(|findings| {
                 let findings = Findings { generations: self.recorded.generations + 1, ..self.in_whole_run(findings) };
                 Milestone::Generation(Generation { pairs: self.counted, findings })
             }),

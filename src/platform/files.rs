@@ -1,0 +1,59 @@
+//! Telling whether a file has changed without reading it.
+
+use std::fs::{self, File, Metadata};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::{Path, PathBuf};
+use std::{io, process};
+
+/// A file that is replaced or written to gets another stamp.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FileStamp {
+    device_and_inode: (u64, u64),
+    length: u64,
+    modified: (i64, i64),
+    /// Unlike the time of modification, no program can set this. A rename or a `chmod` changes it too.
+    status_changed: (i64, i64),
+}
+
+impl FileStamp {
+    pub fn at(path: &Path) -> io::Result<Self> {
+        fs::metadata(path).map(Self::new)
+    }
+
+    pub fn of(file: &File) -> io::Result<Self> {
+        file.metadata().map(Self::new)
+    }
+
+    fn new(file: Metadata) -> Self {
+        Self {
+            device_and_inode: (file.dev(), file.ino()),
+            length: file.len(),
+            modified: (file.mtime(), file.mtime_nsec()),
+            status_changed: (file.ctime(), file.ctime_nsec()),
+        }
+    }
+
+    pub fn is_same_file(self, other: Self) -> bool {
+        self.device_and_inode == other.device_and_inode
+    }
+
+    /// Whether both are of one file, to which nobody has written in between.
+    pub fn is_unmodified(self, other: Self) -> bool {
+        self == Self { status_changed: self.status_changed, ..other }
+    }
+}
+
+/// Whether two paths lead to one file that exists.
+pub fn is_same_file(one: &Path, other: &Path) -> bool {
+    FileStamp::at(one).is_ok_and(|one| FileStamp::at(other).is_ok_and(|other| one.is_same_file(other)))
+}
+
+/// A path that starts an open program even after its file was replaced or deleted. A script has none, since it could
+/// not find the files beside it.
+pub fn path_of_open_program(program: &File) -> Option<PathBuf> {
+    let mut head = [0; 4];
+    program.read_exact_at(&mut head, 0).ok()?;
+    let path = PathBuf::from(format!("/proc/{}/fd/{}", process::id(), program.as_raw_fd()));
+    (&head == b"\x7fELF" && path.exists()).then_some(path)
+}

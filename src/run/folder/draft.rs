@@ -1,0 +1,76 @@
+//! Writing a file whole or not at all, and saving what is in its way. Every command writes its files through this.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result};
+use tempfile::{Builder, NamedTempFile, TempDir};
+
+/// The names of our unfinished files and folders begin with this.
+const DRAFT_PREFIX: &str = ".highlander-draft-";
+
+/// Output could not be written. Unlike other errors, this is no fault of a command's input.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write {}: {cause}{}", path.display(), if self.is_full() { "; make room on the disk" } else { "" })]
+pub struct WriteError {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl WriteError {
+    pub fn is_full(&self) -> bool {
+        matches!(self.cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
+    }
+}
+
+pub fn unwritable(path: &Path, cause: io::Error) -> Error {
+    WriteError { path: path.to_owned(), cause }.into()
+}
+
+/// Returns an empty file in the folder of `path`. Dropping it deletes it.
+pub fn draft_beside(path: &Path) -> io::Result<NamedTempFile> {
+    // `create_new` gives the user's usual permissions, whereas a temporary file would be private.
+    Builder::new().prefix(DRAFT_PREFIX).make_in(path.parent().unwrap_or(Path::new("")), |it| File::create_new(it))
+}
+
+pub(super) fn draft_folder_in(folder: &Path) -> io::Result<TempDir> {
+    Builder::new().prefix(DRAFT_PREFIX).tempdir_in(folder)
+}
+
+fn filled_draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    let draft = draft_beside(path)?;
+    draft.as_file().write_all(content).map(|()| draft)
+}
+
+/// Fails if the file exists.
+pub fn create_file(path: &Path, content: &[u8]) -> Result<()> {
+    let written = filled_draft(path, content).and_then(|draft| Ok(draft.persist_noclobber(path)?));
+    written.map(drop).map_err(|error| unwritable(path, error))
+}
+
+/// A reader sees the old content or the new, never a part. The caller must know that the old content is ours.
+pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
+    let written = filled_draft(path, content).and_then(|draft| Ok(draft.persist(path)?));
+    written.map(drop).map_err(|error| unwritable(path, error))
+}
+
+/// Renames `games.csv` to the first free name of `games.kept-1.csv`, `games.kept-2.csv` and so on. Returns that path,
+/// and a warning that says so.
+pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {
+    let extension = path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
+    let mut names = (1u64..).map(|number| path.with_extension(format!("kept-{number}{extension}")));
+    let kept = names.find(|name| !name.exists() && !name.is_symlink()).expect("some number is free");
+    fs::rename(path, &kept).map_err(|error| unwritable(path, error))?;
+    let warning = format!("{} differs from what would be written there, so it is kept as {}", path.display(), kept.display());
+    Ok((kept, warning))
+}
+
+/// Deletes the unfinished files that a killed process left in a folder, which the caller must have locked.
+pub(super) fn remove_drafts(folder: &Path) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    for draft in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(DRAFT_PREFIX)) {
+        // One that stays does no harm.
+        let _ = fs::remove_file(draft.path());
+    }
+}

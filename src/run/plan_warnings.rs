@@ -1,0 +1,80 @@
+//! What can be said against a plan before its first game.
+
+use std::path::Path;
+
+use crate::plan::{ChessSetup, EngineSpec, Goal, InputRole, Plan, Program, named_path};
+use crate::platform::is_same_file;
+use crate::trial::{InputWatch, hash_file};
+
+/// Warns if the run is expected to need more openings than its book has. `games` is the budget.
+pub fn short_book(plan: &Plan, games: Option<u64>, openings: u64) -> Option<String> {
+    plan.chess()?.book.as_ref()?;
+    let (needed, per_opening, length) = match &plan.goal {
+        Goal::Tournament(goal) if !goal.tests.is_empty() => {
+            let expected = goal.tests.iter().map(|test| test.longest_expected_games()).max()?;
+            (expected.min(games.unwrap_or(u64::MAX)), goal.schedule.games_per_opening, "this test may need")
+        }
+        // The callers of the drop-in play in batches, and its tools do not warn of this.
+        Goal::Tournament(_) if plan.chess()?.keeps_output => return None,
+        Goal::Tournament(goal) => (games?, goal.schedule.games_per_opening, "each pairing plays"),
+        Goal::Tune(tune) => (tune.games.and(games)?, 2, "this tune plays"),
+    };
+    let lasts = openings.saturating_mul(per_opening);
+    (needed > lasts).then(|| {
+        format!(
+            "the book is too short: it lasts {lasts} games and {length} {needed}; \
+             games that only repeat earlier ones are no evidence, so use a larger book"
+        )
+    })
+}
+
+/// Warns if a test's two engines are the same in every respect, as when a patch was not built.
+pub fn test_of_nothing(plan: &Plan, watch: &InputWatch) -> Option<String> {
+    let (Goal::Tournament(goal), Some(setup)) = (&plan.goal, plan.chess()) else { return None };
+    let [one, other] = setup.engines.as_slice() else { return None };
+    let are_same = !goal.tests.is_empty() && have_same_conditions(setup, watch) && {
+        match (&one.program, &other.program) {
+            (Program::Path(one), Program::Path(other)) => have_same_content(watch, one, other),
+            (one, other) => one == other,
+        }
+    };
+    are_same.then(|| {
+        format!(
+            "`{}` and `{}` are the same program, with the same options and limit, so there is no difference to find; \
+             was the patch built?",
+            one.name, other.name
+        )
+    })
+}
+
+/// Two words are the same too if they name files with the same content.
+fn have_same_conditions(setup: &ChessSetup, watch: &InputWatch) -> bool {
+    let [one, other] = [0, 1].map(|index| setup.engine(index));
+    let file = |index: usize, word: &str| {
+        let mut inputs = watch.inputs().iter().filter(|input| input.role == InputRole::EngineFile(index));
+        inputs.find(|input| input.name == named_path(word))?.path.as_deref()
+    };
+    let is_same_word = |(one, other): (&String, &String)| match file(0, one).zip(file(1, other)) {
+        Some((one, other)) => have_same_content(watch, one, other),
+        None => one == other,
+    };
+    let [words, other_words] = [one, other].map(words_of);
+    let limits: Vec<_> = setup.all_limits().collect();
+    limits.chunks(2).all(|stage| stage[0] == stage[1])
+        && words.len() == other_words.len()
+        && words.into_iter().zip(other_words).all(is_same_word)
+}
+
+/// The arguments, the first lines, and the options' names and values in the order of the names.
+fn words_of(engine: &EngineSpec) -> Vec<&String> {
+    let mut settings: Vec<_> = engine.settings.iter().collect();
+    settings.sort_by_key(|setting| &setting.name);
+    let settings = settings.into_iter().flat_map(|setting| [&setting.name].into_iter().chain(&setting.value));
+    engine.args.iter().chain(&engine.init_lines).chain(settings).collect()
+}
+
+fn have_same_content(watch: &InputWatch, one: &Path, other: &Path) -> bool {
+    let length = |path: &Path| path.metadata().map(|file| file.len()).ok();
+    let hash = |path| watch.sha256(path).map(String::from).or_else(|| hash_file(path).ok());
+    is_same_file(one, other) || (length(one) == length(other) && hash(one).is_some_and(|it| Some(it) == hash(other)))
+}
