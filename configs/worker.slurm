@@ -3,7 +3,7 @@
 #
 #   sbatch --array=1-20 configs/worker.slurm nats://HOST:4222 --credentials worker.login --allow engines/
 #
-# All arguments after the URL go to `highlander worker`.
+# All arguments after the URL go to `highlander worker`, which fills the CPUs that its task was given.
 #
 #SBATCH --job-name=highlander
 #SBATCH --ntasks=1
@@ -19,4 +19,4 @@ url=${1:?give the URL of the NATS server, such as nats://HOST:4222}
 shift
 
 # With exec, Slurm's SIGTERM reaches the worker, which hands its games back. It frees the allocation when no run is left.
-exec highlander worker --cluster "$url" --idle-exit 10m "$@"
+exec highlander worker --cluster "$url" --idle-exit 10m ${SLURM_CPUS_PER_TASK:+--cores "$SLURM_CPUS_PER_TASK"} "$@"

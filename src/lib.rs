@@ -44,8 +44,8 @@ pub mod internal {
     pub use crate::cli::parse as parse_command_line;
     #[cfg(feature = "cluster")]
     pub use crate::cluster::protocol;
-    pub use crate::journal::{Encoder, Header};
     pub use crate::journal::state::{RunState, replay};
+    pub use crate::journal::{Encoder, Header};
     pub use crate::plan::contest::Pair;
     pub use crate::plan::{ChessSetup, EngineSpec, Goal, Plan, Subject, TournamentPlan};
     pub use crate::platform::{find_program, usable_cores};

@@ -43,7 +43,8 @@ impl Executor for SimulatedTable {
         let opening = self.book.draw(pair.opening).expect("the book's openings are usable").opening.fen(false);
         for &leg in legs {
             let played = Played::of_chess(self.play(pair, leg, &opening), ScoreSheet::default());
-            let _ = self.events.send(Event::Finished(Task { pair: pair.clone(), leg, batch_item: None }, Box::new(played)));
+            let _ =
+                self.events.send(Event::Finished(Task { pair: pair.clone(), leg, batch_item: None }, Box::new(played)));
         }
     }
 

@@ -8,6 +8,7 @@ use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError, Role};
 
+use super::book::Opening;
 use super::game::{Ending, Termination};
 
 #[derive(Clone)]
@@ -35,11 +36,11 @@ pub enum History {
 impl Referee {
     pub fn new(start: Chess, mode: CastlingMode) -> Self {
         let mut command = b"position ".to_vec();
-        if start == Chess::default() && start.fullmoves().get() == 1 && start.halfmoves() == 0 {
+        if mode.is_standard() && start == Chess::default() && start.fullmoves().get() == 1 && start.halfmoves() == 0 {
             command.extend_from_slice(b"startpos");
         } else {
             command.extend_from_slice(b"fen ");
-            Fen::from_position(&start, EnPassantMode::Legal).append_ascii_to(&mut command);
+            append_fen(&start, mode, &mut command);
         }
         Self { history: vec![hash(&start)], position: start, mode, command, last_zeroing: None }
     }
@@ -61,7 +62,7 @@ impl Referee {
         let (History::Recent, Some((start, offset))) = (history, &self.last_zeroing) else { return &self.command };
         buffer.clear();
         buffer.extend_from_slice(b"position fen ");
-        Fen::from_position(start, EnPassantMode::Legal).append_ascii_to(buffer);
+        append_fen(start, self.mode, buffer);
         buffer.extend_from_slice(b" moves ");
         buffer.extend_from_slice(&self.command[*offset..]);
         buffer
@@ -141,6 +142,16 @@ impl Referee {
 pub fn read_position(fen: &str, mode: CastlingMode, source: &str) -> Result<Chess> {
     let position = fen.parse::<Fen>()?.into_position(mode).or_else(PositionError::ignore_too_much_material);
     position.or_else(PositionError::ignore_impossible_check).with_context(|| format!("{source} has a bad FEN"))
+}
+
+/// Writes a position for an engine. In Chess960, UCI has castling rights by file.
+fn append_fen(position: &Chess, mode: CastlingMode, command: &mut Vec<u8>) {
+    match mode {
+        CastlingMode::Standard => Fen::from_position(position, EnPassantMode::Legal).append_ascii_to(command),
+        CastlingMode::Chess960 => {
+            command.extend(Opening { start: position.clone(), moves: Vec::new() }.fen(true).bytes());
+        }
+    }
 }
 
 /// An en-passant square makes a position different only if the capture is legal.

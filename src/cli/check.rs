@@ -13,6 +13,7 @@ use super::{Exit, output_file};
 use crate::chess::Seconds;
 use crate::inspect::check::{self, CheckOptions, CheckReport, Finding, Grade, text};
 use crate::report::shell_command;
+use crate::run::folder::draft::create_file;
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -41,7 +42,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let [engine] = invocation.engines.as_slice() else {
         bail!("name one engine to check, as in `highlander check ./myengine`");
     };
-    args.out.as_deref().map(output_file::check_with_folder).transpose()?;
+    args.out.as_deref().map(output_file::check).transpose()?;
     let _reaper = start_reaper()?;
     let options = CheckOptions { depth: args.depth, time: args.time.0 };
     let report = check::examine(engine, &options, |finding| {
@@ -52,7 +53,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     terminal::print(&if args.json { serde_json::to_string_pretty(&report)? + "\n" } else { details(&report, &args) });
     match (&args.out, &report.config) {
         (Some(path), Some(config)) => {
-            output_file::write(path, config.as_bytes())?;
+            create_file(path, config.as_bytes())?;
             let command = shell_command(["highlander", "tune", "--config", &path.to_string_lossy()]);
             terminal::note(&format!("To tune it: {command}"));
         }

@@ -68,7 +68,9 @@ impl Launch {
             };
             fs::create_dir_all(&path).with_context(|| format!("cannot create the folder {}", path.display()))?;
             let (mut plan, mut hashes) = (plan.clone(), input_hashes(&plan, &watch));
-            hashes.extend(piped_book.map(|text| store_piped_book(&path::absolute(&path)?, &text, &mut plan)).transpose()?);
+            hashes.extend(
+                piped_book.map(|text| store_piped_book(&path::absolute(&path)?, &text, &mut plan)).transpose()?,
+            );
             // JSON holds only paths that are text.
             let folder = path.canonicalize().ok().filter(|folder| folder.to_str().is_some());
             let header = Header { folder, ..Header::new(plan, tables) };
@@ -83,7 +85,8 @@ impl Launch {
     /// `plan` is the stored plan, changed at most in how it uses the machine, where it finds its files and at which
     /// limit it verifies.
     pub fn resume(stored: StoredRun, plan: &Plan, resources: Resources, accepts_changed_files: bool) -> Result<Self> {
-        let CheckedInputs { watch, hashes, warnings } = check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
+        let CheckedInputs { watch, hashes, warnings } =
+            check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
         let reopen = |_| stored.upgrade()?.reopen().map(|(folder, state)| (Some(folder), state));
         let mut launch = Self::open(plan, resources, Arc::new(watch), reopen)?;
         launch.warn(warnings)?;
@@ -110,7 +113,7 @@ impl Launch {
                 let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
                 openings = Some(book.len() as u64);
                 match cluster {
-                    Some(cluster) => cluster.open(plan, setup, book, &sender)?,
+                    Some(cluster) => cluster.open(plan, setup, book, &watch, &sender)?,
                     None => {
                         let (layout, parameters) = (Layout::of(plan), plan.parameters());
                         Box::new(trial::chess::open(layout, setup, parameters, book, watch, hook, &sender)?)
@@ -132,7 +135,9 @@ impl Launch {
 
     fn warn_of_short_book(&mut self) -> Result<()> {
         let Run { state, openings, .. } = &self.run;
-        self.warn(openings.and_then(|openings| plan_warnings::short_book(&state.plan, state.contest.budget(), openings)))
+        self.warn(
+            openings.and_then(|openings| plan_warnings::short_book(&state.plan, state.contest.budget(), openings)),
+        )
     }
 
     pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) -> Result<()> {
@@ -148,7 +153,8 @@ impl Launch {
 
     /// Plays until the run is finished, interrupted or has failed. The status of the returned state says which.
     pub fn play(self, observer: &mut dyn Observer) -> Result<RunState> {
-        let mut signals = self.runtime.block_on(async { StopSignals::listen() }).context("cannot listen for signals")?;
+        let mut signals =
+            self.runtime.block_on(async { StopSignals::listen() }).context("cannot listen for signals")?;
         let _has_ended = exit_if_stuck()?;
         Ok(self.runtime.block_on(self.run.play(observer, self.executor, self.events, signals.next())))
     }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{Exit, output_file, terminal};
 use crate::learn::Epoch;
 use crate::learn::examples::{DataCounts, DataSource};
+use crate::run::folder::draft::create_file;
 
 #[derive(clap::Args)]
 pub struct LearningFlags {
@@ -70,7 +71,7 @@ impl<'a> FitReporter<'a> {
 
     /// Writes the file and prints the summary, which ends with the fields of `figures` in JSON, or else with `lines`.
     pub fn finish(self, content: &[u8], figures: Value, lines: &str) -> Result<Exit> {
-        output_file::write(self.out, content)?;
+        create_file(self.out, content)?;
         let (seconds, reading) = (self.started.elapsed().as_secs_f64(), self.reading.as_secs_f64());
         let fitted = (self.positions - self.held_out) as f64 * f64::from(self.flags.epochs);
         let read_rate = (self.positions as f64 / reading).round();

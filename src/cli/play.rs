@@ -7,17 +7,17 @@ use anyhow::{Context, Result, ensure};
 use super::Exit;
 use super::flags::{RunFlags, SessionFlags, random_seed, without_logins};
 use super::launch::{Launch, Resources, Storage, start_reaper};
+use super::output_file::open_traffic_log;
 use super::terminal::{self, Progress};
 use crate::chess::book::Book;
-use crate::journal::Status;
 use crate::journal::state::RunState;
+use crate::journal::{RECORDS_FILE, Status};
 use crate::plan::contest::Tournament;
 use crate::plan::{FAULTS_IN_A_ROW, Goal, Plan, Subject};
 use crate::platform::reaper::Reaper;
 use crate::platform::usable_cores;
 use crate::report::{PAGE_FILE, Summary, text};
 use crate::run::folder::{RunFolder, resume_command};
-use crate::run::open_traffic_log;
 use crate::stats::Verdict;
 
 /// A run that is being prepared.
@@ -35,22 +35,31 @@ impl<'a> NewRun<'a> {
     }
 
     pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
-        let RunFlags { ref out, concurrency, window, affinity, ref session, .. } = *self.flags;
+        let RunFlags { ref out, concurrency, window, affinity, max_faults, ref session, .. } = *self.flags;
         let (command, fault_limit) = (without_logins(self.command), Some(FAULTS_IN_A_ROW));
-        let plan = Plan { command, seed: self.seed, goal, subject, concurrency, window, affinity, fault_limit };
-        let resources = resources(session, book)?;
+        let plan =
+            Plan { command, seed: self.seed, goal, subject, concurrency, window, affinity, fault_limit, max_faults };
+        let resources = resources(session, &plan, out.as_deref(), book)?;
         warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
         let storage = out.as_deref().map_or(Storage::UnderResults, Storage::Folder);
-        let mut launch = Launch::start(&plan, storage, resources)?;
+        let mut launch = Launch::start(plan, storage, resources)?;
         launch.warn(warnings)?;
         play(launch, session)
     }
 }
 
-pub fn resources(SessionFlags { cluster, log, .. }: &SessionFlags, book: Option<Book>) -> Result<Resources<'_>> {
+/// `folder` is the run's folder, if it is known yet.
+pub fn resources<'a>(
+    SessionFlags { cluster, log, .. }: &'a SessionFlags,
+    plan: &Plan,
+    folder: Option<&Path>,
+    book: Option<Book>,
+) -> Result<Resources<'a>> {
     let cluster = cluster.server.url().map(|_| cluster);
     ensure!(cluster.is_none() || log.is_none(), "on a cluster the engines run on the workers, so give --log to those");
-    Ok(Resources { book, hook: log.as_deref().map(open_traffic_log).transpose()?, cluster })
+    let inputs: Vec<_> = plan.inputs().into_iter().filter_map(|input| input.path).collect();
+    let hook = log.as_deref().map(|log| open_traffic_log(log, &inputs, folder)).transpose()?;
+    Ok(Resources { book, hook, cluster })
 }
 
 fn too_many_threads(plan: &Plan) -> Option<String> {
@@ -71,7 +80,7 @@ pub fn play(launch: Launch, flags: &SessionFlags) -> Result<Exit> {
         terminal::note(&terminal::introduction(&launch.run.state, launch.tables(), &path));
     }
     let mut progress = Progress::new(&launch.run.state, flags.quiet);
-    let state = launch.play(&mut progress);
+    let state = launch.play(&mut progress)?;
     drop(progress);
     print_results(&state, &path, flags)
 }
@@ -82,7 +91,9 @@ pub fn print_results(state: &RunState, path: &Path, flags: &SessionFlags) -> Res
     if let Some(failure) = &state.failure {
         terminal::error(failure);
     }
-    if state.status != Status::Finished {
+    if !path.join(RECORDS_FILE).exists() {
+        terminal::note(&format!("Stopped after {} {unit}s.", state.trials));
+    } else if state.status != Status::Finished {
         let cluster = flags.cluster.server.url().map(|url| format!(" --cluster {url}")).unwrap_or_default();
         let command = resume_command(path) + &cluster;
         terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));

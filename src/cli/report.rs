@@ -7,8 +7,10 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Exit, terminal};
 use crate::journal::{self, Status};
-use crate::report::import::import;
-use crate::report::{PAGE_FILE, PGN_FILE, Summary, text};
+use crate::platform::is_same_file;
+use crate::report::import::{Source, import};
+use crate::report::{PAGE_FILE, Summary, text};
+use crate::run::folder::draft::WriteError;
 use crate::run::folder::{self, ReportFolder, is_in_use, new_folder, resume_command};
 
 #[derive(clap::Args)]
@@ -17,7 +19,7 @@ Examples:
   highlander report results/sprt-20261225-101500           where a run stands, even while it plays
   highlander report games.pgn more.pgn.zst --out report    from fastchess or cutechess-cli")]
 pub struct Args {
-    /// A run's folder; or PGN files and runs, whose games are pooled
+    /// A run's folder; or PGN files and runs, whose games are pooled for each limit
     #[arg(required = true, value_name = "RUN_OR_PGN")]
     sources: Vec<PathBuf>,
     /// Where the files go [default: the run's own folder, or a new one under results/]
@@ -46,15 +48,18 @@ pub fn run(args: Args) -> Result<Exit> {
 fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     journal::Reader::open(run)?;
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
-    let state = match out {
+    let (state, warnings) = match out {
         Some(out) => ReportFolder::write_run(out, run)?,
-        None if is_in_use(run) => folder::observe(run, |_, _| Ok(()))?,
-        None => folder::refresh(run).or_else(|error| {
-            let state = folder::observe(run, |_, _| Ok(()))?;
-            terminal::warning(&format!("the run's files stay as they were: {error:#}; --out writes them elsewhere"));
-            anyhow::Ok(state)
-        })?,
+        None if is_in_use(run) => (folder::observe(run, |_, _| Ok(()))?, Vec::new()),
+        None => match folder::refresh(run) {
+            Err(error) if !error.downcast_ref().is_some_and(WriteError::is_full) => {
+                let warning = format!("the run's files stay as they were: {error:#}; --out writes them elsewhere");
+                (folder::observe(run, |_, _| Ok(()))?, vec![warning])
+            }
+            refreshed => refreshed?,
+        },
     };
+    warnings.iter().for_each(|warning| terminal::warning(warning));
     let summary = Summary::of(&state);
     terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary) });
     match state.status {
@@ -71,8 +76,9 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
 
 /// Returns the folder that holds the report.
 fn report_games(args: &Args) -> Result<PathBuf> {
-    let pgn_of = |source: &PathBuf| if source.is_dir() { source.join(PGN_FILE) } else { source.clone() };
-    let files: Vec<_> = args.sources.iter().map(pgn_of).collect();
+    let sources: Vec<_> = args.sources.iter().map(|path| Source::open(path)).collect();
+    let files: Vec<_> =
+        sources.iter().filter(|source| source.tune.is_none()).map(|source| source.pgn.clone()).collect();
     for (index, file) in files.iter().enumerate() {
         fs::metadata(file)
             .with_context(|| format!("cannot read {}; name a PGN file or a run's folder", file.display()))?;
@@ -81,19 +87,15 @@ fn report_games(args: &Args) -> Result<PathBuf> {
     }
     let is_new = args.out.as_ref().is_none_or(|out| !out.exists());
     let out = args.out.clone().map_or_else(|| new_folder("report"), Ok)?;
-    let written = ReportFolder::of_games(&out).and_then(|mut folder| {
-        let games = import(&files, |row| folder.add_game(row))?;
-        folder.finish(&games.files()?).map(|()| games)
+    let written = ReportFolder::of_games(&out, &files).and_then(|mut folder| {
+        let games = import(&sources, |row| folder.add_game(row))?;
+        folder.finish(&games.files()?).map(|warnings| (games, warnings))
     });
     if written.is_err() && is_new {
         let _ = fs::remove_dir(&out);
     }
-    let games = written?;
-    games.warnings.iter().for_each(|warning| terminal::warning(warning));
+    let (games, warnings) = written?;
+    games.warnings.iter().chain(&warnings).for_each(|warning| terminal::warning(warning));
     terminal::print(&if args.json { games.to_json()? } else { games.to_text() });
     Ok(out)
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

@@ -109,7 +109,9 @@ fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
         Some(Verdict::Undecided) => {
             bail!("the test's games only repeat earlier ones, and so would more; start it anew with a larger book")
         }
-        Some(_) => bail!("the test has its verdict, which more games cannot change; to measure the Elo, play a `match`"),
+        Some(_) => {
+            bail!("the test has its verdict, which more games cannot change; to measure the Elo, play a `match`")
+        }
         None => {}
     }
     let Some(budget) = state.contest.budget() else { bail!("the test has no cap that --games could raise") };

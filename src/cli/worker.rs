@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{ServerFlags, concurrency_parser, parse_duration};
 use super::launch::start_reaper;
+use super::output_file::open_traffic_log;
 use super::{Exit, terminal};
 use crate::chess::{Seconds, TablebaseRule, Tablebases};
 #[cfg(feature = "cluster")]
@@ -13,8 +14,7 @@ use crate::cluster::{
     protocol::is_valid_name,
     worker::{ExitReason, LogMessage, Worker, WorkerConfig},
 };
-use crate::platform::{find_program, host_name};
-use crate::run::open_traffic_log;
+use crate::platform::{find_program, host_name, usable_cores};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -32,9 +32,12 @@ pub struct Args {
     /// The name under which its games are reported [default: HOST-PID]
     #[arg(long)]
     name: Option<String>,
-    /// Games at once [default: the usable cores divided by the engines' threads]
+    /// Games at once [default: the cores divided by the engines' threads]
     #[arg(long, value_name = "N", value_parser = concurrency_parser())]
     concurrency: Option<usize>,
+    /// The cores to fill, such as those that a batch system has allotted [default: all usable ones]
+    #[arg(long, value_name = "N", value_parser = concurrency_parser(), overrides_with = "cores")]
+    cores: Option<usize>,
     /// Pin each table to a core of its own
     #[arg(long)]
     affinity: bool,
@@ -98,10 +101,11 @@ fn worker_config(args: &Args) -> Result<WorkerConfig> {
         accepts_binaries: args.accept_binaries,
         syzygy: args.syzygy.clone(),
         concurrency: args.concurrency,
+        cores: args.cores.unwrap_or_else(usable_cores),
         affinity: args.affinity,
         speed: args.server.speed,
         idle_exit: args.idle_exit.map(|time| time.0),
-        hook: args.log.as_deref().map(open_traffic_log).transpose()?,
+        hook: args.log.as_deref().map(|log| open_traffic_log(log, &args.allow, None)).transpose()?,
     })
 }
 

@@ -1,10 +1,11 @@
 //! The connection to the NATS server, and the error messages for the ways in which it fails.
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use async_nats::connection::State;
-use async_nats::{Client, ConnectError, ConnectErrorKind, Event, ServerError, jetstream};
+use async_nats::{Client, ConnectError, ConnectErrorKind, ConnectOptions, Event, ServerError, jetstream};
 use tokio::sync::watch;
 
 use super::Access;
@@ -19,6 +20,7 @@ const PING_INTERVAL: Duration = Duration::from_secs(10);
 pub struct Connection {
     pub client: Client,
     pub jetstream: jetstream::Context,
+    /// The servers' URLs, without logins and with commas between.
     pub url: String,
     /// The server's latest complaint about a missing permission.
     denial: watch::Receiver<Option<String>>,
@@ -36,16 +38,18 @@ impl Connection {
             }
             std::future::ready(())
         };
-        let options = access
-            .options()?
-            .name(format!("highlander {name}"))
-            .custom_inbox_prefix(inbox)
-            .request_timeout(Some(REQUEST_TIMEOUT))
-            .ping_interval(PING_INTERVAL)
-            .reconnect_delay_callback(reconnect_delay)
-            .event_callback(record_denial);
-        let url = access.url.clone();
-        let client = options.connect(&url).await.map_err(|error| explain(&url, &error))?;
+        let complete = |options: ConnectOptions| {
+            options
+                .name(format!("highlander {name}"))
+                .custom_inbox_prefix(inbox)
+                .request_timeout(Some(REQUEST_TIMEOUT))
+                .ping_interval(PING_INTERVAL)
+                .reconnect_delay_callback(reconnect_delay)
+                .event_callback(record_denial.clone())
+        };
+        let urls: Vec<_> = access.servers.iter().map(|server| server.url.as_str()).collect();
+        let client = connect(access.options()?.into_iter().map(complete), &urls).await?;
+        let url = urls.join(",");
         let largest = client.server_info().max_payload;
         ensure!(
             largest >= MAX_MESSAGE_BYTES,
@@ -56,6 +60,30 @@ impl Connection {
 
     pub fn is_connected(&self) -> bool {
         self.client.connection_state() == State::Connected
+    }
+
+    /// Counts the connections so far, so that a change shows a reconnect.
+    pub fn number(&self) -> u64 {
+        self.client.statistics().connects.load(Ordering::Relaxed)
+    }
+
+    /// A node of a NATS cluster needs no JetStream of its own, and nor does a leaf node. So this only explains a failed
+    /// request, and never replaces one.
+    pub fn is_alone_without_jetstream(&self) -> bool {
+        let server = self.client.server_info();
+        !server.jetstream && server.cluster.is_none()
+    }
+
+    /// Words the failure of a request to JetStream.
+    pub fn explain_jetstream(&self, error: &Error) -> String {
+        let url = &self.url;
+        if self.is_alone_without_jetstream() {
+            return format!("the NATS server at {url} runs without JetStream; start it with -js");
+        }
+        format!(
+            "JetStream does not work on the NATS server at {url} ({error}); check that the server, or most of its \
+             NATS cluster, runs with -js and has room, and that the account has JetStream enabled"
+        )
     }
 
     /// Runs `work`, but fails as soon as the server denies a permission. `work` itself would see only a timeout.
@@ -72,6 +100,21 @@ impl Connection {
             outcome = work => outcome,
         }
     }
+}
+
+/// Makes each attempt in turn. If all fail, a server that answered says more than one that is out of reach.
+async fn connect(attempts: impl Iterator<Item = ConnectOptions>, urls: &[&str]) -> Result<Client> {
+    let mut errors = Vec::new();
+    for options in attempts {
+        match options.connect(urls).await {
+            Ok(client) => return Ok(client),
+            Err(error) => errors.push(error),
+        }
+    }
+    let is_out_of_reach =
+        |kind| matches!(kind, ConnectErrorKind::Io | ConnectErrorKind::Dns | ConnectErrorKind::TimedOut);
+    let error = errors.iter().min_by_key(|error| is_out_of_reach(error.kind())).context("no NATS server is named")?;
+    Err(explain(&urls.join(","), error))
 }
 
 /// The delay has jitter, so that a thousand workers do not reconnect in the same instant.

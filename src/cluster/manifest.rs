@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::benchmark;
 use crate::chess::{Limit, Seconds};
 use crate::plan::{ChessSetup, InputRole, Program};
-use crate::run::InputHasher;
+use crate::trial::InputWatch;
 use crate::tuner::Parameter;
 
 const MIN_LEASE: Duration = Duration::from_secs(6);
@@ -54,8 +54,8 @@ pub enum ProgramId {
 }
 
 impl Manifest {
-    pub fn new(setup: &ChessSetup, parameters: &[Parameter], speed: Option<f64>) -> Result<Self> {
-        let requirements = requirements(setup)?;
+    pub fn new(setup: &ChessSetup, parameters: &[Parameter], watch: &InputWatch, speed: Option<f64>) -> Result<Self> {
+        let requirements = requirements(setup, watch)?;
         let lease = setup.all_limits().map(game_length).max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
         let (mut setup, mut tablebases) = (ChessSetup { book: None, ..setup.clone() }, BTreeSet::new());
         for engine in &mut setup.engines {
@@ -72,13 +72,14 @@ impl Manifest {
     }
 }
 
-fn requirements(setup: &ChessSetup) -> Result<Vec<Requirements>> {
-    let (mut all, mut hasher) = (Vec::new(), InputHasher::default());
+fn requirements(setup: &ChessSetup, watch: &InputWatch) -> Result<Vec<Requirements>> {
+    let mut all = Vec::new();
     let signature = setup.engines.iter().any(|it| it.program == Program::Builtin).then(benchmark::signature);
     let signature = signature.transpose()?.unwrap_or_default();
     let new = |program, runs_in_program_dir| Requirements { program, runs_in_program_dir, files: Vec::new() };
-    for input in setup.inputs() {
-        let mut hash = |path: &Path| hasher.hash(&input).with_context(|| format!("cannot read {}", path.display()));
+    let hash =
+        |path: &Path| watch.sha256(path).map(String::from).with_context(|| format!("cannot read {}", path.display()));
+    for input in watch.inputs() {
         match (input.role, &input.path) {
             (InputRole::Engine(_), None) => all.push(new(ProgramId::Bundled { signature: signature.clone() }, false)),
             (InputRole::Engine(engine), Some(path)) => {

@@ -12,4 +12,4 @@ mod manifest;
 pub mod protocol;
 pub mod worker;
 
-pub use access::{Access, Tls};
+pub use access::{Access, Server, Tls};

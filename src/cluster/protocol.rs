@@ -18,7 +18,7 @@ use crate::trial::Played;
 
 /// Raise this with any change to these messages, to the parts of the plan within them, or to how a game is played.
 /// [`Beacon`] and [`WorkerReport::Refusal`] never change, so that a mismatch can be explained on both sides.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// This is NATS's default `max_payload`. A server with a lower one is refused.
 pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
 /// The name of a work queue's only consumer, which all workers share.
@@ -165,6 +165,10 @@ pub enum WorkerReport {
     Refusal(String),
     /// The worker asks that the engines be put in the object store.
     WantsPrograms,
+    /// The worker is getting ready to play. It repeats this until its heartbeats begin.
+    Joining {
+        instance: u64,
+    },
     #[serde(rename = "present")]
     Heartbeat(Heartbeat),
     Leaving {
@@ -176,20 +180,22 @@ pub enum WorkerReport {
     },
     /// The worker returns these batches to the queue and backs off.
     Failed {
+        instance: u64,
         batches: Vec<u64>,
         reason: String,
     },
-    /// The batch has been redelivered so often that it is presumably what kills its workers.
-    Exhausted {
+    /// The worker is about to play a batch that was delivered before, and that may be what kills its workers.
+    Retaken {
+        instance: u64,
         batch: u64,
     },
-    /// Another coordinator asks whether this one is alive.
+    /// A coordinator asks whether this one can be reached.
     Probe,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Heartbeat {
-    /// A random number that tells apart workers with the same name.
+    /// A random number that tells apart workers with the same name. It lasts as long as their process.
     pub instance: u64,
     pub tables: usize,
     pub clock_factor: f64,

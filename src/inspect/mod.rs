@@ -4,5 +4,8 @@
 //! validation at the start of every run. Both start engines and search with them through `probe`.
 
 pub mod check;
+mod conventions;
 pub mod preflight;
 pub mod probe;
+
+pub use conventions::Conventions;

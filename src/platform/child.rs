@@ -3,6 +3,7 @@
 use std::fmt;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
 use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -11,6 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
+use super::programs::{explain_failed_start, program_flaw};
 use super::reaper;
 
 const STDERR_TAIL_BYTES: usize = 8 * 1024;
@@ -18,6 +20,7 @@ const STDERR_TAIL_BYTES: usize = 8 * 1024;
 /// A running child process. Dropping it kills the process and all that it started.
 pub struct Child {
     process: process::Child,
+    program: PathBuf,
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
     stderr: Option<ChildStderr>,
@@ -43,11 +46,12 @@ impl Child {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).process_group(0);
         reaper::mark(&mut command);
-        let mut process = command.spawn()?;
+        let program = PathBuf::from(command.get_program());
+        let mut process = command.spawn().map_err(|error| explain_failed_start(&program, error))?;
         reaper::watch(process.id());
         let (stdin, stderr) = (process.stdin.take(), process.stderr.take());
         let stdout = process.stdout.take().expect("stdout was piped");
-        let child = Self { process, stdin, stdout, stderr, stderr_tail: Vec::new() };
+        let child = Self { process, program, stdin, stdout, stderr, stderr_tail: Vec::new() };
         ioctl_fionbio(&child.stdout, true)?;
         child.stdin.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
         child.stderr.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
@@ -115,6 +119,11 @@ impl Child {
                 self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES));
             }
         }
+    }
+
+    /// What in the program's file would explain that the process ended at once.
+    pub fn program_flaw(&self) -> Option<String> {
+        program_flaw(&self.program)
     }
 
     /// The last few kilobytes of stderr.

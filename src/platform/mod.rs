@@ -15,7 +15,7 @@ pub use cores::{CoreSet, assign_cores, overload, usable_cores};
 pub use descriptors::reserve_descriptors;
 pub use files::{FileStamp, is_same_file, path_of_open_program};
 pub use pauses::{Stopwatch, watch_for_pauses};
-pub use programs::{find_program, own_program};
+pub use programs::{ProgramSearch, find_program, own_program, program_flaw};
 pub use scheduling::BatchScheduling;
 pub use signals::{StopSignals, survive_file_size_limit};
 

@@ -60,6 +60,11 @@ impl Stopwatch {
         Duration::from_nanos(paused_nanos() - self.paused_before)
     }
 
+    /// Reads a clock that has stood still in our pauses since the start.
+    pub fn now(self) -> Instant {
+        self.began + self.elapsed()
+    }
+
     pub fn elapsed(self) -> Duration {
         // The clock is read first, so that a pause in between cannot count as elapsed.
         self.began.elapsed().saturating_sub(self.paused())

@@ -54,7 +54,7 @@ impl PlayedTrial<'_> {
             }
             TrialOutcome::ConnectFour(it) => (it.result, it.termination(), it.plies, &it.opening, None),
             TrialOutcome::Evaluation(evaluation) => return write_evaluation_row(self, evaluation, out),
-            TrialOutcome::SavedResult(_) => return Ok(()),
+            TrialOutcome::SavedResult(..) => return Ok(()),
         };
         let (game, pair, stage) = (self.number(), self.pair.place.pair, self.pair.stage.index + 1);
         let (white, black, worker) = (self.name(Side::White), self.name(Side::Black), worker.unwrap_or_default());

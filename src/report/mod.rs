@@ -2,6 +2,7 @@
 
 mod csv;
 mod faults;
+mod gauntlet;
 mod html;
 pub mod import;
 mod objective;
@@ -10,15 +11,19 @@ mod played;
 mod summary;
 pub mod text;
 mod tune;
+mod tune_verdict;
+mod verification;
 mod workers;
 
 use anyhow::Result;
 pub use csv::{GameRow, write_csv_header, write_game_row, write_games_header};
+use gauntlet::GauntletSummary;
 use objective::ObjectiveSummary;
 pub use pgn::{Notation, PgnStyle, Tags};
 pub use played::{PlayedGame, PlayedTrial};
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary};
 use tune::{ParameterSummary, TuneSummary};
+use tune_verdict::{Shortfall, TuneVerdict};
 use workers::WorkerSummary;
 
 use crate::journal::state::RunState;
@@ -30,12 +35,11 @@ pub const GAMES_FILE: &str = "games.csv";
 pub const PAGE_FILE: &str = "report.html";
 const CROSSTABLE_FILE: &str = "crosstable.csv";
 pub const EVALUATIONS_FILE: &str = "evaluations.csv";
-const SUMMARY_FILE: &str = "summary.json";
+pub const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
-/// The refreshed files whose names a user's own files might have too.
-pub const REFRESHED_FILES: [&str; 6] =
-    [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, "best.toml"];
+/// These are rewritten while a run plays, as are a tune's parameter files.
+pub const REFRESHED_FILES: [&str; 5] = [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE];
 
 pub struct NamedFile {
     /// The name is relative to the run's folder.

@@ -7,6 +7,7 @@ use serde_json::Value;
 use super::tune::by_name;
 use crate::journal::state::{RunState, Snapshot};
 use crate::plan::{Direction, ObjectiveSetup, Plan, are_same_value};
+use crate::stats::Lead;
 
 #[derive(Serialize)]
 pub struct ObjectiveSummary {
@@ -61,11 +62,16 @@ impl ObjectiveSummary {
         }
     }
 
-    /// Returns whether the result beats the start, or `None` while the difference is within its error.
-    pub fn is_gain(&self) -> Option<bool> {
+    /// Compares the result with the start. Returns `None` until both have a value.
+    pub fn lead(&self) -> Option<Lead> {
         let gain = self.direction.fitness(self.value?) - self.direction.fitness(self.start_value?);
-        let error = if self.noisy { self.value_error?.hypot(self.start_value_error?) } else { 0.0 };
-        (gain.abs() > error).then_some(gain > 0.0)
+        let errors = if self.noisy { self.value_error.zip(self.start_value_error) } else { Some((0.0, 0.0)) };
+        Some(match errors.filter(|_| self.reproduced != Some(false)) {
+            None => Lead::Unknown,
+            Some((one, other)) if gain.abs() <= one.hypot(other) => Lead::WithinError,
+            Some(_) if gain > 0.0 => Lead::Ahead,
+            Some(_) => Lead::Behind,
+        })
     }
 }
 

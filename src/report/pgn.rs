@@ -38,7 +38,8 @@ impl PlayedTrial<'_> {
     /// Writes nothing unless the trial is a game of chess.
     pub fn write_pgn(self, out: &mut Vec<u8>) -> Result<()> {
         let (Some(played), Some(setup)) = (self.chess(), self.plan.chess()) else { return Ok(()) };
-        let (tags, closing_comment) = (played.pgn_tags(setup), Some(played.closing_comment()));
+        let tags = [played.pgn_tags(setup), played.limit_tags(setup)].concat();
+        let closing_comment = Some(played.closing_comment());
         let style = PgnStyle { tags, notation: Notation::Standard, closing_comment };
         style.write(&played, setup, |_, ply, comment| ply.write_comment(comment), out)
     }
@@ -100,7 +101,7 @@ impl PlayedGame<'_> {
         let controls = players.map(|player| setup.limit(player, trial.pair.stage).pgn_tag());
         let is_set_up = setup.chess960 || sheet.fen != STANDARD_START;
         let tags = [
-            ("Event", Some(format!("Highlander {}", trial.plan.kind()))),
+            ("Event", Some(event_tag(trial.plan.kind()))),
             ("Site", Some(game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
             ("Date", Some(format_utc(start, "%Y.%m.%d"))),
             ("Round", Some(trial.pair.place.pair.to_string())),
@@ -126,6 +127,16 @@ impl PlayedGame<'_> {
         tags.into_iter().filter_map(|(name, value)| Some((name, value.filter(|it| !it.is_empty())?))).collect()
     }
 
+    /// `TimeControl` cannot state nodes or a depth, which a report needs in order to keep unlike games apart.
+    fn limit_tags(&self, setup: &ChessSetup) -> Tags {
+        let limits = [Side::White, Side::Black].map(|it| setup.limit(self.trial.player(it), self.trial.pair.stage));
+        match limits {
+            _ if limits.iter().all(|limit| limit.nodes.is_none() && limit.depth.is_none()) => Vec::new(),
+            [white, black] if white == black => vec![("Limit", white.to_string())],
+            [white, black] => vec![("WhiteLimit", white.to_string()), ("BlackLimit", black.to_string())],
+        }
+    }
+
     /// An illegal move appears only here, since no parser would take it as a move.
     pub fn closing_comment(&self) -> String {
         match (&self.game.fault, self.game.termination) {
@@ -133,6 +144,11 @@ impl PlayedGame<'_> {
             _ => self.game.reason(),
         }
     }
+}
+
+/// `kind` is the command that made the run.
+pub(super) fn event_tag(kind: &str) -> String {
+    format!("Highlander {kind}")
 }
 
 fn termination_tag(termination: Termination) -> &'static str {

@@ -6,12 +6,12 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{TuneSummary, WorkerSummary};
-use crate::chess::Termination;
+use super::{GauntletSummary, TuneSummary, WorkerSummary};
+use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
-use crate::plan::{Goal, Stage};
-use crate::stats::{Counts, Estimate, Rating, Sprt, SprtStatus, Wdl};
+use crate::plan::{Goal, Plan, Stage, Subject};
+use crate::stats::{Counts, Crosstable, Estimate, Rating, Sprt, SprtStatus, Wdl};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -42,8 +42,15 @@ pub struct StageSummary {
     pub engines: Vec<EngineSummary>,
     #[serde(flatten)]
     pub head_to_head: Option<HeadToHead>,
+    /// This is empty unless some of three or more engines meet all others, and the rest do not meet each other.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub gauntlet: Vec<GauntletSummary>,
     pub endings: BTreeMap<GameTermination, u64>,
     pub duplicates: u64,
+    /// The games that every estimate and test leaves out, because they only repeat earlier ones.
+    pub repeats: u64,
+    #[serde(skip)]
+    pub is_playing: bool,
 }
 
 #[derive(Clone, Serialize)]
@@ -68,10 +75,14 @@ pub struct EngineSummary {
 pub struct HeadToHead {
     /// This is `None` if the games were not played in pairs.
     pub pairs: Option<[u64; 5]>,
+    /// The pairs that the figures rest on, where those are not all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pairs_without_repeats: Option<[u64; 5]>,
     #[serde(flatten)]
     pub estimate: Estimate,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sprt: Option<TestSummary>,
+    /// The results without repeats.
     #[serde(skip)]
     pub counts: Counts,
 }
@@ -87,7 +98,7 @@ pub struct TestSummary {
 impl Summary {
     pub fn of(state: &RunState) -> Self {
         let mut stages: Vec<_> = state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
-        let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning, &stages));
+        let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning));
         let stage = match &tune {
             // An objective plays no games, so the keys that describe games stay empty.
             Some(tune) if tune.objective.is_some() => StageSummary::default(),
@@ -117,14 +128,15 @@ impl Summary {
 
 impl StageSummary {
     pub fn of_stage(state: &RunState, stage: Stage) -> Self {
-        let mut summary = Self::of(&state.plan.players(stage), &state.stages[stage.index]);
-        summary.limit = state.plan.chess().map(|setup| {
-            let mut limits: Vec<_> = (0..setup.engines.len()).map(|it| setup.limit(it, stage).to_string()).collect();
-            if limits.iter().all(|limit| *limit == limits[0]) {
-                limits.truncate(1);
-            }
-            limits.join(" vs ")
-        });
+        let (names, standings) = (state.plan.players(stage), &state.stages[stage.index]);
+        let mut summary = Self::of(&names, standings);
+        summary.limit = limit_text(state.plan_of(stage), stage);
+        summary.is_playing = state.status == Status::Running && stage == state.contest.stage();
+        if let Goal::Tournament(plan) = &state.plan.goal
+            && let Some(seeds) = plan.gauntlet_seeds.filter(|&seeds| seeds < names.len().saturating_sub(1))
+        {
+            summary.gauntlet = (0..seeds).map(|it| GauntletSummary::of(it, &names, standings)).collect();
+        }
         if let (Goal::Tournament(plan), Some(tournament), Some(head_to_head)) =
             (&state.plan.goal, state.contest.tournament(), &mut summary.head_to_head)
         {
@@ -137,31 +149,51 @@ impl StageSummary {
     }
 
     pub fn of(names: &[&str], standings: &Standings) -> Self {
+        Self::with_evidence(names, standings, &standings.all_evidence())
+    }
+
+    /// A verification with a reference has three players. This summarises the first one's games against another.
+    pub(super) fn of_pairing(state: &RunState, stage: Stage, opponent: usize) -> Option<Self> {
+        let (names, whole) = (state.plan.players(stage), state.stages.get(stage.index)?);
+        let names = [names[0], names.get(opponent)?];
+        let (mut part, mut evidence) = (Standings::new(names.len()), Crosstable::new(names.len()));
+        part.crosstable.add(0, 1, whole.crosstable.tally(0, opponent));
+        part.games = part.crosstable.total(0).games.total();
+        evidence.add(0, 1, whole.evidence(0, opponent));
+        let limit = limit_text(state.plan_of(stage), stage);
+        (part.games > 0).then(|| Self { limit, ..Self::with_evidence(&names, &part, &evidence) })
+    }
+
+    fn with_evidence(names: &[&str], standings: &Standings, evidence: &Crosstable) -> Self {
         let table = &standings.crosstable;
         let against_opponent = |player| {
-            let Estimate { elo, elo_error, bound, .. } = Estimate::of(table.total(player).counts());
+            let Estimate { elo, elo_error, bound, .. } = Estimate::of(evidence.total(player).counts());
             Rating { group: Some(0), elo, elo_error, bound }
         };
         let ratings = match names.len() {
             2 => vec![against_opponent(0), against_opponent(1)],
-            players => Rating::of_all(table).unwrap_or_else(|| vec![Rating::default(); players]),
+            players => Rating::of_all(evidence).unwrap_or_else(|| vec![Rating::default(); players]),
         };
         let engines = names.iter().zip(ratings).enumerate().map(|(player, (name, rating))| {
             EngineSummary::new(name, table.total(player).games, &standings.players[player], rating)
         });
+        let head_to_head =
+            || HeadToHead::of(evidence.tally(0, 1).counts(), None).with_played(table.tally(0, 1).counts());
+        let repeats = (0..names.len()).map(|it| table.total(it).games.total() - evidence.total(it).games.total());
         Self {
             games: standings.games,
-            limit: None,
             engines: engines.collect(),
-            head_to_head: (names.len() == 2).then(|| HeadToHead::of(standings.head_to_head().counts(), None)),
+            head_to_head: (names.len() == 2).then(head_to_head),
             endings: standings.endings.clone(),
             duplicates: standings.duplicates,
+            repeats: repeats.sum::<u64>() / 2,
+            ..Self::default()
         }
     }
 
     /// No player is rated, since the candidates change with every pair and the verification has its own summary.
     fn of_whole_tune(state: &RunState) -> Self {
-        let limit = state.plan.chess().map(|setup| setup.limit(0, state.contest.stages()[0]).to_string());
+        let limit = limit_text(&state.plan, state.contest.stages()[0]);
         let mut summary = Self { games: state.trials, limit, ..Self::default() };
         let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
         for (stage, standings) in state.played_stages() {
@@ -173,6 +205,7 @@ impl StageSummary {
             }
             add_counts(&mut summary.endings, &standings.endings);
             summary.duplicates += standings.duplicates;
+            summary.repeats += standings.repeated_games();
         }
         let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
         Self { engines: players.into_iter().map(unrated).collect(), ..summary }
@@ -180,6 +213,15 @@ impl StageSummary {
 
     pub(super) fn sprt(&self) -> Option<TestSummary> {
         self.head_to_head.as_ref()?.sprt
+    }
+
+    /// Only a round-robin is a ranking. Two engines and a gauntlet are about their first engine.
+    pub(super) fn is_ranked(&self) -> bool {
+        self.head_to_head.is_none() && self.gauntlet.is_empty()
+    }
+
+    pub(super) fn faults(&self) -> u64 {
+        self.engines.iter().map(|engine| engine.faults).sum()
     }
 }
 
@@ -207,7 +249,31 @@ impl HeadToHead {
             Counts::Games(games) => (games.total() == 0).then_some([0; 5]),
         };
         let sprt = test.map(|test| TestSummary { status: test.status(counts), test });
-        Self { pairs, estimate: Estimate::of(counts), sprt, counts }
+        Self { pairs, pairs_without_repeats: None, estimate: Estimate::of(counts), sprt, counts }
+    }
+
+    fn with_played(self, played: Counts) -> Self {
+        match played {
+            Counts::Pairs(pairs) if played != self.counts => {
+                Self { pairs: Some(pairs), pairs_without_repeats: self.pairs, ..self }
+            }
+            _ => self,
+        }
+    }
+}
+
+/// Returns the limit of a stage's players, or each one's if they differ.
+fn limit_text(plan: &Plan, stage: Stage) -> Option<String> {
+    match &plan.subject {
+        Subject::Chess(setup) => {
+            let mut limits: Vec<_> = (0..setup.engines.len()).map(|it| setup.limit(it, stage).to_string()).collect();
+            if limits.iter().all(|limit| *limit == limits[0]) {
+                limits.truncate(1);
+            }
+            Some(limits.join(" vs "))
+        }
+        Subject::ConnectFour { depth } => Some(Limit::by_depth(*depth).to_string()),
+        Subject::Objective(_) => None,
     }
 }
 

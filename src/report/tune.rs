@@ -4,13 +4,16 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{HeadToHead, ObjectiveSummary, StageSummary};
-use crate::journal::state::{RunState, Standings};
+use super::verification::{EarlierVerificationSummary, against_start};
+use super::{HeadToHead, ObjectiveSummary, Shortfall, StageSummary, TuneVerdict};
+use crate::journal::state::RunState;
 use crate::plan::contest::Tuning;
+use crate::stats::Z_95;
 use crate::tuner::{Kind, Parameter, ParameterFindings, UNBOUNDED, Values};
 
 #[derive(Serialize)]
 pub struct TuneSummary {
+    pub verdict: TuneVerdict,
     pub start: IndexMap<String, Value>,
     pub best: IndexMap<String, Value>,
     pub generations: u64,
@@ -20,6 +23,8 @@ pub struct TuneSummary {
     /// The match of the best values against the plan's reference, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<StageSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub earlier_verifications: Vec<EarlierVerificationSummary>,
     pub remaining_elo: Option<f64>,
     pub already_tuned: Option<f64>,
     pub parameters: Vec<ParameterSummary>,
@@ -29,6 +34,9 @@ pub struct TuneSummary {
     /// The values of `best`, as numbers.
     #[serde(skip)]
     pub values: Values,
+    /// While this is set, the findings and the values are not shown.
+    #[serde(skip)]
+    pub shortfall: Option<Shortfall>,
 }
 
 #[derive(Serialize)]
@@ -38,7 +46,10 @@ pub struct ParameterSummary {
     best: Value,
     min: Value,
     max: Value,
-    pub uncertainty: Option<f64>,
+    /// The standard deviation of `best`.
+    uncertainty: Option<f64>,
+    /// The half-width of the 95% interval of `best`.
+    pub best_error: Option<f64>,
     /// The parameter's share of the gain that the tuner expects, from 0 to 1.
     pub gain_share: Option<f64>,
     pub sensitivity: Option<f64>,
@@ -61,7 +72,7 @@ pub struct FaultySummary {
 }
 
 impl TuneSummary {
-    pub(super) fn of(state: &RunState, tuning: &Tuning, stages: &[StageSummary]) -> Self {
+    pub(super) fn of(state: &RunState, tuning: &Tuning) -> Self {
         let (parameters, findings) = (state.plan.parameters(), tuning.findings());
         let objective = state.plan.objective().map(|setup| ObjectiveSummary::of(state, setup));
         // Only games have Elo and faults.
@@ -75,6 +86,7 @@ impl TuneSummary {
             min: json_bound(parameter, parameter.min),
             max: json_bound(parameter, parameter.max),
             uncertainty: findings.uncertainty,
+            best_error: findings.uncertainty.map(|deviation| Z_95 * deviation),
             gain_share: findings.gain.filter(|_| total_gain > 0.0).map(|gain| gain / total_gain),
             sensitivity: findings.sensitivity.filter(|_| has_games),
             at_bound: findings.at_bound,
@@ -89,49 +101,54 @@ impl TuneSummary {
             values: by_name(parameters, &faulty.values),
         });
         let stage = state.contest.stage();
-        let verification = stages.get(stage.index).filter(|it| stage.is_verification() && it.games > 0);
-        Self {
+        let summary = Self {
+            verdict: TuneVerdict::default(),
             start: by_name(parameters, &Values::start(parameters)),
             best: by_name(parameters, &findings.best),
             generations: findings.generations,
             restarts: findings.restarts,
-            verification: verification.and_then(|it| match it.head_to_head {
-                Some(_) => Some(it.clone()),
-                None => match_against(state, 1),
-            }),
-            reference: match_against(state, 2),
+            verification: against_start(state, stage),
+            reference: StageSummary::of_pairing(state, stage, 2),
+            earlier_verifications: EarlierVerificationSummary::all_of(state, tuning),
             remaining_elo: findings.remaining_elo.filter(|_| has_games),
             already_tuned: findings.already_tuned,
             parameters: summaries.collect(),
             faulty_values: faulty_values.collect(),
             objective,
             values: findings.best,
-        }
+            shortfall: None,
+        };
+        summary.judged(state)
     }
 
     /// Returns the verification and its result, once it has one.
     pub(super) fn verified(&self) -> Option<(&StageSummary, &HeadToHead)> {
         self.verification.as_ref().and_then(|stage| Some((stage, stage.head_to_head.as_ref()?)))
     }
+
+    /// Returns the parameters with their indices, with those that matter most first.
+    pub(super) fn by_importance(&self) -> Vec<(usize, &ParameterSummary)> {
+        let mut ranked: Vec<_> = self.parameters.iter().enumerate().collect();
+        ranked.sort_by(|(_, one), (_, other)| other.importance().total_cmp(&one.importance()));
+        ranked
+    }
 }
 
 impl ParameterSummary {
+    /// Without a model of the gain, a parameter's importance is how far its value moved.
+    fn importance(&self) -> f64 {
+        let Parameter { start, min, max, .. } = self.parameter;
+        self.gain_share.unwrap_or((self.value - start).abs() / (max - min))
+    }
+
+    pub(super) fn shown_sensitivity(&self) -> Option<f64> {
+        self.sensitivity.filter(|_| self.no_effect != Some(true))
+    }
+
     pub(super) fn remarks(&self) -> Vec<&'static str> {
         let no_effect = (self.no_effect == Some(true)).then_some("no effect seen");
         self.at_bound.then_some("at its bound").into_iter().chain(no_effect).collect()
     }
-}
-
-/// A verification with a reference has three players. This extracts the best values' match against one of the others.
-fn match_against(state: &RunState, opponent: usize) -> Option<StageSummary> {
-    let stage = state.contest.stage();
-    let (names, whole) = (state.plan.players(stage), state.stages.get(stage.index)?);
-    let names = [names[0], names.get(opponent)?];
-    let tally = whole.crosstable.tally(0, opponent);
-    let mut part = Standings::new(names.len());
-    part.crosstable.add(0, 1, tally);
-    part.games = tally.games.total();
-    (part.games > 0).then(|| StageSummary::of(&names, &part))
 }
 
 pub fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {

@@ -42,7 +42,10 @@ impl ClockAdvice {
         });
         let shallow = shallow.map(|player| {
             let advice = "the clock is too short for it, or its move overhead too large; give it more time";
-            (Cause::ShortClock, format!("`{}` averages depth 1, so it hardly searches: {advice}", setup.engine(player).name))
+            (
+                Cause::ShortClock,
+                format!("`{}` averages depth 1, so it hardly searches: {advice}", setup.engine(player).name),
+            )
         });
         time_losses.chain(shallow).filter(|(cause, _)| self.0.insert(*cause)).map(|(_, advice)| advice).collect()
     }

@@ -51,9 +51,12 @@ struct Places<'a> {
 impl<'a> Places<'a> {
     fn of(stored: &'a StoredRun) -> Self {
         let run = stored.path().canonicalize().unwrap_or_default();
-        let mut places = Self { old_run: stored.header().folder.as_deref(), run, files: HashMap::new(), moves: IndexSet::new() };
+        let mut places =
+            Self { old_run: stored.header().folder.as_deref(), run, files: HashMap::new(), moves: IndexSet::new() };
         for FileHash { path, sha256, .. } in &stored.state().hashes {
-            let Some((old, new)) = path.as_deref().and_then(|old| Some((old, places.find(old, sha256)?))) else { continue };
+            let Some((old, new)) = path.as_deref().and_then(|old| Some((old, places.find(old, sha256)?))) else {
+                continue;
+            };
             let moved = old.ancestors().zip(new.ancestors()).find(|(old, new)| old.file_name() != new.file_name());
             places.moves.extend(moved.map(|(old, new)| (old, new.to_owned())));
             places.files.insert(old, new);
@@ -64,7 +67,8 @@ impl<'a> Places<'a> {
     /// Prefers a file with the recorded hash. Any other is then reported as changed.
     fn find(&self, old: &Path, sha256: &str) -> Option<PathBuf> {
         let tails: Vec<&Path> = old.ancestors().skip(1).filter_map(|folder| old.strip_prefix(folder).ok()).collect();
-        let near_run = tails.into_iter().rev().flat_map(|tail| self.run.ancestors().map(move |folder| folder.join(tail)));
+        let near_run =
+            tails.into_iter().rev().flat_map(|tail| self.run.ancestors().map(move |folder| folder.join(tail)));
         let candidates = [old.to_owned()].into_iter().chain(self.relative_to_run(old)).chain(near_run);
         let candidates: IndexSet<PathBuf> = candidates.filter(|path| path.is_file()).collect();
         let is_right = |path: &&PathBuf| candidates.len() == 1 || hash_file(path).is_ok_and(|found| found == sha256);
@@ -94,7 +98,8 @@ impl<'a> Places<'a> {
     fn move_command(&self, dir: &mut PathBuf, words: Vec<&mut String>) {
         let holds_files = |new: &PathBuf| {
             let relative = words.iter().map(|word| Path::new(named_path(word))).filter(|path| path.is_relative());
-            let mut found = relative.filter_map(|path| Some((new.join(path), self.files.get(dir.join(path).as_path())?)));
+            let mut found =
+                relative.filter_map(|path| Some((new.join(path), self.files.get(dir.join(path).as_path())?)));
             new.is_dir() && found.all(|(expected, file)| is_same_file(&expected, file))
         };
         if let Some(new) = self.guesses(dir).into_iter().find(holds_files) {

@@ -75,14 +75,14 @@ impl Run {
             is_behind: false,
             has_warned_of_window: false,
             run: &mut self,
-            observer,
+            observer: &mut *observer,
             executor,
         };
         let outcome = runner.play(&mut events, stop).await;
         let elapsed = runner.play_time.update(false);
         // The engines end while the last records are written.
         runner.executor.cancel();
-        let Runner { executor, observer, .. } = runner;
+        let Runner { executor, .. } = runner;
         match self.conclude(outcome, elapsed) {
             Ok(warnings) => warnings.iter().for_each(|warning| observer.advise(warning)),
             Err(error) => (self.state.status, self.state.failure) = (Status::Failed, Some(format!("{error:#}"))),
@@ -102,7 +102,11 @@ impl Run {
 }
 
 impl Runner<'_> {
-    async fn play(&mut self, events: &mut mpsc::UnboundedReceiver<Event>, stop: impl Future<Output = ()>) -> Result<Status> {
+    async fn play(
+        &mut self,
+        events: &mut mpsc::UnboundedReceiver<Event>,
+        stop: impl Future<Output = ()>,
+    ) -> Result<Status> {
         self.begin()?;
         let (mut ticks, mut stop) = (time::interval(TICK), pin!(stop));
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);

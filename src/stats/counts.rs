@@ -1,6 +1,6 @@
 //! Counts of results, by game and by pair of games.
 
-use std::ops::AddAssign;
+use std::ops::{AddAssign, SubAssign};
 
 use super::decimal_text;
 
@@ -137,7 +137,7 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub(super) fn flipped(self) -> Self {
+    pub fn flipped(self) -> Self {
         Self { games: self.games.flipped(), pairs: self.pairs.flipped() }
     }
 
@@ -155,6 +155,21 @@ impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
         self.games += other.games;
         self.pairs += other.pairs;
+    }
+}
+
+/// What is subtracted must be a part of the tally.
+impl SubAssign for Tally {
+    fn sub_assign(&mut self, Self { games, pairs }: Self) {
+        self.games.wins -= games.wins;
+        self.games.draws -= games.draws;
+        self.games.losses -= games.losses;
+        self.pairs.loss_loss -= pairs.loss_loss;
+        self.pairs.loss_draw -= pairs.loss_draw;
+        self.pairs.draw_draw -= pairs.draw_draw;
+        self.pairs.win_loss -= pairs.win_loss;
+        self.pairs.win_draw -= pairs.win_draw;
+        self.pairs.win_win -= pairs.win_win;
     }
 }
 

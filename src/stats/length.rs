@@ -20,6 +20,11 @@ impl Sprt {
         format!("about {at_elo0} games if {at_bounds}, {midway} if it is midway{assumption}")
     }
 
+    /// The mean number of games, to two digits, if the true strength lies midway between the bounds.
+    pub fn longest_expected_games(&self) -> u64 {
+        two_digits(self.expected_games(0.0))
+    }
+
     /// The mean number of games of a whole test. `drift` says where the true strength lies: -1 at H0, 1 at H1.
     pub(super) fn expected_games(&self, drift: f64) -> f64 {
         let spread = self.random_walk(HALF_DRAWN).map_or(0.0, |walk| walk.spread);

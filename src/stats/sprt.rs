@@ -142,17 +142,22 @@ impl Sprt {
 
     /// The verdict as a sentence about the engines named `first` and `second`.
     pub fn verdict_text(&self, verdict: Verdict, first: &str, second: &str) -> String {
+        let (headline, explanation) = self.verdict_parts(verdict, first, second);
+        format!("{headline}: {explanation}.")
+    }
+
+    /// The headline of [`Self::verdict_text`], and what follows it.
+    pub fn verdict_parts(&self, verdict: Verdict, first: &str, second: &str) -> (&'static str, String) {
         let Self { elo0, elo1, model, .. } = *self;
-        let unit = model.unit();
         let lead = format!("the lead of {first} over {second}");
-        let finding = match verdict {
-            Verdict::H1 => format!("Passed, H1 accepted: {lead} is more likely {elo1} than {elo0} {unit}"),
-            Verdict::H0 => format!("Failed, H0 accepted: {lead} is more likely {elo0} than {elo1} {unit}"),
+        let (headline, finding) = match verdict {
+            Verdict::H1 => ("Passed, H1 accepted", format!("{lead} is more likely {elo1} than {elo0}")),
+            Verdict::H0 => ("Failed, H0 accepted", format!("{lead} is more likely {elo0} than {elo1}")),
             Verdict::Undecided => {
-                format!("Inconclusive: too few games to tell whether {lead} is nearer {elo0} or {elo1} {unit}")
+                ("Inconclusive", format!("too few games to tell whether {lead} is nearer {elo0} or {elo1}"))
             }
         };
-        format!("{finding} ({model} model).")
+        (headline, format!("{finding} {} ({model} model)", model.unit()))
     }
 }
 

@@ -48,7 +48,8 @@ struct WatchedFile {
 impl InputWatch {
     /// Hashing a large engine takes a moment, so it is left out where no hash is recorded.
     pub fn new(inputs: Vec<Input>, hashes: bool) -> Self {
-        let paths: IndexSet<&PathBuf> = inputs.iter().filter_map(|it| it.path.as_ref()).filter(|it| it.is_file()).collect();
+        let paths: IndexSet<&PathBuf> =
+            inputs.iter().filter_map(|it| it.path.as_ref()).filter(|it| it.is_file()).collect();
         let watch = |path: &PathBuf| {
             let is_program = |it: &Input| matches!(it.role, InputRole::Engine(_)) && it.path.as_ref() == Some(path);
             let program = inputs.iter().any(is_program).then(|| File::open(path).ok()).flatten();
@@ -79,7 +80,8 @@ impl InputWatch {
     pub fn original_program(&self, path: &Path) -> Result<PathBuf> {
         let Some(watched) = self.files.get(path).filter(|_| self.has_changed(path)) else { return Ok(path.to_owned()) };
         let was_replaced = !FileStamp::at(path).is_ok_and(|now| now.is_same_file(watched.stamp));
-        let is_intact = |file: &&File| was_replaced && FileStamp::of(file).is_ok_and(|it| it.is_unmodified(watched.stamp));
+        let is_intact =
+            |file: &&File| was_replaced && FileStamp::of(file).is_ok_and(|it| it.is_unmodified(watched.stamp));
         watched.program.as_ref().filter(is_intact).and_then(path_of_open_program).ok_or_else(|| changed(path))
     }
 

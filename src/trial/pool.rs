@@ -56,7 +56,8 @@ impl Pool {
     ) -> Result<Self> {
         let (tables, cores) = (layout.tables, layout.cores()?);
         let interrupts = (0..tables).map(|_| Interrupt::default()).collect();
-        let shared = Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts, has_paused: false.into() });
+        let shared =
+            Arc::new(Shared { queue: Mutex::default(), changed: Condvar::new(), interrupts, has_paused: false.into() });
         let mut pool = Self { shared, threads: Vec::new() };
         for number in 0..tables {
             let (shared, events, make_table) = (pool.shared.clone(), events.clone(), make_table.clone());
@@ -101,7 +102,8 @@ impl Shared {
             let stopwatch = Stopwatch::start();
             let played = table.play(task);
             let may_be_changed = |played: &Played| table.is_timed(task) || played.outcome.describe_fault().is_some();
-            if stopwatch.paused().is_zero() || played.as_ref().is_ok_and(|it| !it.as_ref().is_some_and(may_be_changed)) {
+            if stopwatch.paused().is_zero() || played.as_ref().is_ok_and(|it| !it.as_ref().is_some_and(may_be_changed))
+            {
                 return played;
             }
             if !self.has_paused.swap(true, Ordering::Relaxed) {

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::thread;
+use std::time::Instant;
 
 use player::Game;
 use script::Script;
@@ -19,10 +20,12 @@ struct Mock {
     game: Game,
     /// The values that `setoption` has given.
     options: HashMap<String, String>,
-    /// The values that searches use, which are copied from `options` at `ucinewgame`.
+    /// The values that searches use, which are copied from `options` at `ucinewgame`, or as `apply-on` says.
     applied: Option<HashMap<String, String>>,
     searches_in_game: usize,
     has_sent_readyok: bool,
+    last_answer: Option<Instant>,
+    missed_new_game: bool,
 }
 
 fn main() {
@@ -36,6 +39,8 @@ fn main() {
         applied: None,
         searches_in_game: 0,
         has_sent_readyok: false,
+        last_answer: None,
+        missed_new_game: false,
     };
     for line in io::stdin().lock().lines().map_while(Result::ok) {
         if let Some(log) = &mut log {
@@ -72,13 +77,17 @@ impl Mock {
                 let setting = rest.trim_start_matches("name ");
                 let (name, value) = setting.split_once(" value ").unwrap_or((setting, ""));
                 self.options.insert(name.to_owned(), value.to_owned());
+                if self.script.text("apply-on") == Some(name) {
+                    self.applied = Some(self.options.clone());
+                }
                 if self.script.is_set("echo") {
                     send(format!("info string {name} is now {value}, and here is some padding to fill the pipe\n"));
                 }
             }
             "ucinewgame" => {
                 self.searches_in_game = 0;
-                if self.applied.is_none() || !self.script.is_set("stale") {
+                self.missed_new_game = self.last_answer.is_some_and(|it| it.elapsed() < self.script.millis("busy"));
+                if !self.script.is_set("apply-on") && (self.applied.is_none() || !self.script.is_set("stale")) {
                     self.applied = Some(self.options.clone());
                 }
             }
@@ -107,6 +116,9 @@ impl Mock {
         for index in 0..self.script.number("weights").unwrap_or(0) {
             text += &format!("option name W[{}][{}] type spin default 0 min -50 max 50\n", index / 64, index % 64);
         }
+        for line in self.script.text("declare").into_iter().flat_map(|lines| lines.split(';')) {
+            text += &format!("option name {}\n", line.replace(',', " "));
+        }
         send(text + "uciok\n");
     }
 
@@ -125,7 +137,13 @@ impl Mock {
         let score =
             self.script.text("score").map_or_else(|| format!("cp {}", self.game.material()), |it| it.replace(':', " "));
         let nodes = 1000 + p + i64::from(option("Flag") == Some("true")) + self.script.noise();
-        let info = format!("info depth 3 seldepth 5 score {score} nodes {nodes} pv {best}\n");
+        let nodes = nodes + if self.missed_new_game { std::process::id().into() } else { 0 };
+        let info = if self.script.is_set("split-info") {
+            format!("info depth 2\ninfo depth 3 seldepth 5\ninfo score {score} pv {best}\ninfo nodes {nodes}\n")
+        } else {
+            format!("info depth 3 seldepth 5 score {score} nodes {nodes} pv {best}\n")
+        };
+        self.last_answer = Some(Instant::now());
         send(info.repeat(self.script.number("infos").unwrap_or(1) as usize) + &format!("bestmove {best}\n"));
     }
 }

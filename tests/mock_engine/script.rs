@@ -11,6 +11,10 @@
 //! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
 //! | `uciok-delay=MS`, `readyok-delay=MS` | It waits before `uciok`, or before its first `readyok`. |
 //! | `weights=N`, `no-chess960` | It declares N more options, or does not declare `UCI_Chess960`. |
+//! | `declare=LINE;LINE` | It declares these options last. Each line is what follows `option name`, with `,` for a space. |
+//! | `apply-on=NAME` | Its searches use new values only once this option has arrived. |
+//! | `busy=MS` | It ignores a `ucinewgame` so soon after `bestmove`, and its node counts then differ. |
+//! | `split-info` | It sends its depth and its nodes on other lines than its score. |
 //! | `echo` | It answers each `setoption`. |
 //! | `stale` | It ignores options that are set after its first game has begun. |
 //! | `noisy` | Its node counts differ from one process to the next. |

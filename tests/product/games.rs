@@ -158,3 +158,33 @@ fn zipped_books_of_every_published_kind_play_as_they_are() {
         assert_eq!(sandbox.read("run/games.pgn").contains("[Variant \"Chess960\"]"), name.contains("960"), "{name}");
     }
 }
+
+#[test]
+fn in_chess960_every_position_has_its_castling_rights_by_file() {
+    for (fen, rights) in [("bbqnnrkr/pppppppp/8/8/8/8/PPPPPPPP/BBQNNRKR w KQkq - 0 1", "HFhf"), (START, "HAha")] {
+        let sandbox = Sandbox::new();
+        sandbox.write("book.epd", fen);
+        let engines = format!("{} history=recent ./mock", mock("w", "moves=a2a3,a3a4"));
+        let flags = "--book book.epd --chess960 --nodes 1 --max-moves 2 --games 2 --preflight off --log log";
+        sandbox.summary(&format!("match {engines} {flags}"));
+        let log = sandbox.read("log");
+        let positions: Vec<_> = log.lines().filter_map(|line| Some(line.split_once("> position ")?.1)).collect();
+        assert!(positions.len() > 3 && positions.iter().all(|it| it.split(' ').nth(3) == Some(rights)), "{log}");
+    }
+}
+
+#[test]
+fn an_empty_string_is_sent_as_the_protocol_writes_it() {
+    let sandbox = Sandbox::new();
+    let engines = "--engine cmd=./mock 'option.Net File=' --engine cmd=builtin option.EvalFile=";
+    let summary = sandbox.summary(&format!("match {engines} --nodes 10 --max-moves 1 --games 2 --log log"));
+    assert!(sandbox.read("log").contains("> setoption name Net File value <empty>\n"));
+    assert_eq!(summary["endings"], json!({ "max-moves": 2 }));
+}
+
+#[test]
+fn a_depth_on_a_line_of_its_own_is_recorded() {
+    let sandbox = Sandbox::new();
+    first_game(&sandbox, START, "split-info", "split-info", "--nodes 1 --max-moves 1");
+    assert_eq!(sandbox.read("run/games.pgn").matches("/3 ").count(), 4);
+}

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use regex::Regex;
+
 use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, installed, mock};
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
@@ -71,4 +73,27 @@ fn a_terminal_gets_a_live_line_and_colour_unless_that_is_declined() {
     };
     on_a_terminal("").prints("0/2 games").prints("\x1b[2K").prints("\x1b[1;33mwarning:");
     assert!(!on_a_terminal("1").prints("0/2 games").prints("warning:").stdout.contains("\x1b[1;"));
+}
+
+#[test]
+fn a_narrow_terminal_loses_whole_fields_and_keeps_the_result() {
+    let Some(script) = installed("script") else { return };
+    let sandbox = Sandbox::new();
+    let engine = mock("a", "delays=100");
+    let test = format!("sprt {engine} {} --games 4", mock("b", "seed=2"));
+    let tune = format!("tune {engine} --param P=-100 --param Inert=10 --games 4 --verify 0 --preflight off");
+    for (command, columns, whole_line) in [
+        (&test, 60, r"^\d games? (\| .* )?\| LLR \S+ \(-2.94, 2.94\) \| Elo (n/a|\S+ ± \S+|[<>] \S+\.\d\d)$"),
+        (&test, 30, r"^\d games?( \| .*\))?$"),
+        (&tune, 28, r"^\d/4 games \| (generation \d|next stage)$"),
+    ] {
+        let mut terminal = sandbox.command(&script, "--quiet --return /dev/null --command");
+        let flags = "--nodes 1 --max-moves 2 --concurrency 1 --seed 1";
+        terminal.arg(format!("stty cols {columns} rows 30; '{HIGHLANDER}' {command} {flags} >/dev/null"));
+        let shown = Running::of(terminal.env("TERM", "xterm")).wait().stdout.replace("\x1b[2K", "\n");
+        let is_live = |line: &&str| line.starts_with(char::is_numeric) && !line.contains("at once");
+        let lines: Vec<_> = shown.split(['\r', '\n']).map(str::trim).filter(is_live).collect();
+        let whole_line = Regex::new(whole_line).unwrap();
+        assert!(!lines.is_empty() && lines.iter().all(|line| whole_line.is_match(line)), "{lines:#?}");
+    }
 }

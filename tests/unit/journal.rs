@@ -10,7 +10,7 @@ use crate::journal::*;
 /// A journal of a header and five records.
 fn journal(format: u32) -> Vec<u8> {
     let (mut encoder, mut bytes) = (Encoder::default(), Vec::new());
-    encoder.append(&Header { format, plan: Arc::new(tune(10)), window: 1 }, &mut bytes).unwrap();
+    encoder.append(&Header { format, plan: Arc::new(tune(10)), window: 1, folder: None }, &mut bytes).unwrap();
     (1..=5).for_each(|window| encoder.append(&Record::Window(window), &mut bytes).unwrap());
     bytes
 }

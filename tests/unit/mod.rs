@@ -18,7 +18,17 @@ pub fn seeded(cases: u32) -> ProptestConfig {
 
 fn plan(goal: Goal, subject: Subject) -> Plan {
     let (concurrency, window, fault_limit) = (Some(1), Some(4), Some(6));
-    Plan { command: Vec::new(), seed: 1, goal, subject, concurrency, window, affinity: false, fault_limit, max_faults: None }
+    Plan {
+        command: Vec::new(),
+        seed: 1,
+        goal,
+        subject,
+        concurrency,
+        window,
+        affinity: false,
+        fault_limit,
+        max_faults: None,
+    }
 }
 
 fn tournament(engines: usize, goal: TournamentPlan) -> Plan {

@@ -43,7 +43,15 @@ pub struct BookSource {
 
 impl Default for BookSource {
     fn default() -> Self {
-        Self { path: None, format: None, order: BookOrder::default(), start: 1, plies: None, chess960: false, has_second_part: false }
+        Self {
+            path: None,
+            format: None,
+            order: BookOrder::default(),
+            start: 1,
+            plies: None,
+            chess960: false,
+            has_second_part: false,
+        }
     }
 }
 
@@ -55,7 +63,9 @@ impl BookSource {
 
     /// Whether the book can be read only once, as from a pipe.
     pub fn is_piped(&self) -> bool {
-        self.path.as_ref().is_some_and(|path| !path.is_file() || path.starts_with("/dev/stdin") || path.starts_with("/dev/fd"))
+        self.path
+            .as_ref()
+            .is_some_and(|path| !path.is_file() || path.starts_with("/dev/stdin") || path.starts_with("/dev/fd"))
     }
 
     pub fn name(&self) -> String {

@@ -9,12 +9,20 @@ use crate::text::excerpt;
 /// A tag that the game lacks is empty. Of two tags with one name, the later holds.
 #[derive(Default)]
 pub struct Tags {
+    pub event: String,
     pub white: String,
     pub black: String,
     pub round: String,
     pub result: String,
     pub termination: String,
     pub fen: String,
+    pub time_control: String,
+    pub white_time_control: String,
+    pub black_time_control: String,
+    /// These three are our own tags for nodes and depths.
+    pub limit: String,
+    pub white_limit: String,
+    pub black_limit: String,
     variant: String,
     pub has_two_fens: bool,
     /// Whether the game has any tag with a quoted value, known or not.
@@ -42,6 +50,13 @@ impl Tags {
             ("Termination", &mut self.termination),
             ("FEN", &mut self.fen),
             ("Variant", &mut self.variant),
+            ("Event", &mut self.event),
+            ("TimeControl", &mut self.time_control),
+            ("WhiteTimeControl", &mut self.white_time_control),
+            ("BlackTimeControl", &mut self.black_time_control),
+            ("Limit", &mut self.limit),
+            ("WhiteLimit", &mut self.white_limit),
+            ("BlackLimit", &mut self.black_limit),
         ];
         if let Some((_, field)) = fields.into_iter().find(|(known, _)| name.eq_ignore_ascii_case(known)) {
             RawTag(value.as_bytes()).decode_utf8_lossy().replace(char::is_control, " ").trim().clone_into(field);

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::line_buffer::LineBuffer;
-use crate::platform::Child;
+use crate::platform::{Child, Stopwatch};
 
 /// How often a silent engine is tested for having exited. Its pipes stay open while a child of its own holds them.
 const LIVENESS_INTERVAL: Duration = Duration::from_millis(100);
@@ -107,7 +107,8 @@ impl Connection {
     ) -> Result<Duration, UciError> {
         self.report_outgoing();
         self.reads_for_reply = 0;
-        let start = Instant::now();
+        let stopwatch = Stopwatch::start();
+        let start = stopwatch.began;
         let mut next_check = start + LIVENESS_INTERVAL;
         self.try_write()?;
         // The write often hands our core to the engine, so a quick reply is there already and needs no `poll`.
@@ -121,7 +122,8 @@ impl Connection {
             if self.lines.is_full() {
                 self.deliver_lines(now, &mut take);
             }
-            let left = timeout.checked_sub(now - start).ok_or(UciError::TimedOut)?;
+            let left = timeout.checked_sub(now - start).or_else(|| timeout.checked_sub(stopwatch.elapsed()));
+            let left = left.ok_or(UciError::TimedOut)?;
             let has_ended = now >= next_check && {
                 next_check = now + LIVENESS_INTERVAL;
                 self.child.exit().is_some()

@@ -8,10 +8,11 @@ use indexmap::IndexMap;
 use shakmaty::uci::UciMove;
 
 use super::connection::{Connection, IoContext, UciError};
-use super::info::Info;
+use super::info::{Counts, Info};
 use super::line_buffer::{rev_lines, words};
-use super::options::{Identity, Setting};
+use super::options::{Declaration, Identity, Setting};
 use super::transcript::{Evidence, Transcript};
+use super::tuned_values::{TunedValues, ValueCommands};
 use crate::platform::Exit;
 
 /// How long an engine has to end by itself after `quit`.
@@ -25,8 +26,11 @@ const MAX_OUTPUT_BYTES: usize = 64 * 1024;
 pub struct Engine {
     connection: Connection,
     transcript: Transcript,
-    /// The options that this process has been sent, so that only changes need sending.
+    declared: Vec<Declaration>,
+    /// The fixed options that this process has been sent, so that only changes need sending.
     settings: IndexMap<String, Option<String>>,
+    /// This is `None` until the process is given tuned values.
+    value_commands: Option<ValueCommands>,
     is_searching: bool,
     quit_deadline: Option<Instant>,
 }
@@ -46,7 +50,9 @@ impl Engine {
         let mut engine = Self {
             connection: Connection::open(command, name, context)?,
             transcript: Transcript::default(),
+            declared: Vec::new(),
             settings: IndexMap::new(),
+            value_commands: None,
             is_searching: false,
             quit_deadline: None,
         };
@@ -61,11 +67,18 @@ impl Engine {
         self.connection.exchange(b"uciok", timeout, |block| {
             String::from_utf8_lossy(block).lines().for_each(|line| identity.read(line));
         })?;
+        self.declared.clone_from(&identity.options);
         Ok(identity)
     }
 
-    pub fn has(&self, setting: &Setting) -> bool {
-        self.settings.get(&setting.name) == Some(&setting.value)
+    /// The value that the process has been given for a fixed option.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.get(name)?.as_deref()
+    }
+
+    /// Whether these are the tuned values that the process was last given.
+    pub fn has_values(&self, tuned: &TunedValues) -> bool {
+        self.value_commands.as_ref().map_or(tuned.values.is_empty(), |commands| commands.render(tuned) == commands.sent)
     }
 
     /// Queues a raw line for the next exchange, without validating or recording it.
@@ -75,11 +88,25 @@ impl Engine {
 
     /// Sends the changed settings, every button and `ucinewgame`. [`Engine::await_ready`] must follow.
     pub fn begin_game<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>) {
+        self.begin_game_with(settings, &TunedValues::default());
+    }
+
+    /// This is [`Engine::begin_game`] with tuned values, all of which follow the settings if any has changed.
+    pub fn begin_game_with<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>, tuned: &TunedValues) {
         const NEW_GAME: &[u8] = b"ucinewgame\nisready\n";
         for setting in settings {
-            if setting.value.is_none() || !self.has(setting) {
+            if setting.value.is_none() || self.settings.get(&setting.name) != Some(&setting.value) {
                 self.connection.outgoing.extend_from_slice(setting.command().as_bytes());
                 self.settings.insert(setting.name.clone(), setting.value.clone());
+            }
+        }
+        if !tuned.values.is_empty() {
+            let prepare = || ValueCommands::new(tuned.parameters, &self.declared, &self.settings);
+            let commands = self.value_commands.get_or_insert_with(prepare);
+            let wanted = commands.render(tuned);
+            if wanted != commands.sent {
+                self.connection.outgoing.extend_from_slice(wanted.as_bytes());
+                commands.sent = wanted;
             }
         }
         self.connection.outgoing.extend_from_slice(NEW_GAME);
@@ -121,9 +148,13 @@ impl Engine {
 
     fn await_move(&mut self, timeout: Duration, mut output: Option<&mut Vec<u8>>) -> Result<Reply, UciError> {
         let (mut best_move, mut info, mut mentions_score) = (Err(String::new()), None, false);
+        let mut counts = Counts::default();
         self.is_searching = true;
         let elapsed = self.connection.exchange(b"bestmove", timeout, |block| {
             info = Info::choose(info, block);
+            if info.is_none_or(|info| info.depth == 0) {
+                counts = counts.updated(block);
+            }
             mentions_score |= info.is_none() && rev_lines(block).any(announces_score);
             best_move = read_best_move(rev_lines(block).next().unwrap_or_default());
             self.transcript.received(block);
@@ -135,6 +166,7 @@ impl Engine {
             }
         })?;
         self.is_searching = false;
+        let info = info.map(|info| info.completed(counts));
         Ok(Reply { best_move, info, has_garbled_score: mentions_score && info.is_none(), elapsed })
     }
 
@@ -157,9 +189,15 @@ impl Engine {
         }
     }
 
+    /// What in the engine's file would explain a failed handshake.
+    pub fn program_flaw(&self) -> Option<String> {
+        self.connection.child.program_flaw()
+    }
+
     pub fn evidence(&mut self) -> Evidence {
         let settings = self.settings.iter().map(|(name, value)| Setting { name: name.clone(), value: value.clone() });
-        let setup: String = ["uci\n".to_owned()].into_iter().chain(settings.map(|it| it.command())).collect();
+        let mut setup: String = ["uci\n".to_owned()].into_iter().chain(settings.map(|it| it.command())).collect();
+        setup.extend(self.value_commands.as_ref().map(|commands| commands.sent.as_str()));
         Evidence {
             stderr: self.connection.child.stderr_tail(),
             exit: self.connection.child.exit().map(|exit| exit.to_string()),

@@ -41,11 +41,42 @@ pub struct Info {
     pub nodes: u64,
 }
 
-impl Info {
-    pub fn parse(line: &[u8]) -> Option<Self> {
+/// How far a search has come. A number that has not been reported is zero.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    depth: u64,
+    seldepth: u64,
+    nodes: u64,
+}
+
+impl Counts {
+    /// Takes the last of each number from the lines of `block`, with or without a score.
+    pub fn updated(self, block: &[u8]) -> Self {
+        rev_lines(block).filter_map(InfoLine::parse).map(|line| line.counts).fold(Self::default(), Self::or).or(self)
+    }
+
+    fn or(self, other: Self) -> Self {
+        let either = |own, other| if own == 0 { other } else { own };
+        Self {
+            depth: either(self.depth, other.depth),
+            seldepth: either(self.seldepth, other.seldepth),
+            nodes: either(self.nodes, other.nodes),
+        }
+    }
+}
+
+/// Any `info` line but those about other variations than the main one.
+struct InfoLine {
+    score: Option<Score>,
+    is_bound: bool,
+    counts: Counts,
+}
+
+impl InfoLine {
+    fn parse(line: &[u8]) -> Option<Self> {
         let mut words = words(line).peekable();
         words.next().filter(|&word| word == b"info")?;
-        let (mut score, mut is_bound, mut depth, mut seldepth, mut nodes) = (None, false, 0, 0, 0);
+        let (mut score, mut is_bound, mut counts) = (None, false, Counts::default());
         while let Some(word) = words.next() {
             // A missing number must not swallow the next keyword, so it is only peeked at.
             let mut number = || words.peek().and_then(|word| str::from_utf8(word).ok()?.parse::<i64>().ok());
@@ -53,16 +84,30 @@ impl Info {
             match word {
                 b"string" => break,
                 b"multipv" if count() > 1 => return None,
-                b"depth" => depth = count(),
-                b"seldepth" => seldepth = count(),
-                b"nodes" => nodes = count(),
+                b"depth" => counts.depth = count(),
+                b"seldepth" => counts.seldepth = count(),
+                b"nodes" => counts.nodes = count(),
                 b"cp" => score = number().map(Score::Centipawns),
                 b"mate" => score = number().map(Score::Mate),
                 b"lowerbound" | b"upperbound" => is_bound = true,
                 _ => {}
             }
         }
+        Some(Self { score, is_bound, counts })
+    }
+}
+
+impl Info {
+    pub fn parse(line: &[u8]) -> Option<Self> {
+        let InfoLine { score, is_bound, counts: Counts { depth, seldepth, nodes } } = InfoLine::parse(line)?;
         Some(Self { score: score?, is_bound, depth, seldepth, nodes })
+    }
+
+    /// Fills in the numbers that an engine reports on other lines than its score.
+    pub(super) fn completed(self, last: Counts) -> Self {
+        let Counts { depth, seldepth, nodes } =
+            Counts { depth: self.depth, seldepth: self.seldepth, nodes: self.nodes }.or(last);
+        Self { depth, seldepth, nodes, ..self }
     }
 
     /// Picks the last exact score or else the last bound, from `block` and the `earlier` pick before it.

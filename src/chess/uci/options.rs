@@ -2,13 +2,36 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
+use wildmatch::WildMatchPattern;
 
 use crate::text::did_you_mean;
-use crate::tuner::Parameter;
 
 /// Declarations beyond this many are ignored, so that a flood of them cannot fill the memory.
 const MAX_OPTIONS: usize = 65_536;
 const MAX_DECLARATION_BYTES: usize = 16 << 20;
+/// The protocol's word for a string without content.
+pub const EMPTY_STRING: &str = "<empty>";
+
+/// Options that say how an engine is run, not how it plays.
+const OPERATIONAL: [&str; 17] = [
+    "Hash",
+    "Threads",
+    "Number of Threads",
+    "MultiPV",
+    "Ponder",
+    "OwnBook",
+    "Move Overhead",
+    "MoveOverhead",
+    "nodestime",
+    "Skill Level",
+    "UCI_*",
+    "Syzygy*",
+    "Nalimov*",
+    "Gaviota*",
+    "EvalFile*",
+    "*Cache",
+    "*Cache*Size*",
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Identity {
@@ -48,10 +71,6 @@ pub struct Setting {
 }
 
 impl Setting {
-    pub fn of(parameter: &Parameter, value: f64) -> Self {
-        Self { name: parameter.name.clone(), value: Some(parameter.format(value)) }
-    }
-
     pub fn command(&self) -> String {
         match &self.value {
             Some(value) => format!("setoption name {} value {value}\n", self.name),
@@ -110,7 +129,7 @@ impl Declaration {
             "combo" => OptionType::Combo { choices: fields(rest, "var").collect() },
             "button" => OptionType::Button,
             _ => {
-                default = rest.get(1..).unwrap_or_default().join(" ").replace("<empty>", "");
+                default = rest.get(1..).unwrap_or_default().join(" ").replace(EMPTY_STRING, "");
                 OptionType::String
             }
         };
@@ -142,11 +161,31 @@ impl Declaration {
         Ok(Setting { name: name.clone(), value })
     }
 
+    /// Whether the option says how the engine is run, not how it plays. A number that ends in `Log` is a logarithm.
+    pub fn is_operational(&self) -> bool {
+        OPERATIONAL.iter().any(|pattern| name_matches(pattern, &self.name))
+            || self.kind == OptionType::Check && name_matches("*Log", &self.name)
+    }
+
+    /// Engines declare real numbers as strings, too.
+    pub fn is_number_or_switch(&self) -> bool {
+        match self.kind {
+            OptionType::Spin { .. } | OptionType::Check => true,
+            OptionType::String => self.default.parse::<f64>().is_ok_and(f64::is_finite),
+            OptionType::Combo { .. } | OptionType::Button => false,
+        }
+    }
+
     /// Whether this is a spin of whole numbers, to which an engine would silently truncate a real.
     pub fn takes_only_integers(&self) -> bool {
         let whole = |bound: &f64| bound.is_infinite() || bound.fract() == 0.0;
         matches!(&self.kind, OptionType::Spin { min, max } if whole(min) && whole(max) && !self.default.contains('.'))
     }
+}
+
+/// Matches an option's name, in any letter case, with a pattern in which `*` stands for any text.
+pub fn name_matches(pattern: &str, name: &str) -> bool {
+    WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern).matches(name)
 }
 
 /// The text after each `keyword`, up to the next keyword.

@@ -125,7 +125,9 @@ fn flag_words(arg: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> 
         Value::Boolean(true) if may_stand_alone => vec!["default".to_owned()],
         _ if !takes_values => bail!("`{}` takes true or false", &flag[2..]),
         Value::Boolean(false) if arg.get_id() == "log" => Vec::new(),
-        Value::Boolean(_) if is_path => bail!("`{}` takes a path, not true or false; give one or remove the key", &flag[2..]),
+        Value::Boolean(_) if is_path => {
+            bail!("`{}` takes a path, not true or false; give one or remove the key", &flag[2..])
+        }
         Value::Boolean(is_on) => vec![if *is_on { "on" } else { "off" }.to_owned()],
         Value::Table(table) => {
             table.iter().map(|(name, value)| Ok(format!("{name}={}", scalar_text(value)?))).collect::<Result<_>>()?

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use super::grammar::{MatchRequest, Tool};
 use super::output::Console;
 use crate::chess::uci::{Identity, OptionType};
+use crate::inspect::Conventions;
 use crate::inspect::preflight::{EngineEntry, make_names_unique};
 use crate::inspect::probe::{Probe, in_parallel};
 use crate::plan::{ChessSetup, EngineSpec};
@@ -17,7 +18,10 @@ const HANDSHAKES_AT_ONCE: usize = 8;
 
 /// Returns what each engine declared in its handshake.
 pub fn add_to_setup(request: &MatchRequest, setup: &mut ChessSetup, console: &Console) -> Result<Vec<Identity>> {
-    let mut entries: Vec<_> = request.engines.iter().map(|engine| split_command(engine.entry.clone())).collect();
+    let conventions = if request.tool == Tool::Fastchess { Conventions::Fastchess } else { Conventions::Cutechess };
+    let entries = request.engines.iter().map(|engine| EngineEntry { conventions, ..engine.entry.clone() });
+    let mut entries: Vec<_> = entries.map(split_command).collect();
+    entries.iter().filter_map(EngineEntry::ambiguity).for_each(|warning| console.notice(&warning));
     let timeout = request.execution.startup_timeout.unwrap_or(setup.startup_timeout).0;
     let identities = identify_all(&entries, timeout)?;
     for (entry, identity) in entries.iter_mut().zip(&identities) {

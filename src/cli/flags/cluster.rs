@@ -8,7 +8,7 @@ use super::values::{Switch, parse_duration};
 use crate::chess::Seconds;
 use crate::chess::book::Book;
 use crate::plan::{ChessSetup, Plan};
-use crate::trial::{Events, Executor};
+use crate::trial::{Events, Executor, InputWatch};
 
 #[cfg(not(feature = "cluster"))]
 pub const NOT_BUILT_IN: &str =
@@ -17,7 +17,7 @@ pub const NOT_BUILT_IN: &str =
 #[derive(clap::Args)]
 #[command(next_help_heading = "The cluster")]
 pub struct ServerFlags {
-    /// The NATS server through which workers play the games, such as nats://HOST:4222
+    /// The NATS server through which workers play the games, such as nats://HOST:4222, or several with commas between
     #[arg(long, value_name = "URL")]
     cluster: Option<String>,
     /// A file with USER:PASSWORD, a token or an NKey seed, or a .creds file [default: NATS_CREDS, or NATS_USER and
@@ -56,25 +56,34 @@ fn parse_speed(text: &str) -> Result<f64> {
 }
 
 impl ServerFlags {
-    /// Returns the URL without its login, so that it may be shown.
+    /// Returns the URLs without their logins, so that they may be shown.
     pub fn url(&self) -> Option<String> {
-        self.cluster.as_deref().map(|url| split_login(url).0)
+        self.cluster.as_deref().map(shown_list)
     }
 
     #[cfg(feature = "cluster")]
     pub fn access(&self) -> Result<crate::cluster::Access> {
-        use crate::cluster::{Access, Tls};
-        let url = self.cluster.as_deref().context("name the NATS server, as in `--cluster nats://HOST:4222`")?;
-        let (url, login) = split_login(url);
+        use crate::cluster::{Access, Server, Tls};
+        let urls = split_list(self.cluster.as_deref().unwrap_or_default());
+        anyhow::ensure!(!urls.is_empty(), "name the NATS server, as in `--cluster nats://HOST:4222`");
+        let server = |(url, login): (String, Option<&str>)| Server { url, login: login.map(str::to_owned) };
+        let servers = urls.into_iter().map(split_login).map(server).collect();
         let (authority, certificate, key) = (self.tls_ca.clone(), self.tls_cert.clone(), self.tls_key.clone());
         let tls = Tls { authority, certificate, key };
-        Ok(Access { url, url_login: login.map(str::to_owned), credentials: self.credentials.clone(), tls })
+        Ok(Access { servers, credentials: self.credentials.clone(), tls })
     }
 }
 
 impl ClusterFlags {
     #[cfg(feature = "cluster")]
-    pub fn open(&self, plan: &Plan, setup: &ChessSetup, book: Book, events: &Events) -> Result<Box<dyn Executor>> {
+    pub fn open(
+        &self,
+        plan: &Plan,
+        setup: &ChessSetup,
+        book: Book,
+        watch: &InputWatch,
+        events: &Events,
+    ) -> Result<Box<dyn Executor>> {
         use crate::cluster::coordinator;
         let settings = coordinator::CoordinatorConfig {
             access: self.server.access()?,
@@ -82,13 +91,44 @@ impl ClusterFlags {
             speed: self.server.speed,
             worker_timeout: self.worker_timeout.map(|timeout| timeout.0),
         };
-        Ok(Box::new(coordinator::open(plan, setup, book, settings, events)?))
+        Ok(Box::new(coordinator::open(plan, setup, book, watch, settings, events)?))
     }
 
     #[cfg(not(feature = "cluster"))]
-    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &Events) -> Result<Box<dyn Executor>> {
+    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &InputWatch, _: &Events) -> Result<Box<dyn Executor>> {
         anyhow::bail!(NOT_BUILT_IN)
     }
+}
+
+/// Splits a list of URLs at those commas that cannot be part of a login.
+fn split_list(list: &str) -> Vec<&str> {
+    let (mut urls, mut start) = (Vec::new(), 0);
+    for (comma, _) in list.match_indices(',') {
+        if is_whole_url(list[start..comma].trim(), list[comma + 1..].trim()) {
+            urls.push(list[start..comma].trim());
+            start = comma + 1;
+        }
+    }
+    urls.push(list[start..].trim());
+    urls.retain(|url| !url.is_empty());
+    urls
+}
+
+/// A password may hold commas and `@`. So where an `@` follows before the next scheme, a URL has ended only if it has a
+/// login already, and either has a port too or the same login comes again.
+fn is_whole_url(url: &str, rest: &str) -> bool {
+    let has_scheme = |text: &&str| {
+        let scheme = text.trim().split_once("://").unwrap_or_default().0;
+        ["nats", "tls"].iter().any(|known| scheme.eq_ignore_ascii_case(known))
+    };
+    let has_port = |host: &str| host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let may_go_on = rest.split(',').take_while(|part| !has_scheme(part)).any(|part| part.contains('@'));
+    let (host, login) = split_login(url);
+    !may_go_on || login.is_some_and(|login| has_port(&host) || rest.starts_with(&format!("{login}@")))
+}
+
+fn shown_list(list: &str) -> String {
+    split_list(list).into_iter().map(|url| split_login(url).0).collect::<Vec<_>>().join(",")
 }
 
 /// Separates a URL from its login. It uses no URL parser, because the login of a malformed URL is secret too.
@@ -100,12 +140,12 @@ fn split_login(url: &str) -> (String, Option<&str>) {
     }
 }
 
-/// Removes the login from `--cluster`, so that the command line may be stored and shown.
+/// Removes the logins from `--cluster`, so that the command line may be stored and shown.
 pub fn without_logins(words: &[String]) -> Vec<String> {
     let earlier = [""].into_iter().chain(words.iter().map(String::as_str));
     let clean = |(earlier, word): (&str, &String)| match word.strip_prefix("--cluster=") {
-        Some(url) => format!("--cluster={}", split_login(url).0),
-        None if earlier == "--cluster" => split_login(word).0,
+        Some(list) => format!("--cluster={}", shown_list(list)),
+        None if earlier == "--cluster" => shown_list(word),
         None => word.clone(),
     };
     earlier.zip(words).map(clean).collect()
@@ -121,6 +161,9 @@ mod tests {
             ("--cluster nats://me:secret@host:1", "--cluster nats://host:1"),
             ("--cluster=tls://secret@host", "--cluster=tls://host"),
             ("--cluster me:s/e://c@r#et@host", "--cluster host"),
+            ("--cluster nats://me:a,b@one,TLS://me:c@d,e@two,three,", "--cluster nats://one,TLS://two,three"),
+            ("--cluster nats://one:1,nats://me:1,2@two:2", "--cluster nats://one:1,nats://two:2"),
+            ("--cluster=me:a@one:1,you:b@two,you:b@[::1]", "--cluster=one:1,two,[::1]"),
             ("--stages 1+0.1@0:3 --cluster host", "--stages 1+0.1@0:3 --cluster host"),
         ] {
             assert_eq!(without_logins(&typed.split(' ').map(String::from).collect::<Vec<_>>()).join(" "), stored);

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{ArgMatches, ValueEnum};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use toml::Value;
 
 use super::limit::LimitFlags;
 use super::values::{parse_millis, scalar_text};
 use crate::chess::History;
+use crate::cli::terminal;
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
 use crate::text::did_you_mean;
 
@@ -52,7 +53,15 @@ pub fn engines_from_flags(matches: &ArgMatches) -> Result<Vec<EngineEntry>> {
         }
     }
     placed.sort_by_key(|(place, _)| *place);
-    Ok(placed.into_iter().map(|(_, entry)| entry).collect())
+    let entries: Vec<_> = placed.into_iter().map(|(_, entry)| entry).collect();
+    warn_of_ambiguous_names(&entries);
+    Ok(entries)
+}
+
+/// This does not wait for the pre-flight, which the wrong program may well fail.
+fn warn_of_ambiguous_names<'a>(entries: impl IntoIterator<Item = &'a EngineEntry>) {
+    let warnings: IndexSet<_> = entries.into_iter().filter_map(EngineEntry::ambiguity).collect();
+    warnings.iter().for_each(|warning| terminal::warning(warning));
 }
 
 #[derive(Default)]
@@ -137,6 +146,8 @@ impl EngineTable {
                 }
             }
         }
-        Ok(EngineEntry { base: folder.to_owned(), ..builder.finish()? })
+        let entry = EngineEntry { base: folder.to_owned(), ..builder.finish()? };
+        warn_of_ambiguous_names([&entry]);
+        Ok(entry)
     }
 }

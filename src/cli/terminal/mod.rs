@@ -1,20 +1,34 @@
 //! Terminal output. Results go to stdout and everything else to stderr. A closed pipe is not an error.
 
+mod line;
 mod progress;
 mod status;
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use progress::Progress;
 pub use status::introduction;
 
+static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
+
 pub fn print(text: &str) {
     let mut stdout = io::stdout().lock();
-    let written = stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush());
-    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe) {
+    check_output(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
+}
+
+/// Reports the first write to stdout that fails. The command goes on, since a run's games are worth more.
+pub fn check_output(written: io::Result<()>) {
+    if let Some(cause) = written.err().filter(|cause| cause.kind() != io::ErrorKind::BrokenPipe)
+        && !HAS_LOST_OUTPUT.swap(true, Ordering::Relaxed)
+    {
         error(&format!("cannot write to stdout: {cause}"));
     }
+}
+
+pub fn has_lost_output() -> bool {
+    HAS_LOST_OUTPUT.load(Ordering::Relaxed)
 }
 
 pub fn note(text: &str) {

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::status::status_line;
@@ -70,7 +71,7 @@ impl Observer for Progress {
             let message = match state.contest.stage().is_verification() {
                 true => "Tuning is done. Verifying the result against the start.".to_owned(),
                 false => {
-                    format!("Stage {}: {}", stage.index + 1, text::verdict(&StageSummary::of_stage(state, stage)))
+                    format!("Stage {}: {}", stage.index + 1, text::conclusion(&StageSummary::of_stage(state, stage)))
                 }
             };
             self.print_above_live_line(|| super::note(&message));
@@ -86,11 +87,11 @@ impl Observer for Progress {
         let line = status_line(state, (state.trials - self.games_before) as f64 / elapsed.as_secs_f64());
         let pause = match &self.live_line {
             Some(live_line) => {
-                live_line.set_message(line);
+                live_line.set_message(line.within(Term::stderr().size().1.into()));
                 (self.began.elapsed() - elapsed) * PAUSE_FACTOR
             }
             None => {
-                super::note(&line);
+                super::note(&line.within(usize::MAX));
                 elapsed.min(MAX_PAUSE)
             }
         };

@@ -2,13 +2,17 @@
 
 use std::path::Path;
 
+use super::line::{FieldKind, Line};
 use crate::journal::state::RunState;
 use crate::plan::{Goal, Subject};
-use crate::report::text::{concurrency_text, count, duration, ranking, three_digits, value_text};
+use crate::report::text::{
+    concurrency_text, count, duration, listing_order, progress, three_digits, unused_steps, value_text,
+};
 use crate::report::{StageSummary, Summary};
 use crate::tuner::Values;
 
 const NAMES_SHOWN: usize = 6;
+const VALUES_SHOWN: usize = 8;
 
 pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
     let (plan, unit) = (&state.plan, state.plan.unit());
@@ -38,46 +42,54 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
         }
     };
     let resumed = if state.trials > 0 { format!(", resumed after {} {unit}s", state.trials) } else { String::new() };
-    format!("{what}\n{}, seed {}, in {}{resumed}", concurrency_text(tables), plan.seed, folder.display())
+    let steps = unused_steps(plan).map(|note| note + "\n").unwrap_or_default();
+    format!("{what}\n{steps}{}, seed {}, in {}{resumed}", concurrency_text(tables), plan.seed, folder.display())
 }
 
-/// The most important parts come first, since a narrow terminal cuts the line short.
-pub fn status_line(state: &RunState, games_per_second: f64) -> String {
+pub fn status_line(state: &RunState, games_per_second: f64) -> Line {
     let stage = StageSummary::of_stage(state, state.contest.stages()[state.stages.len() - 1]);
     let test = stage.head_to_head.as_ref().and_then(|it| Some((it.sprt?, it.counts)));
-    let unit = state.plan.unit();
-    let mut parts = vec![match state.contest.games_left().filter(|_| test.is_none()) {
-        Some(left) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
-        None => format!("{} games", state.trials),
-    }];
-    parts.push(format!("{} {unit}s/s", three_digits(games_per_second)));
+    let mut line = Line::default();
+    line.add(FieldKind::Progress, [progress(state)]);
+    line.add(FieldKind::Speed, [format!("{} {}s/s", three_digits(games_per_second), state.plan.unit())]);
     let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
     let games_left = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0);
     let about = if test.is_some() { "about " } else { "" };
-    parts.extend(games_left.map(|left| format!("{about}{} left", duration(left as f64 / games_per_second))));
-    parts.extend(test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
+    let time_left = games_left.map(|left| format!("{about}{} left", duration(left as f64 / games_per_second)));
+    line.add(FieldKind::TimeLeft, time_left);
+    line.add(FieldKind::Result, test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
     let best = state.evaluations.best.filter(|_| state.plan.objective().is_some_and(|setup| !setup.is_noisy));
-    parts.extend(best.map(|best| format!("best {}", value_text(best))));
-    parts.push(match (state.contest.tuning().filter(|tuning| !tuning.is_verifying()), &stage.head_to_head) {
-        (Some(_), _) => champion(state),
-        (None, _) if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
-        (None, _) if state.contest.stage().index >= state.stages.len() => "next stage".to_owned(),
-        (None, Some(it)) => format!("Elo {}", it.estimate.elo_text()),
-        (None, None) => {
-            let leader = &stage.engines[ranking(&stage.engines)[0]];
-            format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())
-        }
-    });
-    parts.join(" | ")
+    line.add(FieldKind::Result, best.map(|best| format!("best {}", value_text(best))));
+    if state.contest.tuning().is_some_and(|tuning| !tuning.is_verifying()) {
+        line.add(FieldKind::Result, [format!("generation {}", state.generations.len() + 1)]);
+        line.add(FieldKind::Value, champion(state));
+    } else {
+        line.add(FieldKind::Result, [standing(state, &stage)]);
+    }
+    line
 }
 
-fn champion(state: &RunState) -> String {
-    const SHOWN: usize = 8;
+fn standing(state: &RunState, stage: &StageSummary) -> String {
+    let is_verifying = state.contest.stage().is_verification();
+    match (&stage.head_to_head, stage.gauntlet.first()) {
+        _ if state.plan.objective().is_some() => "evaluating the result afresh".to_owned(),
+        _ if state.contest.stage().index >= state.stages.len() => "next stage".to_owned(),
+        (Some(it), _) if is_verifying => format!("verifying: Elo {}", it.estimate.elo_text()),
+        _ if is_verifying => "verifying".to_owned(),
+        (Some(it), _) => format!("Elo {}", it.estimate.elo_text()),
+        (None, Some(it)) => format!("Elo {} against the field", it.field.estimate.elo_text()),
+        (None, None) => {
+            let leader = &stage.engines[listing_order(stage)[0]];
+            format!("{} leads, Elo {}", leader.name, leader.rating.elo_text())
+        }
+    }
+}
+
+fn champion(state: &RunState) -> Vec<String> {
     let parameters = state.plan.parameters();
     let start = Values::start(parameters);
     let values = state.generations.last().map_or(&start, |generation| &generation.findings.best);
-    let shown = parameters.iter().zip(values.iter()).take(SHOWN);
-    let shown: String = shown.map(|(it, &value)| format!(" {}={}", it.name, it.format(value))).collect();
-    let more = if parameters.len() > SHOWN { " ..." } else { "" };
-    format!("generation {}:{shown}{more}", state.generations.len() + 1)
+    let shown = parameters.iter().zip(values.iter()).take(VALUES_SHOWN);
+    let more = (parameters.len() > VALUES_SHOWN).then(|| "...".to_owned());
+    shown.map(|(it, &value)| format!("{}={}", it.name, it.format(value))).chain(more).collect()
 }

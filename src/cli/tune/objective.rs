@@ -8,13 +8,13 @@ use clap::{Args as _, Command, ValueHint, value_parser};
 
 use super::{Args, output_format};
 use crate::chess::Seconds;
-use crate::cli::Exit;
 use crate::cli::config::Invocation;
 use crate::cli::flags::{ChessFlags, MAX_GAMES, parse_duration};
 use crate::cli::play::NewRun;
+use crate::cli::{Exit, terminal};
 use crate::inspect::preflight::{complete_parameter, evaluate_start};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
-use crate::platform::find_program;
+use crate::platform::ProgramSearch;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
 
 const DEFAULT_EVALUATIONS: u64 = 2000;
@@ -122,15 +122,19 @@ impl ObjectiveFlags {
         let words = shlex::split(command).context("a quote in --objective is not closed")?;
         let (program, args) = words.split_first().context("--objective is empty; give a command")?;
         let dir = path::absolute(invocation.folder_of("objective").join("."))?;
+        let search = ProgramSearch::PathGamesFolder;
+        let taken = search.find(program, &dir).context("in --objective")?;
+        search.ambiguity(program, &dir, &taken).iter().for_each(|warning| terminal::warning(warning));
         Ok(ObjectiveSetup {
             command: command.to_owned(),
-            program: find_program(program, &dir).context("in --objective")?,
+            program: taken,
             args: args.to_vec(),
             dir,
             direction: if self.minimize { Direction::Minimize } else { Direction::Maximize },
             timeout: self.timeout.map_or_else(|| parse_duration(DEFAULT_TIMEOUT), Ok)?,
             is_noisy: false,
             probes: Vec::new(),
+            outputs: Vec::new(),
         })
     }
 }

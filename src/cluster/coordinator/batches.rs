@@ -1,7 +1,8 @@
 //! Groups pairs into batches, and tracks which pairs no worker has reported yet. This module does no I/O.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, HashSet, VecDeque};
 
+use super::registry::WorkerId;
 use crate::cluster::protocol::{Assignment, Batch, MAX_MESSAGE_BYTES};
 
 /// A batch should keep a table busy for this long, which makes the cost of its messages negligible.
@@ -32,8 +33,10 @@ pub struct IssuedBatch {
     /// A batch is never empty.
     pub assignments: Vec<Assignment>,
     is_outstanding: Vec<bool>,
-    /// The workers on which the batch failed, once for each failure.
-    pub failures: Vec<String>,
+    /// How often a worker has reported that it failed to play the batch.
+    pub failures: usize,
+    /// The workers that took the batch after its first delivery, and have not handed it back.
+    pub holders: HashSet<WorkerId>,
 }
 
 impl BatchTracker {
@@ -71,7 +74,7 @@ impl BatchTracker {
         let assignments = self.waiting.drain(..size).collect();
         self.next_number += 1;
         self.outstanding += size;
-        let batch = IssuedBatch { assignments, is_outstanding: vec![true; size], failures: Vec::new() };
+        let batch = IssuedBatch { assignments, is_outstanding: vec![true; size], failures: 0, holders: HashSet::new() };
         self.issued.insert(self.next_number, batch);
         Some(self.next_number)
     }
@@ -107,6 +110,12 @@ impl BatchTracker {
     /// Returns `None` if nothing of the batch is outstanding.
     pub fn issued(&mut self, batch: u64) -> Option<&mut IssuedBatch> {
         self.issued.get_mut(&batch)
+    }
+
+    pub fn hand_back(&mut self, worker: &WorkerId) {
+        for issued in self.issued.values_mut() {
+            issued.holders.remove(worker);
+        }
     }
 
     pub fn mark_lost(&mut self, batch: u64) {

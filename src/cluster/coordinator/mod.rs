@@ -1,6 +1,7 @@
 //! The executor that has workers play the games. Its own thread talks to the server and validates their games.
 
 mod batches;
+mod candidates;
 mod queue;
 mod registry;
 mod replay;
@@ -24,7 +25,7 @@ use crate::chess::Tablebases;
 use crate::chess::book::Book;
 use crate::plan::contest::Pair;
 use crate::plan::{ChessSetup, Plan};
-use crate::trial::{Event, Events, Executor};
+use crate::trial::{Event, Events, Executor, InputWatch};
 
 pub struct CoordinatorConfig {
     pub access: Access,
@@ -52,13 +53,14 @@ pub fn open(
     plan: &Plan,
     setup: &ChessSetup,
     book: Book,
+    watch: &InputWatch,
     config: CoordinatorConfig,
     events: &Events,
 ) -> Result<Coordinator> {
     setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let is_scaled = config.scales_clocks && setup.all_limits().any(|limit| limit.is_timed());
     let speed = is_scaled.then(|| config.speed.map_or_else(|| benchmark::speed(1), Ok)).transpose()?;
-    let manifest = Manifest::new(setup, plan.parameters(), speed)?;
+    let manifest = Manifest::new(setup, plan.parameters(), watch, speed)?;
     let state = CoordinatorState::new(setup.clone(), book, &manifest, events.clone())?;
     let tables = state.tables.clone();
 
@@ -96,6 +98,7 @@ impl Executor for Coordinator {
         self.send(Command::Cancel);
     }
 
+    /// This is 0 while nobody can play: no worker has just been heard from, or the server or its JetStream is away.
     fn tables(&self) -> usize {
         self.tables.load(Ordering::Relaxed)
     }

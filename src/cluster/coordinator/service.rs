@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Error, Result, bail, ensure};
 use async_nats::Subscriber;
 use futures_util::StreamExt;
 use futures_util::future::join_all;
@@ -22,6 +22,9 @@ use crate::cluster::protocol::{Beacon, RunId, VERSION, encode, is_valid_name};
 
 const BEACON_INTERVAL: Duration = Duration::from_millis(500);
 const QUEUE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+/// JetStream gets this long to return, since a NATS cluster may have to elect a leader.
+const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
+const NO_JETSTREAM_PATIENCE: Duration = Duration::from_secs(5);
 const MAX_CONCURRENT_PUBLISHES: usize = 1000;
 
 pub struct Service {
@@ -45,7 +48,7 @@ impl Service {
         let queue = WorkQueue { connection, run: RunId::random(), lease: manifest.lease.0 };
         // Subscribe before the queue exists, so that no other coordinator removes it as abandoned.
         let reports = queue.connection.client.subscribe(queue.run.report_subject("*")).await?;
-        queue.connection.unless_denied(queue.create()).await?;
+        queue.connection.unless_denied(create_queue(&queue)).await?;
         let ids = manifest.requirements.iter().map(|requirements| &requirements.program);
         let programs = ids.zip(&state.setup.engines).filter_map(|(id, engine)| match id {
             ProgramId::File { sha256, .. } => Some((sha256.clone(), engine.program.path().ok()?)),
@@ -96,25 +99,51 @@ impl Service {
         bail!("the connection to the NATS server at {} has closed", self.queue.connection.url)
     }
 
-    /// Publishing and checking never overlap, and a worker acknowledges a batch only after its games were accepted.
-    /// So a batch that is outstanding while the queue is empty has been lost, as in a crash of the server.
+    /// Fails once JetStream has not worked for a while on a server that is otherwise in order.
     async fn fill_queue(&self) -> Result<()> {
-        let mut next_check = Instant::now() + QUEUE_CHECK_INTERVAL;
+        let connection = &self.queue.connection;
+        let (mut next_check, mut failing_since) = (Instant::now() + QUEUE_CHECK_INTERVAL, None);
         loop {
             let _ = time::timeout_at(next_check, self.changed.notified()).await;
-            if Instant::now() >= next_check {
-                if self.queue.connection.is_connected() && self.queue.is_empty().await.unwrap_or(false) {
-                    self.state.borrow_mut().batches.mark_all_lost();
-                }
+            let is_check_due = Instant::now() >= next_check;
+            let outcome = if connection.is_connected() { self.update_queue(is_check_due).await } else { Ok(()) };
+            if is_check_due {
                 next_check = Instant::now() + QUEUE_CHECK_INTERVAL;
             }
-            if self.queue.connection.is_connected()
-                && let Err(error) = self.publish_batches().await
-            {
-                self.state.borrow_mut().warn_once(format!("the NATS server did not take a batch, so far: {error}"));
+            self.state.borrow_mut().is_jetstream_away = outcome.is_err();
+            match &outcome {
+                Err(error) if self.queue.probe(&self.queue.run).await.is_ok() => {
+                    let now = self.state.borrow().clock.now();
+                    self.warn_or_fail(error, now - *failing_since.get_or_insert(now))?;
+                }
+                _ => failing_since = None,
+            }
+            if outcome.is_err() {
                 time::sleep_until(next_check).await;
             }
         }
+    }
+
+    /// A first failure passes without a word, since a pause or a reconnect can cause it.
+    fn warn_or_fail(&self, error: &Error, failing_for: Duration) -> Result<()> {
+        let connection = &self.queue.connection;
+        let is_missing = connection.is_alone_without_jetstream();
+        let patience = if is_missing { NO_JETSTREAM_PATIENCE } else { JETSTREAM_PATIENCE };
+        ensure!(failing_for < patience, connection.explain_jetstream(error));
+        if !failing_for.is_zero() {
+            let warning = format!("JetStream does not work on the NATS server at {}; retrying", connection.url);
+            self.state.borrow_mut().warn_once(warning);
+        }
+        Ok(())
+    }
+
+    /// Publishing and checking never overlap, and a worker acknowledges a batch only after its games were accepted.
+    /// So a batch that is outstanding while the queue is empty has been lost, as in a crash of the server.
+    async fn update_queue(&self, is_check_due: bool) -> Result<()> {
+        if is_check_due && self.queue.is_empty().await? {
+            self.state.borrow_mut().batches.mark_all_lost();
+        }
+        self.publish_batches().await
     }
 
     async fn publish_batches(&self) -> Result<()> {
@@ -160,4 +189,15 @@ impl Service {
             }
         }
     }
+}
+
+/// A NATS cluster that has just started needs some seconds before its JetStream answers.
+async fn create_queue(queue: &WorkQueue) -> Result<()> {
+    let is_clustered = queue.connection.client.server_info().cluster.is_some();
+    let deadline = Instant::now() + if is_clustered { JETSTREAM_PATIENCE } else { Duration::ZERO };
+    while let Err(error) = queue.is_empty().await {
+        ensure!(Instant::now() < deadline, queue.connection.explain_jetstream(&error));
+        time::sleep(QUEUE_CHECK_INTERVAL).await;
+    }
+    Ok(())
 }

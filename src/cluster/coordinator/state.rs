@@ -1,6 +1,6 @@
 //! Applies the runner's commands and the workers' reports. It sends events to the runner, and never uses the network.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
@@ -9,7 +9,8 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::Command;
 use super::batches::{BatchTracker, IssuedBatch};
-use super::registry::WorkerRegistry;
+use super::candidates::{Candidates, MAX_FAILURES};
+use super::registry::{WorkerId, WorkerRegistry};
 use super::replay::replay_game;
 use crate::chess::book::Book;
 use crate::cluster::manifest::Manifest;
@@ -18,10 +19,11 @@ use crate::cluster::protocol::{
 };
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
+use crate::platform::Stopwatch;
 use crate::trial::{Event, Events, Task};
 
-/// A batch stops the run after this many failures, if they span as many workers or else all the live ones.
-const MAX_FAILURES: usize = 3;
+/// A batch stops the run once it has been lost with this many workers, not counting its first delivery.
+const MAX_LOSSES: usize = 9;
 /// Many warnings quote a worker, which without this limit could fill the journal.
 const MAX_WARNINGS: usize = 200;
 const NO_WORKER_WARNING_DELAY: Duration = Duration::from_secs(5);
@@ -31,11 +33,17 @@ pub struct CoordinatorState {
     /// Whether a worker has asked for the engines since the last upload.
     pub are_programs_wanted: bool,
     pub setup: ChessSetup,
-    /// The number of live tables, which the runner reads from its own thread.
+    /// Timeouts are measured with this, so that none charges our own pause to a worker.
+    pub clock: Stopwatch,
+    /// Whether the latest request to JetStream has failed.
+    pub is_jetstream_away: bool,
+    /// The number of tables that can play just now, which the runner reads from its own thread.
     pub tables: Arc<AtomicUsize>,
     book: Book,
     hello_reply: Vec<u8>,
     registry: WorkerRegistry,
+    candidates: Candidates,
+    is_connected: bool,
     events: Events,
     warned: HashSet<String>,
     /// When a worker was last live, or else when the run started.
@@ -51,6 +59,7 @@ impl CoordinatorState {
             bytes <= MAX_MESSAGE_BYTES,
             "the engines' options and parameters take {bytes} bytes, but a cluster's message holds {MAX_MESSAGE_BYTES}"
         );
+        let clock = Stopwatch::start();
         Ok(Self {
             batches: BatchTracker::new(manifest.parameters.len()),
             are_programs_wanted: false,
@@ -58,10 +67,14 @@ impl CoordinatorState {
             book,
             hello_reply,
             registry: WorkerRegistry::default(),
+            candidates: Candidates::default(),
+            is_connected: true,
+            is_jetstream_away: false,
             tables: Arc::default(),
             events,
             warned: HashSet::new(),
-            last_had_worker: Instant::now(),
+            last_had_worker: clock.now(),
+            clock,
             last_refusal: None,
         })
     }
@@ -89,7 +102,7 @@ impl CoordinatorState {
             Ok(report) => self.apply_report(worker, report),
             Err(error) => Err(anyhow!("it cannot be read: {error}")),
         };
-        self.tables.store(self.registry.tables(), Ordering::Relaxed);
+        self.update_tables();
         let outcome = outcome.map_err(|error| sanitize(&format!("{error:#}")));
         if let Err(reason) = &outcome {
             self.warn_once(format!("a report of worker `{worker}` was rejected: {reason}"));
@@ -98,27 +111,24 @@ impl CoordinatorState {
     }
 
     fn apply_report(&mut self, worker: &str, report: WorkerReport) -> Result<()> {
+        let id = |instance| (worker.to_owned(), instance);
         match report {
             WorkerReport::Played { batch, pairs } => {
                 pairs.into_iter().try_for_each(|pair| self.accept_pair(worker, batch, pair))?
             }
             WorkerReport::Heartbeat(heartbeat) => self.record_heartbeat(worker, heartbeat)?,
-            WorkerReport::Leaving { instance } => self.registry.remove(worker, instance),
+            WorkerReport::Joining { instance } => self.candidates.record_presence(id(instance), self.clock.now()),
+            WorkerReport::Leaving { instance } => self.record_departure(&id(instance)),
             WorkerReport::WantsPrograms => self.are_programs_wanted = true,
             WorkerReport::Refusal(reason) => {
                 let refusal = format!("worker `{worker}` cannot play this run: {}", sanitize(&reason));
                 self.last_refusal = Some(refusal.clone());
                 self.warn_once(refusal);
             }
-            WorkerReport::Failed { batches, reason } => self.record_failure(worker, &batches, &sanitize(&reason)),
-            WorkerReport::Exhausted { batch } => {
-                if let Some(pair) = self.batches.issued(batch).map(|issued| issued.assignments[0].pair.place.pair) {
-                    self.send(Event::Failed(anyhow!(
-                        "pair {pair} was handed out again and again, but each worker that took it left or died; \
-                         look at their output, and at whether the engines exhaust their memory"
-                    )));
-                }
+            WorkerReport::Failed { instance, batches, reason } => {
+                self.record_failure(&id(instance), &batches, &sanitize(&reason));
             }
+            WorkerReport::Retaken { instance, batch } => self.record_retaken(id(instance), batch),
             WorkerReport::Hello | WorkerReport::Probe => {}
         }
         Ok(())
@@ -138,49 +148,83 @@ impl CoordinatorState {
             self.send(Event::Finished(task, Box::new(played)));
         }
         self.batches.complete(batch, index);
+        self.candidates.record_success(worker);
         Ok(())
     }
 
     fn record_heartbeat(&mut self, worker: &str, heartbeat: Heartbeat) -> Result<()> {
         let clock_factor = heartbeat.clock_factor;
         ensure!(clock_factor > 0.0, "its clock factor is not above zero");
-        if let Some(tables) = self.registry.record_heartbeat(worker, heartbeat, Instant::now()) {
+        let now = self.clock.now();
+        self.candidates.record_presence((worker.to_owned(), heartbeat.instance), now);
+        if let Some(tables) = self.registry.record_heartbeat(worker, heartbeat, now) {
             self.send(Event::Joined(Joined { worker: worker.to_owned(), tables, clock_factor }));
         }
         Ok(())
     }
 
-    /// One broken machine must not stop a run that others can play.
-    fn record_failure(&mut self, worker: &str, batches: &[u64], reason: &str) {
-        self.warn_once(format!("worker `{worker}` failed: {reason}"));
-        for &batch in batches.iter().collect::<HashSet<_>>() {
+    fn record_departure(&mut self, worker: &WorkerId) {
+        self.registry.remove(worker);
+        self.candidates.record_departure(worker);
+        self.batches.hand_back(worker);
+    }
+
+    /// Broken machines, however many, must not stop a run that another can play.
+    fn record_failure(&mut self, worker: &WorkerId, batches: &[u64], reason: &str) {
+        let name = &worker.0;
+        self.warn_once(format!("worker `{name}` failed: {reason}"));
+        self.candidates.record_failure(worker);
+        for &batch in batches.iter().collect::<BTreeSet<_>>() {
             let Some(IssuedBatch { assignments, failures, .. }) = self.batches.issued(batch) else { continue };
-            failures.push(worker.to_owned());
-            let (count, workers) = (failures.len(), failures.iter().collect::<HashSet<_>>());
-            let is_hopeless = workers.len() >= MAX_FAILURES || self.registry.names().all(|name| workers.contains(name));
-            if count >= MAX_FAILURES && is_hopeless {
+            *failures += 1;
+            if *failures >= MAX_FAILURES && self.candidates.is_empty() {
                 let pair = assignments[0].pair.place.pair;
-                let error = anyhow!("pair {pair} failed {count} times, the last on worker `{worker}`: {reason}");
+                let error = anyhow!("pair {pair} failed {failures} times, the last on worker `{name}`: {reason}");
                 return self.send(Event::Failed(error));
             }
         }
     }
 
+    /// The server's count of deliveries includes those that were handed back, or that lapsed in a pause or an outage.
+    /// So only the workers that took the batch and are still silent count against it.
+    fn record_retaken(&mut self, worker: WorkerId, batch: u64) {
+        let Some(IssuedBatch { assignments, holders, .. }) = self.batches.issued(batch) else { return };
+        let now = self.clock.now();
+        let losses = holders.iter().filter(|&holder| *holder != worker && self.registry.is_silent(holder, now)).count();
+        holders.insert(worker);
+        if losses >= MAX_LOSSES {
+            let pair = assignments[0].pair.place.pair;
+            self.send(Event::Failed(anyhow!(
+                "pair {pair} was handed out again and again, but each worker that took it died; \
+                 look at their output, and at whether the engines exhaust their memory"
+            )));
+        }
+    }
+
+    fn update_tables(&mut self) {
+        let can_play = self.is_connected && !self.is_jetstream_away && !self.registry.are_all_silent(self.clock.now());
+        self.tables.store(if can_play { self.registry.tables() } else { 0 }, Ordering::Relaxed);
+    }
+
     /// Drops timed-out workers, and warns or fails if none has been live for too long. `url` is the server's.
     pub fn check_workers(&mut self, url: &str, is_connected: bool, worker_timeout: Option<Duration>) -> Result<()> {
-        let now = Instant::now();
+        let now = self.clock.now();
+        self.is_connected = is_connected;
         if !is_connected {
             self.registry.reset_timeouts(now);
+            self.candidates.reset_timeouts(now);
         }
+        self.candidates.remove_timed_out(now);
         for name in self.registry.remove_timed_out(now) {
             self.warn_once(format!("worker `{name}` has fallen silent; its games go to the others"));
         }
-        self.tables.store(self.registry.tables(), Ordering::Relaxed);
+        self.update_tables();
         if self.registry.tables() > 0 && is_connected {
             self.last_had_worker = now;
         }
         let advice = || match &self.last_refusal {
             _ if !is_connected => format!("the NATS server at {url} is out of reach"),
+            _ if self.is_jetstream_away => format!("JetStream does not work on the NATS server at {url}"),
             Some(refusal) => refusal.clone(),
             None => format!("start one with `highlander worker --cluster {url} --allow ENGINE`"),
         };

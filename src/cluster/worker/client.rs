@@ -7,8 +7,8 @@ use async_nats::{RequestError, RequestErrorKind};
 use serde::de::DeserializeOwned;
 use tokio::time::{self, Instant};
 
-use crate::cluster::connection::Connection;
-use crate::cluster::protocol::{Heartbeat, RunId, WorkerReport, encode};
+use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
+use crate::cluster::protocol::{RunId, WorkerReport, encode};
 
 const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(1);
 /// A coordinator that the server does not know is dead or has yet to reconnect. It gets this long to return.
@@ -18,12 +18,14 @@ const NO_REPLY_TIMEOUT: Duration = Duration::from_secs(60);
 pub struct CoordinatorClient {
     pub connection: Connection,
     pub run: RunId,
+    /// The number that tells this process from other workers with its name.
+    pub instance: u64,
     subject: String,
 }
 
 impl CoordinatorClient {
-    pub fn new(connection: Connection, run: RunId, worker: &str) -> Self {
-        Self { connection, subject: run.report_subject(worker), run }
+    pub fn new(connection: Connection, run: RunId, worker: &str, instance: u64) -> Self {
+        Self { connection, subject: run.report_subject(worker), run, instance }
     }
 
     pub async fn request<T: DeserializeOwned>(&self, report: &WorkerReport) -> Result<T> {
@@ -42,23 +44,24 @@ impl CoordinatorClient {
         }
     }
 
-    /// Sends a report without waiting for a reply.
+    /// Sends a report, and waits until it has left this process but not for a reply.
     pub async fn publish(&self, report: &WorkerReport) {
-        let _ = self.connection.client.publish(self.subject.clone(), encode(report).into()).await;
+        let client = &self.connection.client;
+        if self.connection.is_connected() && client.publish(self.subject.clone(), encode(report).into()).await.is_ok() {
+            let _ = time::timeout(REQUEST_TIMEOUT, client.flush()).await;
+        }
     }
 
-    /// Returns when the coordinator is gone. Time spent disconnected from the server is not counted.
-    pub async fn send_heartbeats(&self, heartbeat: Heartbeat) {
+    /// Sends the report every second until the coordinator is gone. Time spent disconnected is not counted.
+    pub async fn repeat(&self, report: &WorkerReport) {
         let mut last_reply = Instant::now();
         loop {
-            let connections =
-                || self.connection.client.statistics().connects.load(std::sync::atomic::Ordering::Relaxed);
-            let before = connections();
+            let before = self.connection.number();
             let failure = match self.connection.is_connected() {
-                true => self.request_bytes(encode(&WorkerReport::Heartbeat(heartbeat))).await.err(),
+                true => self.request_bytes(encode(report)).await.err(),
                 false => None,
             };
-            let stayed_connected = self.connection.is_connected() && connections() == before;
+            let stayed_connected = self.connection.is_connected() && self.connection.number() == before;
             match failure.filter(|_| stayed_connected).map(|failure| failure.kind()) {
                 None => last_reply = Instant::now(),
                 Some(RequestErrorKind::NoResponders) if last_reply.elapsed() > NO_RESPONDER_TIMEOUT => return,

@@ -1,7 +1,8 @@
 //! Adapts a run's manifest to this machine's programs, files, cores and speed.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail, ensure};
 use tempfile::TempDir;
@@ -11,12 +12,11 @@ use super::WorkerConfig;
 use super::client::CoordinatorClient;
 use super::programs::ProgramResolver;
 use crate::cluster::benchmark;
-use crate::cluster::manifest::{Manifest, tablebase_names};
+use crate::cluster::manifest::{Manifest, ProgramId, tablebase_names};
 use crate::cluster::protocol::sanitize;
-use crate::plan::{ChessSetup, MAX_TABLES, Program};
+use crate::plan::{ChessSetup, Input, InputRole, MAX_TABLES, Program};
 use crate::platform::usable_cores;
-use crate::run::hash_file;
-use crate::trial::Layout;
+use crate::trial::{InputWatch, Layout};
 
 /// Speeds within this ratio count as equal, since the measurement is no finer.
 const SPEED_TOLERANCE: f64 = 1.1;
@@ -25,6 +25,7 @@ const MAX_CLOCK_FACTOR: f64 = 10.0;
 pub struct LocalRun {
     /// The manifest's setup has been given this machine's paths and clocks.
     pub manifest: Manifest,
+    pub watch: Arc<InputWatch>,
     pub layout: Layout,
     pub clock_factor: f64,
     _downloads: Option<TempDir>,
@@ -39,25 +40,26 @@ impl LocalRun {
         let mut programs = ProgramResolver::new(config, coordinator).await?;
         for engine in 0..engines {
             let context = format!("engine `{}`", manifest.setup.engines[engine].name);
-            let program = programs.resolve(&manifest, engine).await.context(context.clone())?;
+            let program = programs.resolve(&manifest, engine).await.context(context)?;
             let requirements = &manifest.requirements[engine];
             let dir = match &program {
                 Program::Path(path) if requirements.runs_in_program_dir => path.parent().unwrap_or(path).to_owned(),
                 _ => PathBuf::from("."),
             };
-            let (files, folder) = (requirements.files.clone(), dir.clone());
-            spawn_blocking(move || check_files(&folder, &files)).await?.context(context)?;
             let spec = &mut manifest.setup.engines[engine];
             (spec.program, spec.dir) = (program, dir);
         }
-        let cores = layout.tables.saturating_mul(layout.threads).min(usable_cores());
+        let (inputs, hashes) = required_inputs(&manifest).into_iter().unzip();
+        let watch = Arc::new(spawn_blocking(move || InputWatch::new(inputs, true)).await?);
+        check_hashes(&manifest.setup, &watch, hashes)?;
+        let cores = layout.tables.saturating_mul(layout.threads).min(config.cores).min(usable_cores());
         let clock_factor = match (manifest.speed, config.speed) {
             (None, _) => 1.0,
             (Some(reference), Some(own)) => clock_factor(reference, own),
             (Some(reference), None) => clock_factor(reference, spawn_blocking(move || benchmark::speed(cores)).await??),
         };
         manifest.setup.engines.iter_mut().for_each(|it| it.odds = Some(it.odds.unwrap_or(1.0) * clock_factor));
-        Ok(Self { manifest, layout, clock_factor, _downloads: programs.downloads })
+        Ok(Self { manifest, watch, layout, clock_factor, _downloads: programs.downloads })
     }
 }
 
@@ -72,7 +74,7 @@ impl fmt::Display for LocalRun {
 }
 
 fn layout(setup: &ChessSetup, config: &WorkerConfig) -> Result<Layout> {
-    let (threads, cores) = (setup.threads_per_game(), usable_cores());
+    let (threads, cores) = (setup.threads_per_game(), config.cores);
     let tables = config.concurrency.unwrap_or(cores / threads).min(MAX_TABLES);
     ensure!(tables > 0, "a game needs {threads} threads, and the worker has {cores} cores");
     Ok(Layout { tables, threads, affinity: config.affinity })
@@ -88,12 +90,34 @@ fn find_tablebases(manifest: &mut Manifest, folders: &[PathBuf]) -> Result<()> {
     Ok(())
 }
 
+/// Lists the engines' programs and files at this machine's paths, each with the hash that it must have.
+fn required_inputs(manifest: &Manifest) -> Vec<(Input, String)> {
+    let mut inputs = Vec::new();
+    for (index, (spec, required)) in manifest.setup.engines.iter().zip(&manifest.requirements).enumerate() {
+        let mut add = |name: &String, role, path, sha256: &String| {
+            inputs.push((Input { name: name.clone(), role, path: Some(path) }, sha256.clone()));
+        };
+        if let (Program::Path(path), ProgramId::File { sha256, .. }) = (&spec.program, &required.program) {
+            add(&spec.name, InputRole::Engine(index), path.clone(), sha256);
+        }
+        for (name, sha256) in &required.files {
+            add(name, InputRole::EngineFile(index), spec.dir.join(name), sha256);
+        }
+    }
+    inputs
+}
+
 /// Many engines silently play on when their net is missing, which would falsify the results.
-fn check_files(folder: &Path, files: &[(String, String)]) -> Result<()> {
-    for (name, sha256) in files {
-        let path = folder.join(name);
-        let is_same = path.is_file() && hash_file(&path).is_ok_and(|found| found == *sha256);
-        ensure!(is_same, "it reads {}, which is missing or different on the worker; copy it there", path.display());
+fn check_hashes(setup: &ChessSetup, watch: &InputWatch, hashes: Vec<String>) -> Result<()> {
+    for (input, sha256) in watch.inputs().iter().zip(hashes) {
+        if let (InputRole::Engine(engine) | InputRole::EngineFile(engine), Some(path)) = (input.role, &input.path) {
+            ensure!(
+                watch.sha256(path) == Some(&sha256),
+                "engine `{}`: it reads {}, which is missing or different on the worker; copy it there",
+                setup.engines[engine].name,
+                path.display()
+            );
+        }
     }
     Ok(())
 }

@@ -1,6 +1,8 @@
 //! The worker, which listens for a run that it can play, serves that run to its end, and listens again.
 
 mod client;
+mod download;
+mod jetstream_check;
 mod leases;
 mod local_run;
 mod programs;
@@ -14,15 +16,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use client::CoordinatorClient;
 use futures_util::StreamExt;
+use jetstream_check::JetStreamCheck;
 use local_run::LocalRun;
 use session::WorkerSession;
-use tokio::time::{self, Instant};
+use tokio::time::Instant;
 
 use super::Access;
 use super::connection::Connection;
 use super::protocol::{ALL_BEACONS, Beacon, RunId, VERSION, WorkerReport, sanitize};
 use crate::chess::uci::TrafficHook;
-use crate::platform::StopSignals;
+use crate::platform::{StopSignals, Stopwatch};
 
 /// A worker ignores a run for this long after a failure, and twice as long after each further one.
 const MIN_BACKOFF: Duration = Duration::from_secs(1);
@@ -36,6 +39,8 @@ pub struct WorkerConfig {
     pub accepts_binaries: bool,
     pub syzygy: Vec<PathBuf>,
     pub concurrency: Option<usize>,
+    /// The cores to fill, unless `concurrency` is given.
+    pub cores: usize,
     pub affinity: bool,
     /// Nodes per second to assume in place of measuring this machine.
     pub speed: Option<f64>,
@@ -69,19 +74,28 @@ impl<'a> Worker<'a> {
     }
 
     /// Only a denied permission is an error. Any other failure is temporary, or concerns a single run.
-    pub async fn run(mut self) -> Result<ExitReason> {
+    pub async fn run(self) -> Result<ExitReason> {
+        let (connection, log, check) = (self.connection.clone(), self.log, JetStreamCheck::default());
+        tokio::select! {
+            outcome = self.serve_runs(&check) => outcome,
+            never = check.run(&connection, log) => match never {},
+        }
+    }
+
+    async fn serve_runs(mut self, check: &JetStreamCheck) -> Result<ExitReason> {
         let mut signals = StopSignals::listen().context("cannot listen for signals")?;
         let (name, url) = (&self.config.name, &self.connection.url);
         (self.log)(LogMessage::Note(format!("Worker {name} is waiting for a run on {url}")));
-        let mut last_active = Instant::now();
+        let (instance, idle_exit) = (rand::random(), self.config.idle_exit.unwrap_or(Duration::MAX));
+        let mut idle = Box::pin(sleep_without_pauses(idle_exit));
         loop {
-            let deadline = last_active + self.config.idle_exit.unwrap_or_default();
             let beacon = tokio::select! {
                 () = signals.next() => return Ok(ExitReason::Interrupted),
-                () = time::sleep_until(deadline), if self.config.idle_exit.is_some() => return Ok(ExitReason::Idle),
+                () = &mut idle => return Ok(ExitReason::Idle),
                 beacon = self.connection.unless_denied(self.find_run()) => beacon?,
             };
-            let coordinator = CoordinatorClient::new(self.connection.clone(), beacon.run.clone(), &self.config.name);
+            let coordinator =
+                CoordinatorClient::new(self.connection.clone(), beacon.run.clone(), &self.config.name, instance);
             // The session outlives `serve`, so that it can be ended cleanly when a signal cuts `serve` short.
             let mut session = None;
             let serve = async {
@@ -101,7 +115,10 @@ impl<'a> Worker<'a> {
             if let Some(session) = session {
                 let games = session.end().await;
                 (self.log)(LogMessage::Note(format!("Left run {} after {games} games", beacon.run)));
-                last_active = Instant::now();
+                check.repeat();
+                idle.set(sleep_without_pauses(idle_exit));
+            } else if beacon.protocol == VERSION {
+                coordinator.publish(&WorkerReport::Leaving { instance }).await;
             }
             match outcome.transpose()? {
                 Some(outcome) => self.update_backoff(beacon.run, outcome),
@@ -130,7 +147,11 @@ impl<'a> Worker<'a> {
             beacon.protocol
         );
         let manifest = coordinator.request(&WorkerReport::Hello).await?;
-        let local_run = LocalRun::new(manifest, self.config, coordinator).await?;
+        let joining = WorkerReport::Joining { instance: coordinator.instance };
+        let local_run = tokio::select! {
+            local_run = LocalRun::new(manifest, self.config, coordinator) => local_run?,
+            () = coordinator.repeat(&joining) => bail!("its coordinator has gone"),
+        };
         (self.log)(LogMessage::Note(format!("Joined run {}: {local_run}", beacon.run)));
         WorkerSession::start(coordinator, local_run, self.config).await
     }
@@ -142,5 +163,12 @@ impl<'a> Worker<'a> {
         (self.log)(LogMessage::Warning(format!("cannot play run {run}: {}", sanitize(&format!("{error:#}")))));
         let backoff = self.backoffs.get(&run).map_or(MIN_BACKOFF, |&(backoff, _)| (2 * backoff).min(MAX_BACKOFF));
         self.backoffs.insert(run, (backoff, now + backoff));
+    }
+}
+
+async fn sleep_without_pauses(duration: Duration) {
+    let stopwatch = Stopwatch::start();
+    while let Some(left) = duration.checked_sub(stopwatch.elapsed()) {
+        tokio::time::sleep(left).await;
     }
 }

@@ -8,19 +8,17 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
-use tokio::io::AsyncReadExt;
 use tokio::{task, time};
 
 use super::WorkerConfig;
 use super::client::CoordinatorClient;
+use super::download::download;
 use crate::cluster::benchmark;
 use crate::cluster::manifest::{Manifest, ProgramId, platform};
-use crate::cluster::protocol::WorkerReport;
 use crate::plan::Program;
-use crate::run::hash_file;
+use crate::trial::hash_file;
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(1800);
-const POLL_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct ProgramResolver<'a> {
     config: &'a WorkerConfig,
@@ -72,20 +70,11 @@ impl<'a> ProgramResolver<'a> {
 
     /// The file becomes executable only once its hash is right.
     async fn download(&mut self, sha256: &str, bytes: u64, engine: usize) -> Result<PathBuf> {
-        let CoordinatorClient { connection, run, .. } = self.coordinator;
-        let stored = async || connection.jetstream.get_object_store(run.bucket()).await.ok()?.get(sha256).await.ok();
-        let object = loop {
-            match stored().await {
-                Some(object) => break object,
-                None => self.coordinator.request::<()>(&WorkerReport::WantsPrograms).await?,
-            }
-            time::sleep(POLL_INTERVAL).await;
-        };
         let folder = self.downloads.take().map_or_else(|| TempDir::with_prefix("highlander-"), Ok);
         let folder = self.downloads.insert(folder.context("cannot create a temporary folder; set TMPDIR")?);
         let path = folder.path().join(format!("engine-{}", engine + 1));
         let mut file = tokio::fs::File::create(&path).await?;
-        tokio::io::copy(&mut object.take(bytes), &mut file).await.context("cannot fetch it")?;
+        download(self.coordinator, sha256, bytes, &mut file).await?;
         drop(file.into_std().await);
         let written = path.clone();
         let found = task::spawn_blocking(move || hash_file(&written)).await??;

@@ -25,7 +25,6 @@ use crate::trial::{self, Event};
 /// A pull request is repeated after this long, in case the server has forgotten it.
 const PULL_EXPIRY: Duration = Duration::from_secs(2);
 const RENEWALS_PER_LEASE: u32 = 3;
-const MAX_DELIVERIES: i64 = 10;
 
 pub struct WorkerSession<'a> {
     coordinator: &'a CoordinatorClient,
@@ -57,14 +56,15 @@ impl<'a> WorkerSession<'a> {
         let consumer = jetstream.get_consumer_from_stream(CONSUMER, coordinator.run.stream()).await;
         let consumer = consumer.context("cannot find the run's work queue")?;
         let (sender, events) = mpsc::unbounded_channel();
-        let pool = trial::chess::open(layout, setup, parameters, Book::start_position(), config.hook.clone(), &sender)?;
+        let (book, watch, hook) = (Book::start_position(), run.watch.clone(), config.hook.clone());
+        let pool = trial::chess::open(layout, setup, parameters, book, watch, hook, &sender)?;
         Ok(Self {
             coordinator,
             leases: LeasedBatches::new(pool, setup.castling_mode()),
             events,
             beacons,
             puller: BatchPuller { consumer, inbox, deliveries, awaited: 0, expiry: Instant::now() },
-            heartbeat: Heartbeat { instance: rand::random(), tables: layout.tables, clock_factor },
+            heartbeat: Heartbeat { instance: coordinator.instance, tables: layout.tables, clock_factor },
             games: 0,
             run,
         })
@@ -72,14 +72,18 @@ impl<'a> WorkerSession<'a> {
 
     /// Returns when the run is over or its coordinator is gone. An error is also reported to the coordinator.
     pub async fn serve(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
-        let coordinator = self.coordinator;
+        let (coordinator, heartbeat) = (self.coordinator, WorkerReport::Heartbeat(self.heartbeat));
         let outcome = tokio::select! {
-            () = coordinator.send_heartbeats(self.heartbeat) => Ok(()),
+            () = coordinator.repeat(&heartbeat) => Ok(()),
             outcome = self.play(log) => outcome,
         };
         if let Err(error) = &outcome {
             let batches = self.leases.batches().map(|(number, _)| number).collect();
-            let report = WorkerReport::Failed { batches, reason: sanitize(&format!("{error:#}")) };
+            let report = WorkerReport::Failed {
+                instance: coordinator.instance,
+                batches,
+                reason: sanitize(&format!("{error:#}")),
+            };
             let _ = coordinator.request::<()>(&report).await;
         }
         outcome
@@ -97,7 +101,7 @@ impl<'a> WorkerSession<'a> {
                         let finished = self.leases.record_game(&task, *played);
                         reports.extend(finished.map(|(batch, pairs)| report_batch(self.coordinator, batch, pairs)));
                     }
-                    Event::Warning(warning) => log(LogMessage::Warning(sanitize(&warning))),
+                    Event::Warning(warning) | Event::Advice(warning) => log(LogMessage::Warning(sanitize(&warning))),
                     Event::Failed(error) => return Err(error),
                     _ => {}
                 },
@@ -132,13 +136,13 @@ impl<'a> WorkerSession<'a> {
         acknowledge(&self.leases.advance_epoch(batch.epoch), AckKind::Ack).await;
         if batch.epoch < self.leases.epoch {
             acknowledge([&message], AckKind::Ack).await;
-        } else if message.info().is_ok_and(|info| info.delivered > MAX_DELIVERIES) {
-            self.coordinator.request::<()>(&WorkerReport::Exhausted { batch: batch.number }).await?;
-            acknowledge([&message], AckKind::Ack).await;
-        } else {
-            self.leases.submit(batch, message)?;
+            return Ok(());
         }
-        Ok(())
+        if message.info().is_ok_and(|info| info.delivered > 1) {
+            let instance = self.coordinator.instance;
+            self.coordinator.publish(&WorkerReport::Retaken { instance, batch: batch.number }).await;
+        }
+        self.leases.submit(batch, message)
     }
 
     /// Requeues the unfinished batches, so that nobody waits for their leases. Returns the number of games reported.
@@ -148,8 +152,7 @@ impl<'a> WorkerSession<'a> {
             // Unsubscribe first, or the server would redeliver the batches to this worker at once.
             let _ = self.puller.deliveries.unsubscribe().await;
             acknowledge(&unfinished, AckKind::Nak(None)).await;
-            self.coordinator.publish(&WorkerReport::Leaving { instance: self.heartbeat.instance }).await;
-            self.coordinator.connection.client.flush().await
+            self.coordinator.publish(&WorkerReport::Leaving { instance: self.coordinator.instance }).await;
         };
         if self.coordinator.connection.is_connected() {
             let _ = time::timeout(REQUEST_TIMEOUT, leave).await;

@@ -1,6 +1,6 @@
 //! Tests positions that engines often get wrong.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use shakmaty::uci::UciMove;
 
 use super::finding::{Assessment, Grade};
@@ -43,15 +43,16 @@ pub fn chess960(engine: &mut TestedEngine) -> Result<Assessment> {
         return Ok((Grade::Note, format!("it has no `{CHESS960_OPTION}`, so a Chess960 book is refused")));
     };
     let mut probe = engine.take()?;
-    for (right, notation) in [("K", "X-FEN"), ("H", "Shredder-FEN")] {
+    let mut castle_with = |right: &str| {
         probe.new_game([&setting])?;
         let position = format!("position fen b3rkr1/4p1p1/8/8/8/8/8/6KR w {right} - 0 1 moves g1h1");
         let answer = probe.search_raw(position.as_bytes(), GO.as_bytes(), TIMEOUTS)?.answer();
-        if answer != ONLY_REPLY {
-            let detail =
-                format!("misreads castling in {notation}: `bestmove {answer}` is not legal after `{position}`");
-            return Ok((Grade::Warning, detail));
-        }
-    }
-    Ok((Grade::Ok, "understands castling, in X-FEN and in Shredder-FEN".to_owned()))
+        ensure!(answer == ONLY_REPLY, "`bestmove {answer}` is not legal after `{position}`");
+        Ok(())
+    };
+    castle_with("H").context("misreads castling in Shredder-FEN")?;
+    Ok(match castle_with("K") {
+        Ok(()) => (Grade::Ok, "understands castling, in X-FEN and in Shredder-FEN".to_owned()),
+        Err(error) => (Grade::Note, format!("misreads castling in X-FEN, which no run sends: {error:#}")),
+    })
 }

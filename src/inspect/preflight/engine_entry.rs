@@ -6,11 +6,11 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::chess::uci::{Identity, Setting};
+use crate::chess::uci::{Declaration, EMPTY_STRING, Identity, Setting};
 use crate::chess::{History, Limit, Seconds};
+use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
 use crate::plan::{EngineSpec, Program, Restart};
-use crate::platform::find_program;
 
 const BUILTIN: &str = "builtin";
 pub const CHESS960_OPTION: &str = "UCI_Chess960";
@@ -33,6 +33,7 @@ pub struct EngineEntry {
     pub restart: RestartChoice,
     /// If this is `None`, the pre-flight chooses.
     pub history: Option<History>,
+    pub conventions: Conventions,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, clap::ValueEnum)]
@@ -75,8 +76,8 @@ impl EngineEntry {
         let program = if self.is_builtin() {
             Program::Builtin
         } else {
-            let found =
-                find_program(&self.cmd, &dir).or_else(|error| find_program(&self.cmd, &base).map_err(|_| error));
+            let find = |folder| self.conventions.program_search().find(&self.cmd, folder);
+            let found = find(&dir).or_else(|error| find(&base).map_err(|_| error));
             Program::Path(found.with_context(|| format!("engine `{name}`"))?)
         };
         Ok(EngineSpec {
@@ -93,6 +94,13 @@ impl EngineEntry {
         })
     }
 
+    /// Returns a warning if the command is a bare name that fits two programs.
+    pub fn ambiguity(&self) -> Option<String> {
+        let EngineSpec { program: Program::Path(taken), dir, .. } = self.locate().ok()? else { return None };
+        let search = self.conventions.program_search();
+        [&dir, &self.base].into_iter().find_map(|folder| search.ambiguity(&self.cmd, folder, &taken))
+    }
+
     /// Starts the engine once to complete its specification, for standard chess outside a run.
     pub fn resolve(&self) -> Result<EngineSpec> {
         let mut spec = self.locate()?;
@@ -102,11 +110,21 @@ impl EngineEntry {
         Ok(spec)
     }
 
+    /// Checks a value, and writes it as it is to be sent.
+    pub fn setting(&self, option: &Declaration, value: &str) -> Result<Setting> {
+        let mut setting = option.setting(value)?;
+        let is_blank = setting.value.as_ref().is_some_and(|value| value.trim().is_empty());
+        if is_blank && self.conventions == Conventions::Native {
+            setting.value = Some(EMPTY_STRING.to_owned());
+        }
+        Ok(setting)
+    }
+
     /// Completes the specification from the handshake, refusing options that the engine does not declare.
     pub fn configure(&self, spec: &mut EngineSpec, identity: &Identity, chess960: bool) -> Result<()> {
         let mut settings: Vec<Setting> = Vec::new();
         for (name, value) in &self.options {
-            let setting = identity.require(name)?.setting(value)?;
+            let setting = self.setting(identity.require(name)?, value)?;
             settings.retain(|earlier| earlier.name != setting.name);
             settings.push(setting);
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use shakmaty::{CastlingMode, Chess};
+use shakmaty::Chess;
 
 use super::capped;
 use crate::chess::{Limit, Referee, Seconds, TimeControl};
@@ -53,6 +53,6 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
 fn retry_with_many_nodes(probe: &mut Probe) -> Option<(String, Limit)> {
     let limit = Limit::by_nodes(MAX_NODES);
     probe.new_game([]).ok()?;
-    let start = Referee::new(Chess::new(), CastlingMode::Standard);
+    let start = Referee::new(Chess::new(), probe.castling_mode());
     probe.search(&start, limit, TIMEOUTS).ok()?.sign_of_ignoring(limit).zip(Some(limit))
 }

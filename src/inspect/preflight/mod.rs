@@ -58,7 +58,7 @@ impl Preflight<'_> {
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = self.setup.first_limit(&spec);
-            probe.new_game(spec.settings.iter().chain(&start_settings(&parameters)))?;
+            probe.new_game_with(&spec.settings, &start_settings(&parameters))?;
             warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);

@@ -5,6 +5,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use crate::chess::uci::Interrupt;
 use crate::plan::parameters::ParameterRequest;
 use crate::plan::{ObjectiveSetup, are_same_value};
+use crate::platform::program_flaw;
 use crate::report::shell_command;
 use crate::trial::objective::{Failure, arguments, evaluate};
 use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
@@ -47,9 +48,10 @@ fn is_round(value: f64) -> bool {
 }
 
 fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {
+    let flaw = program_flaw(&setup.program);
     let advice = match failure.is_timeout {
         true => "raise --timeout",
-        false => "it must exit with status 0 and print a number as its last line",
+        false => flaw.as_deref().unwrap_or("it must exit with status 0 and print a number as its last line"),
     };
     anyhow!(
         "the objective fails at the start values: `{} {}` {}; {advice}{}",

@@ -2,42 +2,17 @@
 
 use anyhow::{Context, Result, bail, ensure};
 use indexmap::IndexMap;
-use wildmatch::WildMatchPattern;
 
-use crate::chess::uci::{Declaration, Identity, OptionType};
+use crate::chess::uci::{Declaration, Identity, OptionType, name_matches};
 use crate::plan::EngineSpec;
 use crate::plan::parameters::{MAX_MAGNITUDE, MAX_PARAMETERS, ParameterRequest};
 use crate::report::text::columns;
 use crate::tuner::{Kind, Parameter};
 
-/// Options that say how an engine is run, not how it plays. They are tuned only if they are named in full.
-const OPERATIONAL: [&str; 16] = [
-    "Hash",
-    "Threads",
-    "Number of Threads",
-    "MultiPV",
-    "Ponder",
-    "OwnBook",
-    "Move Overhead",
-    "MoveOverhead",
-    "nodestime",
-    "Skill Level",
-    "UCI_*",
-    "Syzygy*",
-    "Nalimov*",
-    "Gaviota*",
-    "*Log",
-    "*Cache*",
-];
-
-fn matches(pattern: &str, name: &str) -> bool {
-    WildMatchPattern::<'*', '\0'>::new_case_insensitive(pattern).matches(name)
-}
-
 /// The options that are worth tuning and need no further details.
 pub fn candidates(identity: &Identity) -> impl Iterator<Item = &Declaration> {
     identity.options.iter().filter(|option| match option.kind {
-        _ if OPERATIONAL.iter().any(|pattern| matches(pattern, &option.name)) => false,
+        _ if option.is_operational() => false,
         OptionType::Spin { min, max } => min < max && (max - min).is_finite(),
         OptionType::Check => true,
         _ => false,
@@ -61,7 +36,7 @@ pub fn resolve_parameters(
         let has_range = request.min.is_some() && request.max.is_some();
         let numeric_strings = identity.options.iter().filter(|it| has_range && is_numeric_string(it));
         let matching: Vec<_> =
-            candidates(identity).chain(numeric_strings).filter(|it| matches(&request.name, &it.name)).collect();
+            candidates(identity).chain(numeric_strings).filter(|it| name_matches(&request.name, &it.name)).collect();
         ensure!(!matching.is_empty(), "no option matches `{}`. {}", request.name, list_candidates(identity));
         for option in matching {
             chosen.entry(&option.name).or_insert((option, request));
@@ -79,7 +54,7 @@ pub fn truncation_warning(Parameter { name, kind, .. }: &Parameter, identity: &I
 }
 
 fn is_numeric_string(option: &Declaration) -> bool {
-    option.kind == OptionType::String && option.default.parse::<f64>().is_ok_and(f64::is_finite)
+    option.kind == OptionType::String && option.is_number_or_switch()
 }
 
 /// `current` is the option's value, which is the start unless the request has one.

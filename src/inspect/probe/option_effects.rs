@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Probe, SearchResult, SearchSuite, all_agree};
-use crate::chess::uci::Setting;
-use crate::tuner::{Kind, Parameter};
+use crate::chess::uci::TunedValues;
+use crate::tuner::{Kind, Parameter, Values};
 
 /// What happens when one option is given a value far from its start.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -54,16 +54,16 @@ pub struct EffectProbe<'a> {
     /// A process that has already searched with the start values.
     running: &'a mut Probe,
     must_replace_running: bool,
-    start: Vec<Setting>,
-    changed: Vec<Setting>,
+    start: TunedValues<'a>,
+    changed: TunedValues<'a>,
     baseline: Vec<SearchResult>,
 }
 
 impl<'a> EffectProbe<'a> {
     /// Searches with the start values in `running`, which gives the baseline for later comparisons.
-    pub fn new(suite: SearchSuite<'a>, running: &'a mut Probe, parameters: &[Parameter]) -> Result<Self> {
+    pub fn new(suite: SearchSuite<'a>, running: &'a mut Probe, parameters: &'a [Parameter]) -> Result<Self> {
         let start = start_settings(parameters);
-        let changed = parameters.iter().map(|parameter| Setting::of(parameter, changed_value(parameter))).collect();
+        let changed = TunedValues { parameters, values: Values(parameters.iter().map(changed_value).collect()) };
         let baseline = suite.run(running, &start).collect::<Result<_>>()?;
         Ok(Self { suite, running, must_replace_running: false, start, changed, baseline })
     }
@@ -98,14 +98,14 @@ impl<'a> EffectProbe<'a> {
     /// Changes one option at a time, in the order of the parameters, until the deadline. A crash or a hang is an error.
     pub fn effects(mut self, strategy: Strategy) -> impl Iterator<Item = Result<Effect>> {
         let suite = self.suite;
-        (0..self.changed.len()).take_while(move |_| !suite.is_out_of_time()).map(move |index| {
-            let mut values = self.start.clone();
-            values[index] = self.changed[index].clone();
-            self.effect(&values, strategy)
+        (0..self.changed.values.len()).take_while(move |_| !suite.is_out_of_time()).map(move |index| {
+            let mut one_changed = self.start.clone();
+            one_changed.values.0[index] = self.changed.values[index];
+            self.effect(&one_changed, strategy)
         })
     }
 
-    fn effect(&mut self, values: &[Setting], strategy: Strategy) -> Result<Effect> {
+    fn effect(&mut self, values: &TunedValues, strategy: Strategy) -> Result<Effect> {
         if self.must_replace_running {
             mem::replace(self.running, self.suite.start_process()?).discard();
             self.suite.run(self.running, &self.start).try_for_each(|result| result.map(drop))?;
@@ -128,7 +128,7 @@ impl<'a> EffectProbe<'a> {
         Ok(if differs { Effect::Changes } else { Effect::Inert })
     }
 
-    fn effect_in_running(&mut self, values: &[Setting], fresh: &[SearchResult]) -> Result<Effect> {
+    fn effect_in_running(&mut self, values: &TunedValues, fresh: &[SearchResult]) -> Result<Effect> {
         self.replace_running();
         Ok(match self.suite.run(self.running, values).collect::<Result<Vec<_>>>()? {
             results if all_agree(&results, fresh) => Effect::Changes,
@@ -138,13 +138,24 @@ impl<'a> EffectProbe<'a> {
     }
 }
 
-pub fn start_settings(parameters: &[Parameter]) -> Vec<Setting> {
-    parameters.iter().map(|parameter| Setting::of(parameter, parameter.start)).collect()
+pub fn start_settings(parameters: &[Parameter]) -> TunedValues<'_> {
+    TunedValues { parameters, values: Values::start(parameters) }
 }
 
-/// A value far enough from the start to show an effect: half way to the farther bound.
+/// A value far enough from the start to show an effect, but one that a tune might play. That is half way to the farther
+/// bound, unless the range is so wide that only the size of the start tells what the engine expects.
 fn changed_value(parameter: &Parameter) -> f64 {
+    const WIDEST_RANGE_IN_SIZES: f64 = 32.0;
     let &Parameter { start, min, max, kind, .. } = parameter;
-    let step = if max - start >= start - min { max - start } else { min - start } / 2.0;
+    let (size, step_from_zero) = if kind == Kind::Real { (start.abs(), 1.0) } else { (start.abs().max(4.0), 50.0) };
+    let half_way = if max - start >= start - min { max - start } else { min - start } / 2.0;
+    let step = if start == 0.0 && half_way.abs() > step_from_zero {
+        step_from_zero
+    } else if start != 0.0 && max - min > WIDEST_RANGE_IN_SIZES * size {
+        size.copysign(start)
+    } else {
+        half_way
+    };
+    let step = if (min..=max).contains(&(start + step)) { step } else { -step };
     start + if kind == Kind::Real { step } else { step.abs().ceil().copysign(step) }
 }

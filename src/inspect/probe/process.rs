@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Error, Result, anyhow};
 use shakmaty::uci::UciMove;
-use shakmaty::{ByColor, Position};
+use shakmaty::{ByColor, CastlingMode, Position};
 
-use crate::chess::uci::{Engine, Identity, Info, IoContext, Score, Setting, UciError};
+use crate::chess::uci::{Engine, Identity, Info, IoContext, Score, Setting, TunedValues, UciError};
 use crate::chess::{Clock, History, Limit, Referee};
+use crate::inspect::preflight::CHESS960_OPTION;
 use crate::plan::{ChessSetup, EngineSpec};
 use crate::platform::Exit;
 
@@ -99,8 +100,9 @@ impl Probe {
         let name = spec.name.clone();
         let mut probe = Self { engine, identity: Identity::default(), history: History::Full, name, startup_timeout };
         probe.identity = probe.engine.identify(startup_timeout).map_err(|failure| {
-            let advice = "before it finished the UCI handshake; is it a UCI engine, and does it need arguments?";
-            probe.error(failure, "uciok", startup_timeout, advice)
+            let flaw = probe.engine.program_flaw();
+            let advice = flaw.as_deref().unwrap_or("is it a UCI engine, and does it need arguments?");
+            probe.error(failure, "uciok", startup_timeout, &format!("before it finished the UCI handshake; {advice}"))
         })?;
         spec.init_lines.iter().for_each(|line| probe.engine.queue(line));
         Ok(probe)
@@ -108,9 +110,23 @@ impl Probe {
 
     /// Sends the settings that changed and begins a game.
     pub fn new_game<'a>(&mut self, settings: impl IntoIterator<Item = &'a Setting>) -> Result<()> {
-        self.engine.begin_game(settings);
+        self.new_game_with(settings, &TunedValues::default())
+    }
+
+    pub fn new_game_with<'a>(
+        &mut self,
+        settings: impl IntoIterator<Item = &'a Setting>,
+        tuned: &TunedValues,
+    ) -> Result<()> {
+        self.engine.begin_game_with(settings, tuned);
         let timeout = self.startup_timeout;
         self.engine.await_ready(timeout).map_err(|it| self.error(it, "readyok", timeout, "after it got its options"))
+    }
+
+    /// The rules that the process has been told to play by.
+    pub fn castling_mode(&self) -> CastlingMode {
+        let value = self.identity.option(CHESS960_OPTION).and_then(|option| self.engine.setting(&option.name));
+        CastlingMode::from_chess960(value == Some("true"))
     }
 
     pub fn search(&mut self, game: &Referee, limit: Limit, timeouts: Timeouts) -> Result<SearchResult> {

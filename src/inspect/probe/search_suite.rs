@@ -7,7 +7,7 @@ use shakmaty::CastlingMode;
 
 use super::{Probe, SearchResult, Timeouts};
 use crate::chess::book::Book;
-use crate::chess::uci::Setting;
+use crate::chess::uci::TunedValues;
 use crate::chess::{Limit, Referee, read_position};
 use crate::plan::EngineSpec;
 
@@ -54,10 +54,10 @@ impl SearchSuite<'_> {
     }
 
     /// Searches each position in a new game, as the iterator is advanced.
-    pub(super) fn run(&self, probe: &mut Probe, values: &[Setting]) -> impl Iterator<Item = Result<SearchResult>> {
+    pub(super) fn run(&self, probe: &mut Probe, values: &TunedValues) -> impl Iterator<Item = Result<SearchResult>> {
         let deadline = self.pass_timeout.map_or(self.deadline, |timeout| Instant::now() + timeout);
         self.positions.iter().map(move |position| {
-            probe.new_game(self.spec.settings.iter().chain(values))?;
+            probe.new_game_with(&self.spec.settings, values)?;
             let timeouts = Timeouts { search: deadline.saturating_duration_since(Instant::now()), stop: STOP_TIMEOUT };
             let result = probe.search(position, Limit::by_depth(self.depth), timeouts)?;
             ensure!(!result.was_stopped, "the time for probes ran out");
@@ -65,12 +65,12 @@ impl SearchSuite<'_> {
         })
     }
 
-    pub(super) fn run_fresh(&self, values: &[Setting]) -> Result<Vec<SearchResult>> {
+    pub(super) fn run_fresh(&self, values: &TunedValues) -> Result<Vec<SearchResult>> {
         self.in_fresh_process(|fresh| self.run(fresh, values).collect())
     }
 
     /// Whether any search with `values` differs from `expected`. It stops at the first that does.
-    pub(super) fn differs(&self, probe: &mut Probe, values: &[Setting], expected: &[SearchResult]) -> Result<bool> {
+    pub(super) fn differs(&self, probe: &mut Probe, values: &TunedValues, expected: &[SearchResult]) -> Result<bool> {
         for (result, expected) in self.run(probe, values).zip(expected) {
             if !result?.agrees_with(expected) {
                 return Ok(true);
@@ -79,7 +79,7 @@ impl SearchSuite<'_> {
         Ok(false)
     }
 
-    pub(super) fn differs_fresh(&self, values: &[Setting], expected: &[SearchResult]) -> Result<bool> {
+    pub(super) fn differs_fresh(&self, values: &TunedValues, expected: &[SearchResult]) -> Result<bool> {
         self.in_fresh_process(|fresh| self.differs(fresh, values, expected))
     }
 

@@ -61,12 +61,18 @@ impl Repeats {
         let earlier_in_a_row = std::mem::take(&mut self.in_a_row);
         let previous = match self.latest.entry(opening) {
             Entry::Occupied(mut latest) => latest.insert(hash),
-            Entry::Vacant(latest) if has_room => return _ = latest.insert(hash),
-            Entry::Vacant(_) => return,
+            Entry::Vacant(latest) => {
+                if has_room {
+                    latest.insert(hash);
+                }
+                return;
+            }
         };
-        let (pairing, results) = if first < second { ([first, second], results) } else { ([second, first], results.flipped()) };
+        let (pairing, results) =
+            if first < second { ([first, second], results) } else { ([second, first], results.flipped()) };
         let repeat = (previous == hash).then_some(results);
-        let (of_opening, (of_pairing, fixed)) = (self.openings.entry(opening).or_default(), self.pairings.entry(pairing).or_default());
+        let (of_opening, (of_pairing, fixed)) =
+            (self.openings.entry(opening).or_default(), self.pairings.entry(pairing).or_default());
         *fixed -= of_opening.repeats_of_fixed_opening();
         of_opening.add(repeat);
         *fixed += of_opening.repeats_of_fixed_opening();

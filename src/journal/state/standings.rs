@@ -1,5 +1,6 @@
 //! The sums over one stage's counted games.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -8,7 +9,7 @@ use crate::chess::{Game, Side, Termination, Usage};
 use crate::journal::{GameTermination, TrialOutcome};
 use crate::plan::StageKind;
 use crate::plan::contest::{Evidence, Pair};
-use crate::stats::{Crosstable, Tally};
+use crate::stats::{Crosstable, Pairs, Tally};
 
 /// The history is thinned to half whenever it reaches this many points.
 const HISTORY_POINTS: usize = 400;
@@ -60,17 +61,25 @@ impl Standings {
 
     /// The results of `player` against `opponent`, without the replays that only repeat earlier games.
     pub fn evidence(&self, player: usize, opponent: usize) -> Tally {
-        let mut tally = self.crosstable.tally(player, opponent);
-        tally -= self.repeats.between(player, opponent);
+        let (mut tally, mut repeats) =
+            (self.crosstable.tally(player, opponent), self.repeats.between(player, opponent));
+        // An import drops the pairs of players whose games it rates one by one.
+        if tally.pairs.total() == 0 {
+            repeats.pairs = Pairs::default();
+        }
+        tally -= repeats;
         tally
     }
 
-    pub fn all_evidence(&self) -> Crosstable {
+    pub fn all_evidence(&self) -> Cow<'_, Crosstable> {
+        if self.repeated_games() == 0 {
+            return Cow::Borrowed(&self.crosstable);
+        }
         let mut table = Crosstable::new(self.players.len());
         for player in 0..self.players.len() {
             (0..player).for_each(|opponent| table.add(player, opponent, self.evidence(player, opponent)));
         }
-        table
+        Cow::Owned(table)
     }
 
     /// How many games the evidence leaves out.

@@ -24,7 +24,13 @@ pub trait Contest: Any {
     fn issue(&mut self, pair: &Pair);
 
     /// Counts the oldest pair in flight, which has a result for each leg.
-    fn count(&mut self, pair: &Pair, results: &[TrialResult], evidence: Evidence, counting: Counting) -> Option<Milestone>;
+    fn count(
+        &mut self,
+        pair: &Pair,
+        results: &[TrialResult],
+        evidence: Evidence,
+        counting: Counting,
+    ) -> Option<Milestone>;
 
     /// The stages that have begun. Pairs in flight that do not belong to the last one are void.
     fn stages(&self) -> &[Stage];

@@ -71,7 +71,13 @@ impl Contest for Tournament {
         self.issued += 1;
     }
 
-    fn count(&mut self, pair: &Pair, results: &[TrialResult], evidence: Evidence, counting: Counting) -> Option<Milestone> {
+    fn count(
+        &mut self,
+        pair: &Pair,
+        results: &[TrialResult],
+        evidence: Evidence,
+        counting: Counting,
+    ) -> Option<Milestone> {
         self.counted += 1;
         for result in results {
             match result.faulty_seat {

@@ -32,6 +32,8 @@ pub enum ParameterFormat {
 }
 
 impl ParameterFormat {
+    pub const ALL: [Self; 4] = [Self::Toml, Self::Fishtest, Self::OpenBench, Self::WeatherFactory];
+
     /// The name of a tune's result in this format.
     pub fn file_name(self) -> &'static str {
         match self {

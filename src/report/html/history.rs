@@ -11,7 +11,7 @@ use crate::stats::{Counts, Estimate, Sprt, decimal_text};
 const SETTLING_SHARE: f64 = 0.15;
 
 fn history(standings: &Standings) -> impl Iterator<Item = (f64, Counts)> {
-    let tallies = sampled(&standings.history).copied().chain([standings.crosstable.total(0)]);
+    let tallies = sampled(&standings.history).copied().chain([standings.all_evidence().total(0)]);
     tallies.map(|tally| (tally.games.total() as f64, tally.counts()))
 }
 

@@ -21,9 +21,8 @@ pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary, objective: 
     let value = |value: Option<f64>, error| value.map_or("n/a".to_owned(), |value| with_error(value, error));
     let basis = if objective.noisy { "a mean with its 95% interval" } else { "as evaluated" };
     let effort = format!("in {}; {} failed", duration(summary.seconds), objective.failures);
+    let title = format!("{aim} of {} over {}", objective.objective, count(tune.parameters.len() as u64, "parameter"));
     let mut page = Page {
-        title: format!("{aim} of {} over {}", objective.objective, count(tune.parameters.len() as u64, "parameter")),
-        is_good: objective.is_gain(),
         figures: vec![
             Figure::new("Value", value(objective.value, objective.value_error), basis),
             Figure::new("At the start", value(objective.start_value, objective.start_value_error), basis),
@@ -31,11 +30,10 @@ pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary, objective: 
             generations_figure(tune),
         ],
         sections: parameter_sections(state, tune),
-        ..Page::default()
+        ..Page::new(title, text::tune_conclusion(summary, tune))
     };
-    page.set_verdict(&text::objective_verdict(objective));
     page.sections.extend(value_chart(state).map(|chart| half_section("The value", chart)));
-    page.sections.push(values_section(tune));
+    page.sections.extend(values_section(tune));
     page.sections.extend(faulty_values(state, "The first evaluations that failed", ["Failure", "Evaluation"]));
     page
 }

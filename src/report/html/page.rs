@@ -3,6 +3,8 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use crate::journal::Status;
+use crate::report::text::Conclusion;
+use crate::text::format_utc;
 
 const STYLE: &str = include_str!("style.css");
 /// This policy has the browser ensure that the page loads and runs nothing.
@@ -10,19 +12,21 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 const RELOAD_SECONDS: u32 = 10;
 const NOTES_SHOWN: usize = 12;
 
-#[derive(Default)]
 pub struct Page {
     /// The title says what was played, as in `Match of new and base at 10+0.1`.
     pub title: String,
     pub status: Option<Status>,
-    pub headline: String,
-    /// The part of the verdict that follows the headline.
-    pub explanation: Option<String>,
-    /// This colours the header. It is `None` for a result that is neither good nor bad.
-    pub is_good: Option<bool>,
+    pub snapshot: Option<Snapshot>,
+    pub conclusion: Conclusion,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
     pub sections: Vec<Markup>,
+}
+
+/// Where a live run stood when its page was written. The page cannot know what has become of it since.
+pub struct Snapshot {
+    pub unix_millis: i64,
+    pub progress: String,
 }
 
 pub struct Figure {
@@ -38,10 +42,9 @@ impl Figure {
 }
 
 impl Page {
-    /// Splits a verdict of the form `Headline: explanation`.
-    pub fn set_verdict(&mut self, verdict: &str) {
-        let (headline, explanation) = verdict.split_once(": ").map_or((verdict, None), |(it, rest)| (it, Some(rest)));
-        (self.headline, self.explanation) = (headline.to_owned(), explanation.map(sentence));
+    pub fn new(title: String, conclusion: Conclusion) -> Self {
+        let (figures, notes, sections) = Default::default();
+        Self { title, status: None, snapshot: None, conclusion, figures, notes, sections }
     }
 
     pub fn render(&self) -> String {
@@ -52,7 +55,7 @@ impl Page {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    @if self.status == Some(Status::Running) {
+                    @if self.snapshot.is_some() {
                         meta http-equiv="refresh" content=(RELOAD_SECONDS);
                     }
                     // Without an icon, a browser asks the server for one.
@@ -63,7 +66,7 @@ impl Page {
                 body {
                     (self.header())
                     main { @for section in &self.sections { (section) } }
-                    footer { "Highlander " (env!("CARGO_PKG_VERSION")) ". Every ± of Elo is a 95% interval." }
+                    footer { "Highlander " (env!("CARGO_PKG_VERSION")) ". Every ± is a 95% interval." }
                 }
             }
         };
@@ -71,18 +74,33 @@ impl Page {
     }
 
     fn header(&self) -> Markup {
-        let colour = self.is_good.map_or("neutral", |is_good| if is_good { "good" } else { "bad" });
+        let Conclusion { headline, explanation, faults, is_good } = &self.conclusion;
+        let colour = is_good.map_or("neutral", |is_good| if is_good { "good" } else { "bad" });
+        let time = self.snapshot.as_ref().map(|it| format_utc(it.unix_millis, "%Y-%m-%d %H:%M:%S UTC"));
         html! {
             header class=(colour) {
                 p.title {
                     span { (self.title) }
-                    @if let Some(status) = self.status { " " span class={ "status " (status) } { (status) } }
+                    @if let Some(status) = self.status {
+                        " " span class={ "status " (status) } { (status) @if let Some(time) = &time { " as of " (time) } }
+                    }
                 }
-                h1 { (self.headline) }
-                @if let Some(explanation) = &self.explanation { p.explanation { (explanation) } }
-                dl.figures {
-                    @for figure in &self.figures {
-                        div { dt { (figure.label) } dd { (with_small_error(&figure.value)) } dd.detail { (figure.detail) } }
+                h1 { (headline) }
+                p.explanation {
+                    @if let Some(explanation) = explanation { (sentence(explanation)) }
+                    @if let Some(faults) = faults { " " span.fault { (sentence(faults)) } }
+                }
+                @if let Some(snapshot) = &self.snapshot {
+                    p.muted {
+                        "When this page was last written, the run had counted " (snapshot.progress) ". If the time \
+                         above stands still, it may have been killed: " code { "highlander report" } " on its folder tells."
+                    }
+                }
+                @if !self.figures.is_empty() {
+                    dl.figures {
+                        @for figure in &self.figures {
+                            div { dt { (figure.label) } dd { (with_small_error(&figure.value)) } dd.detail { (figure.detail) } }
+                        }
                     }
                 }
                 @if !self.notes.is_empty() {

@@ -8,7 +8,8 @@ use super::widgets::{bar, plain};
 use crate::journal::state::RunState;
 use crate::plan::contest::Generation;
 use crate::report::ParameterSummary;
-use crate::report::text::three_digits;
+use crate::report::text::Finding;
+use crate::stats::Z_95;
 use crate::tuner::{Parameter, UNBOUNDED};
 
 const CURVE_POINTS: u32 = 40;
@@ -17,22 +18,14 @@ const CURVE_HALF_WIDTH: f64 = 3.0;
 const MAX_RESTARTS_SHOWN: usize = 20;
 
 impl ParameterSummary {
-    /// Without a model of the gain, a parameter's importance is how far its value moved.
-    pub(super) fn importance(&self) -> f64 {
-        let Parameter { start, min, max, .. } = self.parameter;
-        self.gain_share.unwrap_or((self.value - start).abs() / (max - min))
-    }
-
-    pub(super) fn row(&self, has_model: bool) -> Vec<Markup> {
+    pub(super) fn row(&self, findings: &[Finding]) -> Vec<Markup> {
         let Parameter { start, min, max, .. } = self.parameter;
         let name = html! { (self.name) @for remark in self.remarks() { " " span.flag { (remark) } } };
         let mut row = vec![name, plain(self.rounded(start)), html! { b { (self.rounded(self.value)) } }];
-        if has_model {
-            let distance = |it: Option<f64>| html! { @if let Some(it) = it { "± " (three_digits(it)) } @else { span.muted { "open" } } };
-            let share = |it: f64| html! { span.share { (bar(it, "")) (format!("{:.0}%", 100.0 * it.max(0.0))) } };
-            let share = self.gain_share.map(share).unwrap_or_default();
-            row.extend([distance(self.uncertainty), share, distance(self.shown_sensitivity())]);
-        }
+        row.extend(findings.iter().map(|&finding| match self.gain_share.filter(|_| finding == Finding::GainShare) {
+            Some(share) => html! { span.share { (bar(share, "")) (finding.cell(self)) } },
+            None => plain(finding.cell(self)),
+        }));
         row.push(html! { span.muted { (self.bound(min)) " to " (self.bound(max)) } });
         row
     }
@@ -60,18 +53,14 @@ impl ParameterSummary {
         }
     }
 
-    fn shown_sensitivity(&self) -> Option<f64> {
-        self.sensitivity.filter(|_| self.no_effect != Some(true))
-    }
-
     fn value_chart(&self, index: usize, state: &RunState) -> Markup {
         let Parameter { start, min, max, .. } = self.parameter;
         let (mut points, mut spans) = (vec![(0.0, start)], Vec::new());
         for Generation { pairs, findings } in sampled(&state.generations) {
             let (games, value) = (2.0 * *pairs as f64, findings.best[index]);
-            let uncertainty = findings.parameters[index].uncertainty;
+            let error = findings.parameters[index].uncertainty.map(|deviation| Z_95 * deviation);
             points.push((games, value));
-            spans.push((games, uncertainty.map(|it| ((value - it).max(min), (value + it).min(max)))));
+            spans.push((games, error.map(|it| ((value - it).max(min), (value + it).min(max)))));
         }
         let last = points[points.len() - 1];
         let extremes = spans.iter().filter_map(|&(_, span)| span).flat_map(|(low, high)| [low, high]);

@@ -2,18 +2,23 @@
 
 use maud::{Markup, html};
 
+use super::repeat;
 use super::widgets::section;
 use crate::journal::state::RunState;
-use crate::report::shell_command;
 use crate::report::text::concurrency_text;
 use crate::text::format_utc;
 
 pub fn of_run(state: &RunState) -> Markup {
     let content = html! {
-        pre { (shell_command(state.plan.command.iter().map(String::as_str))) }
+        pre.paste { (repeat::command(state)) }
+        p.muted {
+            "Paste it in the folder where the run was started."
+            @if let Some(budget) = state.contest.budget().filter(|_| state.is_extended) {
+                " The run was then extended by " code { "resume --games " (budget) } "."
+            }
+        }
         dl.facts {
-            dt { "Seed" } dd { code { "--seed " (state.plan.seed) } }
-            @if state.plan.tune().is_some() { dt { "Window" } dd { code { "--window " (state.window) } } }
+            dt { "Seed" } dd { (state.plan.seed) }
             @if let Some(first) = state.sessions.first() {
                 @let time = format_utc(first.started.saturating_mul(1000), "%Y-%m-%d %H:%M UTC");
                 @let resumed = if state.sessions.len() > 1 { ", and resumed since" } else { "" };

@@ -8,13 +8,12 @@ use super::history::elo_chart;
 use super::page::{Figure, Page};
 use super::parameter::restarts;
 use super::tournament::{endings_and_searches, results_histogram, time_figure};
-use super::widgets::{half_section, plain, section, table};
+use super::widgets::{half_section, plain, rest_note, section, table};
 use crate::journal::state::RunState;
 use crate::plan::contest::Generation;
-use crate::report::text::{self, at_limit, count, three_digits};
+use crate::report::text::{self, Finding, at_limit, count};
 use crate::report::tune::by_name;
 use crate::report::{Summary, TuneSummary};
-use crate::stats::{Bound, Estimate};
 
 const MAX_ROWS: usize = 100;
 const MAX_CARDS: usize = 24;
@@ -24,18 +23,17 @@ pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Page {
     let parameters = count(tune.parameters.len() as u64, "parameter");
     let engine = state.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
     let cautions = tune.verification.iter().flat_map(text::cautions);
+    let title = format!("Tune of {parameters}{engine}{}", at_limit(&summary.stage));
     let mut page = Page {
-        title: format!("Tune of {parameters}{engine}{}", at_limit(&summary.stage)),
         figures: figures(state, summary, tune),
         notes: cautions.map(|caution| format!("in the verification, {caution}")).collect(),
         sections: parameter_sections(state, tune),
-        ..Page::default()
+        ..Page::new(title, text::tune_conclusion(summary, tune))
     };
-    page.set_verdict(&text::tune_verdict(tune));
-    page.sections.push(values_section(tune));
-    page.sections.extend(remaining_chart(&state.generations).map(|it| half_section("Generations and restarts", it)));
+    page.sections.extend(values_section(tune));
+    let remaining = remaining_chart(&state.generations).filter(|_| tune.shortfall.is_none());
+    page.sections.extend(remaining.map(|chart| half_section("Generations and restarts", chart)));
     if let (Some((_, result)), Some(standings)) = (tune.verified(), state.stages.last()) {
-        page.is_good = is_gain(&result.estimate);
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
         let elo = elo.filter(|_| tune.reference.is_none());
         page.sections.extend(elo.map(|chart| half_section("Elo in the verification", chart)));
@@ -50,22 +48,16 @@ pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Page {
     page
 }
 
-/// Returns `None` while the interval includes zero.
-fn is_gain(estimate: &Estimate) -> Option<bool> {
-    match (estimate.elo, estimate.elo_error) {
-        (Some(elo), Some(error)) if elo.abs() > error => Some(elo > 0.0),
-        _ => estimate.bound.map(|bound| matches!(bound, Bound::Above(_))),
-    }
-}
-
 fn figures(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Vec<Figure> {
     let (gain, basis) = match tune.verified() {
-        Some((stage, result)) => (result.estimate.elo_text(), format!("in {} games{}", stage.games, at_limit(stage))),
+        Some((stage, result)) => {
+            (result.estimate.elo_text(), format!("in {} games{}", stage.games - stage.repeats, at_limit(stage)))
+        }
         None => ("n/a".to_owned(), "until it is verified".to_owned()),
     };
-    let budget = state.contest.budget().map(|games| format!("of a budget of {games}")).unwrap_or_default();
+    let budget = state.contest.budget().map(|games| format!("in all, of a budget of {games}")).unwrap_or_default();
     let games = Figure::new("Games", summary.stage.games, budget);
-    vec![Figure::new("Elo gained", gain, basis), games, generations_figure(tune), time_figure(summary)]
+    vec![Figure::new("Elo against the start", gain, basis), games, generations_figure(tune), time_figure(summary)]
 }
 
 pub fn generations_figure(tune: &TuneSummary) -> Figure {
@@ -74,36 +66,32 @@ pub fn generations_figure(tune: &TuneSummary) -> Figure {
 
 /// Shows the table of the parameters and their charts, with those that matter most first.
 pub fn parameter_sections(state: &RunState, tune: &TuneSummary) -> Vec<Markup> {
-    let mut ranked: Vec<_> = tune.parameters.iter().enumerate().collect();
-    ranked.sort_by(|(_, one), (_, other)| other.importance().total_cmp(&one.importance()));
-    let has_model = tune.remaining_elo.is_some();
-    let model_header = ["Uncertainty", "Share of the gain", "Costs 1 Elo"].into_iter().filter(|_| has_model);
-    let header: Vec<_> = ["Parameter", "Start", "Result"].into_iter().chain(model_header).chain(["Range"]).collect();
-    let truncation_note = |shown: usize, file: &str| {
-        html! { @if ranked.len() > shown { p.muted { "The first " (shown) " of " (ranked.len()) "; " (file) " has them all." } } }
-    };
+    if tune.shortfall.is_some() {
+        return Vec::new();
+    }
+    let (ranked, findings) = (tune.by_importance(), Finding::all_of(tune));
+    let headings = findings.iter().map(|finding| finding.heading());
+    let header: Vec<_> = ["Parameter", "Start", "Result"].into_iter().chain(headings).chain(["Range"]).collect();
     let overview = html! {
-        (table(&header, ranked.iter().take(MAX_ROWS).map(|(_, it)| it.row(has_model))))
-        @if has_model {
-            p.muted {
-                "The tuner's estimates. The uncertainty is a standard deviation, and open while the games do not fix \
-                 the value. The last figure is the step away from the peak that loses 1 Elo."
-            }
-        }
-        (truncation_note(MAX_ROWS, "summary.json"))
+        (table(&header, ranked.iter().take(MAX_ROWS).map(|(_, it)| it.row(findings))))
+        @if let Some(legend) = Finding::legend(findings) { p.muted { (legend) } }
+        (rest_note(MAX_ROWS, ranked.len(), "summary.json"))
     };
     let cards = html! {
         div.parameters { @for (index, it) in ranked.iter().take(MAX_CARDS) { (it.card(*index, state)) } }
-        p.muted { "A ring marks the start and a dot the result." @if has_model { " The band is the uncertainty." } }
-        (truncation_note(MAX_CARDS, "generations.csv"))
+        p.muted {
+            "A ring marks the start and a dot the result."
+            @if !findings.is_empty() { " The band is the uncertainty." }
+        }
+        (rest_note(MAX_CARDS, ranked.len(), "generations.csv"))
     };
     let cards = (!state.generations.is_empty()).then(|| section("Each parameter's course", cards));
     [section("Which parameters matter", overview)].into_iter().chain(cards).collect()
 }
 
-pub fn values_section(tune: &TuneSummary) -> Markup {
+pub fn values_section(tune: &TuneSummary) -> Option<Markup> {
     let hint = html! { p.muted { code { "--params best.toml" } " starts another tune from them." } };
-    half_section("Values to paste", html! { pre.paste { (text::values(tune)) } (hint) })
+    Some(half_section(text::values_heading(tune)?, html! { pre.paste { (text::values(tune)) } (hint) }))
 }
 
 fn remaining_chart(generations: &[Generation]) -> Option<Markup> {
@@ -116,10 +104,7 @@ fn remaining_chart(generations: &[Generation]) -> Option<Markup> {
     restarts(generations).for_each(|games| chart.vertical_rule(games));
     let legend = if restarts(generations).next().is_some() { "; a dashed line is a restart" } else { "" };
     Some(
-        chart.render(&format!(
-            "Elo that the tuner thinks is left, now {}, by games played{legend}",
-            three_digits(last.1)
-        )),
+        chart.render(&format!("{}. The line shows that estimate by games played{legend}", text::remaining_elo(last.1))),
     )
 }
 

@@ -4,6 +4,7 @@ use maud::{Markup, Render, html};
 
 use super::axis::Axis;
 use super::chart::percent;
+use crate::report::text;
 
 /// The section spans the width of the page.
 pub fn section(title: &str, content: Markup) -> Markup {
@@ -25,6 +26,10 @@ pub fn table(header: &[&str], rows: impl IntoIterator<Item = Vec<Markup>>) -> Ma
             }
         }
     }
+}
+
+pub fn rest_note(shown: usize, total: usize, file: &str) -> Markup {
+    html! { @if let Some(note) = text::rest_note(shown, total, file) { p.muted { (note) } } }
 }
 
 pub fn plain(text: impl ToString) -> Markup {

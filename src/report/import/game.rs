@@ -7,6 +7,7 @@ use shakmaty::{Chess, Color, Position};
 use super::ending;
 use crate::chess::pgn::{PgnGame, WrittenMove};
 use crate::chess::{Game, Referee, Usage};
+use crate::report::pgn::event_tag;
 
 pub struct ImportedGame {
     /// A hash of the `Round` tag, unless the round is unknown.
@@ -25,6 +26,8 @@ pub enum SkipReason {
     Unfinished,
     #[error("with one name on both sides")]
     SelfPlay,
+    #[error("of a tune, whose games are no match")]
+    Tune,
 }
 
 /// `number` is the game's number in its file.
@@ -34,6 +37,8 @@ pub fn convert(pgn: &PgnGame, number: u64) -> Result<ImportedGame, SkipReason> {
         return Err(SkipReason::NoPlayers);
     } else if tags.white == tags.black {
         return Err(SkipReason::SelfPlay);
+    } else if tags.event == event_tag("tune") {
+        return Err(SkipReason::Tune);
     }
     let result = pgn.result.ok_or(SkipReason::Unfinished)?;
     let start = tags.start().ok().map(|fen| fen.map_or_else(Chess::new, |fen| fen.position));

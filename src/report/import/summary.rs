@@ -3,46 +3,83 @@
 use anyhow::Result;
 use serde::Serialize;
 
+use super::limits::Limits;
+use super::pool::{Pool, RatedPool};
 use crate::journal::Status;
-use crate::journal::state::Standings;
+use crate::report::text::Conclusion;
 use crate::report::{
     CROSSTABLE_FILE, NamedFile, PAGE_FILE, STANDINGS_FILE, SUMMARY_FILE, StageSummary, csv, html, text,
 };
 
-/// Its JSON has the same keys as a match's summary.
-#[derive(Serialize)]
 pub struct ImportSummary {
+    whole: RatedPool,
+    /// This is empty unless each limit has its own result, which people then see in place of the whole.
+    by_limit: Vec<RatedPool>,
+    files: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// This has the same keys as a match's summary.
+#[derive(Serialize)]
+struct Json<'a> {
     status: Status,
     seed: Option<u64>,
     #[serde(flatten)]
-    stage: StageSummary,
-    files: Vec<String>,
-    pub warnings: Vec<String>,
-    #[serde(skip)]
-    standings: Standings,
+    whole: &'a StageSummary,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    limits: Vec<&'a StageSummary>,
+    files: &'a [String],
+    warnings: &'a [String],
 }
 
 impl ImportSummary {
-    pub(super) fn new(names: &[&str], standings: Standings, files: Vec<String>, warnings: Vec<String>) -> Self {
-        let stage = StageSummary::of(names, &standings);
-        Self { status: Status::Finished, seed: None, stage, files, warnings, standings }
+    pub(super) fn new(pool: Pool, limits: Limits, files: Vec<String>, mut warnings: Vec<String>) -> Self {
+        let whole = pool.rate(limits.text());
+        warnings.extend(limits.warnings());
+        let by_limit: Vec<_> = limits.into_pools().into_iter().map(|(limit, pool)| pool.rate(Some(limit))).collect();
+        if by_limit.is_empty() {
+            warnings.extend_from_slice(&whole.notes);
+        }
+        for RatedPool { summary, notes, .. } in &by_limit {
+            warnings.extend(notes.iter().map(|note| format!("in the games{}, {note}", text::at_limit(summary))));
+        }
+        Self { whole, by_limit, files, warnings }
     }
 
     pub fn to_json(&self) -> Result<String> {
-        Ok(serde_json::to_string_pretty(self)? + "\n")
+        let Self { whole, by_limit, files, warnings } = self;
+        let limits = by_limit.iter().map(|pool| &pool.summary).collect();
+        let json = Json { status: Status::Finished, seed: None, whole: &whole.summary, limits, files, warnings };
+        Ok(serde_json::to_string_pretty(&json)? + "\n")
     }
 
     pub fn to_text(&self) -> String {
-        text::stage(&self.stage, &self.standings.crosstable)
+        let results = |pool: &RatedPool| text::stage(&pool.summary, &pool.standings.crosstable);
+        if self.by_limit.is_empty() {
+            return results(&self.whole);
+        }
+        let parts = self.by_limit.iter().map(|it| format!("\nGames{}: {}", text::at_limit(&it.summary), results(it)));
+        format!("{}\n{}", self.conclusion_of_limits(), parts.collect::<String>())
     }
 
     pub fn files(&self) -> Result<Vec<NamedFile>> {
-        let Self { stage, standings, files, warnings, .. } = self;
+        let Self { whole: RatedPool { summary, standings, .. }, by_limit, files, warnings } = self;
+        let page = if by_limit.is_empty() {
+            html::of_games(summary, standings, files, warnings)
+        } else {
+            let parts = by_limit.iter().map(|pool| (&pool.summary, &pool.standings));
+            html::of_limits(self.conclusion_of_limits(), parts, files, warnings)
+        };
         Ok(vec![
-            NamedFile::new(STANDINGS_FILE, csv::standings(&stage.engines)?),
-            NamedFile::new(CROSSTABLE_FILE, csv::crosstable(&stage.engines, &standings.crosstable)?),
-            NamedFile::new(PAGE_FILE, html::of_games(stage, standings, files, warnings)),
+            NamedFile::new(STANDINGS_FILE, csv::standings(&summary.engines)?),
+            NamedFile::new(CROSSTABLE_FILE, csv::crosstable(&summary.engines, &standings.crosstable)?),
+            NamedFile::new(PAGE_FILE, page),
             NamedFile::new(SUMMARY_FILE, self.to_json()?),
         ])
+    }
+
+    fn conclusion_of_limits(&self) -> Conclusion {
+        let headline = format!("These games were played at {} limits", self.by_limit.len());
+        Conclusion::new(headline, "each has its own result".to_owned())
     }
 }

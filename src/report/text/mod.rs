@@ -1,19 +1,29 @@
 //! Results in words and aligned columns, for the terminal.
 
 mod columns;
+mod conclusion;
+mod findings;
 mod objective;
+mod standings;
 mod tournament;
 mod tune;
+mod tune_conclusion;
 
 pub use columns::columns;
-pub use objective::{value_text, verdict as objective_verdict, with_error};
-pub use tournament::{at_limit, cautions, depth, faults, head_to_head, ranking, score, stage, verdict};
-pub use tune::{assignments, values, verdict as tune_verdict, verification_scores};
+pub use conclusion::{Conclusion, fault_kinds, faults_by_engine};
+pub use findings::{Finding, remaining_elo, unused_steps};
+pub use objective::{value_text, with_error};
+pub use standings::{depth, listing_order, score};
+pub use tournament::{at_limit, cautions, conclusion, head_to_head, stage};
+pub use tune::{assignments, values, verification_scores};
+pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, values_heading};
 
 use super::{Summary, WorkerSummary};
 use crate::journal::state::RunState;
+use crate::plan::Goal;
 
 const WORKERS_SHOWN: usize = 20;
+const ITEMS_LISTED: usize = 6;
 
 /// Returns everything that is printed when a run ends.
 pub fn results(state: &RunState, summary: &Summary) -> String {
@@ -35,6 +45,31 @@ pub fn results(state: &RunState, summary: &Summary) -> String {
 /// Returns `1 game` or `2 games`.
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// Joins the first few items, and counts the others.
+pub fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
+    let first = items.by_ref().take(ITEMS_LISTED).collect::<Vec<_>>().join(separator);
+    match items.count() {
+        0 => first,
+        rest => format!("{first} and {rest} more"),
+    }
+}
+
+/// Says where the rest of a table is, if it was cut.
+pub fn rest_note(shown: usize, total: usize, file: &str) -> Option<String> {
+    (total > shown).then(|| format!("The first {shown} of {total}; {file} has them all."))
+}
+
+/// Returns `120/1000 games`. A test has no such total, and counts only the games of its stage, as its LLR does.
+pub fn progress(state: &RunState) -> String {
+    let (unit, stages) = (state.plan.unit(), state.stages.len());
+    let tests = if let Goal::Tournament(tournament) = &state.plan.goal { tournament.tests.len() } else { 0 };
+    match (tests, state.contest.games_left()) {
+        (0, Some(left)) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
+        (0 | 1, _) => count(state.trials, unit),
+        _ => format!("{} of stage {stages}/{tests}", count(state.stages[stages - 1].games, unit)),
+    }
 }
 
 /// Says where a session plays. Only a session on a cluster begins without tables.

@@ -3,36 +3,55 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::{cautions, columns, count, duration, objective, three_digits};
+use super::{
+    Finding, cautions, columns, count, duration, earlier_verifications, objective, remaining_elo, rest_note,
+    tune_conclusion, unused_steps, value_text, values_heading,
+};
+use crate::chess::Termination;
 use crate::journal::state::RunState;
-use crate::report::{HeadToHead, ParameterSummary, Summary, TuneSummary};
+use crate::report::{ParameterSummary, Summary, TuneSummary, TuneVerdict};
 use crate::stats::{Wdl, percent_text};
+use crate::tuner::Kind;
 
 const FAULTY_VALUES_SHOWN: usize = 3;
+const MAX_PARAMETERS: usize = 150;
 
 pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary) -> String {
-    let (verdict, table, remarks) = match &tune.objective {
-        Some(it) => (objective::verdict(it), objective::table(&tune.parameters), objective::failures(it)),
-        None => (verdict(tune), table(tune), remarks(summary, tune)),
-    };
-    let (trials, unit, time) = (state.trials, state.plan.unit(), duration(summary.seconds));
+    let earlier: String = earlier_verifications(tune).map(|it| format!("Note: {it}.\n")).collect();
+    let mut text = format!("{}\n{earlier}\n", tune_conclusion(summary, tune));
+    if tune.shortfall.is_none() {
+        text += &(table(tune) + "\n");
+    }
+    let (trials, time) = (count(state.trials, state.plan.unit()), duration(summary.seconds));
     let (generations, restarts) = (count(tune.generations, "generation"), count(tune.restarts.into(), "restart"));
-    let effort = format!("{trials} {unit}s in {time}, {generations}, {restarts}.");
-    format!("{verdict}\n\n{table}\n{effort}\n{remarks}\nThe values, ready to paste:\n{}", values(tune))
+    text += &format!("{trials} in {time}, {generations}, {restarts}.\n");
+    text.extend(unused_steps(&state.plan).map(|note| note + "\n"));
+    if tune.verdict == TuneVerdict::TooFew {
+        text += "`resume --games N` extends the run.\n";
+    }
+    text += &tune.objective.as_ref().map_or_else(|| remarks(summary, tune), objective::failures);
+    text.extend(values_heading(tune).map(|heading| match tune.parameters.len() {
+        ..=MAX_PARAMETERS => format!("\n{heading}:\n{}", values(tune)),
+        _ => format!("\n{heading}, are in best.toml.\n"),
+    }));
+    text
 }
 
 fn remarks(summary: &Summary, tune: &TuneSummary) -> String {
     let mut text: String = verification_scores(tune).map(|line| line + "\n").collect();
-    if let Some(remaining) = tune.remaining_elo {
+    if let Some(remaining) = tune.remaining_elo.filter(|_| tune.shortfall.is_none()) {
         let advice = if remaining < 2.0 { "more games would add little" } else { "`resume --games N` extends the run" };
-        text +=
-            &format!("By the tuner's estimate {} Elo remain near these values: {advice}.\n", three_digits(remaining));
+        text += &format!("{}: {advice}.\n", remaining_elo(remaining));
     }
     text.extend(tune.verification.iter().flat_map(cautions).map(|it| format!("In the verification, {it}.\n")));
-    let faults: u64 = summary.stage.engines.iter().map(|engine| engine.faults).sum();
+    let faults = summary.stage.faults();
     if faults > 0 {
-        text +=
-            &format!("\n{faults} games ended in a fault; narrow the ranges to what the engine can play. The first:\n");
+        let mut kinds = summary.stage.engines.iter().flat_map(|engine| engine.faults_by_kind.keys());
+        let advice = match kinds.all(|&kind| kind == Termination::TimeForfeit) {
+            true => "unless the parameters manage time, look at nodestime, the machine's load and --timemargin",
+            false => "narrow the ranges to what the engine can play",
+        };
+        text += &format!("\n{} ended in a fault; {advice}. The first:\n", count(faults, "game"));
     }
     for faulty in tune.faulty_values.iter().take(FAULTY_VALUES_SHOWN) {
         text += &format!("  game {}: it {} with {}\n", faulty.game, faulty.fault, assignments(&faulty.values));
@@ -45,7 +64,7 @@ pub fn verification_scores(tune: &TuneSummary) -> impl Iterator<Item = String> {
     let matches = tune.verification.iter().chain(&tune.reference).filter(|_| tune.reference.is_some());
     matches.filter_map(|stage| {
         let ([best, other], result) = (stage.engines.first_chunk()?, stage.head_to_head.as_ref()?);
-        let score = percent_text(Some(result.counts.as_games().points() / stage.games as f64));
+        let score = percent_text(best.results.score());
         let Wdl { wins, draws, losses } = best.results;
         let results = format!("{wins} wins, {draws} draws and {losses} losses, a score of {score}");
         Some(format!("Against the {} values: {results} and {} Elo.", other.name, result.estimate.elo_text()))
@@ -64,44 +83,23 @@ pub fn assignments(values: &IndexMap<String, Value>) -> String {
     words.chain((values.len() > SHOWN).then(|| "...".to_owned())).collect::<Vec<_>>().join(" ")
 }
 
-/// States the result in one sentence, which leads with a loss if there is one.
-pub fn verdict(tune: &TuneSummary) -> String {
-    let Some((stage, HeadToHead { estimate, counts, .. })) = tune.verified() else {
-        return "Not verified: the values below have not played a match against the start.".to_owned();
-    };
-    let measured =
-        format!("the tuned values measure {} Elo against the start in {} games", estimate.elo_text(), stage.games);
-    let Wdl { wins, losses, .. } = counts.as_games();
-    let is_clear = match (estimate.elo, estimate.elo_error) {
-        (Some(elo), Some(error)) => elo.abs() > error,
-        // Scores too lopsided for an error bar are judged by a sign test.
-        _ => wins.abs_diff(losses) as f64 > 2.0 * ((wins + losses) as f64).sqrt(),
-    };
-    match (wins < losses, is_clear) {
-        _ if tune.best == tune.start => "No change: the tuner found nothing better than the start values.".to_owned(),
-        (true, true) => format!("A loss: {measured}. Keep the start values."),
-        (true, false) => format!("A loss, though within the error: {measured}."),
-        (false, true) => format!("A verified gain: {measured}."),
-        (false, false) => format!("No gain is proven: {measured}."),
-    }
-}
-
+/// The parameters keep their order, unless they are too many to show.
 fn table(tune: &TuneSummary) -> String {
-    let has_model = tune.remaining_elo.is_some();
-    let model_header = ["Uncertainty", "Share of gain"].into_iter().filter(|_| has_model);
-    let mut rows = vec![["Parameter", "Start", "Result"].into_iter().chain(model_header).map(String::from).collect()];
-    for it in &tune.parameters {
-        let mut row = vec![it.name.clone(), it.parameter.format(it.parameter.start), it.parameter.format(it.value)];
-        if has_model {
-            row.push(uncertainty(it));
-            row.push(it.gain_share.map_or("n/a".to_owned(), |share| format!("{:.0}%", 100.0 * share)));
-        }
+    let findings = Finding::all_of(tune);
+    let header = ["Parameter", "Start", "Result"].into_iter().chain(findings.iter().map(|it| it.heading()));
+    let shown: Vec<&ParameterSummary> = match tune.parameters.len() {
+        ..=MAX_PARAMETERS => tune.parameters.iter().collect(),
+        _ => tune.by_importance().into_iter().map(|(_, it)| it).take(MAX_PARAMETERS).collect(),
+    };
+    let mut rows = vec![header.map(String::from).collect::<Vec<_>>()];
+    for it in shown {
+        let text = |value| if it.parameter.kind == Kind::Real { value_text(value) } else { it.parameter.format(value) };
+        let mut row = vec![it.name.clone(), text(it.parameter.start), text(it.value)];
+        row.extend(findings.iter().map(|finding| finding.cell(it)));
         row.push(it.remarks().join(", "));
         rows.push(row);
     }
-    columns(if has_model { "<>>>><" } else { "<>><" }, &rows)
-}
-
-pub fn uncertainty(parameter: &ParameterSummary) -> String {
-    parameter.uncertainty.map_or("undetermined".to_owned(), |it| format!("± {}", three_digits(it)))
+    let notes = [rest_note(MAX_PARAMETERS, tune.parameters.len(), "summary.json"), Finding::legend(findings)];
+    let notes: String = notes.into_iter().flatten().map(|note| note + "\n").collect();
+    columns(&format!("<>>{}<", ">".repeat(findings.len())), &rows) + &notes
 }

@@ -152,7 +152,8 @@ impl DerivedFiles {
     /// Replaces the small files, and records what all files hold.
     pub fn refresh(&mut self, files: &[NamedFile]) -> Result<()> {
         self.growing.iter().flatten().try_for_each(GrowingFile::sync)?;
-        self.exported.set_prefixes(self.growing.each_ref().map(|it| it.as_ref().map_or_else(Prefix::default, |it| it.written)));
+        self.exported
+            .set_prefixes(self.growing.each_ref().map(|it| it.as_ref().map_or_else(Prefix::default, |it| it.written)));
         let mut outdated = Vec::new();
         for file in files {
             let (old, new) = (self.make_way_for(file)?, Prefix::of(&file.content));
@@ -185,7 +186,8 @@ impl DerivedFiles {
     /// Saves the present file unless it is ours. Returns what is then left at its path.
     fn make_way_for(&self, NamedFile { name, content }: &NamedFile) -> Result<Option<Prefix>> {
         let path = self.folder.join(name);
-        let ours = Prefix::read(&path, u64::MAX).filter(|&it| self.exported.is_ours(name, it) || it == Prefix::of(content));
+        let ours =
+            Prefix::read(&path, u64::MAX).filter(|&it| self.exported.is_ours(name, it) || it == Prefix::of(content));
         if ours.is_none() {
             self.keep(&path)?;
         }

@@ -62,7 +62,8 @@ pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {
     let mut names = (1u64..).map(|number| path.with_extension(format!("kept-{number}{extension}")));
     let kept = names.find(|name| !name.exists() && !name.is_symlink()).expect("some number is free");
     fs::rename(path, &kept).map_err(|error| unwritable(path, error))?;
-    let warning = format!("{} differs from what would be written there, so it is kept as {}", path.display(), kept.display());
+    let warning =
+        format!("{} differs from what would be written there, so it is kept as {}", path.display(), kept.display());
     Ok((kept, warning))
 }
 

@@ -48,11 +48,15 @@ impl Exported {
 
     /// What was written of the PGN and of the CSV file.
     pub fn prefixes(&self) -> Option<[Prefix; 2]> {
-        Some([Prefix { bytes: self.pgn_bytes, crc: self.pgn_crc? }, Prefix { bytes: self.csv_bytes, crc: self.csv_crc? }])
+        Some([
+            Prefix { bytes: self.pgn_bytes, crc: self.pgn_crc? },
+            Prefix { bytes: self.csv_bytes, crc: self.csv_crc? },
+        ])
     }
 
     pub fn set_prefixes(&mut self, [pgn, csv]: [Prefix; 2]) {
-        (self.pgn_bytes, self.pgn_crc, self.csv_bytes, self.csv_crc) = (pgn.bytes, Some(pgn.crc), csv.bytes, Some(csv.crc));
+        (self.pgn_bytes, self.pgn_crc, self.csv_bytes, self.csv_crc) =
+            (pgn.bytes, Some(pgn.crc), csv.bytes, Some(csv.crc));
     }
 
     /// Whether a file with this content is as we wrote it. An empty one, as a power cut can leave, holds nobody's work.

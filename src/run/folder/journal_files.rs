@@ -50,14 +50,16 @@ impl JournalFiles {
 
 impl AppendedFile {
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
-        let written = if bytes.is_empty() { Ok(()) } else { self.file.write_all(bytes).and_then(|()| self.file.sync_data()) };
+        let written =
+            if bytes.is_empty() { Ok(()) } else { self.file.write_all(bytes).and_then(|()| self.file.sync_data()) };
         written.map_err(|error| unwritable(&self.path, error))
     }
 
     /// Writing to an open file succeeds even after it was deleted.
     fn check_place(&self) -> Result<()> {
         ensure!(
-            FileStamp::at(&self.path).is_ok_and(|found| FileStamp::of(&self.file).is_ok_and(|it| it.is_same_file(found))),
+            FileStamp::at(&self.path)
+                .is_ok_and(|found| FileStamp::of(&self.file).is_ok_and(|it| it.is_same_file(found))),
             "{} or its folder was deleted, renamed or replaced during the run; resume the run from where it is now",
             self.path.display()
         );

@@ -124,7 +124,9 @@ impl ReportFolder {
         for name in self.written.keys() {
             let path = self.path.join(name);
             let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            folder.and_then(|()| fs::rename(self.drafts.path().join(name), &path)).map_err(|it| unwritable(&path, it))?;
+            folder
+                .and_then(|()| fs::rename(self.drafts.path().join(name), &path))
+                .map_err(|it| unwritable(&path, it))?;
         }
         replace_file(&record, &new.to_json()).map(|()| warnings)
     }
@@ -150,13 +152,16 @@ fn check_free(folder: &Path, name: &str, earlier: &Exported) -> Result<()> {
 /// Lists the files of a report without a record, as the first release wrote them. All of them count as changed.
 fn unrecorded_report(folder: &Path) -> Exported {
     let mut report = Exported::default();
-    let summary = fs::read(folder.join(SUMMARY_FILE)).ok().and_then(|it| serde_json::from_slice::<serde_json::Value>(&it).ok());
+    let summary =
+        fs::read(folder.join(SUMMARY_FILE)).ok().and_then(|it| serde_json::from_slice::<serde_json::Value>(&it).ok());
     if let Some(summary) = summary.filter(|it| it.get("engines").is_some() && folder.join(PAGE_FILE).is_file()) {
         // Only the report of a run has a seed, and a PGN file.
         let is_listed = |name: &&str| (*name != PGN_FILE || summary["seed"].is_u64()) && folder.join(name).is_file();
         let faults = fs::read_dir(folder.join("faults")).into_iter().flatten().flatten();
         let faults = faults.map(|file| format!("faults/{}", file.file_name().display()));
-        report.files.extend(derived_names().filter(is_listed).map(String::from).chain(faults).map(|it| (it, Vec::new())));
+        report
+            .files
+            .extend(derived_names().filter(is_listed).map(String::from).chain(faults).map(|it| (it, Vec::new())));
     }
     report
 }

@@ -11,7 +11,7 @@ use anyhow::Result;
 use launches::Launches;
 use table::{ChessTable, ENGINES_KEPT};
 
-use super::{Event, Events, Layout, Pool};
+use super::{Event, Events, InputWatch, Layout, Pool};
 use crate::chess::Tablebases;
 use crate::chess::book::Book;
 use crate::chess::uci::{IoContext, TrafficHook};
@@ -24,6 +24,7 @@ struct SharedSetup {
     setup: ChessSetup,
     parameters: Vec<Parameter>,
     book: Book,
+    watch: Arc<InputWatch>,
     tablebases: Option<Tablebases>,
     launches: Launches,
     preferred_cores: Vec<CoreSet>,
@@ -49,17 +50,20 @@ pub fn open(
     setup: &ChessSetup,
     parameters: &[Parameter],
     book: Book,
+    watch: Arc<InputWatch>,
     hook: Option<TrafficHook>,
     events: &Events,
 ) -> Result<Pool> {
     let tables = layout.tables;
     let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
-    reserve_descriptors(tables, 3 * idle_engines * tables + tablebases.as_ref().map_or(0, |it| it.files))?;
+    let open_files = setup.engines.len() + tablebases.as_ref().map_or(0, |it| it.files);
+    reserve_descriptors(tables, 3 * idle_engines * tables + open_files)?;
     let shared = Arc::new(SharedSetup {
         setup: setup.clone(),
         parameters: parameters.to_vec(),
         book,
+        watch,
         tablebases,
         launches: Launches::new(usable_cores()),
         preferred_cores: layout.preferred_cores(),

@@ -8,10 +8,11 @@ use shakmaty::{ByColor, Color};
 use super::SharedSetup;
 use super::moves::{LiveGame, Stop};
 use crate::chess::book::Opening;
-use crate::chess::uci::{Engine, IoContext, Setting, UciError};
-use crate::plan::Restart;
+use crate::chess::uci::{Engine, IoContext, TunedValues, UciError};
 use crate::plan::contest::Pair;
+use crate::plan::{InputRole, Restart};
 use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
+use crate::tuner::Parameter;
 
 /// In a large tournament a table keeps this many engines alive, and ends the one that has waited longest.
 pub const ENGINES_KEPT: usize = 8;
@@ -26,11 +27,18 @@ pub struct ChessTable {
 }
 
 /// A player of the game at hand.
-struct Player {
+struct Player<'a> {
     /// The player's index in its stage.
     index: usize,
-    /// The values of the parameters that are being tuned.
-    values: Vec<Setting>,
+    values: TunedValues<'a>,
+}
+
+impl<'a> Player<'a> {
+    fn of(task: &Task, color: Color, parameters: &'a [Parameter]) -> Self {
+        let seat = Pair::seat(task.leg, color.into());
+        let values = TunedValues { parameters, values: task.pair.values(seat).cloned().unwrap_or_default() };
+        Self { index: task.pair.players[seat], values }
+    }
 }
 
 impl ChessTable {
@@ -47,26 +55,19 @@ impl ChessTable {
         Ok(drawn.opening)
     }
 
-    fn player(&self, task: &Task, color: Color) -> Player {
-        let seat = Pair::seat(task.leg, color.into());
-        let values = self.shared.parameters.iter().zip(task.pair.values(seat).into_iter().flat_map(|it| it.iter()));
-        let values = values.map(|(parameter, &value)| Setting::of(parameter, value));
-        Player { index: task.pair.players[seat], values: values.collect() }
-    }
-
     /// The player's running engine, if it may play again.
     fn reuse(&mut self, player: &Player) -> Option<Engine> {
         let (_, engine) = self.idle.remove(self.idle.iter().position(|(index, _)| *index == player.index)?);
         let may_stay = match self.shared.setup.engine(player.index).restart {
             Restart::Never => true,
-            Restart::ForNewValues => player.values.iter().all(|value| engine.has(value)),
+            Restart::ForNewValues => engine.has_values(&player.values),
             Restart::EveryGame => false,
         };
         may_stay.then_some(engine)
     }
 
     fn begin_game(&self, engine: &mut Engine, player: &Player) {
-        engine.begin_game(self.shared.setup.engine(player.index).settings.iter().chain(&player.values));
+        engine.begin_game_with(&self.shared.setup.engine(player.index).settings, &player.values);
     }
 
     fn spawn(&self, player: &Player) -> Result<Engine> {
@@ -74,8 +75,19 @@ impl ChessTable {
         // In a tune one engine is both players, which a log must tell apart.
         let is_tune = !self.shared.parameters.is_empty();
         let label = if is_tune { format!("{}#{}", spec.name, player.index + 1) } else { spec.name.clone() };
-        let engine = spec.command().and_then(|command| Engine::spawn(command, &label, self.context.clone()));
-        engine.with_context(|| format!("cannot start engine `{}`", spec.name))
+        let (path, watch) = (spec.program.path()?, &self.shared.watch);
+        loop {
+            let program = watch.original_program(&path)?;
+            let engine = Engine::spawn(spec.command_for(&program), &label, self.context.clone());
+            // A new build may have been put in place just before the start.
+            if watch.original_program(&path)? != program {
+                continue;
+            } else if program != path {
+                let path = path.display();
+                self.shared.warn_once(format!("{path} was replaced during the run, which goes on with the original"));
+            }
+            return engine.with_context(|| format!("cannot start engine `{}`", spec.name));
+        }
     }
 
     /// Completes the handshake of a new process, replacing it if it dies.
@@ -87,7 +99,8 @@ impl ChessTable {
                 Err(UciError::Closed) if attempt < HANDSHAKES => *engine = self.spawn(player)?,
                 Err(failure) => {
                     let what = engine.explain(failure, "uciok", timeout);
-                    bail!("engine `{}` {what} when it was started{}", spec.name, engine.evidence().output_tail())
+                    let flaw = engine.program_flaw().map(|flaw| format!("; {flaw}")).unwrap_or_default();
+                    bail!("engine `{}` {what} when it was started{flaw}{}", spec.name, engine.evidence().output_tail())
                 }
             }
         }
@@ -129,13 +142,17 @@ impl ChessTable {
 }
 
 impl Table for ChessTable {
+    fn is_timed(&self, task: &Task) -> bool {
+        task.pair.players.iter().any(|&player| self.shared.setup.limit(player, task.pair.stage).is_timed())
+    }
+
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
         let shared = self.shared.clone();
         if !self.idle.is_empty() {
             sleep_unless_interrupted(shared.setup.pause.0, &self.context.interrupt);
         }
         let opening = self.opening(task)?;
-        let players = ByColor::new_with(|color| self.player(task, color));
+        let players = ByColor::new_with(|color| Player::of(task, color, &shared.parameters));
         let Some((mut engines, unready)) = self.ready(&players)? else { return Ok(None) };
         let was_unready = unready.is_some();
 
@@ -147,6 +164,10 @@ impl Table for ChessTable {
         {
             engines.iter_mut().for_each(Engine::send_quit);
             return Ok(None);
+        }
+        // An engine may read its files at any time, so only now is it known that this game used the recorded ones.
+        for player in players.iter() {
+            shared.watch.check(InputRole::EngineFile(player.index % shared.setup.engines.len()))?;
         }
         let evidence = culprit.map(|color| engines[color].evidence());
         for (color, engine) in Color::ALL.into_iter().zip([engines.white, engines.black]) {

@@ -1,6 +1,10 @@
 //! Logins, permissions and TLS.
 
 use std::fs;
+use std::future::ready;
+
+use async_nats::ConnectOptions;
+use futures_util::StreamExt;
 
 use super::server::password;
 use super::{Cluster, WORKER_TIMEOUT, match_of_two};
@@ -69,4 +73,27 @@ fn tls_works_with_a_private_authority_and_only_with_that() {
     let _worker = cluster.sandbox.start(&format!("{worker} --tls-ca ca.pem"));
     let command = format!("{} {} --tls-ca ca.pem {WORKER_TIMEOUT}", match_of_two("", 2), flags("coordinator"));
     assert_eq!(cluster.sandbox.summary(&command)["workers"][0]["games"], 2);
+}
+
+/// Servers from 2.14 on can put a domain and an account before the stream's name. Older ones judge the subjects alike.
+#[tokio::test]
+async fn a_worker_may_acknowledge_in_both_forms_but_not_change_a_queue() {
+    let Some(cluster) = Cluster::start() else { return };
+    let connect = async |user: &str| {
+        let login = ConnectOptions::with_user_and_password(user.to_owned(), password(user));
+        login.connect(cluster.server.url(user)).await.unwrap()
+    };
+    let (coordinator, worker) = (connect("coordinator").await, connect("worker").await);
+    let mut heard = coordinator.subscribe(">").await.unwrap();
+    coordinator.publish("subscribed", "".into()).await.unwrap();
+    while heard.next().await.unwrap().subject.as_str() != "subscribed" {}
+
+    let allowed = ["$JS.ACK.QUEUE.workers.1.2.3.4.5", "$JS.ACK._.ACCOUNT.QUEUE.workers.1.2.3.4.5"];
+    let denied = ["$JS.API.CONSUMER.CREATE.QUEUE", "$JS.API.CONSUMER.DELETE.QUEUE.workers", "highlander.batch.run"];
+    let last = "highlander.report.run.last";
+    for subject in allowed.into_iter().chain(denied).chain([last]) {
+        worker.publish(subject, "".into()).await.unwrap();
+    }
+    let subjects = heard.map(|message| message.subject.to_string()).take_while(|subject| ready(subject != last));
+    assert_eq!(subjects.collect::<Vec<_>>().await, allowed);
 }

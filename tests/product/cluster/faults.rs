@@ -1,15 +1,11 @@
 //! A run survives the loss of a worker, of the server or of its coordinator.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 
-use super::{Cluster, match_of_two};
-use crate::harness::{SHORT_GAMES, wait_until};
-
-/// These arguments slow the mock down, so that no run ends before its test has killed something.
-const SLOW: &str = "delays=150,0";
+use super::{Cluster, SLOW, match_of_two};
+use crate::harness::wait_until;
 
 #[test]
 fn a_killed_worker_and_a_restarted_server_change_no_game() {
@@ -90,18 +86,39 @@ fn a_worker_that_is_told_to_stop_hands_its_games_back() {
 }
 
 #[test]
-fn a_batch_that_keeps_failing_stops_the_run_with_the_reason() {
-    let Some(cluster) = Cluster::start() else { return };
-    cluster.sandbox.write("wrapper", "#!/bin/sh\n[ -e broken ] && { echo no libfoo >&2; exit 1; }\nexec ./mock\n");
-    fs::set_permissions(cluster.sandbox.path("wrapper"), fs::Permissions::from_mode(0o755)).unwrap();
-    let run = cluster
-        .sandbox
-        .start(&cluster.on_cluster(&format!("match ./wrapper ./mock {SHORT_GAMES} --games 2 --out run")));
-    wait_until("the run has begun", || cluster.server.streams() == 1);
-    cluster.sandbox.write("broken", "");
-    let _worker = cluster.worker("one", "--allow ./wrapper ./mock");
-    run.wait().exits(1).says("pair 1 failed 3 times, the last on worker `one`").says("no libfoo");
-    assert_eq!(cluster.server.streams(), 0);
-    fs::remove_file(cluster.sandbox.path("broken")).unwrap();
-    assert_eq!(cluster.summary("resume run")["games"], 2);
+fn a_server_that_comes_back_without_jetstream_stops_the_run_until_it_is_resumed() {
+    let Some(mut cluster) = Cluster::start() else { return };
+    let _worker = cluster.mock_worker("one");
+    let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 40))));
+    cluster.await_game_by("one");
+    cluster.server.kill();
+    cluster.server.start_again_with(&[]);
+    wait_until("the run stops", || run.has_ended());
+    run.wait().exits(1).says("runs without JetStream; start it with -js").says("To go on");
+    cluster.await_log("one", "runs without JetStream; start it with -js");
+    cluster.sandbox.run(&cluster.on_cluster("resume run")).exits(2).says("runs without JetStream");
+
+    cluster.server.kill();
+    cluster.server.start_again();
+    assert_eq!(cluster.summary("resume run")["games"], 40);
+    cluster.assert_same_games_as(&match_of_two("", 40));
+}
+
+#[test]
+fn a_run_has_no_tables_while_its_server_is_away() {
+    let Some(mut cluster) = Cluster::start() else { return };
+    let _worker = cluster.worker("one", "--allow ./mock --concurrency 3");
+    let _run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 10_000))));
+    cluster.await_game_by("one");
+    // The journal shows the tables only by the window, which is 88 for three and 80 for none.
+    let await_window = |cluster: &Cluster, pairs: &str| {
+        let journal = || cluster.sandbox.read("run/journal.jsonl");
+        let is_latest = |(_, rest): (&str, &str)| rest.starts_with(pairs);
+        wait_until(&format!("the window is {pairs}"), || journal().rsplit_once(r#"{"window":"#).is_some_and(is_latest));
+    };
+    await_window(&cluster, "88");
+    cluster.server.kill();
+    await_window(&cluster, "80");
+    cluster.server.start_again();
+    await_window(&cluster, "88");
 }

@@ -2,20 +2,32 @@
 
 mod access;
 mod allowed_programs;
+mod downloads;
+mod failing_workers;
 mod faults;
+mod pauses;
 mod protocol_violations;
 mod runs;
 mod server;
+mod several_servers;
 
 use std::fs::{self, File};
+use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
 
+use async_nats::ConnectOptions;
+use async_nats::jetstream::consumer::pull;
+use futures_util::StreamExt;
+use highlander::internal::protocol::CONSUMER;
 use serde_json::Value;
-use server::Server;
+use server::{Server, password};
 
 use crate::harness::{HIGHLANDER, Row, Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
 
 /// Without this flag, a run whose workers never come would hang its test.
 const WORKER_TIMEOUT: &str = "--worker-timeout 100s";
+/// These arguments slow the mock down, so that no run ends before its test has killed something.
+const SLOW: &str = "delays=150,0";
 
 struct Cluster {
     sandbox: Sandbox,
@@ -67,6 +79,23 @@ impl Cluster {
         wait_until(&format!("{worker} has played"), || {
             journal().contains(&format!(r#""worker":"{worker}"}},"sheet""#))
         });
+    }
+
+    fn write_script(&self, name: &str, lines: &str) {
+        self.sandbox.write(name, format!("#!/bin/sh\n{lines}\n"));
+        fs::set_permissions(self.sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+    }
+
+    /// Has the server hand a batch out again soon after each delivery, so that a test need not wait for whole leases.
+    #[tokio::main(flavor = "current_thread")]
+    async fn shorten_leases(&self) {
+        wait_until("the run has begun", || self.sandbox.path("run/journal.jsonl").exists());
+        let login = ConnectOptions::with_user_and_password("coordinator".to_owned(), password("coordinator"));
+        let jetstream = async_nats::jetstream::new(login.connect(self.server.url("coordinator")).await.unwrap());
+        let stream = jetstream.get_stream(jetstream.stream_names().next().await.unwrap().unwrap()).await.unwrap();
+        let config = stream.get_consumer::<pull::Config>(CONSUMER).await.unwrap().cached_info().config.clone();
+        let config = async_nats::jetstream::consumer::Config { ack_wait: Duration::from_millis(100), ..config };
+        stream.create_consumer(config).await.unwrap();
     }
 
     /// Plays `command` on this machine, and compares its games with those in the folder `run`, move by move.

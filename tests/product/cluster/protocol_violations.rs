@@ -63,16 +63,16 @@ async fn false_reports_and_a_batch_acknowledged_without_games_change_no_game() {
 }
 
 #[tokio::test]
-async fn a_batch_that_never_comes_back_stops_the_run() {
+async fn a_batch_may_be_handed_back_any_number_of_times() {
     let Some(cluster) = Cluster::start() else { return };
     let coordinator = cluster.sandbox.start(&cluster.on_cluster(&match_of_two("", 2)));
     let client = connect(&cluster, "worker").await;
     let run = await_run(&client).await;
-    for _ in 0..10 {
+    for _ in 0..30 {
         take_batch(&client, &run).await.double_ack_with(AckKind::Nak(None)).await.unwrap();
     }
     let _worker = cluster.mock_worker("last");
-    coordinator.wait().exits(1).says("pair 1 was handed out again and again");
+    coordinator.wait().exits(0);
 }
 
 #[tokio::test]

@@ -1,9 +1,11 @@
 //! Each kind of run, played by workers that follow the protocol.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::{Cluster, match_of_two};
-use crate::harness::{SHORT_GAMES, mock};
+use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, installed, mock};
 
 #[test]
 fn a_tune_with_a_fixed_window_is_the_same_as_on_one_machine() {
@@ -71,4 +73,17 @@ fn a_worker_whose_engine_faults_is_flagged_and_sends_its_evidence() {
     assert_eq!(json!([row(0), row(1)]), json!([["faulty", 16, 16, true], ["sound", 60, 0, false]]));
     assert!(cluster.sandbox.read("run/faults/game-61.txt").contains("the mock's last words"));
     assert!(cluster.sandbox.read("run/report.html").contains("faults deviate"));
+}
+
+#[test]
+fn the_slurm_script_fills_its_allocation() {
+    let (Some(cluster), Some(bash)) = (Cluster::start(), installed("bash")) else { return };
+    cluster.sandbox.write("worker.slurm", include_str!("../../../configs/worker.slurm"));
+    let path = format!("{}:/usr/bin:/bin", Path::new(HIGHLANDER).parent().unwrap().display());
+    for (flags, options, tables) in [("", "", 7), ("", "--option Threads=2", 3), ("--concurrency 1", "", 1)] {
+        let arguments = format!("worker.slurm {} --allow ./mock {flags}", cluster.server.url("worker"));
+        let mut script = cluster.sandbox.command(&bash, &arguments);
+        let _worker = Running::of(script.env("PATH", &path).env("SLURM_CPUS_PER_TASK", "7"));
+        assert_eq!(cluster.summary(&format!("{} {options}", match_of_two("", 2)))["workers"][0]["tables"], tables);
+    }
 }

@@ -21,9 +21,13 @@ pub struct Server {
 impl Server {
     /// `edit` may change the configuration.
     pub fn start(program: &Path, edit: impl FnOnce(&str) -> String) -> Self {
+        Self::with_flags(program, &["-js"], edit)
+    }
+
+    pub fn with_flags(program: &Path, flags: &[&str], edit: impl FnOnce(&str) -> String) -> Self {
         let folder = TempDir::new().unwrap();
         fs::write(folder.path().join("nats.conf"), edit(CONFIGURATION)).unwrap();
-        let (process, port) = launch(program, folder.path(), "-1");
+        let (process, port) = launch(program, folder.path(), "-1", flags);
         Self { program: program.to_owned(), folder, process, port }
     }
 
@@ -37,7 +41,15 @@ impl Server {
     }
 
     pub fn start_again(&mut self) {
-        (self.process, _) = launch(&self.program, self.folder.path(), &self.port.to_string());
+        self.start_again_with(&["-js"]);
+    }
+
+    pub fn start_again_with(&mut self, flags: &[&str]) {
+        (self.process, _) = launch(&self.program, self.folder.path(), &self.port.to_string(), flags);
+    }
+
+    pub fn log(&self) -> String {
+        fs::read_to_string(self.folder.path().join("log")).unwrap_or_default()
     }
 
     pub fn store(&self) -> PathBuf {
@@ -60,9 +72,9 @@ pub fn password(user: &str) -> String {
 }
 
 /// The server picks a free port if it is given -1, and names it in a file once it listens.
-fn launch(program: &Path, folder: &Path, port: &str) -> (Child, u16) {
+fn launch(program: &Path, folder: &Path, port: &str, flags: &[&str]) -> (Child, u16) {
     let mut command = Command::new(program);
-    command.args(["-js", "-c", "nats.conf", "-a", "127.0.0.1", "-p", port, "-l", "log", "--ports_file_dir", "."]);
+    command.args(flags).args(["-c", "nats.conf", "-a", "127.0.0.1", "-p", port, "-l", "log", "--ports_file_dir", "."]);
     let mut process = command.arg("-sd").arg(folder).current_dir(folder).stdin(Stdio::null()).spawn().unwrap();
     let ports = folder.join(format!("nats-server_{}.ports", process.id()));
     let read_port = || {

@@ -21,7 +21,9 @@ fn a_program_that_is_rebuilt_goes_on_as_the_original() {
     let sandbox = Sandbox::new();
     sandbox.shell("cp -L mock patch").exits(0);
     sandbox.summary(&format!("{} --out undisturbed", match_with("")));
-    change_during(&sandbox, &match_with(""), "rm patch; cp /bin/false patch").exits(0).says("goes on with the original");
+    change_during(&sandbox, &match_with(""), "rm patch; cp /bin/false patch")
+        .exits(0)
+        .says("goes on with the original");
     assert_eq!(sandbox.read("run/games.csv"), sandbox.read("undisturbed/games.csv"));
     sandbox.run("resume run --games 62").exits(2).says("patch has changed");
 }
@@ -72,7 +74,8 @@ fn an_objective_that_is_edited_stops_its_tune() {
 #[test]
 fn the_drop_in_watches_its_engines_without_a_folder() {
     let sandbox = Sandbox::new();
-    sandbox.write_script("patch", "echo >> starts\n[ $(wc -l < starts) = 4 ] && echo '# rebuilt' >> patch\nexec ./mock");
+    sandbox
+        .write_script("patch", "echo >> starts\n[ $(wc -l < starts) = 4 ] && echo '# rebuilt' >> patch\nexec ./mock");
     let flags = "-engine cmd=./patch restart=on -engine cmd=./mock -each nodes=1 -maxmoves 5 -rounds 10";
     sandbox.run(flags).exits(1).prints("patch has changed");
 }

@@ -42,7 +42,9 @@ fn a_file_that_is_changed_in_play_is_kept_and_written_again() {
     let manager = sandbox.start(&format!("{} --out run", match_of(300_000)));
     wait_until("a game is stored", || sandbox.journalled_games("run") > 0);
     sandbox.shell("echo mine > new; mv new run/games.pgn; rm run/games.csv").exits(0);
-    wait_until("the files are back", || sandbox.path("run/games.kept-1.pgn").exists() && sandbox.path("run/games.csv").exists());
+    wait_until("the files are back", || {
+        sandbox.path("run/games.kept-1.pgn").exists() && sandbox.path("run/games.csv").exists()
+    });
     manager.signal(Signal::TERM);
     manager.wait().exits(130).says("games.kept-1.pgn");
     sandbox.summary("report run --out rebuilt");
@@ -103,7 +105,8 @@ fn no_input_and_no_file_of_the_run_is_taken_for_output() {
     sandbox.run("resume run --games 4 --log run/journal.jsonl").exits(2).says("the run's own files");
     sandbox.run("tune ./mock --params given/best.fishtest.csv --out given").exits(2).says("would overwrite");
     let drop_in = "-engine cmd=./mock -engine cmd=./mock -each nodes=1 -maxmoves 3 -openings file=book.epd format=epd";
-    for output in ["-epdout file=book.epd append=false", "-log file=book.epd append=false", "-config outname=book.epd"] {
+    for output in ["-epdout file=book.epd append=false", "-log file=book.epd append=false", "-config outname=book.epd"]
+    {
         sandbox.run(&format!("{drop_in} {output}")).exits(1).prints("is an input");
     }
     assert_eq!(["book.epd", "run/journal.jsonl"].map(|name| sandbox.read(name)), before);

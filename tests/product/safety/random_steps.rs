@@ -114,7 +114,8 @@ impl Experiment {
 
 /// The run begins with a budget of `first_budget` games, which some steps raise.
 fn experiment(command: &str, first_budget: u32, seed: u64) {
-    let (sandbox, command) = (Sandbox::new(), format!("{command} {SHORT_GAMES} --seed {seed} --concurrency 2 --preflight off"));
+    let (sandbox, command) =
+        (Sandbox::new(), format!("{command} {SHORT_GAMES} --seed {seed} --concurrency 2 --preflight off"));
     sandbox.write_book("book.epd", 100);
     sandbox.summary(&format!("{command} --book book.epd --games {GAMES} --out undisturbed"));
     let manager = sandbox.start(&format!("{command} --book book.epd --games {first_budget} --out run"));

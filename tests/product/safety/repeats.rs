@@ -45,7 +45,15 @@ fn repeats_narrow_no_interval_of_a_tournament_or_of_its_pgn() {
 fn a_book_that_holds_an_opening_many_times_gives_it_once() {
     let sandbox = with_book(5);
     sandbox.write("book.epd", sandbox.read("book.epd").repeat(100));
-    assert_eq!(sandbox.run(&format!("sprt {} --json", engines())).exits(4).json()["pairs_without_repeats"].as_array().unwrap().iter().filter_map(|it| it.as_u64()).sum::<u64>(), 5);
+    assert_eq!(
+        sandbox.run(&format!("sprt {} --json", engines())).exits(4).json()["pairs_without_repeats"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .filter_map(|it| it.as_u64())
+            .sum::<u64>(),
+        5
+    );
 }
 
 #[test]
@@ -97,8 +105,10 @@ fn the_twin_games_of_self_play_are_duplicates() {
 #[test]
 fn the_bundled_book_lasts_for_300_000_games() {
     let sandbox = Sandbox::new();
-    let test = format!("sprt {} {} {SHORT_GAMES} --bounds 0,0.1 --max-faults 0", mock("a", "fault=exit"), mock("b", ""));
-    let warns = |games| sandbox.run(&format!("{test} --preflight off --games {games}")).exits(1).stderr.contains("too short");
+    let test =
+        format!("sprt {} {} {SHORT_GAMES} --bounds 0,0.1 --max-faults 0", mock("a", "fault=exit"), mock("b", ""));
+    let warns =
+        |games| sandbox.run(&format!("{test} --preflight off --games {games}")).exits(1).stderr.contains("too short");
     assert_eq!([300_000, 300_002].map(warns), [false, true]);
 
     let second_part = zstd::decode_all(&include_bytes!("../../../openings/default-2.epd.zst")[..]).unwrap();

@@ -27,12 +27,17 @@ fn a_new_verification_is_no_smaller_has_fresh_openings_and_follows_the_earlier_o
     sandbox.run("resume run --games 230 --verify 4").exits(0).says("never shrinks").prints("earlier verification");
     let last = sandbox.summary("resume run --games 290 --verify 40");
     let earlier = &last["earlier_verifications"];
-    assert_eq!([&last["games"], &earlier[0]["games"], &earlier[1]["games"], &last["verification"]["games"]], [290, 20, 20, 40]);
+    assert_eq!(
+        [&last["games"], &earlier[0]["games"], &earlier[1]["games"], &last["verification"]["games"]],
+        [290, 20, 20, 40]
+    );
     assert_eq!((&earlier[0]["elo"], &earlier[0]["best"]), (&first["verification"]["elo"], &first["best"]));
     assert!(sandbox.read("run/report.html").contains("earlier verification"));
 
     let rows = sandbox.csv("run/games.csv");
-    let openings = |player: &str| -> HashSet<_> { rows.iter().filter(|row| row["white"] == player).map(|row| &row["opening"]).collect() };
+    let openings = |player: &str| -> HashSet<_> {
+        rows.iter().filter(|row| row["white"] == player).map(|row| &row["opening"]).collect()
+    };
     assert_eq!(openings("best").len(), 40);
     assert!(openings("best").is_disjoint(&openings("candidate-a")));
 }
@@ -59,7 +64,10 @@ fn the_verifications_of_other_tunes_do_not_shrink_either() {
     let objective = "tune --objective 'sh f.sh' --param x=1.0 --evaluations 100";
     for (index, tune) in [objective, "connect-four tune --depth 1 --games 100"].into_iter().enumerate() {
         let first = sandbox.summary(&format!("{tune} --out run{index}"));
-        assert_eq!(sandbox.run(&format!("resume run{index} --games 104 --json")).says("the result stands").json(), first);
+        assert_eq!(
+            sandbox.run(&format!("resume run{index} --games 104 --json")).says("the result stands").json(),
+            first
+        );
         let second = sandbox.summary(&format!("resume run{index} --games 200"));
         assert_eq!(second["earlier_verifications"].as_array().map(Vec::len), Some(1));
         sandbox.run(&format!("resume run{index} --verify-tc 1+0")).exits(2).says("for chess engines");

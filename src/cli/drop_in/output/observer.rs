@@ -74,7 +74,11 @@ impl<'a> MatchObserver<'a> {
             began: Instant::now(),
         };
         for in_flight in state.in_flight() {
-            in_flight.trials.iter().flatten().for_each(|trial| observer.add_result(&in_flight.pair, trial.leg, &trial.outcome));
+            in_flight
+                .trials
+                .iter()
+                .flatten()
+                .for_each(|trial| observer.add_result(&in_flight.pair, trial.leg, &trial.outcome));
         }
         let kept = observer.save_to.as_deref().map(SavedMatch::make_way).transpose()?.flatten();
         kept.iter().for_each(|warning| console.notice(warning));

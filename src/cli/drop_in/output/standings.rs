@@ -61,7 +61,8 @@ impl PreparedMatch {
 
     /// The counts are of all games, as callers add them up. Estimates leave out games that only repeat earlier ones.
     pub fn standings(&self, standings: &Standings) -> String {
-        let (format, table, evidence) = (self.request.reporting.format, &standings.crosstable, standings.evidence(0, 1));
+        let (format, table, evidence) =
+            (self.request.reporting.format, &standings.crosstable, standings.evidence(0, 1));
         let body = match (table.players(), format) {
             (2, Tool::Fastchess) => self.head_to_head(table.tally(0, 1), evidence),
             (2, Tool::Cutechess) => {
@@ -79,7 +80,9 @@ impl PreparedMatch {
     pub fn verdict_line(&self, verdict: Verdict, has_repeats: bool) -> Option<String> {
         let bounds = bounds(self.request.sprt?);
         match (verdict, self.request.tool, self.request.reporting.format) {
-            (Verdict::Undecided, ..) if has_repeats => Some(format!("SPRT ({bounds}) inconclusive - out of openings\n")),
+            (Verdict::Undecided, ..) if has_repeats => {
+                Some(format!("SPRT ({bounds}) inconclusive - out of openings\n"))
+            }
             (Verdict::Undecided, ..) => Some(format!("SPRT ({bounds}) inconclusive - out of games\n")),
             (_, _, Tool::Fastchess) => Some(format!("SPRT ({bounds}) completed - {verdict} was accepted\n")),
             (_, Tool::Fastchess, Tool::Cutechess) => Some("Tournament finished\n".to_owned()),
@@ -92,7 +95,8 @@ impl PreparedMatch {
     }
 
     fn head_to_head(&self, tally: Tally, evidence: Tally) -> String {
-        let EloFigures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } = EloFigures::of(tally, evidence);
+        let EloFigures { elo, elo_error, nelo, nelo_error, los, score, draws: draw_ratio } =
+            EloFigures::of(tally, evidence);
         let (games @ Wdl { wins, draws, losses }, pairs) = (tally.games, tally.pairs);
         let (mut pairs_ratio, mut pairs_line) = (String::new(), String::new());
         if let Counts::Pairs(cells @ [lost, behind, _, ahead, won]) = tally.counts() {
@@ -135,8 +139,9 @@ impl PreparedMatch {
     }
 
     fn ranking(&self, table: &Crosstable, evidence: &Crosstable) -> String {
-        let mut rows: Vec<_> =
-            (0..table.players()).map(|player| (player, EloFigures::of(table.total(player), evidence.total(player)))).collect();
+        let mut rows: Vec<_> = (0..table.players())
+            .map(|player| (player, EloFigures::of(table.total(player), evidence.total(player))))
+            .collect();
         let rank_by = |figures: &EloFigures| if figures.elo.0.is_nan() { f64::NEG_INFINITY } else { figures.elo.0 };
         rows.sort_by(|(_, one), (_, other)| rank_by(other).total_cmp(&rank_by(one)));
         let width = rows.iter().map(|&(player, _)| self.name(player).len()).fold(MIN_NAME_WIDTH, usize::max);

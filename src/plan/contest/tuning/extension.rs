@@ -24,9 +24,10 @@ impl Tuning {
         let planned = 2 * (self.verification_end - self.tuning_end);
         let earlier = self.earlier.iter().map(|verification| 2 * verification.pairs);
         let least = earlier.chain(self.is_verifying().then_some(planned)).max().unwrap_or(0);
-        let mut warning = asked.verify.filter(|&games| games < least).map(|games| {
-            format!("a verification never shrinks, so it has {least} {unit}s in place of {games}")
-        });
+        let mut warning = asked
+            .verify
+            .filter(|&games| games < least)
+            .map(|games| format!("a verification never shrinks, so it has {least} {unit}s in place of {games}"));
         let verify = asked.verify.map(|games| (games / 2 * 2).max(least));
         let size_within = |games: u64, room: u64| {
             let usual = self.asked_verification.unwrap_or((games / 20).min(room / 4));
@@ -35,7 +36,8 @@ impl Tuning {
         let granted = if !self.is_verifying() {
             let (games, spent) = (asked.games.unwrap_or(2 * self.budget), 2 * self.issued);
             let needed = spent + verify.unwrap_or(0) + 2;
-            let fits = games >= needed || verify.is_none_or(|it| it <= planned) || (self.is_by_time && asked.games.is_none());
+            let fits =
+                games >= needed || verify.is_none_or(|it| it <= planned) || (self.is_by_time && asked.games.is_none());
             ensure!(fits, "--verify leaves no {unit}s for tuning; raise --{unit}s to {needed} or more");
             Extension { verify: asked.games.map(|games| size_within(games, u64::MAX)).or(verify), ..asked }
         } else {

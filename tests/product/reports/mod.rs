@@ -1,5 +1,10 @@
 //! `report.html`, and `report` on runs and on PGN files.
 
+mod live_page;
+mod pooling;
+mod tournaments;
+mod tunes;
+
 use std::io::Write;
 use std::path::Path;
 
@@ -12,6 +17,20 @@ const AWKWARD_NAME: &str = "=1+1,\"Jörg\"</script>";
 
 fn two_mocks() -> String {
     format!("{} {} {SHORT_GAMES} --seed 5", mock("new", "seed=1"), mock("old", "seed=2 skill=50"))
+}
+
+/// Reports on the sources into `shown`, asserts that both the terminal and the page have the texts, and returns what
+/// was printed.
+#[track_caller]
+fn prints_and_shows(sandbox: &Sandbox, sources: &str, texts: &[&str]) -> String {
+    let _ = std::fs::remove_dir_all(sandbox.path("shown"));
+    let printed = sandbox.run(&format!("report {sources} --out shown")).exits(0).stdout;
+    let page = sandbox.read("shown/report.html");
+    for text in texts {
+        assert!(printed.contains(text), "`{text}` is not in\n{printed}");
+        assert!(page.contains(text), "`{text}` is not in\n{page}");
+    }
+    printed
 }
 
 /// Returns the page as Chromium has parsed it, and asserts that the browser's console stayed empty.

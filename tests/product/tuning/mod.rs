@@ -1,5 +1,7 @@
 //! `tune`, on a mock whose strength peaks at a known value of its option `P`.
 
+mod sent_values;
+
 use std::collections::HashSet;
 
 use serde_json::json;

@@ -1,5 +1,7 @@
 //! Bad input gives exit status 2 and a message with the cause and the fix, before any game and without leaving a run.
 
+mod programs;
+
 use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock};
 
 #[track_caller]

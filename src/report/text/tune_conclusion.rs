@@ -1,0 +1,108 @@
+//! A tune's verdict in words, and what follows from it for the use of its values.
+
+use std::collections::BTreeMap;
+
+use super::conclusion::{Conclusion, fault_count, fault_kinds};
+use super::{at_limit, count, with_error};
+use crate::plan::Direction;
+use crate::report::verification::Measured;
+use crate::report::{ObjectiveSummary, StageSummary, Summary, TuneSummary, TuneVerdict};
+
+pub fn conclusion(summary: &Summary, tune: &TuneSummary) -> Conclusion {
+    let objective = tune.objective.as_ref();
+    let measured = objective.map_or_else(|| measured_in_games(tune), measured_objective);
+    let unit = if objective.is_some() { "evaluation" } else { "game" };
+    let shortfall = tune.shortfall.map(|it| {
+        let parameters = count(tune.parameters.len() as u64, "parameter");
+        format!("tuning {parameters} takes at least {} {unit}s, and this run gave it {}", it.needed, it.trials)
+    });
+    let advice = |advice: &str| measured.as_ref().map(|measured| format!("{measured}{advice}"));
+    let (headline, explanation) = match tune.verdict {
+        _ if objective.is_some_and(|it| it.reproduced == Some(false)) => (
+            "Not reproduced",
+            advice(
+                ", but the same values then gave another result. If the objective is noisy, tune it with --noise on",
+            ),
+        ),
+        TuneVerdict::Unfinished => {
+            let so_far = measured.map(|measured| format!("so far {measured}"));
+            ("No verdict yet", so_far.or(Some("the tune has not reached its verification".to_owned())))
+        }
+        TuneVerdict::Gain if objective.is_some_and(|it| !it.noisy) => ("A gain", measured),
+        TuneVerdict::Gain => ("A verified gain", measured),
+        TuneVerdict::Loss => ("A loss", advice(". Keep the start values")),
+        TuneVerdict::TooFew if objective.is_some() => ("Too few evaluations", shortfall),
+        TuneVerdict::TooFew => ("Too few games", shortfall),
+        TuneVerdict::Unchanged => ("No change", Some("the tuner found nothing better than the start values".into())),
+        TuneVerdict::Unproven => ("No gain is proven", measured),
+        TuneVerdict::Unverified => ("Not verified", Some("the result has not been measured against the start".into())),
+    };
+    Conclusion {
+        faults: objective.map_or_else(|| faults(&summary.stage, tune), failures),
+        is_good: match tune.verdict {
+            TuneVerdict::Gain => Some(true),
+            TuneVerdict::Loss => Some(false),
+            _ => None,
+        },
+        ..Conclusion::new(headline, explanation)
+    }
+}
+
+/// Returns the heading of the tuned values, or `None` if they are not worth having.
+pub fn values_heading(tune: &TuneSummary) -> Option<&'static str> {
+    match tune.verdict {
+        TuneVerdict::Gain => Some("The values, ready to paste"),
+        TuneVerdict::Unproven | TuneVerdict::Unverified => Some("The values, not proven better than the start"),
+        TuneVerdict::Unfinished if tune.shortfall.is_none() => Some("The values so far, not yet verified"),
+        TuneVerdict::Unfinished | TuneVerdict::Loss | TuneVerdict::TooFew | TuneVerdict::Unchanged => None,
+    }
+}
+
+fn measured_in_games(tune: &TuneSummary) -> Option<String> {
+    Some(format!("the tuned values measure {}", elo_against_start(tune.verification.as_ref()?)?))
+}
+
+fn elo_against_start(stage: &StageSummary) -> Option<String> {
+    let (elo, games) = (stage.head_to_head.as_ref()?.estimate.elo_text(), count(stage.games - stage.repeats, "game"));
+    Some(format!("{elo} Elo against the start in {games}{}", at_limit(stage)))
+}
+
+/// Returns a clause on each verification that another has followed.
+pub fn earlier_verifications(tune: &TuneSummary) -> impl Iterator<Item = String> {
+    tune.earlier_verifications.iter().filter_map(|earlier| {
+        let measured = match earlier.measured {
+            Measured::Games(ref stage) => elo_against_start(stage)?,
+            Measured::Objective { value, value_error, fresh_evaluations } => {
+                format!("{} in {}", with_error(value, value_error), count(fresh_evaluations, "fresh evaluation"))
+            }
+        };
+        let values = if earlier.best == tune.best { "these" } else { "other" };
+        Some(format!("an earlier verification, of {values} values, measured {measured}"))
+    })
+}
+
+fn measured_objective(objective: &ObjectiveSummary) -> Option<String> {
+    let result = with_error(objective.value?, objective.value_error);
+    let start = with_error(objective.start_value?, objective.start_value_error);
+    Some(if objective.noisy {
+        let evaluations = count(objective.fresh_evaluations, "fresh evaluation");
+        format!("the result measures {result} in {evaluations}, and the start {start}")
+    } else {
+        let extreme = if objective.direction == Direction::Minimize { "lowest" } else { "highest" };
+        format!("the {extreme} value found is {result}, and the start has {start}")
+    })
+}
+
+fn faults(whole: &StageSummary, tune: &TuneSummary) -> Option<String> {
+    let mut kinds = BTreeMap::new();
+    for (&kind, faults) in whole.engines.iter().flat_map(|engine| &engine.faults_by_kind) {
+        *kinds.entry(kind).or_default() += faults;
+    }
+    let verified = tune.verification.iter().flat_map(|stage| &stage.engines).filter(|engine| engine.faults > 0);
+    let verified = verified.map(|it| format!(", {} by the {} values in the verification", it.faults, it.name));
+    Some(format!("{} ({}){}", fault_count(whole)?, fault_kinds(&kinds), verified.collect::<String>()))
+}
+
+fn failures(ObjectiveSummary { failures, evaluations, .. }: &ObjectiveSummary) -> Option<String> {
+    (*failures > 0).then(|| format!("{failures} of {} failed", count(*evaluations, "evaluation")))
+}
