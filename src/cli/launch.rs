@@ -113,7 +113,7 @@ impl Launch {
                 let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
                 openings = Some(book.len() as u64);
                 match cluster {
-                    Some(cluster) => cluster.open(plan, setup, book, &watch, &sender)?,
+                    Some(cluster) => cluster.open(plan, setup, book, watch, &sender)?,
                     None => {
                         let (layout, parameters) = (Layout::of(plan), plan.parameters());
                         Box::new(trial::chess::open(layout, setup, parameters, book, watch, hook, &sender)?)

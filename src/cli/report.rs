@@ -48,8 +48,9 @@ pub fn run(args: Args) -> Result<Exit> {
 fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     journal::Reader::open(run)?;
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
+    let is_new = out.is_some_and(|out| !out.exists());
     let (state, warnings) = match out {
-        Some(out) => ReportFolder::write_run(out, run)?,
+        Some(out) => ReportFolder::write_run(out, run).inspect_err(|_| remove_if_new(out, is_new))?,
         None if is_in_use(run) => (folder::observe(run, |_, _| Ok(()))?, Vec::new()),
         None => match folder::refresh(run) {
             Err(error) if !error.downcast_ref().is_some_and(WriteError::is_full) => {
@@ -91,11 +92,15 @@ fn report_games(args: &Args) -> Result<PathBuf> {
         let games = import(&sources, |row| folder.add_game(row))?;
         folder.finish(&games.files()?).map(|warnings| (games, warnings))
     });
-    if written.is_err() && is_new {
-        let _ = fs::remove_dir(&out);
-    }
-    let (games, warnings) = written?;
+    let (games, warnings) = written.inspect_err(|_| remove_if_new(&out, is_new))?;
     games.warnings.iter().chain(&warnings).for_each(|warning| terminal::warning(warning));
     terminal::print(&if args.json { games.to_json()? } else { games.to_text() });
     Ok(out)
+}
+
+/// A report that fails leaves no empty folder behind.
+fn remove_if_new(folder: &Path, is_new: bool) {
+    if is_new {
+        let _ = fs::remove_dir(folder);
+    }
 }

@@ -3,7 +3,9 @@
 use std::fs::{self, File, Metadata};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::{io, process};
 
 /// A file that is replaced or written to gets another stamp.
@@ -56,4 +58,9 @@ pub fn path_of_open_program(program: &File) -> Option<PathBuf> {
     program.read_exact_at(&mut head, 0).ok()?;
     let path = PathBuf::from(format!("/proc/{}/fd/{}", process::id(), program.as_raw_fd()));
     (&head == b"\x7fELF" && path.exists()).then_some(path)
+}
+
+/// Tells a program that it was started by this path. Some engines look for their net beside it.
+pub fn set_apparent_path(command: &mut Command, path: &Path) {
+    command.arg0(path);
 }

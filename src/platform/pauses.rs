@@ -44,6 +44,11 @@ fn paused_nanos() -> u64 {
     PAUSED_NANOS.load(Ordering::Relaxed)
 }
 
+/// Reads a clock that stands still in our pauses. Its instants compare only with each other.
+pub fn now_without_pauses() -> Instant {
+    Instant::now() - Duration::from_nanos(paused_nanos())
+}
+
 /// Measures time without our pauses. Starting one takes no lock.
 #[derive(Clone, Copy)]
 pub struct Stopwatch {
@@ -58,11 +63,6 @@ impl Stopwatch {
 
     pub fn paused(self) -> Duration {
         Duration::from_nanos(paused_nanos() - self.paused_before)
-    }
-
-    /// Reads a clock that has stood still in our pauses since the start.
-    pub fn now(self) -> Instant {
-        self.began + self.elapsed()
     }
 
     pub fn elapsed(self) -> Duration {

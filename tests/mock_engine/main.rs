@@ -141,7 +141,8 @@ impl Mock {
         let info = if self.script.is_set("split-info") {
             format!("info depth 2\ninfo depth 3 seldepth 5\ninfo score {score} pv {best}\ninfo nodes {nodes}\n")
         } else {
-            format!("info depth 3 seldepth 5 score {score} nodes {nodes} pv {best}\n")
+            let depth = self.script.number("depth").unwrap_or(3);
+            format!("info depth {depth} seldepth 5 score {score} nodes {nodes} pv {best}\n")
         };
         self.last_answer = Some(Instant::now());
         send(info.repeat(self.script.number("infos").unwrap_or(1) as usize) + &format!("bestmove {best}\n"));

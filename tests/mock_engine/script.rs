@@ -8,6 +8,7 @@
 //! | `moves=A,B` | It plays these moves in each game, in a cycle. |
 //! | `score=cp:0`, `score=mate:-5` | Its score, in place of the material balance. |
 //! | `infos=N` | It sends this many `info` lines for each move. |
+//! | `depth=N` | The depth that it reports, in place of 3. |
 //! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
 //! | `uciok-delay=MS`, `readyok-delay=MS` | It waits before `uciok`, or before its first `readyok`. |
 //! | `weights=N`, `no-chess960` | It declares N more options, or does not declare `UCI_Chess960`. |

@@ -10,6 +10,7 @@ use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
+use highlander::internal::BUNDLED;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tempfile::TempDir;
@@ -59,6 +60,19 @@ impl Sandbox {
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), content).unwrap();
+    }
+
+    /// Programs are made by a shell: a file that this process holds open could not be executed meanwhile.
+    pub fn shell(&self, script: &str) -> Finished {
+        Running::of(self.command("sh", "-c").arg(script).env("highlander", HIGHLANDER)).wait()
+    }
+
+    pub fn write_script(&self, name: &str, body: &str) {
+        self.shell(&format!("cat > {name} <<'END'\n#!/bin/sh\n{body}\nEND\nchmod +x {name}")).exits(0);
+    }
+
+    pub fn write_book(&self, name: &str, openings: usize) {
+        self.write(name, BUNDLED.lines().take(openings).flat_map(|line| [line, "\n"]).collect::<String>());
     }
 
     pub fn read(&self, name: &str) -> String {

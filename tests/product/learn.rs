@@ -102,7 +102,7 @@ fn bad_input_is_refused_and_leaves_no_file() {
         ("train one.pgn", "no quiet position with a score"),
         ("texel one.pgn --start one.pgn", "not a weights file"),
         ("train one.pgn --out bare.epd", "exists already"),
-        ("train one.pgn --out nowhere/net", "cannot write"),
+        ("train one.pgn --out nowhere/net", "does not exist"),
         ("train one.pgn --score-weight 2", "from 0 to 1"),
     ] {
         sandbox.run(command).exits(2).says(complaint);

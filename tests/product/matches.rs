@@ -63,7 +63,8 @@ fn a_book_that_wraps_round_is_warned_of_and_its_repeats_are_counted() {
     let sandbox = Sandbox::new();
     sandbox.write("one.epd", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq -\n");
     let finished = sandbox.run(&format!("match ./mock ./mock {SHORT_GAMES} --book one.epd --games 6 --json"));
-    assert_eq!(finished.exits(0).says("wraps round").json()["duplicates"], json!(4));
+    let summary = finished.exits(0).says("wraps round").json();
+    assert_eq!([&summary["duplicates"], &summary["repeats"]], [5, 4]);
 }
 
 #[test]

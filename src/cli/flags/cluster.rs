@@ -1,6 +1,7 @@
 //! The flags that name a cluster, for its coordinator and for its workers.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
@@ -81,7 +82,7 @@ impl ClusterFlags {
         plan: &Plan,
         setup: &ChessSetup,
         book: Book,
-        watch: &InputWatch,
+        watch: Arc<InputWatch>,
         events: &Events,
     ) -> Result<Box<dyn Executor>> {
         use crate::cluster::coordinator;
@@ -95,7 +96,7 @@ impl ClusterFlags {
     }
 
     #[cfg(not(feature = "cluster"))]
-    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: &InputWatch, _: &Events) -> Result<Box<dyn Executor>> {
+    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: Arc<InputWatch>, _: &Events) -> Result<Box<dyn Executor>> {
         anyhow::bail!(NOT_BUILT_IN)
     }
 }

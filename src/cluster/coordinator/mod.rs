@@ -53,19 +53,19 @@ pub fn open(
     plan: &Plan,
     setup: &ChessSetup,
     book: Book,
-    watch: &InputWatch,
+    watch: Arc<InputWatch>,
     config: CoordinatorConfig,
     events: &Events,
 ) -> Result<Coordinator> {
     setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
     let is_scaled = config.scales_clocks && setup.all_limits().any(|limit| limit.is_timed());
     let speed = is_scaled.then(|| config.speed.map_or_else(|| benchmark::speed(1), Ok)).transpose()?;
-    let manifest = Manifest::new(setup, plan.parameters(), watch, speed)?;
+    let manifest = Manifest::new(setup, plan.parameters(), &watch, speed)?;
     let state = CoordinatorState::new(setup.clone(), book, &manifest, events.clone())?;
     let tables = state.tables.clone();
 
     let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-    let (service, reports) = runtime.block_on(Service::open(&config, &manifest, state))?;
+    let (service, reports) = runtime.block_on(Service::open(&config, &manifest, state, watch))?;
     let ((commands, received), events) = (mpsc::unbounded_channel(), events.clone());
     let work = move || {
         let serve = std::panic::AssertUnwindSafe(|| runtime.block_on(service.serve(received, reports)));

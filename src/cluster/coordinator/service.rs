@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Error, Result, bail, ensure};
@@ -19,6 +20,8 @@ use super::{Command, CoordinatorConfig};
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
 use crate::cluster::manifest::{Manifest, ProgramId};
 use crate::cluster::protocol::{Beacon, RunId, VERSION, encode, is_valid_name};
+use crate::platform::now_without_pauses;
+use crate::trial::InputWatch;
 
 const BEACON_INTERVAL: Duration = Duration::from_millis(500);
 const QUEUE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
@@ -34,6 +37,7 @@ pub struct Service {
     /// Signals that the state may have another batch to publish.
     changed: Notify,
     programs: BTreeMap<String, PathBuf>,
+    watch: Arc<InputWatch>,
     worker_timeout: Option<Duration>,
 }
 
@@ -43,6 +47,7 @@ impl Service {
         config: &CoordinatorConfig,
         manifest: &Manifest,
         state: CoordinatorState,
+        watch: Arc<InputWatch>,
     ) -> Result<(Self, Subscriber)> {
         let connection = Connection::open(&config.access, "coordinator", "_INBOX.coordinator").await?;
         let queue = WorkQueue { connection, run: RunId::random(), lease: manifest.lease.0 };
@@ -55,7 +60,7 @@ impl Service {
             ProgramId::Bundled { .. } => None,
         });
         let (programs, worker_timeout) = (programs.collect(), config.worker_timeout);
-        Ok((Self { queue, state: state.into(), changed: Notify::new(), programs, worker_timeout }, reports))
+        Ok((Self { queue, state: state.into(), changed: Notify::new(), programs, watch, worker_timeout }, reports))
     }
 
     /// Runs until the command channel closes, and then removes the run from the server.
@@ -113,7 +118,7 @@ impl Service {
             self.state.borrow_mut().is_jetstream_away = outcome.is_err();
             match &outcome {
                 Err(error) if self.queue.probe(&self.queue.run).await.is_ok() => {
-                    let now = self.state.borrow().clock.now();
+                    let now = now_without_pauses();
                     self.warn_or_fail(error, now - *failing_since.get_or_insert(now))?;
                 }
                 _ => failing_since = None,
@@ -183,8 +188,13 @@ impl Service {
         self.queue.remove_abandoned().await;
         loop {
             time::sleep(BEACON_INTERVAL).await;
-            let is_wanted = std::mem::take(&mut self.state.borrow_mut().are_programs_wanted);
-            if is_wanted && let Err(error) = self.queue.store_programs(&self.programs).await {
+            if !std::mem::take(&mut self.state.borrow_mut().are_programs_wanted) {
+                continue;
+            }
+            let original =
+                |(sha256, path): (&String, &PathBuf)| Ok((sha256.clone(), self.watch.original_program(path)?));
+            let programs = self.programs.iter().map(original).collect::<Result<_>>()?;
+            if let Err(error) = self.queue.store_programs(&programs).await {
                 self.state.borrow_mut().warn_once(format!("cannot put the engines on the NATS server: {error}"));
             }
         }

@@ -19,7 +19,7 @@ use crate::cluster::protocol::{
 };
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
-use crate::platform::Stopwatch;
+use crate::platform::now_without_pauses;
 use crate::trial::{Event, Events, Task};
 
 /// A batch stops the run once it has been lost with this many workers, not counting its first delivery.
@@ -33,8 +33,6 @@ pub struct CoordinatorState {
     /// Whether a worker has asked for the engines since the last upload.
     pub are_programs_wanted: bool,
     pub setup: ChessSetup,
-    /// Timeouts are measured with this, so that none charges our own pause to a worker.
-    pub clock: Stopwatch,
     /// Whether the latest request to JetStream has failed.
     pub is_jetstream_away: bool,
     /// The number of tables that can play just now, which the runner reads from its own thread.
@@ -59,7 +57,6 @@ impl CoordinatorState {
             bytes <= MAX_MESSAGE_BYTES,
             "the engines' options and parameters take {bytes} bytes, but a cluster's message holds {MAX_MESSAGE_BYTES}"
         );
-        let clock = Stopwatch::start();
         Ok(Self {
             batches: BatchTracker::new(manifest.parameters.len()),
             are_programs_wanted: false,
@@ -73,8 +70,7 @@ impl CoordinatorState {
             tables: Arc::default(),
             events,
             warned: HashSet::new(),
-            last_had_worker: clock.now(),
-            clock,
+            last_had_worker: now_without_pauses(),
             last_refusal: None,
         })
     }
@@ -117,7 +113,7 @@ impl CoordinatorState {
                 pairs.into_iter().try_for_each(|pair| self.accept_pair(worker, batch, pair))?
             }
             WorkerReport::Heartbeat(heartbeat) => self.record_heartbeat(worker, heartbeat)?,
-            WorkerReport::Joining { instance } => self.candidates.record_presence(id(instance), self.clock.now()),
+            WorkerReport::Joining { instance } => self.candidates.record_presence(id(instance), now_without_pauses()),
             WorkerReport::Leaving { instance } => self.record_departure(&id(instance)),
             WorkerReport::WantsPrograms => self.are_programs_wanted = true,
             WorkerReport::Refusal(reason) => {
@@ -155,7 +151,7 @@ impl CoordinatorState {
     fn record_heartbeat(&mut self, worker: &str, heartbeat: Heartbeat) -> Result<()> {
         let clock_factor = heartbeat.clock_factor;
         ensure!(clock_factor > 0.0, "its clock factor is not above zero");
-        let now = self.clock.now();
+        let now = now_without_pauses();
         self.candidates.record_presence((worker.to_owned(), heartbeat.instance), now);
         if let Some(tables) = self.registry.record_heartbeat(worker, heartbeat, now) {
             self.send(Event::Joined(Joined { worker: worker.to_owned(), tables, clock_factor }));
@@ -189,7 +185,7 @@ impl CoordinatorState {
     /// So only the workers that took the batch and are still silent count against it.
     fn record_retaken(&mut self, worker: WorkerId, batch: u64) {
         let Some(IssuedBatch { assignments, holders, .. }) = self.batches.issued(batch) else { return };
-        let now = self.clock.now();
+        let now = now_without_pauses();
         let losses = holders.iter().filter(|&holder| *holder != worker && self.registry.is_silent(holder, now)).count();
         holders.insert(worker);
         if losses >= MAX_LOSSES {
@@ -202,13 +198,14 @@ impl CoordinatorState {
     }
 
     fn update_tables(&mut self) {
-        let can_play = self.is_connected && !self.is_jetstream_away && !self.registry.are_all_silent(self.clock.now());
+        let can_play =
+            self.is_connected && !self.is_jetstream_away && !self.registry.are_all_silent(now_without_pauses());
         self.tables.store(if can_play { self.registry.tables() } else { 0 }, Ordering::Relaxed);
     }
 
     /// Drops timed-out workers, and warns or fails if none has been live for too long. `url` is the server's.
     pub fn check_workers(&mut self, url: &str, is_connected: bool, worker_timeout: Option<Duration>) -> Result<()> {
-        let now = self.clock.now();
+        let now = now_without_pauses();
         self.is_connected = is_connected;
         if !is_connected {
             self.registry.reset_timeouts(now);

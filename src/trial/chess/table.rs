@@ -11,6 +11,7 @@ use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, IoContext, TunedValues, UciError};
 use crate::plan::contest::Pair;
 use crate::plan::{InputRole, Restart};
+use crate::platform::set_apparent_path;
 use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
 use crate::tuner::Parameter;
 
@@ -78,13 +79,17 @@ impl ChessTable {
         let (path, watch) = (spec.program.path()?, &self.shared.watch);
         loop {
             let program = watch.original_program(&path)?;
-            let engine = Engine::spawn(spec.command_for(&program), &label, self.context.clone());
+            let mut command = spec.command_for(&program);
+            set_apparent_path(&mut command, &path);
+            let engine = Engine::spawn(command, &label, self.context.clone());
             // A new build may have been put in place just before the start.
             if watch.original_program(&path)? != program {
                 continue;
             } else if program != path {
                 let path = path.display();
-                self.shared.warn_once(format!("{path} was replaced during the run, which goes on with the original"));
+                self.shared.warn_once(format!(
+                    "{path} was replaced or deleted during the run, which goes on with the original"
+                ));
             }
             return engine.with_context(|| format!("cannot start engine `{}`", spec.name));
         }

@@ -109,5 +109,5 @@ fn too_low_a_limit_on_open_files_is_raised_or_explained() {
         Running::of(sandbox.command("sh", "-c").arg(script)).wait()
     };
     under("-Sn").exits(0);
-    under("-n").exits(2).says("ulimit -n 208");
+    under("-n").exits(2).says("ulimit -n 210");
 }

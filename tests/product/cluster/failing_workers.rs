@@ -7,7 +7,7 @@ use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, wait_until};
 
 /// Starts a match of one pair whose first engine runs these shell lines before it becomes the mock.
 fn start_match(cluster: &Cluster, lines: &str) -> Running {
-    cluster.write_script("wrapper", &format!("{lines}\nexec ./mock {SLOW}"));
+    cluster.sandbox.write_script("wrapper", &format!("{lines}\nexec ./mock {SLOW}"));
     let command = format!("match ./wrapper ./mock {SHORT_GAMES} --seed 1 --games 2 --out run");
     let run = cluster.sandbox.start(&cluster.on_cluster(&command));
     wait_until("the run has begun", || cluster.sandbox.path("run/journal.jsonl").exists());
@@ -29,7 +29,9 @@ fn a_batch_that_keeps_failing_stops_the_run_with_the_reason() {
 #[test]
 fn workers_that_cannot_start_the_engine_do_not_stop_a_run_that_another_plays() {
     let Some(cluster) = Cluster::start() else { return };
-    cluster.write_script("wrapper", "[ $BROKEN ] && exit 1\nwhile [ -e busy ]; do sleep 0.1; done\nexec ./mock");
+    cluster
+        .sandbox
+        .write_script("wrapper", "[ $BROKEN ] && exit 1\nwhile [ -e busy ]; do sleep 0.1; done\nexec ./mock");
     let command = format!("match ./wrapper ./mock {SHORT_GAMES} --seed 1 --games 4");
     let mut run = cluster.sandbox.start(&cluster.on_cluster(&format!("{command} --out run")));
     wait_until("the run has begun", || cluster.sandbox.path("run/journal.jsonl").exists());

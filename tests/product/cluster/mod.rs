@@ -2,6 +2,7 @@
 
 mod access;
 mod allowed_programs;
+mod changed_inputs;
 mod downloads;
 mod failing_workers;
 mod faults;
@@ -12,7 +13,6 @@ mod server;
 mod several_servers;
 
 use std::fs::{self, File};
-use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use async_nats::ConnectOptions;
@@ -79,11 +79,6 @@ impl Cluster {
         wait_until(&format!("{worker} has played"), || {
             journal().contains(&format!(r#""worker":"{worker}"}},"sheet""#))
         });
-    }
-
-    fn write_script(&self, name: &str, lines: &str) {
-        self.sandbox.write(name, format!("#!/bin/sh\n{lines}\n"));
-        fs::set_permissions(self.sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
 
     /// Has the server hand a batch out again soon after each delivery, so that a test need not wait for whole leases.

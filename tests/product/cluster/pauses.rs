@@ -6,7 +6,7 @@ use std::{fs, thread};
 use rustix::process::Signal;
 
 use super::{Cluster, SLOW, match_of_two};
-use crate::harness::{Running, SHORT_GAMES, wait_until};
+use crate::harness::{Running, SHORT_GAMES, mock, wait_until};
 
 fn pause(process: &Running, duration: Duration) {
     process.signal(Signal::STOP);
@@ -35,7 +35,7 @@ fn a_paused_coordinator_does_not_take_its_workers_for_gone() {
 #[test]
 fn a_batch_whose_workers_are_paused_again_and_again_counts_once() {
     let Some(cluster) = Cluster::start() else { return };
-    cluster.write_script("wrapper", "while [ -e busy ]; do sleep 0.1; done\nexec ./mock");
+    cluster.sandbox.write_script("wrapper", "while [ -e busy ]; do sleep 0.1; done\nexec ./mock");
     let command = format!("match ./wrapper ./mock {SHORT_GAMES} --seed 1 --games 2");
     let run = cluster.sandbox.start(&cluster.on_cluster(&format!("{command} --out run")));
     cluster.shorten_leases();
@@ -60,4 +60,29 @@ fn a_pause_does_not_count_as_idle_time() {
     let mut run = cluster.sandbox.start(&cluster.on_cluster(&match_of_two("", 2)));
     wait_until("either has ended", || run.has_ended() || worker.has_ended());
     assert!(cluster.sandbox.read("one.log").contains("Joined"));
+}
+
+#[test]
+fn a_paused_worker_loses_no_game_on_time() {
+    let Some(cluster) = Cluster::start() else { return };
+    let worker = cluster.mock_worker("one");
+    let engines = [mock("a", "delays=50"), mock("b", "delays=50")].join(" ");
+    let command = format!("match {engines} --tc 2+0.1 --max-moves 5 --games 8 --scale-clocks off --out run --json");
+    let run = cluster.sandbox.start(&cluster.on_cluster(&command));
+    cluster.await_game_by("one");
+    pause(&worker, Duration::from_secs(3));
+    assert_eq!(run.wait().exits(0).json()["endings"], serde_json::json!({"max-moves": 8}));
+    cluster.await_log("one", "played again");
+}
+
+#[test]
+fn a_budget_of_time_begins_with_the_first_worker() {
+    let Some(cluster) = Cluster::start() else { return };
+    let tune = format!("tune ./mock --param P {SHORT_GAMES} --time 5s --games 20 --out run --json");
+    let run = cluster.logged("run", &cluster.on_cluster(&tune));
+    cluster.await_log("run", "start one with");
+    thread::sleep(Duration::from_secs(1));
+    let _worker = cluster.mock_worker("one");
+    let summary = run.wait().exits(0).json();
+    assert_eq!([&summary["games"], &summary["verification"]["games"]], [20, 2]);
 }

@@ -38,7 +38,9 @@ fn degenerate_results_give_a_finite_llr_and_bounds_out_of_reach_are_refused() {
 #[test]
 fn a_test_ends_with_success_on_either_verdict() {
     let sandbox = Sandbox::new();
-    let test = format!("{SHORT} -rounds 500 -sprt elo0=0 elo1=150 alpha=0.05 beta=0.05");
+    sandbox.write_book("book.epd", 100);
+    let test =
+        format!("{SHORT} -openings file=book.epd format=epd -rounds 500 -sprt elo0=0 elo1=150 alpha=0.05 beta=0.05");
     let passed = sandbox.run(&format!("{} {test}", engines("", "skill=0"))).exits(0);
     passed.prints("-\nSPRT ([0.00, 150.00]) completed - H1 was accepted\nFinished match\n");
     let failed = sandbox.run_as("cutechess-cli", &format!("{} {test}", engines("skill=0", ""))).exits(0);

@@ -101,11 +101,11 @@ fn a_finished_tune_is_extended_to_the_same_result() {
 }
 
 #[test]
-fn a_journal_gets_a_newer_format_only_when_it_needs_one() {
+fn a_journal_gets_the_newest_format_only_when_its_run_plays_on() {
     for (name, command, format) in [
         ("killed-tune", "report run", 1),
         ("finished-tune", "resume run", 1),
-        ("killed-match", "resume run", 1),
+        ("killed-match", "resume run", 2),
         ("killed-tune", "resume run", 2),
     ] {
         let sandbox = restore(name).sandbox;

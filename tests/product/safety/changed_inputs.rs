@@ -42,7 +42,7 @@ fn a_script_that_changes_stops_the_run_until_it_is_put_back() {
 
 #[test]
 fn a_file_that_an_engine_is_given_is_watched_in_play_and_by_resume() {
-    for keys in ["args=net.bin", "args=--net=net.bin", "option.Path=net.bin"] {
+    for keys in ["args=net.bin", "args=--net=net.bin", "'option.Net File=net.bin'"] {
         let sandbox = Sandbox::new();
         sandbox.shell("ln -s mock patch; echo 1 > net.bin").exits(0);
         let arguments = match_with(keys).replace("restart=on", "");
@@ -78,4 +78,13 @@ fn the_drop_in_watches_its_engines_without_a_folder() {
         .write_script("patch", "echo >> starts\n[ $(wc -l < starts) = 4 ] && echo '# rebuilt' >> patch\nexec ./mock");
     let flags = "-engine cmd=./patch restart=on -engine cmd=./mock -each nodes=1 -maxmoves 5 -rounds 10";
     sandbox.run(flags).exits(1).prints("patch has changed");
+}
+
+#[test]
+fn the_original_is_told_its_old_path_so_that_it_finds_its_files() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("cp -L /bin/sh patch").exits(0);
+    let keys = r#"'args=-c "echo $0 >> paths; exec ./mock"'"#;
+    change_during(&sandbox, &match_with(keys), "rm patch").exits(0).says("goes on with the original");
+    assert!(sandbox.read("paths").lines().all(|path| path.ends_with("/patch")));
 }

@@ -7,7 +7,8 @@ use crate::harness::{Running, Sandbox, mock};
 #[test]
 fn the_short_position_command_is_used_only_in_a_stage_of_short_searches() {
     let sandbox = Sandbox::new();
-    let tune = "tune builtin --param EvalPawn --nodes 100 --games 4 --verify 2 --max-moves 20 --concurrency 1 --seed 1";
+    let tune =
+        "tune builtin --param EvalPawnMg --nodes 100 --games 4 --verify 2 --max-moves 20 --concurrency 1 --seed 1";
     sandbox.summary(&format!("{tune} --verify-tc 0.5+0.01 --timemargin 5000 --log uci.log"));
     let log = sandbox.read("uci.log");
     let sent: Vec<_> = log.lines().filter_map(|line| Some(line.split_once(" > ")?.1)).collect();
@@ -48,7 +49,8 @@ fn a_loss_on_time_is_put_down_to_a_busy_machine() {
 #[test]
 fn an_engine_that_averages_depth_1_on_a_clock_is_named() {
     let sandbox = Sandbox::new();
-    let played = |limit| sandbox.run(&format!("match ./mock ./mock {limit} --max-moves 10 --games 4")).exits(0);
-    played("--tc 60+1").says("`mock` averages depth 1");
-    assert!(!played("--nodes 1").stderr.contains("depth 1"));
+    let engines = [mock("a", "depth=1"), mock("b", "")].join(" ");
+    let played = |limit| sandbox.run(&format!("match {engines} {limit} --max-moves 10 --games 4")).exits(0);
+    played("--tc 60+1").says("`a` averages depth 1");
+    assert!(!played("--nodes 1").stderr.contains("averages depth"));
 }

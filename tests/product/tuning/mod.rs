@@ -95,6 +95,6 @@ fn a_budget_of_time_ends_the_tune_with_a_verification() {
 
 #[test]
 fn with_no_arguments_the_bundled_engine_is_tuned_from_naive_values() {
-    let finished = Sandbox::new().run("tune --games 4 --nodes 20 --max-moves 5 --preflight off").exits(0);
-    finished.says("deliberately naive").prints("ready to paste").prints("EvalQueenMg = ");
+    let finished = Sandbox::new().run("tune --games 4 --nodes 20 --max-moves 5 --preflight off --json").exits(0);
+    assert!(finished.says("deliberately naive").json()["best"]["EvalQueenMg"].is_i64());
 }
