@@ -46,6 +46,8 @@ enum Case {
     InstantByLine,
     /// Stockfish at 200 nodes
     Stockfish,
+    /// A tune of 108 parameters at 500 nodes
+    ManyParameters,
     /// Who gets the CPU time in a tune of the bundled engine
     Tune,
     /// 256 tables of an engine that sleeps 10 ms a move
@@ -71,6 +73,7 @@ fn main() -> Result<()> {
             Case::Instant => speed::instant(&workspace, &others, engine::Behaviour::OneWrite, arguments.rounds),
             Case::InstantByLine => speed::instant(&workspace, &others, engine::Behaviour::ByLine, arguments.rounds),
             Case::Stockfish => speed::stockfish(&workspace, &others, arguments.rounds),
+            Case::ManyParameters => speed::many_parameters(&workspace, &others, arguments.rounds),
             Case::Tune => scale::tune(&workspace),
             Case::Tables => scale::tables(&workspace),
             Case::Books => scale::books(&workspace),

@@ -33,6 +33,9 @@ pub struct Args {
     /// Write the configuration for `tune --config` to this new file, in place of printing it
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
+    /// Append all UCI traffic, with times, to this file; each process is a table of its own
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
     /// Print the findings as JSON, and nothing else, on stdout
     #[arg(long)]
     json: bool,
@@ -44,7 +47,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     };
     args.out.as_deref().map(output_file::check).transpose()?;
     let _reaper = start_reaper()?;
-    let options = CheckOptions { depth: args.depth, time: args.time.0 };
+    let inputs = engine.input_paths()?;
+    let log = args.log.as_deref().map(|log| output_file::open_traffic_log(log, &inputs, None)).transpose()?;
+    let options = CheckOptions { depth: args.depth, time: args.time.0, log };
     let report = check::examine(engine, &options, |finding| {
         if !args.json {
             print_finding(finding);

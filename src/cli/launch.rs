@@ -111,7 +111,7 @@ impl Launch {
         let executor: Box<dyn Executor> = match &plan.subject {
             Subject::Chess(setup) => {
                 let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
-                openings = Some(book.len() as u64);
+                openings = Some(book.opening_count());
                 match cluster {
                     Some(cluster) => cluster.open(plan, setup, book, watch, &sender)?,
                     None => {

@@ -17,7 +17,7 @@ pub struct LearningFlags {
     /// EPD or PGN files, plain or packed (.gz, .zst, .zip), or the folders of runs
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
-    /// Read at most this many positions
+    /// Read at most this many positions; `texel` needs it for over 20 million
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..))]
     positions: Option<u64>,
     /// Passes over the positions

@@ -14,7 +14,7 @@ use crate::cluster::{
     protocol::is_valid_name,
     worker::{ExitReason, LogMessage, Worker, WorkerConfig},
 };
-use crate::platform::{find_program, host_name, usable_cores};
+use crate::platform::{ProgramSearch, host_name, usable_cores};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -110,7 +110,13 @@ fn worker_config(args: &Args) -> Result<WorkerConfig> {
 }
 
 fn absolute_path(path: &Path) -> Result<PathBuf> {
-    if path.is_dir() { Ok(path::absolute(path)?) } else { find_program(&path.to_string_lossy(), Path::new(".")) }
+    if path.is_dir() {
+        return Ok(path::absolute(path)?);
+    }
+    let (search, command, folder) = (ProgramSearch::PathGamesFolder, path.to_string_lossy(), Path::new("."));
+    let taken = search.find(&command, folder)?;
+    search.ambiguity(&command, folder, &taken).iter().for_each(|warning| terminal::warning(warning));
+    Ok(taken)
 }
 
 #[cfg(feature = "cluster")]

@@ -5,6 +5,7 @@
 
 mod adam;
 pub mod examples;
+mod memory;
 pub mod texel;
 pub mod train;
 

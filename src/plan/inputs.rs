@@ -68,6 +68,13 @@ impl ChessSetup {
     }
 }
 
+impl EngineSpec {
+    /// The engine's program, and the files that it reads.
+    pub fn input_paths(&self) -> Vec<PathBuf> {
+        engine_inputs(0, self).filter_map(|input| input.path).collect()
+    }
+}
+
 fn engine_inputs(index: usize, engine: &EngineSpec) -> impl Iterator<Item = Input> {
     let path = match &engine.program {
         Program::Builtin => None,

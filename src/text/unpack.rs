@@ -82,6 +82,7 @@ fn compression(path: &Path, head: &[u8]) -> Result<Option<Compression>> {
 
 /// Opens the archive's one file. The zip crate's own reader borrows the archive, so it only serves to find the bytes.
 fn zip_entry(file: File) -> Result<ByteStream> {
+    ensure!(file.metadata()?.is_file(), "a .zip cannot be read from a pipe: unpack it into the pipe, or name the file");
     let mut archive = ZipArchive::new(file).context("the archive is damaged or cut short")?;
     let names = archive.file_names_raw().map(String::from_utf8_lossy).enumerate();
     let contents: Vec<_> = names.filter(|(_, name)| !is_metadata(name)).collect();

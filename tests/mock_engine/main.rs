@@ -136,8 +136,9 @@ impl Mock {
         }
         let score =
             self.script.text("score").map_or_else(|| format!("cp {}", self.game.material()), |it| it.replace(':', " "));
-        let nodes = 1000 + p + i64::from(option("Flag") == Some("true")) + self.script.noise();
-        let nodes = nodes + if self.missed_new_game { std::process::id().into() } else { 0 };
+        let nodes = self.script.number("nodes").unwrap_or(1000) + self.script.noise();
+        let nodes = nodes + p + i64::from(option("Flag") == Some("true"));
+        let nodes = nodes + if self.missed_new_game { script::process_noise() } else { 0 };
         let info = if self.script.is_set("split-info") {
             format!("info depth 2\ninfo depth 3 seldepth 5\ninfo score {score} pv {best}\ninfo nodes {nodes}\n")
         } else {

@@ -7,6 +7,7 @@
 //! | `best-p=N` | Its skill is 100 less the distance of the option `P` from this. |
 //! | `moves=A,B` | It plays these moves in each game, in a cycle. |
 //! | `score=cp:0`, `score=mate:-5` | Its score, in place of the material balance. |
+//! | `nodes=N` | The nodes that it reports, before its options change them; 1,000 by default. |
 //! | `infos=N` | It sends this many `info` lines for each move. |
 //! | `depth=N` | The depth that it reports, in place of 3. |
 //! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
@@ -52,7 +53,7 @@ impl Script {
     }
 
     pub fn noise(&self) -> i64 {
-        if self.is_set("noisy") { std::process::id().into() } else { 0 }
+        if self.is_set("noisy") { process_noise() } else { 0 }
     }
 
     pub fn millis(&self, key: &str) -> Duration {
@@ -68,4 +69,9 @@ impl Script {
     pub fn cycled(&self, key: &str, nth: usize) -> Option<&str> {
         self.text(key)?.split(',').cycle().nth(nth - 1)
     }
+}
+
+/// A number that differs between processes, and is too small to look as if a limit of nodes were ignored.
+pub fn process_noise() -> i64 {
+    1 + i64::from(std::process::id() % 10_000)
 }

@@ -20,6 +20,13 @@ fn effect<'a>(report: &'a Value, option: &str) -> &'a Value {
     &report["options"].as_array().unwrap().iter().find(|it| it["name"] == option).unwrap()["effect"]
 }
 
+/// The suggested configuration, and the names of its parameters.
+fn suggested(report: &Value) -> (toml::Table, Vec<String>) {
+    let config: toml::Table = report["config"].as_str().unwrap().parse().unwrap();
+    let names = config["param"].as_array().unwrap().iter().map(|it| it["name"].as_str().unwrap().to_owned()).collect();
+    (config, names)
+}
+
 #[test]
 fn check_tells_which_options_matter_and_writes_a_configuration_that_runs() {
     let sandbox = Sandbox::new();
@@ -50,8 +57,57 @@ fn check_finds_options_that_need_a_restart_and_a_process_that_will_not_end() {
 #[test]
 fn check_claims_no_effects_of_a_nondeterministic_engine() {
     let report = Sandbox::new().summary(&format!("check {}", mock("noisy", "noisy")));
-    assert_warns(&report, "determinism", "two processes differ");
+    for words in ["two processes differ", "even with a pause", "position fen ", "one: `bestmove ", "other: `bestmove "]
+    {
+        assert_warns(&report, "determinism", words);
+    }
+    let results: Vec<_> =
+        finding(&report, "determinism").1.lines().filter_map(|it| it.split_once(", score ")).collect();
+    assert!(results.len() == 2 && results[0].1 != results[1].1, "{results:?}");
     assert_eq!(effect(&report, "Inert"), "unknown");
+    let (config, parameters) = suggested(&report);
+    assert!(config.contains_key("tc") && !config.contains_key("nodes"), "{config}");
+    assert_eq!(parameters, ["P", "Inert"]);
+}
+
+#[test]
+fn an_engine_that_is_still_busy_after_its_move_is_tried_with_a_pause() {
+    let report = Sandbox::new().summary(&format!("check {} --depth 1 --time 10m", mock("busy", "busy=90")));
+    assert_warns(&report, "determinism", "unless each game follows a pause of 100 ms");
+    assert_warns(&report, "determinism", "position fen ");
+    assert_eq!(["P", "Inert"].map(|name| effect(&report, name)), ["changes", "inert"]);
+    let (config, parameters) = suggested(&report);
+    assert_eq!((config["nodes"].as_integer(), config["engine"][0]["restart"].as_str()), (Some(20_000), Some("on")));
+    assert_eq!(parameters, ["P"]);
+}
+
+#[test]
+fn options_that_were_not_reached_are_not_suggested_under_a_limit_of_nodes() {
+    // No machine tries thousands of options in that time, since each takes 20 searches of at least 1 ms.
+    let report =
+        Sandbox::new().summary(&format!("check {} --depth 1 --time 2s", mock("wide", "weights=2000 delays=1")));
+    assert_eq!(effect(&report, "W[31][15]"), "unknown");
+    let (config, parameters) = suggested(&report);
+    // On a busy machine no option at all is reached, and then the limit is a clock.
+    let says_why = report["config"].as_str().unwrap().contains("did not reach; raise its --time");
+    assert!(parameters == ["P"] && says_why || !config.contains_key("nodes"), "{config}");
+}
+
+#[test]
+fn the_suggested_nodes_suffice_for_the_depth_at_which_the_options_acted() {
+    let report = Sandbox::new().summary(&format!("check {} --depth 12", mock("deep", "nodes=50000")));
+    assert_eq!(suggested(&report).0["nodes"].as_integer(), Some(60_000));
+}
+
+#[test]
+fn the_log_of_a_check_holds_every_process_under_its_own_number() {
+    let sandbox = Sandbox::new();
+    sandbox.summary(&format!("check {} --depth 1 --log uci.log", mock("logged", "log=read")));
+    let (log, read) = (sandbox.read("uci.log"), sandbox.read("read"));
+    let processes = read.lines().filter(|&line| line == "uci").count();
+    assert!(processes > 3 && log.matches("> uci\n").count() == processes, "{processes}");
+    assert!((1..=processes).all(|number| log.contains(&format!("table {number} logged < uciok"))));
+    assert_eq!(log.matches("< bestmove").count(), read.lines().filter(|line| line.starts_with("go ")).count());
 }
 
 #[test]

@@ -109,3 +109,28 @@ fn bad_input_is_refused_and_leaves_no_file() {
     }
     assert_eq!(files(), before);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn positions_that_do_not_fit_in_memory_are_refused_with_a_number_that_does() {
+    let sandbox = Sandbox::new();
+    let epd = lichess::labelled_epd();
+    sandbox.write("many.epd", epd.repeat(200_000 / epd.lines().count()));
+    let capped = |megabytes: u32, arguments: &str| {
+        let line = format!("ulimit -v {}; exec \"$0\" {arguments} --score-weight 1 --epochs 1", megabytes << 10);
+        let mut command = sandbox.command("sh", "-c");
+        Running::of(command.args([&line, HIGHLANDER]).env("RAYON_NUM_THREADS", "2")).wait()
+    };
+    // The program's own size depends on its build, so the cap is the first at which the advice is a number.
+    let advice = |command: &str| {
+        let mut refusals = (20..400).step_by(2).map(|cap| (cap, capped(cap, &format!("{command} many.epd"))));
+        let (cap, refusal) = refusals.find(|(_, it)| it.code == Some(0) || it.stderr.contains("do not fit")).unwrap();
+        let refusal = refusal.exits(2).says("do not fit in memory: give --positions ");
+        (cap, refusal.stderr.split("--positions ").nth(1).unwrap().split(',').next().unwrap().to_owned())
+    };
+    for command in ["texel", "train"] {
+        let (cap, positions) = advice(command);
+        let fit = capped(cap, &format!("{command} many.epd --positions {positions}"));
+        fit.exits(0).says(&format!("Read {positions} positions"));
+    }
+}

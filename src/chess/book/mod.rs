@@ -79,8 +79,8 @@ impl Book {
     }
 
     /// The number of draws after which the book wraps round.
-    pub fn len(&self) -> usize {
-        self.spans.len()
+    pub fn opening_count(&self) -> u64 {
+        self.spans.len() as u64
     }
 
     pub fn text(&self) -> &str {

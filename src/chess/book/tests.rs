@@ -19,7 +19,7 @@ fn open(name: &str, text: &str) -> Result<Book> {
 }
 
 fn openings(book: &Book) -> impl Iterator<Item = Opening> {
-    (0..book.len() as u64).map(|n| book.draw(n).unwrap().opening)
+    (0..book.opening_count()).map(|n| book.draw(n).unwrap().opening)
 }
 
 fn lines_of(book: &Book) -> Vec<String> {
@@ -43,7 +43,7 @@ fn untidy_epd_keeps_position_and_counters() {
     {
         let book = open("a.epd", &format!("# comment\n\n;;;\n\u{feff} {PAWN} {rest}")).unwrap();
         assert_eq!(book.draw(0).unwrap().opening.fen(false), format!("{PAWN} 3 15"), "{rest}");
-        assert_eq!((book.len(), book.warnings()), (1, &[][..]));
+        assert_eq!((book.opening_count(), book.warnings()), (1, &[][..]));
     }
     for line in [PAWN, &format!("\"{PAWN} bm a4; id \"\"x\"\";\""), "4k3/8/8/8/8/8/P7/4K3 w – e6"] {
         assert_eq!(open("a.epd", line).unwrap().draw(0).unwrap().opening.fen(false), format!("{PAWN} 0 1"));
@@ -110,7 +110,7 @@ fn a_title_or_a_broken_game_does_not_affect_the_next_game() {
     assert_eq!((lines_of(&book), book.warnings().len()), (vec!["d2d4".to_owned()], 2));
     let book = open("a.epd", &format!("fen,name\n{START},start")).unwrap();
     assert_eq!(book.warnings(), ["skipping a.epd, line 1: not a FEN or EPD position: `fen,name`"]);
-    assert_eq!(book.len(), 1);
+    assert_eq!(book.opening_count(), 1);
 }
 
 #[test]
@@ -136,10 +136,10 @@ fn chess960_is_switched_on_by_a_book_that_needs_it() {
 fn one_line_with_stale_castling_rights_does_not_change_the_rules() {
     let text = format!("{}{X_FEN}", format!("{START}\n").repeat(20));
     let book = open("a.epd", &text).unwrap();
-    assert_eq!((book.needs_chess960(), book.len()), (false, 20));
+    assert_eq!((book.needs_chess960(), book.opening_count()), (false, 20));
     assert!(book.warnings()[0].contains("line 21: the castling rights are impossible in standard chess"));
     let forced = Book::from_text(text, &BookSource { chess960: true, ..source("a.epd") }, 0).unwrap();
-    assert_eq!((forced.needs_chess960(), forced.len()), (true, 21));
+    assert_eq!((forced.needs_chess960(), forced.opening_count()), (true, 21));
 }
 
 #[test]
@@ -160,7 +160,7 @@ fn a_bad_line_outside_the_sample_is_replaced_by_a_distant_one() {
     let mut lines = numbered(3000);
     lines[21] = X_FEN.to_owned();
     let book = open("a.epd", &lines.join("\n")).unwrap();
-    assert_eq!((book.len(), book.warnings().len()), (3000, 0));
+    assert_eq!((book.opening_count(), book.warnings().len()), (3000, 0));
     assert_eq!([20, 21, 22].map(|n| number(&book, n)), [21, 1522, 23]);
     assert!(matches!(&book.draw(21).unwrap().skipped[..], [bad] if bad.starts_with("a.epd, line 22: ")));
 
@@ -184,7 +184,7 @@ fn large_compressed_books_open_by_their_inner_extension() {
         let path = folder.path().join(name);
         std::fs::write(&path, zstd::encode_all(text.as_bytes(), 1).unwrap()).unwrap();
         let book = Book::open(&BookSource { path: Some(path), ..source(name) }, 1).unwrap();
-        assert_eq!((book.len(), book.warnings(), number(&book, 2345)), (3000, &[][..], 2346));
+        assert_eq!((book.opening_count(), book.warnings(), number(&book, 2345)), (3000, &[][..], 2346));
     }
 }
 

@@ -12,6 +12,6 @@ pub use connection::{Direction, Interrupt, IoContext, Traffic, TrafficHook, UciE
 pub use engine::{Engine, Reply};
 pub use info::{Info, Score};
 pub use line_buffer::{rev_lines, words};
-pub use options::{Declaration, EMPTY_STRING, Identity, OptionType, Setting, name_matches};
+pub use options::{Declaration, Identity, OptionType, Setting, name_matches};
 pub use transcript::Evidence;
 pub use tuned_values::TunedValues;

@@ -10,7 +10,7 @@ use crate::text::did_you_mean;
 const MAX_OPTIONS: usize = 65_536;
 const MAX_DECLARATION_BYTES: usize = 16 << 20;
 /// The protocol's word for a string without content.
-pub const EMPTY_STRING: &str = "<empty>";
+const EMPTY_STRING: &str = "<empty>";
 
 /// Options that say how an engine is run, not how it plays.
 const OPERATIONAL: [&str; 17] = [
@@ -46,6 +46,8 @@ pub struct Declaration {
     pub name: String,
     pub kind: OptionType,
     pub default: String,
+    /// Whether the default or a bound is written with a point or has a fraction.
+    has_real_number: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,6 +75,7 @@ pub struct Setting {
 impl Setting {
     pub fn command(&self) -> String {
         match &self.value {
+            Some(value) if value.trim().is_empty() => format!("setoption name {} value {EMPTY_STRING}\n", self.name),
             Some(value) => format!("setoption name {} value {value}\n", self.name),
             None => format!("setoption name {}\n", self.name),
         }
@@ -133,7 +136,9 @@ impl Declaration {
                 OptionType::String
             }
         };
-        Some(Self { name, kind, default })
+        let is_real = |text: String| text.contains('.') || text.parse::<f64>().is_ok_and(|it| it.fract().abs() > 0.0);
+        let has_real_number = ["default", "min", "max"].into_iter().filter_map(field).any(is_real);
+        Some(Self { name, kind, default, has_real_number })
     }
 
     /// Checks `value`, and gives name and value the engine's own spelling.
@@ -149,7 +154,9 @@ impl Declaration {
                 _ => bail!("`{name}` takes true or false, not `{value}`"),
             },
             OptionType::Spin { min, max } => match value.trim().parse::<f64>() {
-                Ok(number) if number.is_finite() && (*min..=*max).contains(&number) => Some(value.trim().to_owned()),
+                Ok(number) if number.is_finite() && (*min..=*max).contains(&number) => {
+                    Some(self.spin_text(value.trim(), number)?)
+                }
                 Ok(_) => bail!("{value} is out of range for `{name}`, which takes {min} to {max}"),
                 Err(_) => bail!("`{name}` takes a number from {min} to {max}, not `{value}`"),
             },
@@ -159,6 +166,24 @@ impl Declaration {
             },
         };
         Ok(Setting { name: name.clone(), value })
+    }
+
+    /// As [`Self::setting`], but a spin about how the engine plays may get a fraction, whatever it declares.
+    pub fn setting_with_fraction(&self, value: &str) -> Result<Setting> {
+        match self.setting(value) {
+            Err(_) if !self.is_operational() => Self { has_real_number: true, ..self.clone() }.setting(value),
+            checked => checked,
+        }
+    }
+
+    /// An engine that reads an integer would take `1e3` for 1, so a whole number is written in plain digits.
+    fn spin_text(&self, text: &str, number: f64) -> Result<String> {
+        if !self.takes_only_integers() {
+            return Ok(text.to_owned());
+        }
+        let (name, below, above) = (&self.name, number.floor(), number.ceil() + 0.0);
+        ensure!(below == above, "`{name}` takes a whole number, not `{text}`; give {below} or {above}");
+        Ok(text.parse::<i128>().map_or_else(|_| above.to_string(), |exact| exact.to_string()))
     }
 
     /// Whether the option says how the engine is run, not how it plays. A number that ends in `Log` is a logarithm.
@@ -178,8 +203,7 @@ impl Declaration {
 
     /// Whether this is a spin of whole numbers, to which an engine would silently truncate a real.
     pub fn takes_only_integers(&self) -> bool {
-        let whole = |bound: &f64| bound.is_infinite() || bound.fract() == 0.0;
-        matches!(&self.kind, OptionType::Spin { min, max } if whole(min) && whole(max) && !self.default.contains('.'))
+        matches!(self.kind, OptionType::Spin { .. }) && !self.has_real_number
     }
 }
 

@@ -109,8 +109,10 @@ impl ConfigFile {
     }
 }
 
+/// A file that comes through a descriptor has no folder of its own, so its paths start in the working directory.
 fn parent(path: &Path) -> &Path {
-    path.parent().unwrap_or(Path::new(""))
+    let is_descriptor = ["/dev/stdin", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start));
+    path.parent().filter(|_| !is_descriptor).unwrap_or(Path::new(""))
 }
 
 /// Returns the words that give a flag this value. A relative path starts in `folder`.

@@ -32,7 +32,7 @@ pub fn add_to_setup(request: &MatchRequest, setup: &mut ChessSetup, console: &Co
     make_names_unique(&mut entries);
     for ((mut entry, identity), engine) in entries.into_iter().zip(&identities).zip(&request.engines) {
         let mut spec = EngineSpec { init_lines: engine.init_lines.clone(), ..entry.locate()? };
-        entry.options.retain(|(option, value)| check_option(&spec.name, identity, option, value, console));
+        entry.options.retain(|option| check_option(&spec.name, identity, option, conventions, console));
         entry.configure(&mut spec, identity, setup.chess960).with_context(|| format!("engine `{}`", spec.name))?;
         setup.engines.push(spec);
     }
@@ -66,12 +66,18 @@ fn identify_all(entries: &[EngineEntry], timeout: Duration) -> Result<Vec<Identi
 }
 
 /// Returns whether the option is to be sent. fishtest stops a test on the first words of these warnings.
-fn check_option(engine: &str, identity: &Identity, option: &str, value: &str, console: &Console) -> bool {
+fn check_option(
+    engine: &str,
+    identity: &Identity,
+    (option, value): &(String, String),
+    conventions: Conventions,
+    console: &Console,
+) -> bool {
     let Some(declared) = identity.option(option) else {
         console.warn(&format!("{engine} doesn't have option {option}"));
         return false;
     };
-    if let Err(cause) = declared.setting(value) {
+    if let Err(cause) = conventions.setting(declared, value) {
         console.warn(&format!("Invalid value for option {option}; {value} ({engine}: {cause})"));
         return false;
     }

@@ -98,7 +98,7 @@ fn goal(request: &MatchRequest, book: &Book) -> Result<TournamentPlan> {
         }
         ensure!(games <= 2, "-games and -rounds are both above 2; ask for more -rounds of -games 2");
         // fastchess reads no more openings than it has rounds, which shows when a round has several encounters.
-        let starts_again = goal.pairings(request.engines.len()).len() > 1 && rounds < book.len() as u64;
+        let starts_again = goal.pairings(request.engines.len()).len() > 1 && rounds < book.opening_count();
         schedule.consecutive_openings = Some(if starts_again { rounds } else { u64::MAX });
         (schedule.games_per_opening, schedule.colours) = (games, Colours::ByGameNumber);
     } else {

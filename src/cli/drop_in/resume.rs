@@ -9,10 +9,12 @@ use serde_json::{Value, json};
 use super::output::Console;
 use super::prepare::PreparedMatch;
 use crate::chess::book::BookSource;
+use crate::chess::uci::Setting;
 use crate::chess::{Adjudication, TablebaseRule};
 use crate::cli::launch::{Launch, Resources};
+use crate::inspect::preflight::PONDER_OPTION;
 use crate::journal::Record;
-use crate::plan::{Goal, Plan, Schedule, Subject};
+use crate::plan::{EngineSpec, Goal, Plan, Schedule, Subject};
 use crate::run::folder::StoredRun;
 
 pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, console: &Console) -> Result<Launch> {
@@ -41,7 +43,7 @@ pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, con
 fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
     let (Goal::Tournament(goal), Subject::Chess(setup)) = (&plan.goal, &plan.subject) else { return None };
     let engines = || setup.engines.iter();
-    let conditions = engines().map(|it| json!([it.args, it.init_lines, it.settings, it.limit, it.margin]));
+    let conditions = engines().map(|it| json!([it.args, it.init_lines, compared_settings(it), it.limit, it.margin]));
     // How many openings fastchess reads follows from -rounds, which may be raised.
     let schedule = Schedule { consecutive_openings: None, ..goal.schedule };
     let book = setup.book.clone().map(|book| (book.name(), BookSource { path: None, ..book }));
@@ -56,4 +58,10 @@ fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
         ("with other -openings, or another -srand or -variant", json!([json!(book), plan.seed, setup.chess960])),
         ("with other rules of adjudication", json!(adjudication)),
     ])
+}
+
+/// `Ponder=false` is sent unasked, and a plan that was stored without it is still the same plan.
+fn compared_settings(engine: &EngineSpec) -> Vec<&Setting> {
+    let is_unasked = |it: &Setting| it.name.eq_ignore_ascii_case(PONDER_OPTION) && it.value.as_deref() == Some("false");
+    engine.settings.iter().filter(|setting| !is_unasked(setting)).collect()
 }

@@ -11,7 +11,7 @@ use crate::chess::book::{Book, BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
 use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
-use crate::plan::parameters::ParameterRequest;
+use crate::plan::parameters::Selection;
 use crate::tuner::Parameter;
 
 const MAX_ENGINES: usize = 256;
@@ -75,12 +75,12 @@ pub struct ValidatedSetup {
 }
 
 impl ChessFlags {
-    /// `requests` are the parameters of a tune.
+    /// `selection` gives the parameters of a tune.
     pub fn prepare(
         &self,
         engines: &[EngineEntry],
         limits: Vec<Limit>,
-        requests: Option<&[ParameterRequest]>,
+        selection: Option<&Selection>,
         seed: u64,
     ) -> Result<ValidatedSetup> {
         let count = engines.len();
@@ -104,7 +104,7 @@ impl ChessFlags {
             watchdog: self.watchdog,
             ..ChessSetup::default()
         };
-        let preflight = Preflight { setup: &setup, book: &book, requests, probes: self.preflight == Switch::On };
+        let preflight = Preflight { setup: &setup, book: &book, selection, probes: self.preflight == Switch::On };
         let (mut parameters, mut warnings) = (Vec::new(), book.warnings().to_vec());
         for engine in preflight.check_all(&self.entries(engines))? {
             setup.engines.push(engine.spec);

@@ -17,7 +17,7 @@ use super::play::NewRun;
 use super::{Exit, terminal};
 use crate::chess::{Limit, Seconds};
 use crate::inspect::preflight::EngineEntry;
-use crate::plan::parameters::{self, ParameterFormat, ParameterRequest};
+use crate::plan::parameters::{self, ParameterFormat, ParameterRequest, Selection};
 use crate::plan::{Goal, Subject, TunePlan};
 use crate::tuner::{Kind, Parameter};
 
@@ -34,12 +34,18 @@ Examples:
   highlander tune ./myengine --params spsa.csv --method spsa
   highlander tune --objective 'python3 fit.py' --minimize --param a=1.0 --param k=0.5:0:10")]
 pub struct Args {
-    /// What to tune; what is left out comes from the engine's declaration. NAME may hold `*`
+    /// What to tune; what is left out comes from --params or the engine's declaration. NAME may hold `*`
     #[arg(long, value_name = "NAME[=START[:MIN:MAX]]")]
     param: Vec<ParameterRequest>,
     /// Parameters from our TOML, or from an OpenBench, fishtest or weather-factory SPSA file
     #[arg(long, value_name = "FILE")]
     params: Option<PathBuf>,
+    /// Of those parameters, tune only the ones that match. NAME may hold `*`
+    #[arg(long, value_name = "NAME")]
+    only: Vec<String>,
+    /// Leave out the parameters that match. NAME may hold `*`
+    #[arg(long, value_name = "NAME")]
+    exclude: Vec<String>,
     /// The whole budget, never exceeded [default: 10000, unless --time is given]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: Option<u64>,
@@ -70,9 +76,9 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let engines = if invocation.engines.is_empty() { &[EngineEntry::builtin()][..] } else { &invocation.engines };
     let count = engines.len();
     ensure!(count == 1, "a tune takes one engine, but got {count}; each parameter needs its own --param");
-    let (mut requests, format) = args.requests(invocation)?;
-    if requests.is_empty() && engines[0].is_builtin() {
-        requests.push(BUILTIN_WEIGHTS.parse()?);
+    let (mut selection, format) = args.selection(invocation)?;
+    if selection.is_empty() && engines[0].is_builtin() {
+        selection.from_flags.push(BUILTIN_WEIGHTS.parse()?);
     }
     let mut goal = args.goal(format)?;
     let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;
@@ -81,7 +87,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
     let ValidatedSetup { setup, book, parameters, warnings } =
-        args.chess.prepare(&[engine], limits, Some(&requests), run.seed)?;
+        args.chess.prepare(&[engine], limits, Some(&selection), run.seed)?;
     if invocation.is_demo && !args.run.session.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\
@@ -89,20 +95,17 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
         );
     }
     goal.format = output_format(&parameters, format);
-    (goal.parameters, goal.openings) = (parameters, book.len() as u64);
+    (goal.parameters, goal.openings) = (parameters, book.opening_count());
     run.play(Goal::Tune(goal), Subject::Chess(setup), Some(book), warnings)
 }
 
 impl Args {
-    /// A flag overrides the file's entry of the same name.
-    fn requests(&self, invocation: &Invocation) -> Result<(Vec<ParameterRequest>, ParameterFormat)> {
+    fn selection(&self, invocation: &Invocation) -> Result<(Selection, ParameterFormat)> {
         let file = self.params.as_deref().map(parameters::read).transpose()?;
-        let (mut requests, format) = file.map_or_else(Default::default, |file| (file.requests, file.format));
-        let named: Vec<_> = invocation.parameters.iter().chain(&self.param).cloned().collect();
-        requests.retain(|request| named.iter().all(|other| !other.name.eq_ignore_ascii_case(&request.name)));
-        requests.extend(named);
-        parameters::check_list(&requests)?;
-        Ok((requests, format))
+        let (from_file, format) = file.map_or_else(Default::default, |file| (file.requests, file.format));
+        let from_flags: Vec<_> = invocation.parameters.iter().chain(&self.param).cloned().collect();
+        parameters::check_list(&from_flags)?;
+        Ok((Selection { from_file, from_flags, only: self.only.clone(), exclude: self.exclude.clone() }, format))
     }
 
     /// The pre-flight has yet to fill in the parameters and the openings of the plan that this returns.

@@ -12,7 +12,7 @@ use crate::cli::config::Invocation;
 use crate::cli::flags::{ChessFlags, MAX_GAMES, parse_duration};
 use crate::cli::play::NewRun;
 use crate::cli::{Exit, terminal};
-use crate::inspect::preflight::{complete_parameter, evaluate_start};
+use crate::inspect::preflight::{evaluate_start, objective_parameters};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
 use crate::platform::ProgramSearch;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
@@ -78,9 +78,8 @@ fn first_given(invocation: &Invocation, group: &Command, others: &[&str]) -> Opt
 
 pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> {
     refuse_chess_flags(args, invocation)?;
-    let (requests, format) = args.requests(invocation)?;
-    ensure!(!requests.is_empty(), "say what to tune with --param NAME=START, or NAME=START:MIN:MAX, or --params FILE");
-    let parameters = requests.iter().map(complete_parameter).collect::<Result<Vec<_>>>()?;
+    let (selection, format) = args.selection(invocation)?;
+    let (parameters, mut warnings) = objective_parameters(&selection)?;
     let method = args.method.method(format)?;
     if let Some(unbounded) = parameters.iter().find(|it| !it.is_bounded()) {
         ensure!(
@@ -102,7 +101,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
         Noise::On => true,
         Noise::Off => false,
     };
-    let warnings = whole_number_warning(&parameters).into_iter().collect();
+    warnings.extend(whole_number_warning(&parameters));
     let goal = TunePlan {
         method: suited_method(method, &setup, parameters.len()),
         games: budget,

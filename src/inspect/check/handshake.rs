@@ -10,7 +10,7 @@ use super::finding::{Assessment, Finding, Grade};
 use super::tested_engine::TestedEngine;
 use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic};
 use crate::inspect::preflight::{EngineEntry, THREAD_OPTIONS};
-use crate::inspect::probe::{Probe, default_startup_timeout};
+use crate::inspect::probe::{Probe, ProcessLog, default_startup_timeout};
 use crate::plan::EngineSpec;
 use crate::report::text::count;
 use crate::text::excerpt;
@@ -21,8 +21,9 @@ const UNKNOWN_OPTION: &str = "No Option Of Yours";
 /// Output arrives in blocks of up to 64 KiB, so about a megabyte of a flood is kept.
 const MAX_CAPTURED_BLOCKS: usize = 17;
 
-pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
-    let (mut spec, (context, take_output), start) = (entry.locate()?, capture_output(), Instant::now());
+pub fn test(entry: &EngineEntry, log: ProcessLog) -> Result<(TestedEngine, Vec<Finding>)> {
+    let (mut spec, (context, take_output), start) =
+        (entry.locate()?, capture_output(log.next_context()), Instant::now());
     let mut probe = Probe::start_with(&spec, default_startup_timeout(), context)?;
     let (identity, handshake_output) = (probe.identity.clone(), take_output());
     let configure = |entry: &EngineEntry, spec: &mut EngineSpec| {
@@ -42,21 +43,23 @@ pub fn test(entry: &EngineEntry) -> Result<(TestedEngine, Vec<Finding>)> {
     let unknown = Setting { name: UNKNOWN_OPTION.to_owned(), value: Some("1".to_owned()) };
     let answered = probe.new_game([&unknown]).map(|()| unknown_option(&take_output()));
     if answered.is_err() {
-        probe = Probe::start(&spec, default_startup_timeout())?;
+        probe = Probe::start_with(&spec, default_startup_timeout(), log.next_context())?;
     }
     findings.push(Finding::of_test("unknown-option", Grade::Warning, answered));
-    Ok((TestedEngine::new(spec, probe)?, findings))
+    Ok((TestedEngine::new(spec, probe, log)?, findings))
 }
 
-/// Returns a context that captures the engine's output, and a function that takes what has come since its last call.
-fn capture_output() -> (IoContext, impl Fn() -> String) {
+/// Makes the context capture the engine's output too. The function takes what has come since its last call.
+fn capture_output(logged: IoContext) -> (IoContext, impl Fn() -> String) {
     let (sender, receiver) = mpsc::sync_channel(MAX_CAPTURED_BLOCKS);
+    let log = logged.hook.clone();
     let capture = move |traffic: &Traffic| {
+        log.iter().for_each(|log| log(traffic));
         if traffic.direction == Direction::FromEngine {
             let _ = sender.try_send(String::from_utf8_lossy(traffic.lines).into_owned());
         }
     };
-    (IoContext { hook: Some(Arc::new(capture)), ..IoContext::default() }, move || receiver.try_iter().collect())
+    (IoContext { hook: Some(Arc::new(capture)), ..logged }, move || receiver.try_iter().collect())
 }
 
 /// The options that make searches repeat: no book, one thread and a small hash table. Defaults are left out.

@@ -2,6 +2,7 @@
 
 mod clocks;
 mod declarations;
+mod determinism;
 mod finding;
 mod handshake;
 mod option_effects;
@@ -20,13 +21,17 @@ pub use finding::{Finding, Grade};
 use serde::Serialize;
 use tested_engine::TestedEngine;
 
+use crate::chess::uci::TrafficHook;
 use crate::inspect::preflight::EngineEntry;
+use crate::inspect::probe::ProcessLog;
 
 pub struct CheckOptions {
     /// The depth of the searches that are compared. By default it is as deep as is quick.
     pub depth: Option<u32>,
     /// The time for trying the options one by one.
     pub time: Duration,
+    /// This sees the traffic of every process.
+    pub log: Option<TrafficHook>,
 }
 
 /// What `check --json` prints.
@@ -54,7 +59,7 @@ impl CheckReport {
 
 /// Fails only if the engine cannot be started or fails its handshake. `on_finding` sees each finding as it is made.
 pub fn examine(entry: &EngineEntry, options: &CheckOptions, on_finding: impl Fn(&Finding)) -> Result<CheckReport> {
-    let (mut engine, first_findings) = handshake::test(entry)?;
+    let (mut engine, first_findings) = handshake::test(entry, ProcessLog::new(options.log.clone()))?;
     let (name, author) = (engine.identity.name.clone(), engine.identity.author.clone());
     let declared = engine.identity.options.iter().map(OptionReport::of).collect();
     let mut report = CheckReport { name, author, options: declared, ..CheckReport::default() };

@@ -1,17 +1,18 @@
-//! Tests whether searches repeat and, if they do, what effect each tunable option has on them.
+//! Tests what effect each tunable option has on searches, if they repeat.
 
 use std::collections::HashSet;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::CheckOptions;
 use super::finding::{Assessment, Finding, Grade, listed};
 use super::tested_engine::TestedEngine;
+use super::{CheckOptions, determinism};
 use crate::chess::Limit;
-use crate::inspect::preflight::{candidates, resolve_parameters};
+use crate::inspect::preflight::{candidates, resolve_parameter};
 use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, SearchSuite, Strategy, default_startup_timeout};
 use crate::plan::parameters::ParameterRequest;
+use crate::platform::{Stopwatch, now_without_pauses};
 use crate::report::text::count;
 use crate::tuner::Parameter;
 
@@ -26,6 +27,8 @@ type Recorder<'a> = &'a mut dyn FnMut(Finding);
 #[derive(Default)]
 pub struct OptionEffects {
     pub depth: Option<u32>,
+    /// The nodes that a search to that depth takes on average.
+    pub mean_nodes: u64,
     pub effects: Vec<(Parameter, Effect)>,
     pub needs_restart: bool,
 }
@@ -47,30 +50,27 @@ impl OptionEffects {
     fn measure(&mut self, engine: &mut TestedEngine, options: &CheckOptions, record: Recorder) -> Result<()> {
         let depth = *self.depth.insert(options.depth.map_or_else(|| quick_depth(engine), Ok)?);
         let parameters: Vec<_> = self.effects.iter().map(|(parameter, _)| parameter.clone()).collect();
-        let began = Instant::now();
+        let began = Stopwatch::start();
         let suite = SearchSuite {
             spec: &engine.spec,
             positions: &engine.positions[..POSITIONS],
             depth,
             startup_timeout: default_startup_timeout(),
-            deadline: began + options.time,
+            deadline: now_without_pauses() + options.time,
             pass_timeout: Some(options.time.max(Duration::from_secs(60))),
+            pause: Duration::ZERO,
+            log: Some(&engine.log),
         };
         let mut running = suite.start_process()?;
         let mut probe = EffectProbe::new(suite, &mut running, &parameters)?;
         // A pass that takes far longer than the first one counts as a hang.
         probe.suite.pass_timeout = Some(Duration::from_secs(3) + 10 * began.elapsed());
-        ensure!(
-            probe.is_deterministic()?,
-            "two processes differ at depth {depth}, so no game repeats and no option can be tried"
-        );
-        let agreement = format!("two processes agree in {POSITIONS} searches at depth {depth}");
-        record(Finding::new("determinism", (Grade::Ok, agreement)));
-
-        let new_game = Finding::of_test("ucinewgame", Grade::Warning, probe.new_game_resets().map(describe_new_game));
-        self.needs_restart = new_game.grade != Grade::Ok;
-        record(new_game);
-        let strategy = if self.needs_restart || parameters.is_empty() {
+        self.mean_nodes = probe.mean_nodes();
+        record(Finding::new("determinism", determinism::between_processes(&mut probe)?));
+        let (new_game, resets) = determinism::after_new_game(&mut probe);
+        record(Finding::new("ucinewgame", new_game));
+        self.needs_restart = !resets || !probe.suite.pause.is_zero();
+        let strategy = if !resets || parameters.is_empty() {
             Strategy::FreshInFull
         } else {
             let takes_all_values = matches!(probe.live_update(), Ok(LiveUpdate::Applies));
@@ -84,17 +84,12 @@ impl OptionEffects {
     }
 }
 
-fn describe_new_game(resets: bool) -> Assessment {
-    const PROBLEM: &str = "does not reset the search, so a game depends on those before it; give it `restart=on`";
-    if resets { (Grade::Ok, "resets the search".to_owned()) } else { (Grade::Warning, PROBLEM.to_owned()) }
-}
-
 fn tunable(engine: &TestedEngine) -> Vec<Parameter> {
     let requests = candidates(&engine.identity)
         .map(|option| ParameterRequest { name: option.name.clone(), ..ParameterRequest::default() });
-    let resolve = |request| resolve_parameters(&[request], &engine.identity, &engine.spec).ok();
+    let resolve = |request| resolve_parameter(&request, &engine.identity, &engine.spec).ok();
     let mut names = HashSet::new();
-    requests.filter_map(resolve).flatten().filter(|parameter| names.insert(parameter.name.to_lowercase())).collect()
+    requests.filter_map(resolve).filter(|parameter| names.insert(parameter.name.to_lowercase())).collect()
 }
 
 fn quick_depth(engine: &mut TestedEngine) -> Result<u32> {

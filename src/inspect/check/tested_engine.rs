@@ -8,7 +8,7 @@ use shakmaty::CastlingMode;
 use crate::chess::book::{Book, BookSource};
 use crate::chess::uci::Identity;
 use crate::chess::{Limit, Referee};
-use crate::inspect::probe::{Probe, SearchResult, Timeouts, default_startup_timeout, probe_positions};
+use crate::inspect::probe::{Probe, ProcessLog, SearchResult, Timeouts, default_startup_timeout, probe_positions};
 use crate::plan::EngineSpec;
 
 /// A working engine finishes every search of these tests well within this time.
@@ -21,22 +21,24 @@ pub struct TestedEngine {
     pub identity: Identity,
     /// The first dozen positions are a mix of all phases of the game, and the rest are openings.
     pub positions: Vec<Referee>,
+    pub log: ProcessLog,
     running: Option<Probe>,
 }
 
 impl TestedEngine {
-    pub fn new(spec: EngineSpec, running: Probe) -> Result<Self> {
+    pub fn new(spec: EngineSpec, running: Probe, log: ProcessLog) -> Result<Self> {
         let book = Book::open(&BookSource::default(), 0)?;
         let mut positions = probe_positions(&book, CastlingMode::Standard)?;
         for number in positions.len() as u64..POSITIONS {
             positions.push(Referee::new(book.draw(number)?.opening.position(), CastlingMode::Standard));
         }
-        Ok(Self { spec, identity: running.identity.clone(), positions, running: Some(running) })
+        Ok(Self { spec, identity: running.identity.clone(), positions, log, running: Some(running) })
     }
 
     /// Takes a process that is ready for a new game. Unless it is put back, the next test gets a new one.
     pub fn take(&mut self) -> Result<Probe> {
-        let mut probe = self.running.take().map_or_else(|| Probe::start(&self.spec, default_startup_timeout()), Ok)?;
+        let start = || Probe::start_with(&self.spec, default_startup_timeout(), self.log.next_context());
+        let mut probe = self.running.take().map_or_else(start, Ok)?;
         probe.new_game(&self.spec.settings)?;
         Ok(probe)
     }

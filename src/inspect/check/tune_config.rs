@@ -8,15 +8,21 @@ use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::Effect;
 use crate::plan::parameters::{MAX_PARAMETERS, ParameterFormat};
 use crate::plan::{EngineSpec, Program};
+use crate::report::text::count;
 use crate::tuner::{Kind, Parameter, Values};
 
+const USUAL_NODES: u64 = 20_000;
+const MAX_NODES: u64 = 1_000_000_000;
+
 /// Returns `None` if no option is worth tuning.
+///
+/// An option that was not tried may act only on the clock. So a limit without a clock gets only options that were
+/// seen to act, and if there are none, the limit is a time control.
 pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &CheckReport, found: &OptionEffects) -> Option<String> {
-    let parameters = worth_tuning(found);
-    let limit = match found.depth {
-        _ if report.passed("nodes") => "nodes = 20000".to_owned(),
-        Some(depth) if report.passed("depth") => format!("depth = {depth}  # it cannot be limited by nodes"),
-        _ => "tc = \"10+0.1\"".to_owned(),
+    let acting = worth_tuning(found, |effect| matches!(effect, Effect::Changes | Effect::Stale | Effect::Ignored));
+    let (limit, parameters) = match limit_without_clock(report, found) {
+        Some(limit) if !acting.is_empty() => (limit + &note_on_untried(found), acting),
+        _ => ("tc = \"10+0.1\"".to_owned(), worth_tuning(found, |it| !matches!(it, Effect::Inert | Effect::Breaks))),
     };
     let engine = engine_table(entry, spec, &parameters, found.needs_restart);
     let tables = ParameterFormat::Toml.render(&parameters, &Values::start(&parameters));
@@ -24,9 +30,27 @@ pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &CheckReport, foun
     (!parameters.is_empty()).then(|| format!("{advice}\ngames = 10000\n{limit}\n\n[[engine]]\n{engine}\n{tables}"))
 }
 
+/// The limit allows searches as long as those in which the options were tried.
+fn limit_without_clock(report: &CheckReport, found: &OptionEffects) -> Option<String> {
+    if report.passed("nodes") {
+        return Some(format!("nodes = {}", found.mean_nodes.clamp(1, MAX_NODES).next_multiple_of(USUAL_NODES)));
+    }
+    let depth = found.depth.filter(|_| report.passed("depth"))?;
+    Some(format!("depth = {depth}  # it cannot be limited by nodes"))
+}
+
+fn note_on_untried(found: &OptionEffects) -> String {
+    match found.effects.iter().filter(|(_, effect)| *effect == Effect::Unknown).count() as u64 {
+        0 => String::new(),
+        untried => {
+            format!("\n# This leaves out {} that `check` did not reach; raise its --time.", count(untried, "option"))
+        }
+    }
+}
+
 /// A switch mostly turns a whole feature off, so switches are offered only where there are no numbers.
-fn worth_tuning(found: &OptionEffects) -> Vec<Parameter> {
-    let useful = found.effects.iter().filter(|(_, effect)| !matches!(effect, Effect::Inert | Effect::Breaks));
+fn worth_tuning(found: &OptionEffects, is_useful: fn(Effect) -> bool) -> Vec<Parameter> {
+    let useful = found.effects.iter().filter(|(_, effect)| is_useful(*effect));
     let (switches, numbers): (Vec<_>, Vec<_>) =
         useful.map(|(it, _)| it.clone()).partition(|it| it.kind == Kind::Switch);
     (if numbers.is_empty() { switches } else { numbers }).into_iter().take(MAX_PARAMETERS).collect()

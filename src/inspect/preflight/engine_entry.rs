@@ -6,7 +6,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::chess::uci::{Declaration, EMPTY_STRING, Identity, Setting};
+use crate::chess::uci::{Identity, Setting};
 use crate::chess::{History, Limit, Seconds};
 use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
@@ -14,6 +14,7 @@ use crate::plan::{EngineSpec, Program, Restart};
 
 const BUILTIN: &str = "builtin";
 pub const CHESS960_OPTION: &str = "UCI_Chess960";
+pub const PONDER_OPTION: &str = "Ponder";
 pub const THREAD_OPTIONS: [&str; 2] = ["Threads", "Number of Threads"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -94,6 +95,12 @@ impl EngineEntry {
         })
     }
 
+    /// The program and the files that it reads, as far as they can be known without starting it.
+    pub fn input_paths(&self) -> Result<Vec<PathBuf>> {
+        let unchecked = |(name, value): &(String, String)| Setting { name: name.clone(), value: Some(value.clone()) };
+        Ok(EngineSpec { settings: self.options.iter().map(unchecked).collect(), ..self.locate()? }.input_paths())
+    }
+
     /// Returns a warning if the command is a bare name that fits two programs.
     pub fn ambiguity(&self) -> Option<String> {
         let EngineSpec { program: Program::Path(taken), dir, .. } = self.locate().ok()? else { return None };
@@ -110,23 +117,18 @@ impl EngineEntry {
         Ok(spec)
     }
 
-    /// Checks a value, and writes it as it is to be sent.
-    pub fn setting(&self, option: &Declaration, value: &str) -> Result<Setting> {
-        let mut setting = option.setting(value)?;
-        let is_blank = setting.value.as_ref().is_some_and(|value| value.trim().is_empty());
-        if is_blank && self.conventions == Conventions::Native {
-            setting.value = Some(EMPTY_STRING.to_owned());
-        }
-        Ok(setting)
-    }
-
     /// Completes the specification from the handshake, refusing options that the engine does not declare.
     pub fn configure(&self, spec: &mut EngineSpec, identity: &Identity, chess960: bool) -> Result<()> {
         let mut settings: Vec<Setting> = Vec::new();
         for (name, value) in &self.options {
-            let setting = self.setting(identity.require(name)?, value)?;
+            let setting = self.conventions.setting(identity.require(name)?, value)?;
             settings.retain(|earlier| earlier.name != setting.name);
             settings.push(setting);
+        }
+        // No run lets an engine ponder, and one that expects to do so spends its time too freely.
+        let ponder = identity.option(PONDER_OPTION).filter(|option| option.default.eq_ignore_ascii_case("true"));
+        if let Some(option) = ponder.filter(|option| settings.iter().all(|setting| setting.name != option.name)) {
+            settings.extend(option.setting("false").ok());
         }
         let is_chess960 = |setting: &Setting| setting.name.eq_ignore_ascii_case(CHESS960_OPTION);
         if chess960 {

@@ -9,15 +9,15 @@ mod tuned_options;
 
 use anyhow::{Context, Result};
 pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
-pub use engine_entry::{EngineEntry, RestartChoice, make_names_unique};
-pub use objective::{complete_parameter, evaluate_start};
-use parameters::truncation_warning;
-pub(super) use parameters::{candidates, resolve_parameters};
+pub use engine_entry::{EngineEntry, PONDER_OPTION, RestartChoice, make_names_unique};
+pub use objective::{evaluate_start, objective_parameters};
+use parameters::resolve_parameters;
+pub(super) use parameters::{candidates, resolve_parameter};
 
 use crate::chess::Limit;
 use crate::chess::book::Book;
 use crate::inspect::probe::{Probe, in_parallel, probe_positions, start_settings};
-use crate::plan::parameters::ParameterRequest;
+use crate::plan::parameters::Selection;
 use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
 use crate::tuner::Parameter;
@@ -28,7 +28,7 @@ pub struct Preflight<'a> {
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
     /// What is to be tuned, if this is a tune.
-    pub requests: Option<&'a [ParameterRequest]>,
+    pub selection: Option<&'a Selection>,
     /// Whether to try searches. If not, only the options are checked, against the handshake.
     pub probes: bool,
 }
@@ -51,9 +51,9 @@ impl Preflight<'_> {
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let about_engine = format!("engine `{}`", spec.name);
         entry.configure(&mut spec, &probe.identity, self.setup.chess960).context(about_engine.clone())?;
-        let resolve = |requests| resolve_parameters(requests, &probe.identity, &spec);
-        let parameters = self.requests.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
-        let mut warnings: Vec<_> = parameters.iter().filter_map(|it| truncation_warning(it, &probe.identity)).collect();
+        let resolve = |selection| resolve_parameters(selection, &probe.identity, &spec);
+        let (parameters, mut warnings) =
+            self.selection.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
         spec.settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 
 use crate::chess::uci::Interrupt;
-use crate::plan::parameters::ParameterRequest;
+use crate::plan::parameters::{ParameterRequest, Selected, Selection, Tunables};
 use crate::plan::{ObjectiveSetup, are_same_value};
 use crate::platform::program_flaw;
 use crate::report::shell_command;
@@ -13,8 +13,32 @@ use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
 /// With a smaller budget, two more evaluations of the start would cost too much of it.
 const AMPLE_EVALUATIONS: u64 = 100;
 
+/// An objective declares no names, so a pattern can match only those of the parameter file.
+struct FileNames<'a>(&'a [ParameterRequest]);
+
+impl Tunables for FileNames<'_> {
+    fn names(&self) -> Vec<&str> {
+        self.0.iter().map(|request| request.name.as_str()).collect()
+    }
+
+    fn obstacle(&self, _: &ParameterRequest) -> Option<&'static str> {
+        None
+    }
+
+    fn explain_no_match(&self, pattern: &str) -> String {
+        format!("`{pattern}` matches no name in --params, and an objective declares none; give each name in full")
+    }
+}
+
+/// Returns the parameters, and warnings about their selection.
+pub fn objective_parameters(selection: &Selection) -> Result<(Vec<Parameter>, Vec<String>)> {
+    ensure!(!selection.is_empty(), "say what to tune with --param NAME=START, or NAME=START:MIN:MAX, or --params FILE");
+    let Selected { requests, warnings } = selection.select(&FileNames(&selection.from_file))?;
+    Ok((requests.iter().map(complete_parameter).collect::<Result<_>>()?, warnings))
+}
+
 /// An objective declares nothing, so a missing bound is unbounded and a missing start is the middle of the range.
-pub fn complete_parameter(request: &ParameterRequest) -> Result<Parameter> {
+fn complete_parameter(request: &ParameterRequest) -> Result<Parameter> {
     let (name, kind) = (request.name.clone(), request.kind.unwrap_or(Kind::Real));
     let middle = request.min.zip(request.max).map(|(min, max)| min.midpoint(max));
     let start = request.start.or(middle.map(|middle| if kind == Kind::Real { middle } else { middle.round() }));

@@ -1,11 +1,10 @@
 //! Completes the parameters to tune from the engine's declarations, and refuses values that it would not take.
 
 use anyhow::{Context, Result, bail, ensure};
-use indexmap::IndexMap;
 
-use crate::chess::uci::{Declaration, Identity, OptionType, name_matches};
+use crate::chess::uci::{Declaration, Identity, OptionType};
 use crate::plan::EngineSpec;
-use crate::plan::parameters::{MAX_MAGNITUDE, MAX_PARAMETERS, ParameterRequest};
+use crate::plan::parameters::{MAX_MAGNITUDE, ParameterRequest, Selected, Selection, Tunables};
 use crate::report::text::columns;
 use crate::tuner::{Kind, Parameter};
 
@@ -19,47 +18,64 @@ pub fn candidates(identity: &Identity) -> impl Iterator<Item = &Declaration> {
     })
 }
 
-/// A parameter that is named in full takes precedence over a pattern that matches it.
-pub fn resolve_parameters(
-    requests: &[ParameterRequest],
-    identity: &Identity,
-    spec: &EngineSpec,
-) -> Result<Vec<Parameter>> {
-    ensure!(!requests.is_empty(), "say what to tune with --param NAME or --params FILE. {}", list_candidates(identity));
-    let mut chosen = IndexMap::<&str, (&Declaration, &ParameterRequest)>::new();
-    for request in requests {
-        if !request.name.contains('*') || identity.option(&request.name).is_some() {
-            let option = identity.require(&request.name)?;
-            chosen.insert(&option.name, (option, request));
-            continue;
-        }
-        let has_range = request.min.is_some() && request.max.is_some();
-        let numeric_strings = identity.options.iter().filter(|it| has_range && is_numeric_string(it));
-        let matching: Vec<_> =
-            candidates(identity).chain(numeric_strings).filter(|it| name_matches(&request.name, &it.name)).collect();
-        ensure!(!matching.is_empty(), "no option matches `{}`. {}", request.name, list_candidates(identity));
-        for option in matching {
-            chosen.entry(&option.name).or_insert((option, request));
-        }
+impl Tunables for Identity {
+    fn names(&self) -> Vec<&str> {
+        self.options.iter().map(|option| option.name.as_str()).collect()
     }
-    let count = chosen.len();
-    ensure!(count <= MAX_PARAMETERS, "{count} parameters are more than the {MAX_PARAMETERS} that one tune takes");
-    let current = |option: &Declaration| spec.value_of(&option.name, identity).unwrap_or_default();
-    chosen.into_values().map(|(option, request)| resolve(option, request, current(option))).collect()
+
+    fn obstacle(&self, request: &ParameterRequest) -> Option<&'static str> {
+        let option = self.option(&request.name)?;
+        let (lowest, highest) = match option.kind {
+            _ if !option.is_number_or_switch() => return Some("what is neither a number nor a switch"),
+            _ if option.is_operational() => return Some("how the engine is run; to tune that, name it in full"),
+            OptionType::Check => return None,
+            OptionType::Spin { min, max } if min >= max => return Some("what has only one value"),
+            OptionType::Spin { min, max } => (min, max),
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        };
+        let has_range = (request.max.unwrap_or(highest) - request.min.unwrap_or(lowest)).is_finite();
+        (!has_range).then_some("what declares no range; give one, as in --param NAME=:MIN:MAX")
+    }
+
+    fn explain_no_match(&self, pattern: &str) -> String {
+        format!("no option matches `{pattern}`. {}", list_candidates(self))
+    }
 }
 
-pub fn truncation_warning(Parameter { name, kind, .. }: &Parameter, identity: &Identity) -> Option<String> {
+/// Returns the parameters, and warnings about them and about what was asked for but is not tuned.
+pub fn resolve_parameters(
+    selection: &Selection,
+    identity: &Identity,
+    spec: &EngineSpec,
+) -> Result<(Vec<Parameter>, Vec<String>)> {
+    ensure!(
+        !selection.is_empty(),
+        "say what to tune with --param NAME or --params FILE. {}",
+        list_candidates(identity)
+    );
+    let Selected { requests, mut warnings } = selection.select(identity)?;
+    let parameters = requests.iter().map(|it| resolve_parameter(it, identity, spec)).collect::<Result<Vec<_>>>()?;
+    warnings.extend(parameters.iter().filter_map(|parameter| truncation_warning(parameter, identity)));
+    Ok((parameters, warnings))
+}
+
+fn truncation_warning(Parameter { name, kind, .. }: &Parameter, identity: &Identity) -> Option<String> {
     (*kind == Kind::Real && identity.option(name)?.takes_only_integers())
         .then(|| format!("`{name}` is tuned as a real but declared as an integer, so the engine may truncate it"))
 }
 
-fn is_numeric_string(option: &Declaration) -> bool {
-    option.kind == OptionType::String && option.is_number_or_switch()
+fn needs_range(option: &Declaration) -> bool {
+    match option.kind {
+        OptionType::Spin { min, max } => (max - min).is_infinite() && !option.is_operational(),
+        OptionType::String => option.is_number_or_switch(),
+        _ => false,
+    }
 }
 
-/// `current` is the option's value, which is the start unless the request has one.
-fn resolve(option: &Declaration, request: &ParameterRequest, current: &str) -> Result<Parameter> {
-    let name = &option.name;
+/// The start is the value that the option has in `spec`, unless the request gives one.
+pub fn resolve_parameter(request: &ParameterRequest, identity: &Identity, spec: &EngineSpec) -> Result<Parameter> {
+    let option = identity.require(&request.name)?;
+    let (name, current) = (&option.name, spec.value_of(&option.name, identity).unwrap_or_default());
     let (kind, lowest, highest) = match option.kind {
         OptionType::Check => (Kind::Switch, 0.0, 1.0),
         OptionType::Spin { min, max } if option.takes_only_integers() => {
@@ -101,14 +117,14 @@ fn resolve(option: &Declaration, request: &ParameterRequest, current: &str) -> R
 fn list_candidates(identity: &Identity) -> String {
     let row = |option: &Declaration| {
         let range = match option.kind {
-            OptionType::Spin { min, max } => format!("{min} to {max}"),
+            OptionType::Spin { min, max } if !needs_range(option) => format!("{min} to {max}"),
             OptionType::Check => "true or false".to_owned(),
             _ => "needs a range".to_owned(),
         };
         vec![String::new(), option.name.clone(), option.default.clone(), range]
     };
-    let numeric_strings = identity.options.iter().filter(|option| is_numeric_string(option));
-    match candidates(identity).chain(numeric_strings).map(row).collect::<Vec<_>>().as_slice() {
+    let without_range = identity.options.iter().filter(|option| needs_range(option));
+    match candidates(identity).chain(without_range).map(row).collect::<Vec<_>>().as_slice() {
         [] => "It declares nothing that can be tuned: declare its constants as `spin` options".to_owned(),
         rows => format!("The candidates, with their defaults:\n{}", columns("<<><", rows).trim_end()),
     }

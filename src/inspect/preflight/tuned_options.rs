@@ -1,12 +1,13 @@
 //! Makes sure that a tune's values reach the engine's search. A tuner whose values do not would tune noise.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::bail;
 
 use crate::chess::{Limit, Referee};
 use crate::inspect::probe::{Effect, EffectProbe, LiveUpdate, Probe, SearchSuite, Strategy};
 use crate::plan::EngineSpec;
+use crate::platform::now_without_pauses;
 use crate::tuner::Parameter;
 
 /// The time for all the searches of this module.
@@ -15,7 +16,16 @@ const TIME: Duration = Duration::from_secs(3);
 /// The depth is enough for most search parameters to act, and no more than the run's own.
 pub fn suite<'a>(spec: &'a EngineSpec, positions: &'a [Referee], limit: Limit) -> SearchSuite<'a> {
     let depth = limit.depth.map_or(4, |depth| depth.min(6));
-    SearchSuite { spec, positions, depth, startup_timeout: TIME, deadline: Instant::now() + TIME, pass_timeout: None }
+    SearchSuite {
+        spec,
+        positions,
+        depth,
+        startup_timeout: TIME,
+        deadline: now_without_pauses() + TIME,
+        pass_timeout: None,
+        pause: Duration::ZERO,
+        log: None,
+    }
 }
 
 /// Returns whether a running process fails to take new values, and warnings of parameters that have no effect.
@@ -23,7 +33,7 @@ pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]
     let mut warnings = Vec::new();
     let name = &suite.spec.name;
     let compared = EffectProbe::new(suite, running, parameters).and_then(|mut probe| match probe.live_update()? {
-        LiveUpdate::Nondeterministic => bail!("it is not deterministic"),
+        LiveUpdate::Nondeterministic => bail!("it is not deterministic (`highlander check` shows where)"),
         update => Ok((probe, update == LiveUpdate::Stale)),
     });
     let unchecked = format!("could not check that `{name}` takes new values while it runs");

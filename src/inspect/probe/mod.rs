@@ -4,6 +4,7 @@ mod book_generator;
 mod option_effects;
 mod parallel;
 mod process;
+mod process_log;
 mod search_suite;
 
 pub use book_generator::BookGenerator;
@@ -11,4 +12,5 @@ pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start
 pub use parallel::in_parallel;
 pub use process::Probe;
 pub(super) use process::{SearchResult, Timeouts, all_agree, default_startup_timeout};
-pub(super) use search_suite::{SearchSuite, probe_positions};
+pub(super) use process_log::ProcessLog;
+pub(super) use search_suite::{Difference, SearchSuite, probe_positions};

@@ -1,11 +1,12 @@
 //! Finds whether each option changes the search, and whether it does so in a process that is already running.
 
 use std::mem;
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Probe, SearchResult, SearchSuite, all_agree};
+use super::{Difference, Probe, SearchResult, SearchSuite, all_agree};
 use crate::chess::uci::TunedValues;
 use crate::tuner::{Kind, Parameter, Values};
 
@@ -68,22 +69,46 @@ impl<'a> EffectProbe<'a> {
         Ok(Self { suite, running, must_replace_running: false, start, changed, baseline })
     }
 
-    /// Whether a second process repeats the baseline.
-    pub fn is_deterministic(&self) -> Result<bool> {
-        Ok(!self.suite.differs_fresh(&self.start, &self.baseline)?)
+    /// Where a second process departs from the baseline.
+    pub fn difference_between_processes(&mut self) -> Result<Option<Difference>> {
+        self.suite.fresh_difference(&self.start, &self.baseline)
     }
 
-    /// Whether the running process repeats the baseline, as it does if `ucinewgame` clears all that it has learned.
-    pub fn new_game_resets(&mut self) -> Result<bool> {
-        Ok(!self.suite.differs(self.running, &self.start, &self.baseline)?)
+    /// Where the running process departs from the baseline, as it may if `ucinewgame` does not clear what it has learned.
+    pub fn difference_after_new_game(&mut self) -> Result<Option<Difference>> {
+        self.suite.difference(self.running, &self.start, &self.baseline)
+    }
+
+    /// Begins again with a pause before each game. The pause and the new baseline are kept only if `compare` then finds
+    /// no difference, which is what this returns.
+    pub fn retry_with_pause(
+        &mut self,
+        pause: Duration,
+        compare: fn(&mut Self) -> Result<Option<Difference>>,
+    ) -> Result<bool> {
+        let paused = SearchSuite { pause, ..self.suite };
+        mem::replace(self.running, paused.start_process()?).discard();
+        let baseline = paused.run(self.running, &self.start).collect::<Result<_>>()?;
+        let earlier = (mem::replace(&mut self.suite, paused), mem::replace(&mut self.baseline, baseline));
+        let agrees = compare(self).map(|difference| difference.is_none());
+        if !matches!(agrees, Ok(true)) {
+            (self.suite, self.baseline) = earlier;
+        }
+        agrees
+    }
+
+    /// The nodes that a search of the baseline took on average.
+    pub fn mean_nodes(&self) -> u64 {
+        let nodes = self.baseline.iter().filter_map(|result| Some(result.info?.nodes));
+        nodes.fold(0, u64::saturating_add) / self.baseline.len().max(1) as u64
     }
 
     /// Changes all options at once in the running process, and compares it with one that had those values all along.
     pub fn live_update(&mut self) -> Result<LiveUpdate> {
         let expected = self.suite.run_fresh(&self.changed)?;
-        Ok(if !self.suite.differs(self.running, &self.changed, &expected)? {
+        Ok(if self.suite.difference(self.running, &self.changed, &expected)?.is_none() {
             LiveUpdate::Applies
-        } else if self.suite.differs_fresh(&self.changed, &expected)? {
+        } else if self.suite.fresh_difference(&self.changed, &expected)?.is_some() {
             LiveUpdate::Nondeterministic
         } else {
             LiveUpdate::Stale
@@ -113,9 +138,10 @@ impl<'a> EffectProbe<'a> {
         }
         let differs = match strategy {
             Strategy::Running => {
-                self.suite.differs(self.running, values, &self.baseline).inspect_err(|_| self.replace_running())?
+                let difference = self.suite.difference(self.running, values, &self.baseline);
+                difference.inspect_err(|_| self.replace_running())?.is_some()
             }
-            Strategy::Fresh => self.suite.differs_fresh(values, &self.baseline)?,
+            Strategy::Fresh => self.suite.fresh_difference(values, &self.baseline)?.is_some(),
             Strategy::FreshInFull | Strategy::FreshAndRunning => {
                 let fresh = self.suite.run_fresh(values)?;
                 let differs = !all_agree(&fresh, &self.baseline);

@@ -55,6 +55,14 @@ impl SearchResult {
         self.best_move.as_ref().map_or_else(Clone::clone, ToString::to_string)
     }
 
+    /// All that [`Self::agrees_with`] compares, in words.
+    pub fn describe(&self) -> String {
+        match self.score_and_nodes() {
+            Some((score, nodes)) => format!("`bestmove {}`, score {score}, {nodes} nodes", self.answer()),
+            None => format!("`bestmove {}`, no score", self.answer()),
+        }
+    }
+
     /// Describes the evidence that the search ignored `limit`, if there is any.
     pub fn sign_of_ignoring(&self, limit: Limit) -> Option<String> {
         if self.was_stopped {

@@ -1,15 +1,17 @@
 //! A set of positions that is searched to a fixed depth, so that two processes or two sets of values can be compared.
 
+use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use shakmaty::CastlingMode;
 
-use super::{Probe, SearchResult, Timeouts};
+use super::{Probe, ProcessLog, SearchResult, Timeouts};
 use crate::chess::book::Book;
 use crate::chess::uci::TunedValues;
 use crate::chess::{Limit, Referee, read_position};
 use crate::plan::EngineSpec;
+use crate::platform::now_without_pauses;
 
 const STOP_TIMEOUT: Duration = Duration::from_millis(500);
 /// An opening book has no endgames, attacks or uneven material, and many parameters matter only there.
@@ -42,23 +44,36 @@ pub struct SearchSuite<'a> {
     pub deadline: Instant,
     /// The time for one pass over the positions. Without it, a pass fails at the deadline.
     pub pass_timeout: Option<Duration>,
+    /// The wait before each new game, for an engine that is still busy when it has sent `bestmove`.
+    pub pause: Duration,
+    pub log: Option<&'a ProcessLog>,
+}
+
+/// A position in which two searches went differently, with both results in words.
+pub struct Difference {
+    pub fen: String,
+    pub expected: String,
+    pub found: String,
 }
 
 impl SearchSuite<'_> {
     pub fn start_process(&self) -> Result<Probe> {
-        Probe::start(self.spec, self.startup_timeout)
+        Probe::start_with(self.spec, self.startup_timeout, self.log.map(ProcessLog::next_context).unwrap_or_default())
     }
 
     pub fn is_out_of_time(&self) -> bool {
-        Instant::now() >= self.deadline
+        now_without_pauses() >= self.deadline
     }
 
     /// Searches each position in a new game, as the iterator is advanced.
     pub(super) fn run(&self, probe: &mut Probe, values: &TunedValues) -> impl Iterator<Item = Result<SearchResult>> {
-        let deadline = self.pass_timeout.map_or(self.deadline, |timeout| Instant::now() + timeout);
+        let pauses = self.pause * self.positions.len() as u32;
+        let deadline = self.pass_timeout.map_or(self.deadline, |timeout| now_without_pauses() + timeout + pauses);
         self.positions.iter().map(move |position| {
+            thread::sleep(self.pause);
             probe.new_game_with(&self.spec.settings, values)?;
-            let timeouts = Timeouts { search: deadline.saturating_duration_since(Instant::now()), stop: STOP_TIMEOUT };
+            let timeouts =
+                Timeouts { search: deadline.saturating_duration_since(now_without_pauses()), stop: STOP_TIMEOUT };
             let result = probe.search(position, Limit::by_depth(self.depth), timeouts)?;
             ensure!(!result.was_stopped, "the time for probes ran out");
             Ok(result)
@@ -69,18 +84,29 @@ impl SearchSuite<'_> {
         self.in_fresh_process(|fresh| self.run(fresh, values).collect())
     }
 
-    /// Whether any search with `values` differs from `expected`. It stops at the first that does.
-    pub(super) fn differs(&self, probe: &mut Probe, values: &TunedValues, expected: &[SearchResult]) -> Result<bool> {
-        for (result, expected) in self.run(probe, values).zip(expected) {
-            if !result?.agrees_with(expected) {
-                return Ok(true);
+    /// Searches with `values`, up to the first result that is not the expected one.
+    pub(super) fn difference(
+        &self,
+        probe: &mut Probe,
+        values: &TunedValues,
+        expected: &[SearchResult],
+    ) -> Result<Option<Difference>> {
+        for ((found, expected), position) in self.run(probe, values).zip(expected).zip(self.positions) {
+            let found = found?;
+            if !found.agrees_with(expected) {
+                let fen = position.fen().to_string();
+                return Ok(Some(Difference { fen, expected: expected.describe(), found: found.describe() }));
             }
         }
-        Ok(false)
+        Ok(None)
     }
 
-    pub(super) fn differs_fresh(&self, values: &TunedValues, expected: &[SearchResult]) -> Result<bool> {
-        self.in_fresh_process(|fresh| self.differs(fresh, values, expected))
+    pub(super) fn fresh_difference(
+        &self,
+        values: &TunedValues,
+        expected: &[SearchResult],
+    ) -> Result<Option<Difference>> {
+        self.in_fresh_process(|fresh| self.difference(fresh, values, expected))
     }
 
     fn in_fresh_process<T>(&self, work: impl FnOnce(&mut Probe) -> Result<T>) -> Result<T> {

@@ -3,6 +3,7 @@
 mod epd;
 mod pgn;
 
+use std::collections::HashSet;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 
@@ -57,6 +58,7 @@ struct Labels {
 impl DataSource {
     pub fn read(&self, mut visit: impl FnMut(Example) -> Result<()>) -> Result<DataCounts> {
         let files: Vec<PathBuf> = self.paths.iter().map(|path| data_file(path)).collect::<Result<_>>()?;
+        refuse_repeated_pipe(&files)?;
         let mut sink = ExampleSink { source: self, visit: &mut visit, counts: DataCounts::default(), in_game: false };
         for path in &files {
             let mut reader = text::open(path)?;
@@ -97,6 +99,16 @@ fn data_file(path: &Path) -> Result<PathBuf> {
     ensure!(!path.is_dir() || file.exists(), "{} has no games.pgn: give a run's folder or a file", path.display());
     file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
     Ok(file)
+}
+
+/// Opening a named pipe a second time would wait for ever.
+fn refuse_repeated_pipe(files: &[PathBuf]) -> Result<()> {
+    let mut seen = HashSet::new();
+    for pipe in files.iter().filter(|path| !path.is_file()) {
+        let is_new = seen.insert(pipe.canonicalize().unwrap_or_else(|_| pipe.clone()));
+        ensure!(is_new, "{} is a pipe, which can be read only once: name it once", pipe.display());
+    }
+    Ok(())
 }
 
 fn is_pgn(path: &Path, reader: &mut impl BufRead) -> Result<bool> {

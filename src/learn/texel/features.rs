@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use shakmaty::{Chess, Position};
 
 use crate::engines::chess::eval::{Counter, FEATURES, Taper, count_features};
+use crate::learn::memory::try_grow;
 use crate::learn::sigmoid;
 
 const ROWS_PER_TASK: usize = 512;
@@ -34,6 +35,11 @@ impl Counter for [i16; FEATURES] {
 }
 
 impl FeatureMatrix {
+    /// Returns whether the memory for so many more positions could be had.
+    pub fn try_reserve(&mut self, positions: usize) -> bool {
+        try_grow(&mut self.rows, positions) && try_grow(&mut self.entries, positions * FEATURES)
+    }
+
     pub fn push(&mut self, position: &Chess, target: f32) {
         let mut counts = [0i16; FEATURES];
         count_features(position, &mut counts);

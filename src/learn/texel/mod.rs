@@ -3,15 +3,15 @@
 mod features;
 mod prior;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 use shakmaty::Role;
 
-use super::Epoch;
 use super::adam::Adam;
 use super::examples::{DataCounts, DataSource};
+use super::{Epoch, memory};
 use crate::engines::chess::eval::{FEATURES, Term, Weights, table};
 use features::{FeatureMatrix, FeatureRow, FloatWeights};
 use prior::Prior;
@@ -19,6 +19,12 @@ use prior::Prior;
 /// The highest learning rate, in centipawns a step.
 const PEAK_RATE: f32 = 2.0;
 const STEPS_PER_EPOCH: usize = 128;
+/// So many positions take about 3 GB. More are read only if a limit asks for them.
+const MAX_UNASKED_POSITIONS: u64 = 20_000_000;
+/// Memory is reserved for this many positions at a time.
+const POSITIONS_PER_RESERVE: usize = 256;
+/// A fit adds an evaluation, a target and a place in the shuffled order to each position, and its threads' gradients.
+const FIT_BYTES_PER_POSITION: usize = 20;
 
 pub struct TexelData {
     pub counts: DataCounts,
@@ -41,9 +47,22 @@ impl TexelData {
     pub fn read(source: &DataSource) -> Result<Self> {
         let (mut training, mut held_out) = (FeatureMatrix::default(), FeatureMatrix::default());
         let counts = source.read(|example| {
+            let read = training.rows.len() + held_out.rows.len();
+            ensure!(
+                source.limit.is_some() || (read as u64) < MAX_UNASKED_POSITIONS,
+                "there are over {MAX_UNASKED_POSITIONS} positions, and each takes about 150 bytes of memory: \
+                 say how many to read with --positions"
+            );
+            if read % POSITIONS_PER_RESERVE == 0 {
+                let has_room = training.try_reserve(POSITIONS_PER_RESERVE)
+                    && held_out.try_reserve(POSITIONS_PER_RESERVE)
+                    && memory::has_room_for(read * FIT_BYTES_PER_POSITION);
+                ensure!(has_room, memory::out_of_memory(read as u64));
+            }
             if example.held_out { &mut held_out } else { &mut training }.push(example.position, example.target);
             Ok(())
         })?;
+        memory::start_threads((training.rows.len() + held_out.rows.len()) * FIT_BYTES_PER_POSITION)?;
         // The positions of a game share one result, and say no more of it than one position would.
         let positions_per_game = (counts.training + counts.held_out) as f32 / counts.games as f32;
         let redundancy = (positions_per_game * (1.0 - source.score_weight).powi(2)).max(1.0);

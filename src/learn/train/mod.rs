@@ -14,7 +14,7 @@ use shakmaty::{Color, Position};
 
 use super::adam::Adam;
 use super::examples::{DataCounts, DataSource};
-use super::{Epoch, sigmoid};
+use super::{Epoch, memory, sigmoid};
 use crate::engines::chess::exchange;
 use crate::engines::chess::net::{Net, OUTPUT_SCALE};
 use model::Model;
@@ -26,8 +26,13 @@ const MAX_BATCH: u64 = 4096;
 const MIN_STEPS_PER_EPOCH: u64 = 64;
 /// The weight decay of the inputs' own rows in an epoch, as a multiple of the rate. Less data means more at each step.
 const DECAY_PER_EPOCH: f32 = 400.0;
+/// The model, the optimiser's two moments and the gradients of a batch take less than this.
+const MODEL_BYTES: usize = 8 << 20;
+/// A position in memory is its record and, if it is held out, its error.
+const BYTES_PER_POSITION: usize = size_of::<PackedPosition>() + size_of::<f64>();
 
-const SPOOL_ADVICE: &str = "cannot keep the positions in a temporary file: set TMPDIR to a folder with room";
+const SPOOL_ADVICE: &str =
+    "cannot keep the positions in a temporary file: set TMPDIR to a folder with room, or give --positions";
 
 pub struct TrainingData {
     pub counts: DataCounts,
@@ -45,12 +50,19 @@ pub struct TrainedNet {
 
 impl TrainingData {
     pub fn read(source: &DataSource) -> Result<Self> {
+        let bytes_for = |positions: usize| MODEL_BYTES + positions * BYTES_PER_POSITION;
+        let has_room_for = |positions| memory::has_room_for(bytes_for(positions));
+        ensure!(has_room_for(0), memory::out_of_memory(0));
         let (mut training, mut held_out) = (Spool::new().context(SPOOL_ADVICE)?, Spool::new().context(SPOOL_ADVICE)?);
         let counts = source.read(|example| {
             ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
             let spool = if example.held_out { &mut held_out } else { &mut training };
             spool.push(PackedPosition::new(example.position, example.target)).context(SPOOL_ADVICE)
         })?;
+        let needed = training.portion_size().max(held_out.portion_size());
+        let fitting = (0..=needed).rev().step_by(1000).find(|&positions| has_room_for(positions)).unwrap_or(0);
+        ensure!(fitting == needed, memory::out_of_memory(fitting as u64));
+        memory::start_threads(bytes_for(needed))?;
         Ok(Self { counts, training, held_out })
     }
 

@@ -65,13 +65,18 @@ impl Spool {
         self.file.write_all(&record.0)
     }
 
+    /// How many records [`Self::shuffled`] holds in memory at once.
+    pub fn portion_size(&self) -> usize {
+        self.records.min(BLOCKS_IN_MEMORY as u64 * RECORDS_PER_BLOCK) as usize
+    }
+
     /// Visits every record once, in random order and in portions that fit in memory.
     pub fn shuffled(&mut self, random: &mut impl Rng, mut visit: impl FnMut(&[PackedPosition])) -> io::Result<()> {
         self.file.flush()?;
+        let (mut bytes, mut records) = (Vec::new(), Vec::with_capacity(self.portion_size()));
         let file = self.file.get_mut();
         let mut blocks: Vec<u64> = (0..self.records.div_ceil(RECORDS_PER_BLOCK)).collect();
         blocks.shuffle(random);
-        let (mut bytes, mut records) = (Vec::new(), Vec::new());
         for portion in blocks.chunks(BLOCKS_IN_MEMORY) {
             records.clear();
             for block in portion {

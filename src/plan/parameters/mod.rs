@@ -2,6 +2,7 @@
 
 mod own_toml;
 mod request;
+mod selection;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::text;
 use crate::tuner::{Kind, Parameter, Values};
 pub use request::{MAX_MAGNITUDE, ParameterRequest};
+pub use selection::{Selected, Selection, Tunables};
 
 pub const MAX_PARAMETERS: usize = 4_096;
 pub const MAX_FILE_BYTES: u64 = 4 << 20;

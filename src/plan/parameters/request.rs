@@ -56,6 +56,25 @@ impl ParameterRequest {
         Ok(request)
     }
 
+    pub(super) fn has_values(&self) -> bool {
+        self.start.is_some() || self.min.is_some() || self.max.is_some() || self.gains.is_some()
+    }
+
+    /// Takes each empty field from `other`. A real stays a real unless all three of its numbers are replaced.
+    pub(super) fn filled_from(self, other: &Self) -> Result<Self> {
+        let gains = self.gains.or(other.gains);
+        let is_complete = self.start.is_some() && self.min.is_some() && self.max.is_some();
+        let kind = match (self.kind, other.kind) {
+            (Some(own), Some(others)) if is_complete || (own == Kind::Switch) != (others == Kind::Switch) => {
+                return Ok(Self { gains, ..self });
+            }
+            (_, Some(Kind::Real)) => Some(Kind::Real),
+            (own, others) => own.or(others),
+        };
+        let (start, min, max) = (self.start.or(other.start), self.min.or(other.min), self.max.or(other.max));
+        Self { name: self.name, kind, start, min, max, gains }.checked()
+    }
+
     fn checked(self) -> Result<Self> {
         let name = excerpt(&self.name);
         ensure!(!name.is_empty(), "a parameter has no name");

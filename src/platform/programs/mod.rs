@@ -2,7 +2,6 @@
 
 mod flaws;
 
-use std::os::unix::fs::MetadataExt;
 use std::path::{self, Path, PathBuf};
 use std::{env, io};
 
@@ -10,6 +9,8 @@ use anyhow::{Result, bail, ensure};
 pub(super) use flaws::explain_failed_start;
 pub use flaws::program_flaw;
 use rustix::fs::{Access, access};
+
+use super::is_same_file;
 
 /// Debian installs its engines here, which is not on every user's `PATH`.
 const GAMES_FOLDER: &str = "/usr/games";
@@ -63,11 +64,6 @@ impl ProgramSearch {
         folders.extend((self != Self::PathFolder).then(|| GAMES_FOLDER.into()));
         folders.into_iter().map(move |folder| folder.join(name)).filter(|candidate| is_executable(candidate))
     }
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    let identity = |path: &Path| path.metadata().ok().map(|file| (file.dev(), file.ino()));
-    identity(one) == identity(other)
 }
 
 fn is_executable(path: &Path) -> bool {

@@ -8,7 +8,7 @@ use crate::harness::{Finished, HIGHLANDER, Running, Sandbox, installed};
 
 const DROP_IN: &str = "-engine cmd=./mock -each nodes=1 -maxmoves 1 -rounds 1 -games 1";
 
-fn write_script(sandbox: &Sandbox, name: &str, content: impl AsRef<[u8]>) {
+fn write_program(sandbox: &Sandbox, name: &str, content: impl AsRef<[u8]>) {
     // A file that this process opened for writing could still be open in another test's child, and so be busy.
     sandbox.write("content", content);
     fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
@@ -24,8 +24,8 @@ fn run_with_bin(sandbox: &Sandbox, arguments: &str) -> Finished {
 /// A sandbox with a program `twin` that says `the local one`, and another in `bin` that says `the other one`.
 fn with_twins() -> Sandbox {
     let sandbox = Sandbox::new();
-    write_script(&sandbox, "twin", "#!/bin/sh\necho the local one >&2; exit 1\n");
-    write_script(&sandbox, "bin/twin", "#!/bin/sh\necho the other one >&2; exit 1\n");
+    write_program(&sandbox, "twin", "#!/bin/sh\necho the local one >&2; exit 1\n");
+    write_program(&sandbox, "bin/twin", "#!/bin/sh\necho the other one >&2; exit 1\n");
     sandbox
 }
 
@@ -48,6 +48,15 @@ fn a_name_that_fits_two_programs_says_which_is_taken() {
     for command in ["check ./twin", "match mock mock --games 2 --nodes 1 --max-moves 1"] {
         assert!(!run_with_bin(&sandbox, command).stderr.contains("two programs"), "{command}");
     }
+}
+
+#[cfg(feature = "cluster")]
+#[test]
+fn a_worker_says_which_of_two_programs_it_allows() {
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    // The missing program ends the worker before it connects.
+    let command = format!("worker --cluster nats://{} --allow twin ./missing", server.local_addr().unwrap());
+    run_with_bin(&with_twins(), &command).exits(2).says("bin/twin is taken, and not ");
 }
 
 #[test]
@@ -75,7 +84,7 @@ fn a_script_that_cannot_start_is_explained() {
         ("\u{feff}#!/bin/sh\nexec ./mock\n", "with no byte order mark"),
         ("exec ./mock\n", "must begin with a line such as `#!/bin/sh`"),
     ] {
-        write_script(&sandbox, "wrapper", content);
+        write_program(&sandbox, "wrapper", content);
         for command in ["match ./mock ./wrapper", "check ./wrapper", "tune --objective ./wrapper --param x=1.0"] {
             assert_refused(&sandbox, command, cause);
         }
@@ -89,6 +98,6 @@ fn a_binary_for_another_system_is_explained() {
     let mut binary = fs::read("/bin/sh").unwrap();
     let loader = binary.windows(4).position(|bytes| bytes == b"/ld-").unwrap();
     binary[loader + 3] = b'_';
-    write_script(&sandbox, "foreign", binary);
+    write_program(&sandbox, "foreign", binary);
     assert_refused(&sandbox, "match ./mock ./foreign", "needs the missing loader `/lib");
 }

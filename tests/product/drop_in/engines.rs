@@ -15,7 +15,7 @@ fn options_take_the_declared_spelling_and_any_value() {
     for option in ["net file=a b=c.bin", "Net File=", "Clear Hash=true", "Clear Hash=false", "clear hash", "P=-2.5"] {
         play(&sandbox, "log=a.log", &format!("-strict -each 'option.{option}'")).exits(0);
     }
-    let sent = ["Net File value a b=c.bin", "Net File value ", "Clear Hash", "Clear Hash", "P value -2.5"];
+    let sent = ["Net File value a b=c.bin", "Net File value <empty>", "Clear Hash", "Clear Hash", "P value -2.5"];
     assert_eq!(sandbox.lines_of("a.log", "setoption"), sent.map(|it| format!("setoption name {it}")));
 }
 

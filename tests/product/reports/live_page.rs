@@ -31,6 +31,7 @@ fn the_command_on_the_page_repeats_the_games_whenever_it_is_pasted() {
     let engines = two_mocks().replace(" --seed 5", "");
     let drop_in = "-engine cmd=./mock name=a -engine cmd=./mock name=b -each nodes=1 -maxmoves 3 -rounds 4 \
                    -openings file=book.epd order=random";
+    let command_on_page = Regex::new("To repeat this run</h2><pre[^>]*>([^<]*)").unwrap();
     for arguments in [
         format!("match {engines} --games 4 --out run"),
         format!("match --out=run {engines} --games 4 --seed=3"),
@@ -49,7 +50,7 @@ fn the_command_on_the_page_repeats_the_games_whenever_it_is_pasted() {
         sandbox.write("book.epd", (1..7).map(position).collect::<String>());
         sandbox.run(&arguments).exits(0);
         let page = sandbox.read("run/report.html");
-        let shown = &Regex::new("To repeat this run</h2><pre[^>]*>([^<]*)").unwrap().captures(&page).unwrap()[1];
+        let shown = &command_on_page.captures(&page).unwrap()[1];
         for _ in 0..2 {
             Running::of(sandbox.command("sh", "-c").arg(shown.replace("&quot;", "\""))).wait().exits(0);
         }

@@ -1,5 +1,6 @@
 //! `tune`, on a mock whose strength peaks at a known value of its option `P`.
 
+mod selection;
 mod sent_values;
 
 use std::collections::HashSet;
