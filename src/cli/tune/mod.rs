@@ -23,6 +23,8 @@ use crate::tuner::{Kind, Parameter};
 
 const DEFAULT_GAMES: u64 = 10_000;
 const BUILTIN_WEIGHTS: &str = "Eval*";
+/// The one match of that pattern that is no weight.
+const BUILTIN_NET: &str = "EvalFile";
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -79,6 +81,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let (mut selection, format) = args.selection(invocation)?;
     if selection.is_empty() && engines[0].is_builtin() {
         selection.from_flags.push(BUILTIN_WEIGHTS.parse()?);
+        selection.exclude.push(BUILTIN_NET.to_owned());
     }
     let mut goal = args.goal(format)?;
     let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;

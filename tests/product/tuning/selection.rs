@@ -104,3 +104,10 @@ fn a_pattern_that_matches_nothing_is_reported() {
         assert!(warnings.contains("--exclude 'Lrm*' matches none"), "{warnings}");
     }
 }
+
+#[test]
+fn the_bundled_engine_is_tuned_without_a_warning_about_a_pattern_that_nobody_gave() {
+    let (start, warnings) = selected("builtin", "--games 2 --nodes 1 --max-moves 1 --preflight off");
+    assert!(start.get("EvalQueenMg").is_some(), "{start}");
+    assert!(!warnings.contains("match"), "{warnings}");
+}
