@@ -8,7 +8,6 @@ use shakmaty::uci::UciMove;
 use shakmaty::zobrist::Zobrist64;
 use shakmaty::{Bitboard, CastlingMode, Chess, Color, EnPassantMode, Move, Position, PositionError, Role};
 
-use super::book::Opening;
 use super::game::{Ending, Termination};
 
 #[derive(Clone)]
@@ -148,10 +147,23 @@ pub fn read_position(fen: &str, mode: CastlingMode, source: &str) -> Result<Ches
 fn append_fen(position: &Chess, mode: CastlingMode, command: &mut Vec<u8>) {
     match mode {
         CastlingMode::Standard => Fen::from_position(position, EnPassantMode::Legal).append_ascii_to(command),
-        CastlingMode::Chess960 => {
-            command.extend(Opening { start: position.clone(), moves: Vec::new() }.fen(true).bytes());
-        }
+        CastlingMode::Chess960 => command.extend(shredder_fen(position).bytes()),
     }
+}
+
+/// The FEN with its castling rights by file, as in `HFhf`.
+pub(super) fn shredder_fen(position: &Chess) -> String {
+    let fen = Fen::from_position(position, EnPassantMode::Legal).to_string();
+    let rooks = position.castles().castling_rights();
+    if rooks.is_empty() {
+        return fen;
+    }
+    let files = |color: Color| (rooks & color.backrank()).into_iter().rev().map(|rook| rook.file());
+    let white = files(Color::White).map(|file| file.upper_char());
+    let rights: String = white.chain(files(Color::Black).map(|file| file.char())).collect();
+    let mut fields: Vec<&str> = fen.split(' ').collect();
+    fields[2] = &rights;
+    fields.join(" ")
 }
 
 /// An en-passant square makes a position different only if the capture is legal.

@@ -4,7 +4,7 @@ use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::{ServerFlags, concurrency_parser, parse_duration};
+use super::flags::{ServerFlags, concurrency_parser, find_named_program, parse_duration};
 use super::launch::start_reaper;
 use super::output_file::open_traffic_log;
 use super::{Exit, terminal};
@@ -14,7 +14,7 @@ use crate::cluster::{
     protocol::is_valid_name,
     worker::{ExitReason, LogMessage, Worker, WorkerConfig},
 };
-use crate::platform::{ProgramSearch, host_name, usable_cores};
+use crate::platform::{host_name, usable_cores};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -110,13 +110,7 @@ fn worker_config(args: &Args) -> Result<WorkerConfig> {
 }
 
 fn absolute_path(path: &Path) -> Result<PathBuf> {
-    if path.is_dir() {
-        return Ok(path::absolute(path)?);
-    }
-    let (search, command, folder) = (ProgramSearch::PathGamesFolder, path.to_string_lossy(), Path::new("."));
-    let taken = search.find(&command, folder)?;
-    search.ambiguity(&command, folder, &taken).iter().for_each(|warning| terminal::warning(warning));
-    Ok(taken)
+    if path.is_dir() { Ok(path::absolute(path)?) } else { find_named_program(&path.to_string_lossy(), Path::new(".")) }
 }
 
 #[cfg(feature = "cluster")]

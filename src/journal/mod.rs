@@ -20,5 +20,6 @@ pub use record::{Extent, FileHash, Header, Joined, Record, Session, Status};
 pub const RECORDS_FILE: &str = "journal.jsonl";
 pub const DETAILS_FILE: &str = "moves.jsonl";
 
-/// The number is raised when an older release could no longer read a journal, or would misjudge it. Every release reads all earlier formats.
+/// The number is raised when an older release could no longer read a journal, or would misjudge it. Every release
+/// reads all earlier formats.
 pub const NEWEST_FORMAT: u32 = 2;

@@ -97,8 +97,9 @@ pub struct TestSummary {
 
 impl Summary {
     pub fn of(state: &RunState) -> Self {
-        let mut stages: Vec<_> = state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
         let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning));
+        let stages = state.played_stages().filter(|_| tune.is_none());
+        let mut stages: Vec<_> = stages.map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
         let stage = match &tune {
             // An objective plays no games, so the keys that describe games stay empty.
             Some(tune) if tune.objective.is_some() => StageSummary::default(),
@@ -277,6 +278,6 @@ fn limit_text(plan: &Plan, stage: Stage) -> Option<String> {
     }
 }
 
-fn add_counts<K: Copy + Ord>(sums: &mut BTreeMap<K, u64>, counts: &BTreeMap<K, u64>) {
+pub(super) fn add_counts<K: Copy + Ord>(sums: &mut BTreeMap<K, u64>, counts: &BTreeMap<K, u64>) {
     counts.iter().for_each(|(&key, count)| *sums.entry(key).or_default() += count);
 }

@@ -137,6 +137,20 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// A game that belongs to no pair.
+    pub fn of_game(outcome: Outcome) -> Self {
+        let mut tally = Self::default();
+        tally.games.add(outcome);
+        tally
+    }
+
+    pub fn of_pair(first: Outcome, second: Outcome) -> Self {
+        let mut tally = Self::of_game(first);
+        tally.games.add(second);
+        tally.pairs.add(first, second);
+        tally
+    }
+
     pub fn flipped(self) -> Self {
         Self { games: self.games.flipped(), pairs: self.pairs.flipped() }
     }

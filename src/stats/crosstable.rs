@@ -1,6 +1,6 @@
 //! The results of a tournament, between every two of its players.
 
-use super::{Outcome, Tally};
+use super::Tally;
 
 /// Players are numbered from zero; naming one beyond the last is a bug, and panics.
 #[derive(Clone)]
@@ -30,21 +30,6 @@ impl Crosstable {
             self.rows[player][opponent] += tally;
             self.rows[opponent][player] += tally.flipped();
         }
-    }
-
-    pub fn add_pair(&mut self, player: usize, opponent: usize, first: Outcome, second: Outcome) {
-        let mut tally = Tally::default();
-        tally.games.add(first);
-        tally.games.add(second);
-        tally.pairs.add(first, second);
-        self.add(player, opponent, tally);
-    }
-
-    /// Adds a game that belongs to no pair.
-    pub fn add_game(&mut self, player: usize, opponent: usize, outcome: Outcome) {
-        let mut tally = Tally::default();
-        tally.games.add(outcome);
-        self.add(player, opponent, tally);
     }
 
     /// The results of `player` against `opponent`.

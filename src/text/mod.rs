@@ -57,6 +57,15 @@ pub fn extension(path: &Path) -> Option<String> {
     Some(unpacked_name(path).extension()?.to_str()?.to_ascii_lowercase())
 }
 
+/// Joins the first `shown` items, and counts the others.
+pub fn list_first(mut items: impl Iterator<Item = String>, shown: usize, separator: &str) -> String {
+    let first = items.by_ref().take(shown).collect::<Vec<_>>().join(separator);
+    match items.count() {
+        0 => first,
+        rest => format!("{first} and {rest} more"),
+    }
+}
+
 /// The candidate that a misspelt `name` most likely meant, if any is close. Case is ignored.
 pub fn did_you_mean<'a, S>(name: &str, candidates: impl IntoIterator<Item = &'a S>) -> Option<&'a str>
 where

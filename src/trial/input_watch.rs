@@ -28,7 +28,6 @@ pub fn hexadecimal(hasher: Sha256) -> String {
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-#[derive(Default)]
 pub struct InputWatch {
     inputs: Vec<Input>,
     /// A file is here once, however many inputs name it.

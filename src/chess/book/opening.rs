@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use shakmaty::fen::Fen;
 use shakmaty::zobrist::Zobrist64;
-use shakmaty::{CastlingMode, Chess, Color, EnPassantMode, Move, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode, Move, Position};
+
+use crate::chess::referee::shredder_fen;
 
 /// A position and the legal moves to play from it. The default is the standard start.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -15,17 +17,11 @@ pub struct Opening {
 impl Opening {
     /// The six-field FEN of `start`. For Chess960 castling rights are given by file, as UCI has them.
     pub fn fen(&self, chess960: bool) -> String {
-        let fen = Fen::from_position(&self.start, EnPassantMode::Legal).to_string();
-        let rooks = self.start.castles().castling_rights();
-        if !chess960 || rooks.is_empty() {
-            return fen;
+        if chess960 {
+            shredder_fen(&self.start)
+        } else {
+            Fen::from_position(&self.start, EnPassantMode::Legal).to_string()
         }
-        let files = |color: Color| (rooks & color.backrank()).into_iter().rev().map(|rook| rook.file());
-        let white = files(Color::White).map(|file| file.upper_char());
-        let rights: String = white.chain(files(Color::Black).map(|file| file.char())).collect();
-        let mut fields: Vec<&str> = fen.split(' ').collect();
-        fields[2] = &rights;
-        fields.join(" ")
     }
 
     /// The position after the moves.

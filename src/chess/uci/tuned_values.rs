@@ -15,6 +15,12 @@ pub struct TunedValues<'a> {
     pub values: Values,
 }
 
+impl<'a> TunedValues<'a> {
+    pub fn start(parameters: &'a [Parameter]) -> Self {
+        Self { parameters, values: Values::start(parameters) }
+    }
+}
+
 /// The `setoption` commands that give one process its tuned values.
 pub(super) struct ValueCommands {
     /// Each parameter's index and its command up to the value, in the order of declaration.

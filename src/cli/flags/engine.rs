@@ -13,6 +13,7 @@ use super::values::{parse_millis, scalar_text};
 use crate::chess::History;
 use crate::cli::terminal;
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
+use crate::platform::ProgramSearch;
 use crate::text::did_you_mean;
 
 const KEYS: [&str; 12] =
@@ -56,6 +57,14 @@ pub fn engines_from_flags(matches: &ArgMatches) -> Result<Vec<EngineEntry>> {
     let entries: Vec<_> = placed.into_iter().map(|(_, entry)| entry).collect();
     warn_of_ambiguous_names(&entries);
     Ok(entries)
+}
+
+/// Finds the program of an objective or of `--allow`, and warns if its name fits two.
+pub fn find_named_program(command: &str, folder: &Path) -> Result<PathBuf> {
+    let search = ProgramSearch::PathGamesFolder;
+    let taken = search.find(command, folder)?;
+    search.ambiguity(command, folder, &taken).iter().for_each(|warning| terminal::warning(warning));
+    Ok(taken)
 }
 
 /// This does not wait for the pre-flight, which the wrong program may well fail.

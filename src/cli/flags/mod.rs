@@ -12,7 +12,7 @@ pub use chess::{ChessFlags, ValidatedSetup};
 #[cfg(not(feature = "cluster"))]
 pub use cluster::NOT_BUILT_IN;
 pub use cluster::{ClusterFlags, ServerFlags, without_logins};
-pub use engine::{EngineFlags, EngineTable, engines_from_flags};
+pub use engine::{EngineFlags, EngineTable, engines_from_flags, find_named_program};
 pub use limit::{LimitFlags, parse_limit};
 pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed};
 pub use test::TestFlags;

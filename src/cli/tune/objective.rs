@@ -8,13 +8,12 @@ use clap::{Args as _, Command, ValueHint, value_parser};
 
 use super::{Args, output_format};
 use crate::chess::Seconds;
+use crate::cli::Exit;
 use crate::cli::config::Invocation;
-use crate::cli::flags::{ChessFlags, MAX_GAMES, parse_duration};
+use crate::cli::flags::{ChessFlags, MAX_GAMES, find_named_program, parse_duration};
 use crate::cli::play::NewRun;
-use crate::cli::{Exit, terminal};
 use crate::inspect::preflight::{evaluate_start, objective_parameters};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
-use crate::platform::ProgramSearch;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
 
 const DEFAULT_EVALUATIONS: u64 = 2000;
@@ -121,12 +120,9 @@ impl ObjectiveFlags {
         let words = shlex::split(command).context("a quote in --objective is not closed")?;
         let (program, args) = words.split_first().context("--objective is empty; give a command")?;
         let dir = path::absolute(invocation.folder_of("objective").join("."))?;
-        let search = ProgramSearch::PathGamesFolder;
-        let taken = search.find(program, &dir).context("in --objective")?;
-        search.ambiguity(program, &dir, &taken).iter().for_each(|warning| terminal::warning(warning));
         Ok(ObjectiveSetup {
             command: command.to_owned(),
-            program: taken,
+            program: find_named_program(program, &dir).context("in --objective")?,
             args: args.to_vec(),
             dir,
             direction: if self.minimize { Direction::Minimize } else { Direction::Maximize },

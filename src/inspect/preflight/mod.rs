@@ -16,7 +16,8 @@ pub(super) use parameters::{candidates, resolve_parameter};
 
 use crate::chess::Limit;
 use crate::chess::book::Book;
-use crate::inspect::probe::{Probe, in_parallel, probe_positions, start_settings};
+use crate::chess::uci::TunedValues;
+use crate::inspect::probe::{Probe, in_parallel, probe_positions};
 use crate::plan::parameters::Selection;
 use crate::plan::{ChessSetup, EngineSpec, Restart};
 use crate::platform::usable_cores;
@@ -58,7 +59,7 @@ impl Preflight<'_> {
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = self.setup.first_limit(&spec);
-            probe.new_game_with(&spec.settings, &start_settings(&parameters))?;
+            probe.new_game_with(&spec.settings, &TunedValues::start(&parameters))?;
             warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);

@@ -8,7 +8,7 @@ mod process_log;
 mod search_suite;
 
 pub use book_generator::BookGenerator;
-pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy, start_settings};
+pub(super) use option_effects::{Effect, EffectProbe, LiveUpdate, Strategy};
 pub use parallel::in_parallel;
 pub use process::Probe;
 pub(super) use process::{SearchResult, Timeouts, all_agree, default_startup_timeout};

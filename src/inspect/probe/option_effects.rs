@@ -63,7 +63,7 @@ pub struct EffectProbe<'a> {
 impl<'a> EffectProbe<'a> {
     /// Searches with the start values in `running`, which gives the baseline for later comparisons.
     pub fn new(suite: SearchSuite<'a>, running: &'a mut Probe, parameters: &'a [Parameter]) -> Result<Self> {
-        let start = start_settings(parameters);
+        let start = TunedValues::start(parameters);
         let changed = TunedValues { parameters, values: Values(parameters.iter().map(changed_value).collect()) };
         let baseline = suite.run(running, &start).collect::<Result<_>>()?;
         Ok(Self { suite, running, must_replace_running: false, start, changed, baseline })
@@ -162,10 +162,6 @@ impl<'a> EffectProbe<'a> {
             _ => Effect::Stale,
         })
     }
-}
-
-pub fn start_settings(parameters: &[Parameter]) -> TunedValues<'_> {
-    TunedValues { parameters, values: Values::start(parameters) }
 }
 
 /// A value far enough from the start to show an effect, but one that a tune might play. That is half way to the farther

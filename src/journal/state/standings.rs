@@ -94,12 +94,11 @@ impl Standings {
 
     /// Adds a pair's games, in the order of their legs.
     pub fn add(&mut self, pair: &Pair, games: &[&TrialOutcome]) {
-        let outcomes = [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?)));
-        let mut results = Tally::default();
-        outcomes.into_iter().flatten().for_each(|outcome| results.games.add(outcome));
-        if let [Some(one), Some(two)] = outcomes {
-            results.pairs.add(one, two);
-        }
+        let results = match [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?))) {
+            [Some(one), Some(two)] => Tally::of_pair(one, two),
+            [Some(only), None] => Tally::of_game(only),
+            [None, _] => Tally::default(),
+        };
         self.crosstable.add(pair.players[0], pair.players[1], results);
         // The players of a tuning stage change with every pair.
         if pair.stage.kind != StageKind::Tuning {

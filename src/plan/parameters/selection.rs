@@ -7,8 +7,8 @@ use indexmap::IndexMap;
 
 use super::{MAX_PARAMETERS, ParameterRequest};
 use crate::chess::uci::name_matches;
+use crate::text::list_first;
 
-#[derive(Default)]
 pub struct Selection {
     pub from_file: Vec<ParameterRequest>,
     /// These add to the file's requests, and take from them what they leave empty.
@@ -117,9 +117,8 @@ impl Selection {
 
 fn describe_passed_over(names: &[String], obstacle: &str) -> String {
     const SHOWN: usize = 50;
-    let shown: Vec<_> = names.iter().take(SHOWN).map(|name| format!("`{name}`")).collect();
-    let more = if names.len() > SHOWN { format!(" and {} more", names.len() - SHOWN) } else { String::new() };
-    format!("a pattern matches {}{more}, but does not tune {obstacle}", shown.join(", "))
+    let names = list_first(names.iter().map(|name| format!("`{name}`")), SHOWN, ", ");
+    format!("a pattern matches {names}, but does not tune {obstacle}")
 }
 
 struct Names<'a, T> {

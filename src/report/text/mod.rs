@@ -21,6 +21,7 @@ pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, 
 use super::{Summary, WorkerSummary};
 use crate::journal::state::RunState;
 use crate::plan::Goal;
+use crate::text::list_first;
 
 const WORKERS_SHOWN: usize = 20;
 const ITEMS_LISTED: usize = 6;
@@ -48,12 +49,8 @@ pub fn count(number: u64, noun: &str) -> String {
 }
 
 /// Joins the first few items, and counts the others.
-pub fn listed(mut items: impl Iterator<Item = String>, separator: &str) -> String {
-    let first = items.by_ref().take(ITEMS_LISTED).collect::<Vec<_>>().join(separator);
-    match items.count() {
-        0 => first,
-        rest => format!("{first} and {rest} more"),
-    }
+pub fn listed(items: impl Iterator<Item = String>, separator: &str) -> String {
+    list_first(items, ITEMS_LISTED, separator)
 }
 
 /// Says where the rest of a table is, if it was cut.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::conclusion::{Conclusion, fault_count, fault_kinds};
 use super::{at_limit, count, with_error};
 use crate::plan::Direction;
+use crate::report::summary::add_counts;
 use crate::report::verification::Measured;
 use crate::report::{ObjectiveSummary, StageSummary, Summary, TuneSummary, TuneVerdict};
 
@@ -95,9 +96,7 @@ fn measured_objective(objective: &ObjectiveSummary) -> Option<String> {
 
 fn faults(whole: &StageSummary, tune: &TuneSummary) -> Option<String> {
     let mut kinds = BTreeMap::new();
-    for (&kind, faults) in whole.engines.iter().flat_map(|engine| &engine.faults_by_kind) {
-        *kinds.entry(kind).or_default() += faults;
-    }
+    whole.engines.iter().for_each(|engine| add_counts(&mut kinds, &engine.faults_by_kind));
     let verified = tune.verification.iter().flat_map(|stage| &stage.engines).filter(|engine| engine.faults > 0);
     let verified = verified.map(|it| format!(", {} by the {} values in the verification", it.faults, it.name));
     Some(format!("{} ({}){}", fault_count(whole)?, fault_kinds(&kinds), verified.collect::<String>()))

@@ -3,7 +3,7 @@
 use super::{assert_near, games, sprt};
 use crate::stats::Outcome::{Draw, Loss, Win};
 use crate::stats::figures::interval_text;
-use crate::stats::{Counts, Crosstable, Estimate, Model, Wdl, decimal_text};
+use crate::stats::{Counts, Crosstable, Estimate, Model, Tally, Wdl, decimal_text};
 
 /// `vectors.csv` has fishtest's LLR and LOS and fastchess's Elo figures; an empty field is an undefined one.
 #[test]
@@ -69,7 +69,7 @@ fn a_perfect_score_is_null_in_json() {
 fn a_tally_counts_pairs_and_their_games() {
     let mut table = Crosstable::new(3);
     for (first, second) in [(Win, Loss), (Loss, Win), (Draw, Draw), (Draw, Win), (Win, Win), (Draw, Loss)] {
-        table.add_pair(0, 1, first, second);
+        table.add(0, 1, Tally::of_pair(first, second));
     }
     let tally = table.tally(0, 1);
     assert_eq!(tally.games, Wdl { wins: 5, draws: 4, losses: 3 });
@@ -77,9 +77,9 @@ fn a_tally_counts_pairs_and_their_games() {
     assert_eq!((tally.pairs.win_loss, tally.pairs.draw_draw), (2, 1));
     assert_eq!(tally.counts().pairs_ratio_text(), "2.00");
     assert_eq!(tally.counts().draw_ratio(), Some(0.5));
-    table.add_game(0, 1, Win);
+    table.add(0, 1, Tally::of_game(Win));
     assert_eq!(table.tally(0, 1).counts(), Counts::Pairs([0, 1, 3, 1, 1]));
-    table.add_game(0, 2, Win.flipped());
+    table.add(0, 2, Tally::of_game(Win.flipped()));
     assert_eq!(table.tally(0, 2).counts(), games(0, 0, 1));
 }
 

@@ -43,9 +43,9 @@ fn two_players_agree_with_the_estimate_of_their_match() {
 fn a_perfect_score_is_a_bound_and_moves_nobody_else() {
     let mut table = reference_table(6);
     for opponent in 0..3 {
-        table.add_pair(3, opponent, Win, Win);
+        table.add(3, opponent, Tally::of_pair(Win, Win));
     }
-    table.add_pair(4, 0, Loss, Loss);
+    table.add(4, 0, Tally::of_pair(Loss, Loss));
     let ratings = Rating::of_all(&table).unwrap();
     let Some(Bound::Above(elo)) = ratings[3].bound else { panic!("{:?}", ratings) };
     assert_near(elo, 419.735, 0.001);
@@ -58,9 +58,9 @@ fn a_perfect_score_is_a_bound_and_moves_nobody_else() {
 #[test]
 fn groups_are_rated_apart_and_samples_without_spread_have_no_error() {
     let mut table = Crosstable::new(4);
-    table.add_game(0, 2, Draw);
-    table.add_pair(1, 3, Win, Draw);
-    table.add_game(0, 1, Win);
+    table.add(0, 2, Tally::of_game(Draw));
+    table.add(1, 3, Tally::of_pair(Win, Draw));
+    table.add(0, 1, Tally::of_game(Win));
     let ratings = Rating::of_all(&table).unwrap();
     assert!(ratings.iter().map(|rating| rating.group).eq([0, 1, 0, 1].map(Some)));
     let texts: Vec<_> = ratings.iter().map(|rating| rating.elo_text()).collect();

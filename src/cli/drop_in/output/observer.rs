@@ -17,7 +17,7 @@ use crate::journal::{Status, TrialOutcome};
 use crate::plan::contest::{Pair, Tournament};
 use crate::report::{PlayedGame, PlayedTrial, shell_command};
 use crate::run::Observer;
-use crate::stats::Crosstable;
+use crate::stats::{Crosstable, Tally};
 use crate::text::format_hms;
 use crate::trial::{Played, Task};
 
@@ -152,7 +152,7 @@ impl<'a> MatchObserver<'a> {
 
     fn add_result(&mut self, pair: &Pair, leg: usize, outcome: &TrialOutcome) {
         let Some(result) = outcome.game_result() else { return };
-        self.finished.add_game(pair.players[0], pair.players[1], Pair::outcome(leg, result));
+        self.finished.add(pair.players[0], pair.players[1], Tally::of_game(Pair::outcome(leg, result)));
         self.finished_games += 1;
         let hash = outcome.game_hash().filter(|_| self.prepared.request.sprt.is_some());
         self.saved.set_result(pair.game_number(leg), result, hash);
