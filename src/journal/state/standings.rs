@@ -96,8 +96,8 @@ impl Standings {
     pub fn add(&mut self, pair: &Pair, games: &[&TrialOutcome]) {
         let results = match [0, 1].map(|leg| Some(Pair::outcome(leg, games.get(leg)?.game_result()?))) {
             [Some(one), Some(two)] => Tally::of_pair(one, two),
-            [Some(only), None] => Tally::of_game(only),
-            [None, _] => Tally::default(),
+            [Some(only), None] | [None, Some(only)] => Tally::of_game(only),
+            [None, None] => Tally::default(),
         };
         self.crosstable.add(pair.players[0], pair.players[1], results);
         // The players of a tuning stage change with every pair.
