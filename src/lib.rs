@@ -9,6 +9,7 @@
 #[cfg(test)]
 extern crate self as highlander;
 
+mod build;
 mod chess;
 mod cli;
 #[cfg(feature = "cluster")]

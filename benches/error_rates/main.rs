@@ -63,6 +63,7 @@ fn play(path: Option<PathBuf>, seed: u64, hides_repeats: bool) -> Result<(Verdic
     let setup = ChessSetup { engines: vec![EngineSpec::default(); 2], book: Some(source), ..ChessSetup::default() };
     let plan = Plan {
         command: Vec::new(),
+        note: None,
         seed,
         goal: Goal::Tournament(TournamentPlan { tests: vec![Preset::default().sprt()], ..TournamentPlan::default() }),
         subject: Subject::Chess(setup),

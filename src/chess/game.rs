@@ -105,7 +105,7 @@ pub struct Fault {
     pub detail: String,
 }
 
-/// The totals of one side's searches, from which its mean depth and time per move are derived.
+/// The totals of one side's searches, from which its mean depth, time per move and speed are derived.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Usage {
     pub moves: u64,
@@ -113,6 +113,9 @@ pub struct Usage {
     pub scored: u64,
     pub depth: u64,
     pub micros: u64,
+    /// The nodes that searches reported, and the time of those searches alone.
+    pub nodes: u64,
+    pub node_micros: u64,
 }
 
 impl Usage {
@@ -123,6 +126,10 @@ impl Usage {
     pub fn mean_seconds(&self) -> Option<f64> {
         (self.moves > 0).then(|| self.micros as f64 / 1e6 / self.moves as f64)
     }
+
+    pub fn nodes_per_second(&self) -> Option<u64> {
+        (self.node_micros > 0).then(|| (self.nodes as f64 * 1e6 / self.node_micros as f64) as u64)
+    }
 }
 
 impl AddAssign for Usage {
@@ -131,6 +138,8 @@ impl AddAssign for Usage {
         self.scored = self.scored.saturating_add(other.scored);
         self.depth = self.depth.saturating_add(other.depth);
         self.micros = self.micros.saturating_add(other.micros);
+        self.nodes = self.nodes.saturating_add(other.nodes);
+        self.node_micros = self.node_micros.saturating_add(other.node_micros);
     }
 }
 

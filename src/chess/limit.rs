@@ -47,6 +47,19 @@ impl Limit {
         self
     }
 
+    /// Estimates how long one side searches in a whole game. A limit of nodes needs the engine's nodes a second.
+    pub fn time_for_game(&self, speed: Option<u64>) -> Option<Duration> {
+        const TYPICAL_MOVES: u32 = 60;
+        let by_clock = self.tc.map(|control| {
+            control.base.0 * control.moves.map_or(1, |moves| TYPICAL_MOVES.div_ceil(moves.get()))
+                + TYPICAL_MOVES * control.increment.0
+        });
+        let by_nodes = self.nodes.zip(speed).map(|(nodes, speed)| nodes as f64 / speed as f64);
+        let by_nodes = by_nodes.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+        let by_move = self.movetime.map(|time| time.0).into_iter().chain(by_nodes).min();
+        by_clock.into_iter().chain(by_move.map(|time| time.saturating_mul(TYPICAL_MOVES))).min()
+    }
+
     /// How far a move may overrun. Only `movetime` gets a margin, since an engine uses all of it and a little more.
     pub fn default_margin(&self) -> Duration {
         Duration::from_millis(if self.movetime.is_some() { 250 } else { 0 })

@@ -68,11 +68,8 @@ impl From<StoredPly> for Ply {
 
 impl Ply {
     pub fn usage(&self) -> Usage {
-        Usage {
-            moves: 1,
-            scored: self.score.is_some().into(),
-            depth: self.depth,
-            micros: self.elapsed.as_micros() as u64,
-        }
+        let (depth, nodes, micros) = (self.depth, self.nodes, self.elapsed.as_micros() as u64);
+        let node_micros = if nodes > 0 { micros } else { 0 };
+        Usage { moves: 1, scored: self.score.is_some().into(), depth, micros, nodes, node_micros }
     }
 }

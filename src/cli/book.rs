@@ -8,7 +8,7 @@ use clap::value_parser;
 use super::config::Invocation;
 use super::flags::{EngineFlags, LimitFlags, random_seed};
 use super::launch::start_reaper;
-use super::{Exit, output_file, terminal};
+use super::{Exit, git_engines, output_file, terminal};
 use crate::chess::Limit;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::BookGenerator;
@@ -58,7 +58,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let seed = args.seed.unwrap_or_else(random_seed);
     let generator =
         BookGenerator { plies: args.plies, scores: args.min_score.into()..=args.max_score.into(), limit, seed };
-    let spec = engine.resolve()?;
+    let spec = git_engines::build_one(&engine, &args.engine.build, invocation)?.resolve()?;
     terminal::note(&format!("Making {} positions, scored by {} at {limit}; seed {seed}", args.positions, spec.name));
     let lines = generator.make(&spec, args.positions as usize)?.join("\n") + "\n";
     match &args.out {

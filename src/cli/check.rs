@@ -9,7 +9,7 @@ use super::config::Invocation;
 use super::flags::{EngineFlags, parse_duration};
 use super::launch::start_reaper;
 use super::terminal::{self, Colour};
-use super::{Exit, output_file};
+use super::{Exit, git_engines, output_file};
 use crate::chess::Seconds;
 use crate::inspect::check::{self, CheckOptions, CheckReport, Finding, Grade, text};
 use crate::report::shell_command;
@@ -47,6 +47,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     };
     args.out.as_deref().map(output_file::check).transpose()?;
     let _reaper = start_reaper()?;
+    let engine = &git_engines::build_one(engine, &args.engine.build, invocation)?;
     let inputs = engine.input_paths()?;
     let log = args.log.as_deref().map(|log| output_file::open_traffic_log(log, &inputs, None)).transpose()?;
     let options = CheckOptions { depth: args.depth, time: args.time.0, log };

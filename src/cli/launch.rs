@@ -20,7 +20,7 @@ use crate::journal::{Header, Record};
 use crate::plan::{Plan, Subject};
 use crate::platform::StopSignals;
 use crate::platform::reaper::{self, Reaper};
-use crate::run::folder::{RunFolder, StoredRun, new_folder, store_piped_book};
+use crate::run::folder::{RunFolder, StoredRun, new_folder, prepare_for_git_engines, store_piped_book};
 use crate::run::{CheckedInputs, Observer, Run, check_inputs, input_hashes, plan_warnings};
 use crate::trial::{self, Event, Executor, InputWatch, Layout};
 
@@ -67,6 +67,7 @@ impl Launch {
                 Storage::UnderResults => new_folder(plan.kind())?,
             };
             fs::create_dir_all(&path).with_context(|| format!("cannot create the folder {}", path.display()))?;
+            prepare_for_git_engines(&path, &plan)?;
             let (mut plan, mut hashes) = (plan.clone(), input_hashes(&plan, &watch));
             hashes.extend(
                 piped_book.map(|text| store_piped_book(&path::absolute(&path)?, &text, &mut plan)).transpose()?,
@@ -79,11 +80,12 @@ impl Launch {
             Ok((Some(folder), state))
         })?;
         launch.warn(plan_warnings::test_of_nothing(&plan, &watch))?;
+        launch.warn(plan_warnings::equal_benches(&plan, &watch))?;
         launch.warn_of_short_book().map(|()| launch)
     }
 
-    /// `plan` is the stored plan, changed at most in how it uses the machine, where it finds its files and at which
-    /// limit it verifies.
+    /// `plan` is the stored plan, changed at most in how it uses the machine, where it finds its files and how it
+    /// verifies.
     pub fn resume(stored: StoredRun, plan: &Plan, resources: Resources, accepts_changed_files: bool) -> Result<Self> {
         let CheckedInputs { watch, hashes, warnings } =
             check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
@@ -127,10 +129,11 @@ impl Launch {
         Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
     }
 
-    /// Records a higher budget, or another verification.
-    pub fn extend(&mut self, record: Record) -> Result<()> {
-        self.run.record(record)?;
-        self.warn_of_short_book()
+    /// Records a higher budget, more time, or another verification.
+    pub fn extend(&mut self, records: Vec<Record>) -> Result<()> {
+        let has_any = !records.is_empty();
+        records.into_iter().try_for_each(|record| self.run.record(record))?;
+        if has_any { self.warn_of_short_book() } else { Ok(()) }
     }
 
     fn warn_of_short_book(&mut self) -> Result<()> {

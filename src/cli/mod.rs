@@ -6,6 +6,7 @@ mod config;
 mod connect_four;
 mod drop_in;
 mod flags;
+mod git_engines;
 mod launch;
 mod learning;
 mod manual;
@@ -44,6 +45,7 @@ const EXAMPLES: &str = "\
 Examples:
   highlander tune                                   tune the bundled engine; needs nothing else
   highlander tune ./myengine --param FutilityMargin --tc 5+0.05 --games 20000
+  highlander sprt git:my-patch git:main --stages    build a branch, and test it in short and long games
   highlander sprt ./patch ./base --preset gainer    exit 0 when the patch passes
   highlander match ./a ./b ./c --games 200          a round-robin";
 

@@ -13,7 +13,7 @@ use crate::chess::book::Book;
 use crate::journal::state::RunState;
 use crate::journal::{RECORDS_FILE, Status};
 use crate::plan::contest::Tournament;
-use crate::plan::{FAULTS_IN_A_ROW, Goal, Plan, Subject};
+use crate::plan::{FAULTS_IN_A_ROW, Goal, Plan, Stage, Subject};
 use crate::platform::reaper::Reaper;
 use crate::platform::usable_cores;
 use crate::report::{PAGE_FILE, Summary, text};
@@ -37,10 +37,11 @@ impl<'a> NewRun<'a> {
     pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
         let RunFlags { ref out, concurrency, window, affinity, max_faults, ref session, .. } = *self.flags;
         let (command, fault_limit) = (without_logins(self.command), Some(FAULTS_IN_A_ROW));
-        let plan =
-            Plan { command, seed: self.seed, goal, subject, concurrency, window, affinity, fault_limit, max_faults };
+        let (note, seed) = (self.flags.note.clone(), self.seed);
+        let plan = Plan { command, note, seed, goal, subject, concurrency, window, affinity, fault_limit, max_faults };
         let resources = resources(session, &plan, out.as_deref(), book)?;
         warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
+        warnings.extend(idle_cores(&plan));
         let storage = out.as_deref().map_or(Storage::UnderResults, Storage::Folder);
         let mut launch = Launch::start(plan, storage, resources)?;
         launch.warn(warnings)?;
@@ -69,6 +70,18 @@ fn too_many_threads(plan: &Plan) -> Option<String> {
     (threads > cores && (is_timed || plan.threads_per_game() > cores)).then(|| {
         format!(
             "the engines will run {threads} threads on {cores} cores, which {harm}; lower --concurrency or `Threads`"
+        )
+    })
+}
+
+fn idle_cores(plan: &Plan) -> Option<String> {
+    let setup = plan.chess().filter(|_| plan.concurrency.is_none())?;
+    let first = setup.engines.iter().map(|engine| engine.threads_in(Stage::of_tournament(0))).max()?;
+    (plan.threads_per_game() > first).then(|| {
+        format!(
+            "the games at once are chosen for a later stage's {} threads, so cores idle until then; \
+             a run for each stage would use them all",
+            plan.threads_per_game()
         )
     })
 }

@@ -3,20 +3,25 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
+use super::flags::parse_anchor;
 use super::{Exit, terminal};
 use crate::journal::{self, Status};
+use crate::plan::contest::Tournament;
+use crate::plan::{Anchor, Stage};
 use crate::platform::is_same_file;
 use crate::report::import::{Source, import};
 use crate::report::{PAGE_FILE, Summary, text};
 use crate::run::folder::draft::WriteError;
 use crate::run::folder::{self, ReportFolder, is_in_use, new_folder, resume_command};
+use crate::stats::Verdict;
 
 #[derive(clap::Args)]
 #[command(before_help = "\
 Examples:
   highlander report results/sprt-20261225-101500           where a run stands, even while it plays
+  highlander report results/sprt-20261225-101500 --commit  its result, for a commit message
   highlander report games.pgn more.pgn.zst --out report    from fastchess or cutechess-cli")]
 pub struct Args {
     /// A run's folder; or PGN files and runs, whose games are pooled for each limit
@@ -28,6 +33,12 @@ pub struct Args {
     /// Print the summary as JSON, and nothing else, on stdout
     #[arg(long)]
     json: bool,
+    /// Print a run's result as a block for a commit message, and nothing else, on stdout
+    #[arg(long, conflicts_with_all = ["json", "anchor"])]
+    commit: bool,
+    /// Give every engine a rating, with this one's fixed
+    #[arg(long, value_name = "NAME=ELO", value_parser = parse_anchor)]
+    anchor: Option<Anchor>,
     /// Print only the results, warnings and errors
     #[arg(long, short)]
     quiet: bool,
@@ -36,6 +47,7 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let folder = match args.sources.as_slice() {
         [run] if run.is_dir() => report_run(run, &args)?,
+        _ if args.commit => bail!("--commit takes the folder of one run"),
         _ => report_games(&args)?,
     };
     if !args.quiet {
@@ -46,23 +58,34 @@ pub fn run(args: Args) -> Result<Exit> {
 
 /// Returns the folder that holds the report.
 fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
-    journal::Reader::open(run)?;
+    let (plan, anchor) = (journal::Reader::open(run)?.1.plan, args.anchor.as_ref());
+    if let Some(anchor) = anchor {
+        ensure!(plan.tournament().is_some(), "a tune has no ratings; leave out --anchor");
+        anchor.check_name(&plan.players(Stage::of_tournament(0)))?;
+    }
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
     let is_new = out.is_some_and(|out| !out.exists());
     let (state, warnings) = match out {
-        Some(out) => ReportFolder::write_run(out, run).inspect_err(|_| remove_if_new(out, is_new))?,
-        None if is_in_use(run) => (folder::observe(run, |_, _| Ok(()))?, Vec::new()),
-        None => match folder::refresh(run) {
+        Some(out) => ReportFolder::write_run(out, run, anchor).inspect_err(|_| remove_if_new(out, is_new))?,
+        None if is_in_use(run) => (folder::observe(run, anchor, |_, _| Ok(()))?, Vec::new()),
+        None => match folder::refresh(run, anchor) {
             Err(error) if !error.downcast_ref().is_some_and(WriteError::is_full) => {
                 let warning = format!("the run's files stay as they were: {error:#}; --out writes them elsewhere");
-                (folder::observe(run, |_, _| Ok(()))?, vec![warning])
+                (folder::observe(run, anchor, |_, _| Ok(()))?, vec![warning])
             }
             refreshed => refreshed?,
         },
     };
     warnings.iter().for_each(|warning| terminal::warning(warning));
     let summary = Summary::of(&state);
-    terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary) });
+    if args.commit {
+        terminal::print(&text::commit_block(&state, &summary)?);
+        if state.contest.tournament().and_then(Tournament::outcome).is_some_and(|verdict| verdict != Verdict::H1) {
+            terminal::warning("the test has not passed");
+        }
+    } else {
+        terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary) });
+    }
     match state.status {
         _ if args.quiet => {}
         Status::Finished => {}
@@ -91,7 +114,8 @@ fn report_games(args: &Args) -> Result<PathBuf> {
     let is_new = args.out.as_ref().is_none_or(|out| !out.exists());
     let out = args.out.clone().map_or_else(|| new_folder("report"), Ok)?;
     let written = ReportFolder::of_games(&out, &files).and_then(|mut folder| {
-        let games = import(&sources, |row| folder.add_game(row))?;
+        let mut games = import(&sources, |row| folder.add_game(row))?;
+        args.anchor.iter().try_for_each(|anchor| games.anchor_at(anchor))?;
         folder.finish(&games.files()?).map(|warnings| (games, warnings))
     });
     let (games, warnings) = written.inspect_err(|_| remove_if_new(&out, is_new))?;

@@ -2,17 +2,23 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use clap::value_parser;
 
-use super::flags::{MAX_GAMES, SessionFlags, concurrency_parser, parse_limit};
+use super::Exit;
+use super::flags::{MAX_GAMES, SessionFlags, concurrency_parser, parse_duration, parse_limit, parse_option};
 use super::launch::{Launch, start_reaper};
 use super::play::{play, print_results, resources};
-use super::{Exit, terminal};
-use crate::chess::Limit;
+use super::terminal::{self, BuildProgress};
+use crate::build::{Step, restore_engines};
+use crate::chess::uci::Setting;
+use crate::chess::{Limit, Seconds};
+use crate::inspect::preflight::verification_settings;
 use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
 use crate::plan::contest::{Extension, Tournament};
+use crate::plan::{Plan, Subject};
+use crate::report::text::duration;
 use crate::run::folder::StoredRun;
 use crate::run::relocated_plan;
 use crate::stats::Verdict;
@@ -29,19 +35,28 @@ pub struct Args {
     /// A higher budget, counted as the run's own --games or --evaluations was
     #[arg(long, visible_alias = "evaluations", value_name = "N", value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: Option<u64>,
+    /// A higher cap on the time of a test, over all its sessions
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time: Option<Seconds>,
     /// The games of a tune's verification, which never shrinks
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_GAMES))]
     verify: Option<u64>,
     /// Verify a tune's result at another time control, or at a limit such as nodes=25000
     #[arg(long, value_name = "TC", value_parser = parse_limit)]
     verify_tc: Option<Limit>,
+    /// Verify a tune's result with this UCI option, such as Hash=64
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
+    verify_option: Vec<(String, String)>,
     /// Fail when more than N games of the whole run have ended in a fault [default: as before]
     #[arg(long, value_name = "N")]
     max_faults: Option<u64>,
     /// Games at once [default: as before]
     #[arg(long, value_name = "N", value_parser = concurrency_parser())]
     concurrency: Option<usize>,
-    /// Go on although an engine, a file that it reads or the book has changed
+    /// The repository from which a git: engine is built again, if the cache has lost it [default: as before]
+    #[arg(long, value_name = "DIR")]
+    repo: Option<PathBuf>,
+    /// Go on although an engine, its bench, a file that it reads or the book has changed
     #[arg(long, alias = "allow-changes")]
     force: bool,
     #[command(flatten)]
@@ -52,22 +67,26 @@ pub fn run(args: Args) -> Result<Exit> {
     let _reaper = start_reaper()?;
     let stored = StoredRun::open(&args.run)?;
     let state = stored.state();
-    let (extension, warning) = args.extension(state)?;
+    let (mut records, mut warning) = args.extension(state, None)?;
     let max_faults = args.max_faults.filter(|&faults| Some(faults) != state.max_faults).map(Record::MaxFaults);
-    if state.contest.is_finished() && extension.is_none() {
+    // The engines are looked for only if they are needed.
+    let is_done = |records: &[Record]| state.contest.is_finished() && records.is_empty();
+    let plan = (!is_done(&records) || !args.verify_option.is_empty()).then(|| args.plan(&stored)).transpose()?;
+    if let Some(settings) = plan.as_ref().map(|plan| args.other_settings(plan)).transpose()?.flatten() {
+        (records, warning) = args.extension(state, Some(settings))?;
+    }
+    let Some(mut plan) = plan.filter(|_| !is_done(&records)) else {
         warning.iter().for_each(|warning| terminal::warning(warning));
         return print_results(&finish(stored, max_faults)?, &args.run, &args.session);
-    }
-    let mut plan = relocated_plan(&stored);
-    plan.concurrency = args.concurrency.or(plan.concurrency);
-    if let Some(Record::Extension { limit: Some(limit), .. }) = extension {
-        plan = plan.verified_at(limit);
+    };
+    if let [Record::Extension { limit: Some(limit), settings, .. }] = records.as_slice() {
+        plan = plan.verified_at(*limit, settings.as_deref());
     }
     let resources = resources(&args.session, &plan, Some(&args.run), None)?;
     let mut launch = Launch::resume(stored, &plan, resources, args.force)?;
     launch.warn(warning)?;
     max_faults.into_iter().try_for_each(|record| launch.run.record(record))?;
-    extension.into_iter().try_for_each(|record| launch.extend(record))?;
+    launch.extend(records)?;
     play(launch, &args.session)
 }
 
@@ -87,24 +106,47 @@ fn finish(stored: StoredRun, max_faults: Option<Record>) -> Result<RunState> {
 }
 
 impl Args {
-    /// Returns the record of what the flags change, and a warning if that is less than they ask. Flags that ask for
+    /// Returns the stored plan with its files where they are now, and its `git:` engines built.
+    fn plan(&self, stored: &StoredRun) -> Result<Plan> {
+        let (mut plan, progress) = (relocated_plan(stored), BuildProgress::new(self.session.quiet));
+        plan.concurrency = self.concurrency.or(plan.concurrency);
+        if let Subject::Chess(setup) = &mut plan.subject {
+            let on_step = |name: &str, step: Step| progress.show(name, step);
+            restore_engines(&mut setup.engines, &self.run, self.repo.as_deref(), self.force, &on_step)?;
+        }
+        Ok(plan)
+    }
+
+    /// Returns all the options of the verification, if `--verify-option` changes any.
+    fn other_settings(&self, plan: &Plan) -> Result<Option<Vec<Setting>>> {
+        let Some(setup) = plan.chess().filter(|_| !self.verify_option.is_empty()) else { return Ok(None) };
+        let settings = verification_settings(setup, plan.parameters(), &self.verify_option)?;
+        let present = setup.engine(0).settings_by_stage().last().unwrap_or_default();
+        Ok(settings.iter().any(|setting| !present.contains(setting)).then_some(settings))
+    }
+
+    /// Returns the records of what the flags change, and a warning if that is less than they ask. Flags that ask for
     /// what holds already change nothing, so that a command can be repeated.
-    fn extension(&self, state: &RunState) -> Result<(Option<Record>, Option<String>)> {
+    fn extension(&self, state: &RunState, settings: Option<Vec<Setting>>) -> Result<(Vec<Record>, Option<String>)> {
         let games = self.games.map(|games| higher_budget(state, games)).transpose()?.flatten();
+        let time = self.time.map(|time| longer_time(state, time, games.is_some())).transpose()?.flatten();
+        let has_conditions = self.verify_tc.is_some() || !self.verify_option.is_empty();
         let Some(tuning) = state.contest.tuning() else {
-            ensure!(self.verify.is_none() && self.verify_tc.is_none(), "only a tune has a verification; use --games");
-            return Ok((games.map(Record::Budget), None));
+            ensure!(self.verify.is_none() && !has_conditions, "only a tune has a verification; use --games");
+            return Ok((games.map(Record::Budget).into_iter().chain(time.map(Record::Time)).collect(), None));
         };
         let present_limit = state.plan.chess().and_then(|setup| setup.limits.last().copied());
-        ensure!(self.verify_tc.is_none() || present_limit.is_some(), "--verify-tc is for chess engines; remove it");
-        let limit = self.verify_tc.filter(|&limit| Some(limit) != present_limit);
+        let flag = if self.verify_tc.is_some() { "--verify-tc" } else { "--verify-option" };
+        ensure!(!has_conditions || present_limit.is_some(), "{flag} is for chess engines; remove it");
+        // Other options make a new verification, as another limit does.
+        let limit = self.verify_tc.or(present_limit).filter(|&it| Some(it) != present_limit || settings.is_some());
         let (granted, warning) = tuning.grant(Extension { games, verify: self.verify, limit }, state.plan.unit())?;
-        Ok((granted.map(|Extension { games, verify, limit }| Record::Extension { games, verify, limit }), warning))
+        let record = |Extension { games, verify, limit }| Record::Extension { games, verify, limit, settings };
+        Ok((Vec::from_iter(granted.map(record)), warning))
     }
 }
 
-fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
-    let games = if state.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
+fn refuse_decided_test(state: &RunState) -> Result<()> {
     match state.contest.tournament().filter(|it| it.is_decided()).and_then(Tournament::outcome) {
         Some(Verdict::Undecided) => {
             bail!("the test's games only repeat earlier ones, and so would more; start it anew with a larger book")
@@ -112,10 +154,33 @@ fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
         Some(_) => {
             bail!("the test has its verdict, which more games cannot change; to measure the Elo, play a `match`")
         }
-        None => {}
+        None => Ok(()),
     }
-    let Some(budget) = state.contest.budget() else { bail!("the test has no cap that --games could raise") };
+}
+
+fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
+    let games = if state.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
+    refuse_decided_test(state)?;
+    let has_time = state.contest.tournament().and_then(Tournament::time).is_some();
+    let budget = state.contest.budget().or(state.stages.last().filter(|_| has_time).map(|stage| stage.games));
+    let Some(budget) = budget else { bail!("the test has no cap that --games could raise") };
     let budget = if state.plan.tune().is_some() { budget.max(state.trials) } else { budget };
     ensure!(games >= budget, "--{}s can only raise the budget, which is {budget}", state.plan.unit());
     Ok((games > budget).then_some(games))
+}
+
+/// A new budget of games lifts the cap of time, so with one the cap must be recorded even if it is the same.
+fn longer_time(state: &RunState, time: Seconds, has_new_budget: bool) -> Result<Option<Seconds>> {
+    let test = state.contest.tournament().filter(|_| state.plan.kind() == "sprt");
+    let present = test.with_context(|| format!("only a test takes --time here; use --{}s", state.plan.unit()))?.time();
+    if present == Some(time) && !has_new_budget {
+        return Ok(None);
+    }
+    refuse_decided_test(state)?;
+    let played = duration(state.elapsed);
+    ensure!(
+        time.0.as_secs_f64() > state.elapsed,
+        "--time counts all sessions, and the test has played {played}; raise it"
+    );
+    Ok(Some(time))
 }

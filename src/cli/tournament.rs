@@ -3,12 +3,15 @@
 use anyhow::{Context, Result, ensure};
 use clap::value_parser;
 
-use super::Exit;
 use super::config::Invocation;
-use super::flags::{ChessFlags, MAX_GAMES, RunFlags, TestFlags, ValidatedSetup, parse_limit};
+use super::flags::{
+    ChessFlags, MAX_GAMES, RunFlags, TestFlags, ValidatedSetup, parse_anchor, parse_duration, parse_limit, parse_option,
+};
 use super::play::NewRun;
-use crate::chess::Limit;
-use crate::plan::{Goal, Subject, TournamentPlan};
+use super::{Exit, git_engines};
+use crate::chess::{Limit, Seconds};
+use crate::inspect::preflight::{EngineEntry, make_names_unique};
+use crate::plan::{Anchor, Goal, Subject, TournamentPlan};
 use crate::stats::Sprt;
 
 const DEFAULT_STAGES: &str = "10+0.1,60+0.6";
@@ -26,6 +29,9 @@ pub struct MatchArgs {
     /// The first engine plays all others, who do not meet
     #[arg(long)]
     gauntlet: bool,
+    /// Give every engine a rating, with this one's fixed
+    #[arg(long, value_name = "NAME=ELO", value_parser = parse_anchor)]
+    anchor: Option<Anchor>,
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
@@ -37,19 +43,26 @@ pub struct MatchArgs {
     after_help = "Exit status: 0 H1 accepted, 3 H0 accepted, 4 undecided at the cap.",
     before_help = "\
 Examples:
+  highlander sprt git:my-patch git:main --stages            at 10+0.1 and, if that passes, at 60+0.6
+  highlander sprt git:. git:main --time 8h                  the working tree, for one night
   highlander sprt ./patch ./base                            does the patch gain?
-  highlander sprt ./patch ./base --preset simplification    does it not lose?
-  highlander sprt ./patch ./base --stages                   at 10+0.1 and, if that passes, at 60+0.6"
+  highlander sprt ./patch ./base --preset simplification    does it not lose?"
 )]
 pub struct SprtArgs {
     /// The most games of each stage [default: no limit]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: Option<u64>,
+    /// The most time of all stages together, such as 20m or 8h [default: no limit]
+    #[arg(long, value_name = "TIME", value_parser = parse_duration)]
+    time: Option<Seconds>,
     /// Limits that are played in turn while the test passes, each with other bounds if wanted:
     /// 10+0.1,60+0.6@fishtest-ltc or nodes=5000,nodes=25000@0:3 [given no list: 10+0.1,60+0.6]
     #[arg(long, value_name = "LIST", num_args = 0..=1, default_missing_value = "default")]
     #[arg(conflicts_with_all = ["tc", "nodes", "depth", "movetime"])]
     stages: Option<String>,
+    /// A UCI option for both engines in one stage, such as 2:Hash=64
+    #[arg(long, value_name = "N:NAME=VALUE", value_parser = parse_stage_option)]
+    stage_option: Vec<(usize, (String, String))>,
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
@@ -59,11 +72,16 @@ pub struct SprtArgs {
 }
 
 pub fn run_match(args: MatchArgs, invocation: &Invocation) -> Result<Exit> {
-    let engines = invocation.engines.len();
-    ensure!(engines >= 2, "a match needs two engines or more, as in `highlander match ./a ./b`, but got {engines}");
-    let goal =
-        TournamentPlan { games: Some(args.games), gauntlet_seeds: args.gauntlet.then_some(1), ..Default::default() };
-    play(goal, vec![args.chess.limits.limit_or_default()?], &args.chess, &args.run, invocation)
+    let count = invocation.engines.len();
+    ensure!(count >= 2, "a match needs two engines or more, as in `highlander match ./a ./b`, but got {count}");
+    let mut engines = invocation.engines.clone();
+    make_names_unique(&mut engines);
+    if let Some(anchor) = &args.anchor {
+        anchor.check_name(&Vec::from_iter(engines.iter().filter_map(|engine| engine.name.as_deref())))?;
+    }
+    let (games, gauntlet_seeds) = (Some(args.games), args.gauntlet.then_some(1));
+    let goal = TournamentPlan { games, gauntlet_seeds, anchor: args.anchor, ..Default::default() };
+    play(goal, &engines, vec![args.chess.limits.limit_or_default()?], &args.chess, &args.run, invocation)
 }
 
 pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
@@ -78,8 +96,38 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
         stages.len() == 1 || engines.iter().any(|engine| engine.limit.is_none()),
         "both engines have limits of their own, so the stages would not differ; use `odds=` for unequal time"
     );
+    let stage_options = options_by_stage(&args.stage_option, stages.len(), engines)?;
+    let engines = engines.iter().map(|it| EngineEntry { stage_options: stage_options.clone(), ..it.clone() });
     let (limits, tests) = stages.into_iter().unzip();
-    play(TournamentPlan { games: args.games, tests, ..Default::default() }, limits, &args.chess, &args.run, invocation)
+    let goal = TournamentPlan { games: args.games, time: args.time, tests, ..Default::default() };
+    play(goal, &Vec::from_iter(engines), limits, &args.chess, &args.run, invocation)
+}
+
+fn parse_stage_option(text: &str) -> Result<(usize, (String, String))> {
+    let parts = text.split_once(':').and_then(|(stage, option)| Some((stage.trim().parse().ok()?, option)));
+    let (stage, option) = parts.filter(|&(stage, _)| stage > 0).context("write N:NAME=VALUE, such as 2:Hash=64")?;
+    Ok((stage, parse_option(option)?))
+}
+
+/// An option in which the engines differ is refused, since the stage would erase what is being tested.
+fn options_by_stage(
+    given: &[(usize, (String, String))],
+    stages: usize,
+    engines: &[EngineEntry],
+) -> Result<Vec<Vec<(String, String)>>> {
+    let mut by_stage = vec![Vec::new(); if given.is_empty() { 0 } else { stages }];
+    for (stage, option @ (name, _)) in given {
+        let own_value = |engine: &EngineEntry| {
+            engine.options.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.clone())
+        };
+        ensure!(
+            own_value(&engines[0]) == own_value(&engines[1]),
+            "the engines differ in `{name}`, and --stage-option would make them equal; leave out one or the other"
+        );
+        let lacking = || format!("--stage-option names stage {stage}, but the test has {stages}; give it --stages");
+        by_stage.get_mut(stage - 1).with_context(lacking)?.push(option.clone());
+    }
+    Ok(by_stage)
 }
 
 fn parse_stages(list: &str, flags: &TestFlags) -> Result<Vec<(Limit, Sprt)>> {
@@ -92,6 +140,7 @@ fn parse_stages(list: &str, flags: &TestFlags) -> Result<Vec<(Limit, Sprt)>> {
 
 fn play(
     mut goal: TournamentPlan,
+    engines: &[EngineEntry],
     limits: Vec<Limit>,
     chess: &ChessFlags,
     flags: &RunFlags,
@@ -99,7 +148,10 @@ fn play(
 ) -> Result<Exit> {
     let run = NewRun::begin(flags, &invocation.words)?;
     let ValidatedSetup { setup, book, mut warnings, .. } =
-        chess.prepare(&invocation.engines, limits, None, run.seed)?;
+        chess.prepare(invocation, engines, limits, None, run.seed)?;
+    if !goal.tests.is_empty() {
+        warnings.extend(git_engines::outdated_patch(&setup));
+    }
     if let Some(games) = goal.games.as_mut().filter(|games| **games % 2 == 1) {
         // A cap must not be exceeded, whereas a match should not be shorter than was asked.
         *games = if goal.tests.is_empty() || *games == 1 { *games + 1 } else { *games - 1 };

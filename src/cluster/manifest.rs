@@ -1,7 +1,6 @@
 //! The description of a run that a worker receives. It names files by hash, since paths differ between machines.
 
 use std::collections::BTreeSet;
-use std::env::consts::{ARCH, OS};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,14 +9,14 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use super::benchmark;
-use crate::chess::{Limit, Seconds};
-use crate::plan::{ChessSetup, InputRole, Program};
+use crate::chess::Seconds;
+use crate::plan::{ChessSetup, Commit, InputRole, Program};
+use crate::platform::system_name;
 use crate::trial::InputWatch;
 use crate::tuner::Parameter;
 
 const MIN_LEASE: Duration = Duration::from_secs(6);
 const MAX_LEASE: Duration = Duration::from_secs(120);
-const TYPICAL_MOVES: u32 = 60;
 
 #[derive(Serialize, Deserialize)]
 pub struct Manifest {
@@ -56,10 +55,14 @@ pub enum ProgramId {
 impl Manifest {
     pub fn new(setup: &ChessSetup, parameters: &[Parameter], watch: &InputWatch, speed: Option<f64>) -> Result<Self> {
         let requirements = requirements(setup, watch)?;
-        let lease = setup.all_limits().map(game_length).max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
+        // A lease is about as long as a game, so that a large cluster sends few renewals.
+        let game_lengths = setup.all_limits().filter_map(|limit| Some(2 * limit.time_for_game(None)?));
+        let lease = game_lengths.max().unwrap_or_default().clamp(MIN_LEASE, MAX_LEASE);
         let (mut setup, mut tablebases) = (ChessSetup { book: None, ..setup.clone() }, BTreeSet::new());
         for engine in &mut setup.engines {
             (engine.program, engine.dir) = (Program::Builtin, PathBuf::new());
+            // A worker needs only the bench of a commit.
+            engine.commit = engine.commit.take().map(|commit| Commit { bench: commit.bench, ..Commit::default() });
         }
         if let Some(rule) = &mut setup.adjudication.tablebase {
             tablebases = tablebase_names(&std::mem::take(&mut rule.folders))?;
@@ -68,7 +71,7 @@ impl Manifest {
             rule.most_pieces = largest.into_iter().chain(rule.most_pieces).min();
         }
         let parameters = parameters.iter().map(|it| Parameter { gains: None, ..it.clone() }).collect();
-        Ok(Self { setup, parameters, requirements, tablebases, platform: platform(), speed, lease: Seconds(lease) })
+        Ok(Self { setup, parameters, requirements, tablebases, platform: system_name(), speed, lease: Seconds(lease) })
     }
 }
 
@@ -93,10 +96,6 @@ fn requirements(setup: &ChessSetup, watch: &InputWatch) -> Result<Vec<Requiremen
     Ok(all)
 }
 
-pub fn platform() -> String {
-    format!("{ARCH} {OS}")
-}
-
 pub fn tablebase_names(folders: &[PathBuf]) -> Result<BTreeSet<String>> {
     let mut names = BTreeSet::new();
     for folder in folders {
@@ -105,10 +104,4 @@ pub fn tablebase_names(folders: &[PathBuf]) -> Result<BTreeSet<String>> {
         names.extend(files.flatten().filter_map(|file| Some(file.file_name().to_str()?.strip_suffix(".rtbw")?.into())));
     }
     Ok(names)
-}
-
-/// Estimates how long a game lasts. A lease is about as long, so that a large cluster sends few renewals.
-fn game_length(limit: Limit) -> Duration {
-    let by_clock = limit.tc.map(|control| control.base.0 + TYPICAL_MOVES * control.increment.0);
-    2 * by_clock.or(limit.movetime.map(|time| TYPICAL_MOVES * time.0)).unwrap_or_default()
 }

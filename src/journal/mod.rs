@@ -15,7 +15,7 @@ pub use details::{Details, DetailsReader};
 pub use line::Encoder;
 pub use outcome::{ConnectFourGame, Evaluation, GameHash, GameTermination, TrialOutcome};
 pub use reader::Reader;
-pub use record::{Extent, FileHash, Header, Joined, Record, Session, Status};
+pub use record::{Extent, FileHash, Header, Joined, Machine, Record, Session, Status};
 
 pub const RECORDS_FILE: &str = "journal.jsonl";
 pub const DETAILS_FILE: &str = "moves.jsonl";

@@ -1,18 +1,13 @@
 //! The engines of a run and the conditions under which they play.
 
-use std::io;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
-use super::Stage;
+use super::{EngineSpec, Stage};
 use crate::chess::book::BookSource;
-use crate::chess::uci::Setting;
-use crate::chess::{Adjudication, History, Limit, Seconds};
-use crate::platform::own_program;
+use crate::chess::{Adjudication, Limit, Seconds};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(default)]
@@ -59,83 +54,6 @@ impl Default for ChessSetup {
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct EngineSpec {
-    pub name: String,
-    pub program: Program,
-    pub args: Vec<String>,
-    /// The engine's working directory.
-    pub dir: PathBuf,
-    /// These lines are sent once, as they are, after the handshake.
-    pub init_lines: Vec<String>,
-    pub settings: Vec<Setting>,
-    pub limit: Option<Limit>,
-    /// The engine's times are multiplied by this.
-    pub odds: Option<f64>,
-    /// How far the engine may overrun its time.
-    pub margin: Option<Seconds>,
-    pub restart: Restart,
-    /// Read it through [`Self::history_at`].
-    pub history: History,
-    /// Whether the user chose the history. If the pre-flight did, its choice holds only for short searches.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub forces_history: bool,
-    /// The files among its options and arguments that the engine was seen to write.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub outputs: Vec<String>,
-    #[serde(flatten)]
-    pub cutechess: CutechessKeys,
-    pub threads: usize,
-    /// What the engine called itself in the handshake.
-    pub id_name: Option<String>,
-    pub id_author: Option<String>,
-}
-
-/// What only cutechess-cli's command line can ask for an engine.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct CutechessKeys {
-    /// The engine's stderr is appended to this file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub stderr: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub own_book: Option<OwnBook>,
-    /// A mate score wins the game at once, if the setup follows cutechess-cli.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub is_trusted: bool,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub has_scores_for_white: bool,
-}
-
-/// A Polyglot book from which an engine's moves are played for it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct OwnBook {
-    pub path: PathBuf,
-    /// The book serves so many full moves from the start of the game.
-    pub moves: u32,
-    pub seed: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Program {
-    #[default]
-    Builtin,
-    /// The path is absolute.
-    Path(PathBuf),
-}
-
-/// When an engine gets a new process, apart from after a fault, when it always does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Restart {
-    #[default]
-    Never,
-    ForNewValues,
-    EveryGame,
-}
-
 impl ChessSetup {
     pub fn engine(&self, player: usize) -> &EngineSpec {
         &self.engines[player % self.engines.len()]
@@ -168,37 +86,5 @@ impl ChessSetup {
 
     pub fn castling_mode(&self) -> CastlingMode {
         CastlingMode::from_chess960(self.chess960)
-    }
-}
-
-impl Program {
-    pub fn path(&self) -> io::Result<PathBuf> {
-        match self {
-            Self::Builtin => own_program(),
-            Self::Path(path) => Ok(path.clone()),
-        }
-    }
-}
-
-impl EngineSpec {
-    pub fn history_at(&self, limit: Limit) -> History {
-        if self.forces_history || limit.is_short() { self.history } else { History::Full }
-    }
-
-    pub fn command(&self) -> io::Result<Command> {
-        Ok(self.command_for(&self.program.path()?))
-    }
-
-    pub fn command_for(&self, program: &Path) -> Command {
-        let mut command = Command::new(program);
-        if self.program == Program::Builtin {
-            command.arg("engine");
-        }
-        command.args(&self.args);
-        // By default `dir` is the folder in which the run was started, which may be gone when it is resumed.
-        if Path::is_dir(&self.dir) {
-            command.current_dir(&self.dir);
-        }
-        command
     }
 }

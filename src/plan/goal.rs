@@ -1,11 +1,13 @@
 //! What a run is to find out.
 
+use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::Schedule;
 use crate::chess::Seconds;
 use crate::plan::parameters::ParameterFormat;
 use crate::stats::Sprt;
+use crate::text::{did_you_mean, list_first};
 use crate::tuner::{Method, Parameter, Values};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,11 +23,34 @@ pub enum Goal {
 pub struct TournamentPlan {
     /// The games of each pairing in each stage. A test may have no such cap.
     pub games: Option<u64>,
+    /// A test is undecided once it has played this long, in all stages together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<Seconds>,
     /// In a gauntlet, only the first so many players meet everyone.
     pub gauntlet_seeds: Option<usize>,
     /// Each stage has one test, and is played only if the stage before it passed.
     pub tests: Vec<Sprt>,
     pub schedule: Schedule,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub anchor: Option<Anchor>,
+}
+
+/// An engine whose rating is fixed, and from which the others get theirs.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Anchor {
+    pub name: String,
+    pub rating: f64,
+}
+
+impl Anchor {
+    pub fn check_name(&self, players: &[&str]) -> Result<()> {
+        let (name, listed) = (self.name.as_str(), players.iter().map(|player| format!("`{player}`")));
+        match did_you_mean(name, players.iter().copied()) {
+            _ if players.contains(&name) => Ok(()),
+            Some(near) => bail!("--anchor names `{name}`, which does not play; did you mean `{near}`?"),
+            None => bail!("--anchor names `{name}`, which does not play; name one of {}", list_first(listed, 8, ", ")),
+        }
+    }
 }
 
 impl TournamentPlan {

@@ -95,7 +95,8 @@ fn engine_inputs(index: usize, engine: &EngineSpec) -> impl Iterator<Item = Inpu
 
 /// The files that an engine's options and arguments name, without those that it seems to write.
 fn engine_files(engine: &EngineSpec) -> impl Iterator<Item = &str> {
-    let options = engine.settings.iter().filter_map(|it| Some((it.name.as_str(), it.value.as_deref()?)));
+    let later = engine.later_settings.iter().flatten().filter(|setting| !engine.settings.contains(setting));
+    let options = engine.settings.iter().chain(later).filter_map(|it| Some((it.name.as_str(), it.value.as_deref()?)));
     let earlier_flags = [""].into_iter().chain(engine.args.iter().map(|it| if it.starts_with('-') { it } else { "" }));
     let args = earlier_flags.zip(&engine.args).map(|(flag, word)| split_flag(word).unwrap_or((flag, word)));
     let is_input = |&(key, name): &(&str, &str)| {

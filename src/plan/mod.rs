@@ -4,7 +4,9 @@
 //! read it, so a new field needs a default, and a renamed one keeps its stored name.
 
 mod chess;
+mod commit;
 pub mod contest;
+mod engine;
 mod goal;
 mod inputs;
 mod objective;
@@ -13,8 +15,10 @@ mod schedule;
 mod stage;
 
 use anyhow::{Result, ensure};
-pub use chess::{ChessSetup, CutechessKeys, EngineSpec, OwnBook, Program, Restart};
-pub use goal::{Goal, Reference, TournamentPlan, TunePlan};
+pub use chess::ChessSetup;
+pub use commit::{Bench, Commit, Recipe, SourceFile, WORKING_TREE};
+pub use engine::{CutechessKeys, EngineSpec, HASH_OPTION, OwnBook, Program, Restart, THREAD_OPTIONS};
+pub use goal::{Anchor, Goal, Reference, TournamentPlan, TunePlan};
 pub use inputs::{Input, InputRole, named_path};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
 pub use schedule::{Colours, Schedule};
@@ -22,6 +26,7 @@ use serde::{Deserialize, Serialize};
 pub use stage::{Stage, StageKind};
 
 use crate::chess::Limit;
+use crate::chess::uci::Setting;
 use crate::platform::usable_cores;
 use crate::tuner::{Method, Parameter};
 
@@ -37,6 +42,9 @@ const WIDE_WINDOW: u64 = 10_000;
 pub struct Plan {
     /// The command line as it was typed, for people to read.
     pub command: Vec<String>,
+    /// What the user wrote about the run.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
     pub seed: u64,
     pub goal: Goal,
     pub subject: Subject,
@@ -106,6 +114,13 @@ impl Plan {
         if self.objective().is_some() { "evaluation" } else { "game" }
     }
 
+    pub fn tournament(&self) -> Option<&TournamentPlan> {
+        match &self.goal {
+            Goal::Tournament(tournament) => Some(tournament),
+            Goal::Tune(_) => None,
+        }
+    }
+
     pub fn tune(&self) -> Option<&TunePlan> {
         match &self.goal {
             Goal::Tune(tune) => Some(tune),
@@ -162,12 +177,17 @@ impl Plan {
         self.window.unwrap_or(if self.is_elitist() { tables } else { fitted })
     }
 
-    /// Returns the plan of a tune whose verifications are played at another limit from now on.
-    pub fn verified_at(&self, limit: Limit) -> Self {
+    /// Returns the plan of a tune whose verifications are played at another limit from now on, and with other options
+    /// if they are given.
+    pub fn verified_at(&self, limit: Limit, settings: Option<&[Setting]>) -> Self {
         let mut plan = self.clone();
         if let Subject::Chess(setup) = &mut plan.subject {
             setup.limits.truncate(1);
             setup.limits.push(limit);
+            if let Some((engine, settings)) = setup.engines.first_mut().zip(settings) {
+                engine.later_settings = vec![settings.to_vec()];
+                engine.threads = engine.most_threads();
+            }
         }
         plan
     }

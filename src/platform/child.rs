@@ -1,37 +1,27 @@
-//! A child process in a process group of its own, with pipes that never block.
+//! A child process with pipes that never block.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{self, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
-use std::thread;
+use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, kill_process_group, waitid};
 
-use super::programs::{explain_failed_start, program_flaw};
-use super::reaper;
+use super::programs::program_flaw;
+use super::{Exit, ProcessGroup};
 
 const STDERR_TAIL_BYTES: usize = 8 * 1024;
 
 /// A running child process. Dropping it kills the process and all that it started.
 pub struct Child {
-    process: process::Child,
+    group: ProcessGroup,
     program: PathBuf,
     stdin: Option<ChildStdin>,
     stdout: ChildStdout,
     stderr: Option<ChildStderr>,
     stderr_tail: Vec<u8>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Exit {
-    Status(i32),
-    Signal(i32),
 }
 
 /// Which pipes can be used without waiting.
@@ -42,20 +32,14 @@ pub struct Ready {
 }
 
 impl Child {
-    /// Nothing runs between fork and exec, so std can use `posix_spawn`. A real fork would make every page that any
-    /// table then writes fault, and with hundreds of tables that costs games on time.
-    ///
     /// The end of stderr is kept, unless it goes to a file.
     pub fn spawn(mut command: Command, stderr: Option<File>) -> io::Result<Self> {
         let stderr = stderr.map_or_else(Stdio::piped, Stdio::from);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr).process_group(0);
-        reaper::mark(&mut command);
         let program = PathBuf::from(command.get_program());
-        let mut process = command.spawn().map_err(|error| explain_failed_start(&program, error))?;
-        reaper::watch(process.id());
-        let (stdin, stderr) = (process.stdin.take(), process.stderr.take());
-        let stdout = process.stdout.take().expect("stdout was piped");
-        let child = Self { process, program, stdin, stdout, stderr, stderr_tail: Vec::new() };
+        let mut group = ProcessGroup::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr))?;
+        let (stdin, stderr) = (group.process.stdin.take(), group.process.stderr.take());
+        let stdout = group.process.stdout.take().expect("stdout was piped");
+        let child = Self { group, program, stdin, stdout, stderr, stderr_tail: Vec::new() };
         ioctl_fionbio(&child.stdout, true)?;
         child.stdin.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
         child.stderr.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
@@ -136,64 +120,12 @@ impl Child {
         String::from_utf8_lossy(&self.stderr_tail).into_owned()
     }
 
-    /// How the process ended, if it has. It stays unreaped, so that its group's number cannot be reused.
     pub fn exit(&self) -> Option<Exit> {
-        let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
-        let status = waitid(WaitId::Pid(Pid::from_child(&self.process)), options).ok()??;
-        status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Signal))
+        self.group.exit()
     }
 
     pub fn exit_by(&self, deadline: Instant) -> Option<Exit> {
-        let mut pause = Duration::from_micros(100);
-        loop {
-            let exit = self.exit();
-            if exit.is_some() || Instant::now() >= deadline {
-                return exit;
-            }
-            thread::sleep(pause);
-            pause = (2 * pause).min(Duration::from_millis(10));
-        }
-    }
-}
-
-impl Drop for Child {
-    fn drop(&mut self) {
-        let pid = Pid::from_child(&self.process);
-        // These calls fail only when there is nothing left to kill. The second reaches a child that left its group.
-        let _ = kill_process_group(pid, Signal::KILL);
-        let _ = kill_process(pid, Signal::KILL);
-        reaper::forget(self.process.id());
-        let _ = self.process.wait();
-    }
-}
-
-impl Exit {
-    /// Whether the process was told to end from outside, as a shutdown or a batch system tells every process.
-    pub fn was_requested(self) -> bool {
-        [Signal::TERM, Signal::INT, Signal::HUP].iter().any(|signal| self == Self::Signal(signal.as_raw()))
-    }
-}
-
-impl fmt::Display for Exit {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const NAMES: [(Signal, &str); 8] = [
-            (Signal::SEGV, "SIGSEGV"),
-            (Signal::ABORT, "SIGABRT"),
-            (Signal::KILL, "SIGKILL"),
-            (Signal::TERM, "SIGTERM"),
-            (Signal::ILL, "SIGILL"),
-            (Signal::FPE, "SIGFPE"),
-            (Signal::BUS, "SIGBUS"),
-            (Signal::PIPE, "SIGPIPE"),
-        ];
-        match *self {
-            Self::Status(status) => write!(f, "exited with status {status}"),
-            Self::Signal(number) => {
-                write!(f, "was killed by signal {number}")?;
-                let name = NAMES.iter().find(|(signal, _)| signal.as_raw() == number);
-                name.map_or(Ok(()), |(_, name)| write!(f, " ({name})"))
-            }
-        }
+        self.group.exit_by(deadline)
     }
 }
 

@@ -1,13 +1,21 @@
 //! Counts the usable cores and their load, and pins tables to them.
 
 use std::collections::BTreeMap;
-use std::{fs, io, thread};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::thread;
 
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
 
 /// The count allows for the affinity mask and for cgroup limits.
 pub fn usable_cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
+}
+
+pub fn cpu_model() -> Option<String> {
+    let lines = BufReader::new(File::open("/proc/cpuinfo").ok()?).lines();
+    let line = lines.map_while(Result::ok).find(|line| line.starts_with("model name"))?;
+    Some(line.split_once(':')?.1.trim().to_owned())
 }
 
 /// Returns the machine's load and its CPUs, if clearly more threads want to run than it has CPUs.

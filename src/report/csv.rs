@@ -75,12 +75,14 @@ fn write_evaluation_row(played: PlayedTrial, evaluation: &Evaluation, out: &mut 
 
 pub fn standings(engines: &[EngineSummary]) -> Result<Vec<u8>> {
     let header = ["name", "games", "wins", "draws", "losses", "points", "elo", "elo_error", "faults", "mean_depth"];
+    let rating_heading = Vec::from_iter(engines.first().and_then(|it| it.anchored_rating).map(|_| "rating"));
     let rows = engines.iter().map(|it| {
         let [elo, error, depth] = [it.elo, it.elo_error, it.mean_depth].map(rounded);
-        let Wdl { wins, draws, losses } = it.results;
-        (escape_formula(&it.name), it.games, wins, draws, losses, it.results.points(), elo, error, it.faults, depth)
+        let (Wdl { wins, draws, losses }, rating) = (it.results, Vec::from_iter(it.anchored_rating.map(rounded)));
+        let name = escape_formula(&it.name);
+        (name, it.games, wins, draws, losses, it.results.points(), elo, error, it.faults, depth, rating)
     });
-    file(header, rows)
+    file((header, rating_heading), rows)
 }
 
 /// A cell holds the points of its row's engine against its column's, since a spreadsheet reads `3-2-1` as a date.

@@ -1,5 +1,6 @@
 //! A run's reports: JSON, CSV, PGN, HTML and text. Only [`import`] reads files, and nothing here writes any.
 
+mod conditions;
 mod csv;
 mod faults;
 mod gauntlet;
@@ -16,6 +17,7 @@ mod verification;
 mod workers;
 
 use anyhow::Result;
+use conditions::{AdjudicationSummary, BookSummary, Conditions, EngineIdentity};
 pub use csv::{GameRow, write_csv_header, write_game_row, write_games_header};
 use gauntlet::GauntletSummary;
 use objective::ObjectiveSummary;

@@ -6,11 +6,11 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{GauntletSummary, TuneSummary, WorkerSummary};
+use super::{Conditions, EngineIdentity, GauntletSummary, TuneSummary, WorkerSummary};
 use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
-use crate::plan::{Goal, Plan, Stage, Subject};
+use crate::plan::{Anchor, Goal, Plan, Stage, Subject};
 use crate::stats::{Counts, Crosstable, Estimate, Rating, Sprt, SprtStatus, Wdl};
 
 #[derive(Serialize)]
@@ -21,6 +21,8 @@ pub struct Summary {
     pub error: Option<String>,
     pub seed: u64,
     pub seconds: f64,
+    #[serde(flatten)]
+    pub conditions: Conditions,
     /// This describes the last stage played, or all the players of a tune. Its `games` counts all stages.
     #[serde(flatten)]
     pub stage: StageSummary,
@@ -62,10 +64,17 @@ pub struct EngineSummary {
     /// Elo is measured against the opponent or, with three or more engines, against the average of the engine's group.
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,
+    /// The key is there only if the run has an anchor, and is `null` if the games do not link the engine to it.
+    #[serde(rename = "rating", skip_serializing_if = "Option::is_none")]
+    pub anchored_rating: Option<Option<f64>>,
     pub faults: u64,
     pub faults_by_kind: BTreeMap<Termination, u64>,
     pub mean_depth: Option<f64>,
     pub mean_move_seconds: Option<f64>,
+    /// The nodes a second in its games.
+    pub nps: Option<u64>,
+    #[serde(flatten)]
+    identity: EngineIdentity,
     #[serde(skip)]
     pub rating: Rating,
 }
@@ -114,6 +123,7 @@ impl Summary {
             error: state.failure.clone(),
             seed: state.plan.seed,
             seconds: (state.elapsed * 1000.0).round() / 1000.0,
+            conditions: Conditions::of(state),
             stage,
             stages,
             tune,
@@ -132,6 +142,10 @@ impl StageSummary {
         let (names, standings) = (state.plan.players(stage), &state.stages[stage.index]);
         let mut summary = Self::of(&names, standings);
         summary.limit = limit_text(state.plan_of(stage), stage);
+        for (player, engine) in summary.engines.iter_mut().enumerate() {
+            engine.identity = EngineIdentity::of(state, stage, player);
+        }
+        state.anchor.iter().for_each(|anchor| summary.anchor_at(anchor));
         summary.is_playing = state.status == Status::Running && stage == state.contest.stage();
         if let Goal::Tournament(plan) = &state.plan.goal
             && let Some(seeds) = plan.gauntlet_seeds.filter(|&seeds| seeds < names.len().saturating_sub(1))
@@ -147,6 +161,18 @@ impl StageSummary {
             });
         }
         summary
+    }
+
+    /// Of two engines, each one's Elo is against the other already. More are rated against their group's average.
+    pub(super) fn anchor_at(&mut self, Anchor { name, rating }: &Anchor) {
+        let fixed = self.engines.iter().find(|engine| engine.name == *name).map(|engine| engine.rating);
+        let zero = if self.engines.len() == 2 { Some(0.0) } else { fixed.and_then(|fixed| fixed.elo) };
+        for engine in &mut self.engines {
+            let is_linked = fixed.is_some_and(|fixed| fixed.group == engine.rating.group);
+            let lead = engine.elo.zip(zero).filter(|_| is_linked).map(|(elo, zero)| elo - zero);
+            engine.anchored_rating =
+                Some(if engine.name == *name { Some(*rating) } else { lead.map(|it| rating + it) });
+        }
     }
 
     pub fn of(names: &[&str], standings: &Standings) -> Self {
@@ -196,10 +222,11 @@ impl StageSummary {
     fn of_whole_tune(state: &RunState) -> Self {
         let limit = limit_text(&state.plan, state.contest.stages()[0]);
         let mut summary = Self { games: state.trials, limit, ..Self::default() };
-        let mut players = IndexMap::<&str, (Wdl, PlayerStats)>::new();
+        let mut players = IndexMap::<&str, (Wdl, PlayerStats, EngineIdentity)>::new();
         for (stage, standings) in state.played_stages() {
             for (player, name) in state.plan.players(stage).into_iter().enumerate() {
-                let (games, stats) = players.entry(name).or_default();
+                let (games, stats, identity) = players.entry(name).or_default();
+                *identity = EngineIdentity::of(state, stage, player);
                 *games += standings.crosstable.total(player).games;
                 stats.usage += standings.players[player].usage;
                 add_counts(&mut stats.faults, &standings.players[player].faults);
@@ -208,7 +235,10 @@ impl StageSummary {
             summary.duplicates += standings.duplicates;
             summary.repeats += standings.repeated_games();
         }
-        let unrated = |(name, (games, stats))| EngineSummary::new(name, games, &stats, Rating::default());
+        let unrated = |(name, (games, stats, identity))| EngineSummary {
+            identity,
+            ..EngineSummary::new(name, games, &stats, Rating::default())
+        };
         Self { engines: players.into_iter().map(unrated).collect(), ..summary }
     }
 
@@ -234,10 +264,13 @@ impl EngineSummary {
             results,
             elo: rating.elo,
             elo_error: rating.elo_error,
+            anchored_rating: None,
             faults: stats.faults.values().sum(),
             faults_by_kind: stats.faults.clone(),
             mean_depth: stats.usage.mean_depth(),
             mean_move_seconds: stats.usage.mean_seconds(),
+            nps: stats.usage.nodes_per_second(),
+            identity: EngineIdentity::default(),
             rating,
         }
     }

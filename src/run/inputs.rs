@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use sha2::{Digest, Sha256};
 
 use crate::journal::FileHash;
-use crate::plan::{Input, InputRole, Plan};
+use crate::plan::{Commit, Input, InputRole, Plan};
 use crate::platform::own_program;
 use crate::trial::{InputWatch, hash_file, hexadecimal};
 
@@ -37,7 +37,8 @@ pub struct CheckedInputs {
     pub warnings: Vec<String>,
 }
 
-/// A change of what is bundled is always accepted, because it comes with each release.
+/// A change of what is bundled is always accepted, because it comes with each release. So is a new build of a
+/// commit, since few builds give the same bytes twice.
 pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> Result<CheckedInputs> {
     // A file that an option names and that was not recorded has been made since, most likely by the engine.
     let is_recorded = |input: &Input| stored.iter().any(|old| short_name(&old.name) == short_name(&input.name));
@@ -52,6 +53,10 @@ pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> 
             Some(path) if !path.exists() => {
                 bail!("{} is gone; put it back, or beside the run's folder, to resume the run", path.display())
             }
+            _ if is_built_from_commit(plan, &old.name) => warnings.push(format!(
+                "`{}` was built again from its commit, and is not byte for byte the program of the earlier games",
+                old.name
+            )),
             Some(path) if !accepts_changes => bail!(
                 "{} has changed since the run began, so later games would not compare with earlier ones; \
                  put the old file back, or go on with --force",
@@ -63,6 +68,11 @@ pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> 
     }
     hashes.append(&mut unmatched);
     Ok(CheckedInputs { watch, hashes, warnings })
+}
+
+fn is_built_from_commit(plan: &Plan, name: &str) -> bool {
+    let mut engines = plan.chess().into_iter().flat_map(|setup| &setup.engines);
+    engines.any(|engine| engine.name == name && engine.commit.as_ref().is_some_and(Commit::is_reproducible))
 }
 
 /// An option may name a file by a path that has changed since.

@@ -47,6 +47,20 @@ pub fn test_of_nothing(plan: &Plan, watch: &InputWatch) -> Option<String> {
     })
 }
 
+/// Warns if a test by nodes or depth has two commits that search alike, and so can differ only in speed.
+pub fn equal_benches(plan: &Plan, watch: &InputWatch) -> Option<String> {
+    let setup = plan.chess().filter(|_| plan.kind() == "sprt")?;
+    let [one, other] = setup.engines.as_slice() else { return None };
+    let [nodes, other_nodes] = [one, other].map(|engine| Some(engine.commit.as_ref()?.bench?.nodes));
+    let is_untimed = setup.all_limits().any(|limit| !limit.is_timed());
+    let nodes = nodes.filter(|_| nodes == other_nodes && is_untimed && have_same_conditions(setup, watch))?;
+    Some(format!(
+        "the benches of `{}` and `{}` are equal, at {nodes} nodes, so they probably search alike; \
+         a test by nodes or depth cannot see a change of speed or of time management, so use --tc",
+        one.name, other.name
+    ))
+}
+
 /// Two words are the same too if they name files with the same content.
 fn have_same_conditions(setup: &ChessSetup, watch: &InputWatch) -> bool {
     let [one, other] = [0, 1].map(|index| setup.engine(index));

@@ -21,8 +21,10 @@ pub fn relocated_plan(stored: &StoredRun) -> Plan {
                 if let Program::Path(program) = &mut engine.program {
                     places.move_file(program);
                 }
+                engine.commit.iter_mut().for_each(|commit| places.move_command(&mut commit.repository, Vec::new()));
                 engine.cutechess.own_book.iter_mut().for_each(|book| places.move_file(&mut book.path));
-                let values = engine.settings.iter_mut().filter_map(|setting| setting.value.as_mut());
+                let settings = engine.settings.iter_mut().chain(engine.later_settings.iter_mut().flatten());
+                let values = settings.filter_map(|setting| setting.value.as_mut());
                 places.move_command(&mut engine.dir, values.chain(&mut engine.args).collect());
             }
             setup.book.iter_mut().flat_map(|book| &mut book.path).for_each(|path| places.move_file(path));

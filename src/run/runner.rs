@@ -15,9 +15,9 @@ use super::folder::RunFolder;
 use super::pace::Pace;
 use super::play_time::PlayTime;
 use crate::journal::state::{Counted, RunState};
-use crate::journal::{Extent, Record, Session, Status};
+use crate::journal::{Extent, Machine, Record, Session, Status};
 use crate::plan::SMALL_WINDOW;
-use crate::plan::contest::Tuning;
+use crate::plan::contest::{Tournament, Tuning};
 use crate::text::unix_millis_now;
 use crate::trial::{Event, Executor, Played, Task};
 
@@ -131,7 +131,8 @@ impl Runner<'_> {
         if self.run.state.contest.tuning().is_some_and(Tuning::needs_new_tuner) {
             self.warn(OTHER_TUNER.to_owned())?;
         }
-        self.run.record(Record::Session(Session { started: unix_millis_now() / 1000, version, tables }))?;
+        let (started, machine) = (unix_millis_now() / 1000, Some(Machine::this_one()));
+        self.run.record(Record::Session(Session { started, version, tables, machine }))?;
         self.run.state.check_faults()?;
         for in_flight in self.run.state.in_flight() {
             self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
@@ -220,6 +221,13 @@ impl Runner<'_> {
         result.map_or(Ok(()), |findings| self.run.record(Record::Tuned(findings.into())))
     }
 
+    fn end_test_when_due(&mut self) -> Result<()> {
+        let RunState { contest, elapsed, .. } = &self.run.state;
+        let time = contest.tournament().and_then(Tournament::time).filter(|_| !contest.is_finished());
+        let is_due = time.is_some_and(|time| *elapsed >= time.0.as_secs_f64());
+        if is_due { self.run.record(Record::OutOfTime) } else { Ok(()) }
+    }
+
     fn warn_of_wrapping(&mut self, opening: u64) -> Result<()> {
         let has_wrapped = |&mut openings: &mut u64| match self.run.state.contest.tuning() {
             Some(tuning) => tuning.has_reused_openings(),
@@ -242,6 +250,7 @@ impl Runner<'_> {
         }
         self.follow_executor()?;
         self.advance()?;
+        self.end_test_when_due()?;
         self.observer.tick(&self.run.state);
         let warnings = self.run.folder.as_mut().map_or(Ok(Vec::new()), |folder| folder.commit(&self.run.state))?;
         warnings.iter().for_each(|warning| self.observer.advise(warning));

@@ -20,6 +20,11 @@ impl Sprt {
         format!("about {at_elo0} games if {at_bounds}, {midway} if it is midway{assumption}")
     }
 
+    /// The mean number of games, to two digits, if the true strength lies at the bound that is decided sooner.
+    pub fn shortest_expected_games(&self) -> u64 {
+        two_digits(self.expected_games(-1.0).min(self.expected_games(1.0)))
+    }
+
     /// The mean number of games, to two digits, if the true strength lies midway between the bounds.
     pub fn longest_expected_games(&self) -> u64 {
         two_digits(self.expected_games(0.0))

@@ -96,6 +96,8 @@ impl Sandbox {
     pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
         let mut command = Command::new(program.as_ref());
         command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        // No test may see the user's builds or git settings.
+        command.env("XDG_CACHE_HOME", self.path("cache")).env("GIT_CONFIG_GLOBAL", self.path(".gitconfig"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -53,6 +53,35 @@ fn an_undecided_test_can_be_given_more_games_but_a_decided_one_cannot() {
 }
 
 #[test]
+fn a_test_is_undecided_when_its_time_is_up_and_can_be_given_more() {
+    let sandbox = Sandbox::new();
+    // Every game is drawn, which never decides these bounds.
+    let engines = format!("{} {}", mock("a", "delays=5 seed=1"), mock("b", "seed=2"));
+    let command = format!("sprt {engines} --nodes 1 --max-moves 1 --bounds -5,5 --time 0.5s --out run --json");
+    let seconds = |summary: &Value| summary["seconds"].as_f64().unwrap();
+    let first = sandbox.run(&command).exits(4).json();
+    assert!(first["status"] == "finished" && seconds(&first) >= 0.5, "{first}");
+    for repeated in ["resume run --json", "resume run --time 0.5s --json"] {
+        assert_eq!(sandbox.run(repeated).exits(4).json(), first);
+    }
+    sandbox.run("resume run --time 0.1s").exits(2).says("counts all sessions");
+    let longer = sandbox.run(&format!("resume run --time {:.1} --json", seconds(&first) + 0.6)).exits(4).json();
+    assert!(seconds(&longer) >= seconds(&first) + 0.5, "{longer}");
+    let games = longer["games"].as_u64().unwrap() + 10;
+    assert_eq!(sandbox.run(&format!("resume run --games {games} --json")).exits(4).json()["games"], games);
+}
+
+#[test]
+fn a_verdict_does_not_wait_for_the_time_and_the_forecast_has_core_hours() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&test("", "skill=20", &format!("{SHORT_GAMES} --time 8h --out run"))).exits(0).says("at most 8h 00m");
+    sandbox.run("resume run --time 9h").exits(2).says("has its verdict");
+    // A game at 10+0.1 takes about 32 seconds of each thread.
+    let on_a_clock = "sprt ./mock ./mock --games 2 --max-moves 1 --option Threads=2";
+    sandbox.run(on_a_clock).exits(4).says("42000 if it is midway: 460 to 750 core-hours");
+}
+
+#[test]
 fn the_calculator_gives_published_figures() {
     let sandbox = Sandbox::new();
     let is_near = |value: &Value, expected: f64| (value.as_f64().unwrap() - expected).abs() < 1e-5;

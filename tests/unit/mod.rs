@@ -20,6 +20,7 @@ fn plan(goal: Goal, subject: Subject) -> Plan {
     let (concurrency, window, fault_limit) = (Some(1), Some(4), Some(6));
     Plan {
         command: Vec::new(),
+        note: None,
         seed: 1,
         goal,
         subject,

@@ -86,7 +86,7 @@ fn a_finished_tune_is_reported_alike_by_any_tuner() {
     let folder = tempfile::tempdir().unwrap();
     let live = play(folder.path(), 2, u64::MAX);
     change_seed(folder.path());
-    let replayed = observe(folder.path(), |_, _| Ok(())).unwrap();
+    let replayed = observe(folder.path(), None, |_, _| Ok(())).unwrap();
     assert!(live.generations.len() > 2);
     assert_eq!((findings(&replayed), &replayed.generations), (findings(&live), &live.generations));
 }

@@ -100,6 +100,7 @@ impl MoveComments {
             depth: depth.unwrap_or(0).into(),
             moves: micros.is_some().into(),
             micros: micros.unwrap_or(0),
+            ..Usage::default()
         };
     }
 }

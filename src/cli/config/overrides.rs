@@ -12,36 +12,46 @@ use crate::cli::tune::METHOD_FLAGS;
 /// Any flag of such a group on the command line overrides all of the group's keys.
 const ALTERNATIVES: [&[&str]; 3] =
     [&["tc", "nodes", "depth", "movetime", "stages"], &["bounds", "preset"], &["param", "params"]];
+/// Those of the command line come later, and so win where both set one option.
+const FLAGS_THAT_ADD_UP: [&str; 3] = ["option", "stage_option", "verify_option"];
 
 pub struct Overrides<'a> {
+    /// The command line, with the keys of any file of higher rank.
     pub given: &'a ArgMatches,
-    /// The flags whose keys the command line leaves out, as with `--no-book`.
-    pub unset: Vec<Arg>,
+    /// The flags whose keys are left out, as with `--no-book`.
+    pub unset: &'a [String],
+    /// Whether the file has the key `stages`.
+    pub has_stages: bool,
 }
 
 impl Overrides<'_> {
     pub fn include(&self, id: &str) -> bool {
         let group = ALTERNATIVES.iter().find(|group| group.contains(&id)).copied();
-        // Options add up: those of the command line come later, and so win where both set one.
-        let is_replaced = id != "option" && group.unwrap_or(&[id]).iter().any(|id| is_given(self.given, id));
+        let is_replaced =
+            !FLAGS_THAT_ADD_UP.contains(&id) && group.unwrap_or(&[id]).iter().any(|id| is_given(self.given, id));
         // `resign-two-sided` requires `resign`, and so is left out with it.
-        let is_unset = |arg: &Arg| arg.get_id() == id || (arg.get_id() == "resign" && id == "resign_two_sided");
-        is_replaced || self.unset.iter().any(is_unset) || self.is_of_other_method(id)
+        let is_unset = |unset: &String| unset == id || (unset == "resign" && id == "resign_two_sided");
+        is_replaced || self.unset.iter().any(is_unset) || self.is_of_other_method(id) || self.is_of_lost_stages(id)
     }
 
-    /// Refuses a `--no-KEY` that would do nothing: `--no-book` must not seem to have turned the default book off.
-    pub fn check_unset(&self, is_in_file: impl Fn(&str) -> bool) -> Result<()> {
-        for arg in self.unset.iter().filter(|arg| arg.get_action().takes_values()) {
-            let (id, key) = (arg.get_id().as_str(), arg.get_long().unwrap_or_default());
-            ensure!(is_in_file(id), "--no-{key} leaves out a key of --config, but no `{key}` is set");
-        }
-        Ok(())
+    /// A single limit that replaces the file's stages takes their options with them.
+    fn is_of_lost_stages(&self, id: &str) -> bool {
+        id == "stage_option" && self.has_stages && self.include("stages") && !is_given(self.given, "stages")
     }
 
     fn is_of_other_method(&self, id: &str) -> bool {
         let Some((_, method)) = METHOD_FLAGS.into_iter().find(|&(flag, _)| flag == id) else { return false };
         self.include("method") && self.given.get_raw("method").into_iter().flatten().all(|it| it != method)
     }
+}
+
+/// Refuses a `--no-KEY` that would do nothing: `--no-book` must not seem to have turned the default book off.
+pub fn check_unset(unset: &[Arg], keys: &[String]) -> Result<()> {
+    for arg in unset.iter().filter(|arg| arg.get_action().takes_values()) {
+        let (is_in_file, key) = (keys.iter().any(|id| arg.get_id() == id), arg.get_long().unwrap_or_default());
+        ensure!(is_in_file, "--no-{key} leaves out a key of --config, but no `{key}` is set");
+    }
+    Ok(())
 }
 
 pub fn is_given(given: &ArgMatches, id: &str) -> bool {

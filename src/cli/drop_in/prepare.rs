@@ -55,6 +55,7 @@ impl PreparedMatch {
     pub fn plan(&self) -> Plan {
         Plan {
             command: self.command.clone(),
+            note: None,
             seed: self.seed,
             goal: Goal::Tournament(self.goal.clone()),
             subject: Subject::Chess(self.setup.clone()),

@@ -39,7 +39,7 @@ pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, con
     }
     // The other tools have no flag that forces a resume, so a changed engine or book only gets a warning.
     let mut launch = Launch::resume(stored, plan, resources, true)?;
-    games.filter(|_| games > budget).map_or(Ok(()), |games| launch.extend(Record::Budget(games)))?;
+    launch.extend(Vec::from_iter(games.filter(|_| games > budget).map(Record::Budget)))?;
     Ok(launch)
 }
 

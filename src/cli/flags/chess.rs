@@ -9,6 +9,8 @@ use super::values::{Switch, parse_draw, parse_duration, parse_millis, parse_opti
 use super::{EngineFlags, LimitFlags};
 use crate::chess::book::{Book, BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
+use crate::cli::config::Invocation;
+use crate::cli::git_engines;
 use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
 use crate::plan::parameters::Selection;
@@ -75,9 +77,10 @@ pub struct ValidatedSetup {
 }
 
 impl ChessFlags {
-    /// `selection` gives the parameters of a tune.
+    /// `selection` gives the parameters of a tune. Builds take long, so they wait until the book has been read.
     pub fn prepare(
         &self,
+        invocation: &Invocation,
         engines: &[EngineEntry],
         limits: Vec<Limit>,
         selection: Option<&Selection>,
@@ -106,8 +109,9 @@ impl ChessFlags {
             ..ChessSetup::default()
         };
         let preflight = Preflight { setup: &setup, book: &book, selection, probes: self.preflight == Switch::On };
-        let (mut parameters, mut warnings) = (Vec::new(), book.warnings().to_vec());
-        for engine in preflight.check_all(&self.entries(engines))? {
+        let (mut entries, mut parameters, mut warnings) = (self.entries(engines), Vec::new(), book.warnings().to_vec());
+        warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation)?);
+        for engine in preflight.check_all(&entries)? {
             setup.engines.push(engine.spec);
             parameters.extend(engine.parameters);
             warnings.extend(engine.warnings);

@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 use toml::Value;
 
+use super::BuildFlags;
 use super::limit::LimitFlags;
 use super::values::{parse_millis, scalar_text};
 use crate::chess::History;
@@ -19,16 +20,18 @@ use crate::text::did_you_mean;
 const KEYS: [&str; 12] =
     ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart", "history"];
 
-/// [`engines_from_flags`] reads these fields from clap's matches, which keep the order of the two forms.
+/// [`engines_from_flags`] reads the engines from clap's matches, which keep the order of the two forms.
 #[derive(clap::Args)]
 pub struct EngineFlags {
-    /// A path, a name on PATH, or `builtin`
+    /// A path, a name on PATH, `builtin`, or git:REF for that commit, built; git:. is the working tree
     #[arg(value_name = "ENGINE", value_hint = clap::ValueHint::CommandName)]
     engines: Vec<String>,
     /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE restart=auto|on|off
     /// history=auto|full|recent, and for this engine alone tc= nodes= depth= movetime= timemargin=MS odds=FACTOR
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     engine: Vec<String>,
+    #[command(flatten)]
+    pub build: BuildFlags,
 }
 
 /// Returns the engines of a command line in the order given, or none if the command takes none.

@@ -1,5 +1,6 @@
 //! The flags that several commands share.
 
+mod build;
 mod chess;
 mod cluster;
 mod engine;
@@ -8,6 +9,7 @@ mod run;
 mod test;
 mod values;
 
+pub use build::BuildFlags;
 pub use chess::{ChessFlags, ValidatedSetup};
 #[cfg(not(feature = "cluster"))]
 pub use cluster::NOT_BUILT_IN;
@@ -16,4 +18,4 @@ pub use engine::{EngineFlags, EngineTable, engines_from_flags, find_named_progra
 pub use limit::{LimitFlags, parse_limit};
 pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed};
 pub use test::TestFlags;
-pub use values::{MAX_GAMES, Switch, parse_duration, scalar_text};
+pub use values::{MAX_GAMES, Switch, parse_anchor, parse_duration, parse_option, scalar_text};

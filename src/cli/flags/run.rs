@@ -17,6 +17,9 @@ pub struct RunFlags {
     /// The run's folder [default: a new one under results/]
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
+    /// A text that is stored with the run, and shown in its report
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    pub note: Option<String>,
     /// Fixes openings and mutations [default: drawn, printed and stored]
     #[arg(long, value_name = "N")]
     pub seed: Option<u64>,

@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::chess::{DrawRule, ResignRule, Seconds};
+use crate::plan::Anchor;
 
 /// This bound keeps every product of counts far from overflow.
 pub const MAX_GAMES: u64 = 1_000_000_000_000;
@@ -31,6 +32,13 @@ pub fn parse_option(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').unwrap_or((text, ""));
     ensure!(!name.trim().is_empty(), "write NAME=VALUE");
     Ok((name.trim().to_owned(), value.to_owned()))
+}
+
+/// Splits `NAME=ELO` at the last `=`.
+pub fn parse_anchor(text: &str) -> Result<Anchor> {
+    let parts = text.rsplit_once('=').and_then(|(name, elo)| Some((name.trim(), elo.trim().parse::<f64>().ok()?)));
+    let (name, rating) = parts.filter(|(_, elo)| elo.is_finite()).context("write NAME=ELO, such as stockfish=3600")?;
+    Ok(Anchor { name: name.to_owned(), rating })
 }
 
 /// Parses `90`, `90s`, `20m`, `8h`, `2d` or `1h30m`.

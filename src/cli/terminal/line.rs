@@ -9,6 +9,7 @@ pub enum FieldKind {
     Result,
     TimeLeft,
     Speed,
+    Cost,
     /// A parameter's value, which follows the field before it after only a space.
     Value,
 }

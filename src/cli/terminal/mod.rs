@@ -1,5 +1,6 @@
 //! Terminal output. Results go to stdout and everything else to stderr. A closed pipe is not an error.
 
+mod builds;
 mod line;
 mod progress;
 mod status;
@@ -8,6 +9,7 @@ use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use builds::BuildProgress;
 pub use progress::Progress;
 pub use status::introduction;
 

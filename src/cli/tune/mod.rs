@@ -14,7 +14,7 @@ use self::method::{MethodFlags, check_steps};
 use self::objective::ObjectiveFlags;
 use self::parameters::AskedParameters;
 use super::config::Invocation;
-use super::flags::{ChessFlags, MAX_GAMES, RunFlags, ValidatedSetup, parse_duration, parse_limit};
+use super::flags::{ChessFlags, MAX_GAMES, RunFlags, ValidatedSetup, parse_duration, parse_limit, parse_option};
 use super::play::NewRun;
 use super::{Exit, terminal};
 use crate::chess::{Limit, Seconds};
@@ -62,6 +62,9 @@ pub struct Args {
     /// Play that match at another time control, or at a limit such as nodes=25000
     #[arg(long, value_name = "TC", value_parser = parse_limit)]
     verify_tc: Option<Limit>,
+    /// A UCI option for that match alone, such as Hash=64
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
+    verify_option: Vec<(String, String)>,
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
@@ -87,12 +90,14 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     }
     let mut goal = args.goal(format)?;
     let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;
-    let engine = EngineEntry { limit: None, options: [&engines[0].options[..], &fixed].concat(), ..engines[0].clone() };
+    let options = [&engines[0].options[..], &fixed].concat();
+    let stage_options = if args.verify_option.is_empty() { vec![] } else { vec![vec![], args.verify_option.clone()] };
+    let engine = EngineEntry { limit: None, options, stage_options, ..engines[0].clone() };
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
     let ValidatedSetup { setup, book, parameters, warnings } =
-        args.chess.prepare(&[engine], limits, Some(&selection), run.seed)?;
+        args.chess.prepare(invocation, &[engine], limits, Some(&selection), run.seed)?;
     if invocation.is_demo && !args.run.session.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\

@@ -63,7 +63,7 @@ fn refuse_chess_flags(args: &Args, invocation: &Invocation) -> Result<()> {
         "give an engine or --objective, not both; quote the objective's arguments with it"
     );
     ensure!(args.games.is_none(), "an objective's budget is --evaluations, not --games");
-    match first_given(invocation, &ChessFlags::augment_args(Command::new("")), &["verify_tc", "log"]) {
+    match first_given(invocation, &ChessFlags::augment_args(Command::new("")), &["verify_tc", "verify_option", "log"]) {
         Some(flag) => bail!("{flag} is for chess engines and means nothing with --objective; remove it"),
         None => Ok(()),
     }

@@ -9,6 +9,7 @@ use tempfile::TempDir;
 use tokio::task::spawn_blocking;
 
 use super::WorkerConfig;
+use super::built_engines::try_built_engine;
 use super::client::CoordinatorClient;
 use super::programs::ProgramResolver;
 use crate::cluster::benchmark;
@@ -52,6 +53,10 @@ impl LocalRun {
         let (inputs, hashes) = required_inputs(&manifest).into_iter().unzip();
         let watch = Arc::new(spawn_blocking(move || InputWatch::new(inputs, true)).await?);
         check_hashes(&manifest.setup, &watch, hashes)?;
+        for spec in manifest.setup.engines.clone() {
+            let (context, timeout) = (format!("engine `{}`", spec.name), manifest.setup.startup_timeout.0);
+            spawn_blocking(move || try_built_engine(&spec, timeout)).await?.context(context)?;
+        }
         let cores = layout.tables.saturating_mul(layout.threads).min(config.cores).min(usable_cores());
         let clock_factor = match (manifest.speed, config.speed) {
             (None, _) => 1.0,

@@ -1,5 +1,6 @@
 //! The worker, which listens for a run that it can play, serves that run to its end, and listens again.
 
+mod built_engines;
 mod client;
 mod download;
 mod jetstream_check;

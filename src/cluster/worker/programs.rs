@@ -14,8 +14,9 @@ use super::WorkerConfig;
 use super::client::CoordinatorClient;
 use super::download::download;
 use crate::cluster::benchmark;
-use crate::cluster::manifest::{Manifest, ProgramId, platform};
+use crate::cluster::manifest::{Manifest, ProgramId};
 use crate::plan::Program;
+use crate::platform::system_name;
 use crate::trial::hash_file;
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(1800);
@@ -60,7 +61,7 @@ impl<'a> ProgramResolver<'a> {
                 "no allowed program has its SHA-256, {sha256}; \
                  copy it to the worker and name it with --allow, or start the worker with --accept-binaries"
             );
-            let (theirs, ours) = (&manifest.platform, platform());
+            let (theirs, ours) = (&manifest.platform, system_name());
             ensure!(*theirs == ours, "it is built for {theirs}, and the worker runs {ours}");
             let fetched = time::timeout(DOWNLOAD_TIMEOUT, self.download(sha256, bytes, engine)).await;
             self.by_hash.insert(sha256.clone(), fetched.context("fetching it takes too long")??);

@@ -9,9 +9,10 @@ use super::declarations;
 use super::finding::{Assessment, Finding, Grade};
 use super::tested_engine::TestedEngine;
 use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic};
-use crate::inspect::preflight::{EngineEntry, THREAD_OPTIONS};
+use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::{Probe, ProcessLog, default_startup_timeout};
 use crate::plan::EngineSpec;
+use crate::plan::THREAD_OPTIONS;
 use crate::report::text::count;
 use crate::text::excerpt;
 

@@ -7,7 +7,7 @@ use super::option_effects::OptionEffects;
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::Effect;
 use crate::plan::parameters::{MAX_PARAMETERS, ParameterFormat};
-use crate::plan::{EngineSpec, Program};
+use crate::plan::{Commit, EngineSpec, Program};
 use crate::report::text::count;
 use crate::tuner::{Kind, Parameter, Values};
 
@@ -25,9 +25,11 @@ pub fn render(entry: &EngineEntry, spec: &EngineSpec, report: &CheckReport, foun
         _ => ("tc = \"10+0.1\"".to_owned(), worth_tuning(found, |it| !matches!(it, Effect::Inert | Effect::Breaks))),
     };
     let engine = engine_table(entry, spec, &parameters, found.needs_restart);
+    let build = spec.commit.as_ref().map(build_keys).unwrap_or_default();
     let tables = ParameterFormat::Toml.render(&parameters, &Values::start(&parameters));
     let advice = "# For `highlander tune --config FILE`. Remove what you do not want tuned.";
-    (!parameters.is_empty()).then(|| format!("{advice}\ngames = 10000\n{limit}\n\n[[engine]]\n{engine}\n{tables}"))
+    let config = format!("{advice}\ngames = 10000\n{limit}\n{build}\n[[engine]]\n{engine}\n{tables}");
+    (!parameters.is_empty()).then_some(config)
 }
 
 /// The limit allows searches as long as those in which the options were tried.
@@ -59,8 +61,8 @@ fn worth_tuning(found: &OptionEffects, is_useful: fn(Effect) -> bool) -> Vec<Par
 /// Renders `[[engine]]` with absolute paths, so that the file works wherever it is kept.
 fn engine_table(entry: &EngineEntry, spec: &EngineSpec, tuned: &[Parameter], needs_restart: bool) -> String {
     let cmd = match &spec.program {
-        Program::Builtin => entry.cmd.clone(),
-        Program::Path(path) => path.display().to_string(),
+        Program::Path(path) if spec.commit.is_none() => path.display().to_string(),
+        _ => entry.cmd.clone(),
     };
     let fixed = spec.settings.iter().filter(|setting| tuned.iter().all(|parameter| parameter.name != setting.name));
     let options: Table = fixed.map(|it| (it.name.clone(), literal(it.value.as_deref().unwrap_or_default()))).collect();
@@ -74,6 +76,21 @@ fn engine_table(entry: &EngineEntry, spec: &EngineSpec, tuned: &[Parameter], nee
         ("options", (!options.is_empty()).then(|| options.into())),
         ("restart", needs_restart.then(|| "on".into())),
     ];
+    toml_lines(keys)
+}
+
+/// The tune must get the build that was checked, since another may lack its options.
+fn build_keys(Commit { repository, recipe, extra_files, .. }: &Commit) -> String {
+    let extra_files: Vec<_> = extra_files.iter().map(|file| file.path.clone()).collect();
+    toml_lines([
+        ("repo", Some(repository.display().to_string().into())),
+        ("build", recipe.command.clone().map(Value::from)),
+        ("build-dir", recipe.dir.clone().map(Value::from)),
+        ("build-with", (!extra_files.is_empty()).then(|| extra_files.into())),
+    ])
+}
+
+fn toml_lines<const N: usize>(keys: [(&str, Option<Value>); N]) -> String {
     keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?))).collect()
 }
 

@@ -10,17 +10,19 @@ use crate::chess::uci::{Identity, Setting};
 use crate::chess::{History, Limit, Seconds};
 use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
-use crate::plan::{EngineSpec, Program, Restart};
+use crate::plan::{Commit, EngineSpec, HASH_OPTION, Program, Restart, THREAD_OPTIONS, WORKING_TREE};
 
 const BUILTIN: &str = "builtin";
+const GIT_PREFIX: &str = "git:";
 pub const CHESS960_OPTION: &str = "UCI_Chess960";
 pub const PONDER_OPTION: &str = "Ponder";
-pub const THREAD_OPTIONS: [&str; 2] = ["Threads", "Number of Threads"];
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct EngineEntry {
-    /// A path, a name on `PATH`, or `builtin`.
+    /// A path, a name on `PATH`, `builtin`, or `git:REF`.
     pub cmd: String,
+    /// The program of a `git:` engine, and what it is made from, once it has been built.
+    pub built: Option<(PathBuf, Commit)>,
     pub name: Option<String>,
     pub args: Vec<String>,
     pub dir: Option<PathBuf>,
@@ -28,6 +30,8 @@ pub struct EngineEntry {
     pub base: PathBuf,
     /// The options' names and values. Of two with the same name, the later one wins.
     pub options: Vec<(String, String)>,
+    /// For each stage, the options that it has on top of those. The list is empty if no stage has any.
+    pub stage_options: Vec<Vec<(String, String)>>,
     pub limit: Option<Limit>,
     pub odds: Option<f64>,
     pub margin: Option<Seconds>,
@@ -60,9 +64,30 @@ impl EngineEntry {
         self.cmd == BUILTIN
     }
 
+    /// Returns what follows `git:`, unless a file really has that name. The other managers know no such engines.
+    pub fn git_reference(&self) -> Option<&str> {
+        let folders = [self.base.join(self.dir.clone().unwrap_or_default()), self.base.clone()];
+        let is_file = || folders.iter().any(|folder| folder.join(&self.cmd).is_file());
+        self.cmd.strip_prefix(GIT_PREFIX).filter(|_| self.conventions == Conventions::Native && !is_file())
+    }
+
     pub fn name(&self) -> String {
-        let file_name = || Path::new(&self.cmd).file_name().map_or(self.cmd.clone(), |it| it.to_string_lossy().into());
-        self.name.clone().unwrap_or_else(file_name)
+        self.name.clone().unwrap_or_else(|| match self.git_reference() {
+            Some(WORKING_TREE) => "working-tree".to_owned(),
+            Some(reference) => reference.to_owned(),
+            None => Path::new(&self.cmd).file_name().map_or(self.cmd.clone(), |it| it.to_string_lossy().into()),
+        })
+    }
+
+    fn absolute_base(&self) -> Result<PathBuf> {
+        path::absolute(Path::new(".").join(&self.base)).context("cannot find the working directory")
+    }
+
+    pub fn working_directory(&self) -> Result<PathBuf> {
+        let base = self.absolute_base()?;
+        let dir = self.dir.as_ref().map_or_else(|| base.clone(), |dir| base.join(dir));
+        ensure!(dir.is_dir(), "engine `{}`: its `dir` {} is not a folder", self.name(), dir.display());
+        Ok(dir)
     }
 
     /// Fills in as much of the specification as can be known without starting the engine.
@@ -71,19 +96,22 @@ impl EngineEntry {
         ensure!(!self.cmd.is_empty(), "an engine has no command; give it `cmd=PATH`");
         let is_printable = !name.trim().is_empty() && !name.contains(char::is_control);
         ensure!(is_printable, "the engine name {name:?} cannot be printed");
-        let base = path::absolute(Path::new(".").join(&self.base)).context("cannot find the working directory")?;
-        let dir = self.dir.as_ref().map_or_else(|| base.clone(), |dir| base.join(dir));
-        ensure!(dir.is_dir(), "engine `{name}`: its `dir` {} is not a folder", dir.display());
+        let (base, dir) = (self.absolute_base()?, self.working_directory()?);
         let program = if self.is_builtin() {
             Program::Builtin
+        } else if let Some((program, _)) = &self.built {
+            Program::Path(program.clone())
         } else {
             let find = |folder| self.conventions.program_search().find(&self.cmd, folder);
             let found = find(&dir).or_else(|error| find(&base).map_err(|_| error));
             Program::Path(found.with_context(|| format!("engine `{name}`"))?)
         };
+        let commit = self.built.as_ref().map(|(_, commit)| commit.clone());
         Ok(EngineSpec {
             name,
             program,
+            speed: commit.as_ref().and_then(|commit| Some(commit.bench?.nps)),
+            commit,
             args: self.args.clone(),
             dir,
             limit: self.limit,
@@ -119,8 +147,20 @@ impl EngineEntry {
 
     /// Completes the specification from the handshake, refusing options that the engine does not declare.
     pub fn configure(&self, spec: &mut EngineSpec, identity: &Identity, chess960: bool) -> Result<()> {
+        let settings = |own: &Vec<_>| self.settings(own, identity, chess960);
+        spec.settings = settings(self.stage_options.first().unwrap_or(&Vec::new()))?;
+        spec.later_settings = self.stage_options.iter().skip(1).map(settings).collect::<Result<_>>()?;
+        let declared = THREAD_OPTIONS.into_iter().chain([HASH_OPTION]).filter_map(|name| identity.option(name));
+        spec.defaults = declared.map(|it| Setting { name: it.name.clone(), value: Some(it.default.clone()) }).collect();
+        spec.threads = spec.most_threads();
+        (spec.id_name, spec.id_author) = (identity.name.clone(), identity.author.clone());
+        Ok(())
+    }
+
+    /// All that the engine is sent in a stage that has these options of its own.
+    fn settings(&self, of_stage: &[(String, String)], identity: &Identity, chess960: bool) -> Result<Vec<Setting>> {
         let mut settings: Vec<Setting> = Vec::new();
-        for (name, value) in &self.options {
+        for (name, value) in self.options.iter().chain(of_stage) {
             let setting = self.conventions.setting(identity.require(name)?, value)?;
             settings.retain(|earlier| earlier.name != setting.name);
             settings.push(setting);
@@ -143,10 +183,7 @@ impl EngineEntry {
         }
         // A change of threads makes many engines allocate their hash anew, so it goes first.
         settings.sort_by_key(|setting| !THREAD_OPTIONS.contains(&setting.name.as_str()));
-        spec.settings = settings;
-        spec.threads = THREAD_OPTIONS.iter().find_map(|name| spec.value_of(name, identity)?.parse().ok()).unwrap_or(1);
-        (spec.id_name, spec.id_author) = (identity.name.clone(), identity.author.clone());
-        Ok(())
+        Ok(settings)
     }
 }
 

@@ -17,8 +17,9 @@ const MAX_CLOCK: Seconds = Seconds(Duration::from_millis(500));
 /// The wait after `stop` is long, since some engines load their network only when they are first asked to search.
 const TIMEOUTS: Timeouts = Timeouts { search: Duration::from_millis(1500), stop: Duration::from_secs(8) };
 
-/// Refuses an engine that cannot play a move, and returns warnings for one that ignores its limit or has a book.
-pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limit) -> Result<Vec<String>> {
+/// Refuses an engine that cannot play a move, and returns warnings for one that ignores its limit or has a book. It
+/// also notes the engine's speed, unless that is known.
+pub fn run(probe: &mut Probe, spec: &mut EngineSpec, position: &Referee, limit: Limit) -> Result<Vec<String>> {
     let short = Limit {
         tc: limit.tc.map(|tc| TimeControl { moves: None, base: MAX_CLOCK, increment: tc.increment.min(MAX_MOVETIME) }),
         movetime: limit.movetime.map(|time| time.min(MAX_MOVETIME)),
@@ -32,6 +33,8 @@ pub fn run(probe: &mut Probe, spec: &EngineSpec, position: &Referee, limit: Limi
         result.answer(),
         position.fen()
     );
+    let speed = result.info.map(|info| (info.nodes as f64 / result.elapsed.as_secs_f64()) as u64);
+    spec.speed = spec.speed.or(speed.filter(|&speed| speed > 0));
     let mut warnings = Vec::new();
     let ignored = if result.ended_at_once(short) {
         retry_with_many_nodes(probe)

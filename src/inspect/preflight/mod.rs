@@ -6,13 +6,15 @@ mod move_history;
 mod objective;
 mod parameters;
 mod tuned_options;
+mod verification;
 
 use anyhow::{Context, Result};
-pub(super) use engine_entry::{CHESS960_OPTION, THREAD_OPTIONS};
+pub(super) use engine_entry::CHESS960_OPTION;
 pub use engine_entry::{EngineEntry, PONDER_OPTION, RestartChoice, make_names_unique};
 pub use objective::{evaluate_start, objective_parameters};
 use parameters::resolve_parameters;
 pub(super) use parameters::{candidates, resolve_parameter};
+pub use verification::verification_settings;
 
 use crate::chess::Limit;
 use crate::chess::book::Book;
@@ -55,12 +57,15 @@ impl Preflight<'_> {
         let resolve = |selection| resolve_parameters(selection, &probe.identity, &spec);
         let (parameters, mut warnings) =
             self.selection.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
-        spec.settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
+        verification::refuse_tuned_options(entry.stage_options.iter().flatten(), &parameters)?;
+        for settings in [&mut spec.settings].into_iter().chain(&mut spec.later_settings) {
+            settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
+        }
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = self.setup.first_limit(&spec);
             probe.new_game_with(&spec.settings, &TunedValues::start(&parameters))?;
-            warnings.extend(first_search::run(&mut probe, &spec, &positions[0], limit)?);
+            warnings.extend(first_search::run(&mut probe, &mut spec, &positions[0], limit)?);
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);
                 let (is_stale, about_effects) = tuned_options::examine(suite, &mut probe, &parameters);

@@ -16,8 +16,10 @@ use trial::GameRecord;
 pub use tuner::{FindingsRecord, MilestoneRecord, ParameterRecord};
 
 use super::{GameHash, NEWEST_FORMAT, TrialOutcome};
-use crate::chess::{GameResult, Limit};
+use crate::chess::uci::Setting;
+use crate::chess::{GameResult, Limit, Seconds};
 use crate::plan::Plan;
+use crate::platform::{cpu_model, host_name, system_name, usable_cores};
 
 /// The first line of a journal.
 #[derive(Serialize, Deserialize)]
@@ -79,12 +81,19 @@ pub enum Record {
     Tuned(FindingsRecord),
     /// The user raised the budget to this many games.
     Budget(u64),
-    /// The user changed a tune's budget, or its verification's size or limit.
+    /// The user changed a tune's budget, or its verification's size, limit or options.
     Extension {
         games: Option<u64>,
         verify: Option<u64>,
         limit: Option<Limit>,
+        /// All the options of the verification. They come only with a limit.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        settings: Option<Vec<Setting>>,
     },
+    /// A test has used up its time.
+    OutOfTime,
+    /// The user allowed a test this much time in all.
+    Time(Seconds),
     /// The user allowed this many faults.
     MaxFaults(u64),
     /// A tune by time has room for this many games in all.
@@ -120,7 +129,26 @@ pub struct Session {
     pub started: i64,
     /// The version of Highlander that played it.
     pub version: String,
+    /// A session on a cluster has none.
     pub tables: usize,
+    /// The first release did not record this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub machine: Option<Machine>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Machine {
+    pub name: String,
+    pub cpu: Option<String>,
+    /// The cores that Highlander was allowed to use.
+    pub cores: usize,
+    pub system: String,
+}
+
+impl Machine {
+    pub fn this_one() -> Self {
+        Self { name: host_name(), cpu: cpu_model(), cores: usable_cores(), system: system_name() }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -28,6 +28,11 @@ struct UsageRecord {
     scored: u64,
     depth: u64,
     micros: u64,
+    /// The first release did not record these two.
+    #[serde(default)]
+    nodes: u64,
+    #[serde(default)]
+    node_micros: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,9 +42,21 @@ pub enum EvaluationRecord {
     Failed { failure: String, micros: u64 },
 }
 
+impl From<Usage> for UsageRecord {
+    fn from(Usage { moves, scored, depth, micros, nodes, node_micros }: Usage) -> Self {
+        Self { moves, scored, depth, micros, nodes, node_micros }
+    }
+}
+
+impl From<UsageRecord> for Usage {
+    fn from(UsageRecord { moves, scored, depth, micros, nodes, node_micros }: UsageRecord) -> Self {
+        Self { moves, scored, depth, micros, nodes, node_micros }
+    }
+}
+
 impl From<Game> for GameRecord {
     fn from(Game { result, termination, plies, opening, hash, usage, fault, worker }: Game) -> Self {
-        let usage = usage.map(|Usage { moves, scored, depth, micros }| UsageRecord { moves, scored, depth, micros });
+        let usage = usage.map(UsageRecord::from);
         let termination = GameTermination::Chess(termination);
         Self { result, termination, plies, opening, hash, usage: Some(usage), fault, worker }
     }
@@ -57,8 +74,7 @@ impl From<GameRecord> for TrialOutcome {
         let GameTermination::Chess(termination) = termination else {
             return Self::ConnectFour(ConnectFourGame { result, plies, opening, hash });
         };
-        let usage = usage.unwrap_or_default();
-        let usage = usage.map(|UsageRecord { moves, scored, depth, micros }| Usage { moves, scored, depth, micros });
+        let usage = usage.unwrap_or_default().map(Usage::from);
         Self::Chess(Game { result, termination, plies, opening, hash, usage, fault, worker })
     }
 }

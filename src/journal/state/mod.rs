@@ -1,5 +1,6 @@
 //! What is known of a run. It changes only by the journal's records, so a replay arrives where the live run was.
 
+mod core_time;
 mod evaluations;
 mod repeats;
 mod replay;
@@ -10,21 +11,24 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use core_time::CoreTime;
 pub use evaluations::{Evaluations, Snapshot};
 pub use replay::{Replayed, replay};
 pub use standings::{PlayerStats, Standings};
 use workers::Workers;
 
 use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
+use crate::chess::uci::Setting;
 use crate::plan::contest::{self, Contest, Counting, Extension, Generation, Milestone, Pair, Place};
-use crate::plan::{Plan, Stage};
+use crate::plan::{Anchor, Plan, Stage};
 use crate::tuner::{Findings, Values};
 
 /// Of warnings and of values that faulted, only the first few are kept for display.
 const EXAMPLES_KEPT: usize = 50;
+const ONLY_TESTS_HAVE_TIME: &str = "only a test has a cap of time";
 
 pub struct RunState {
-    /// The plan of the present stage. Only the limit of a tune's verification ever changes.
+    /// The plan of the present stage. Only the limit and the options of a tune's verification ever change.
     pub plan: Arc<Plan>,
     /// Each of these held for the stages below its number.
     earlier_plans: Vec<(usize, Arc<Plan>)>,
@@ -46,6 +50,9 @@ pub struct RunState {
     pub warnings: Vec<String>,
     /// The seconds of play over all sessions.
     pub elapsed: f64,
+    pub core_time: CoreTime,
+    /// This is the plan's, unless a report is given another.
+    pub anchor: Option<Anchor>,
     pub status: Status,
     pub failure: Option<String>,
     /// Whether the user has raised the budget, which from then on is in games even if the plan gave a time.
@@ -106,6 +113,8 @@ impl RunState {
             hashes: Vec::new(),
             warnings: Vec::new(),
             elapsed: 0.0,
+            core_time: CoreTime::default(),
+            anchor: plan.tournament().and_then(|goal| goal.anchor.clone()),
             status: Status::Running,
             failure: None,
             is_extended: false,
@@ -165,6 +174,7 @@ impl RunState {
     pub fn apply(&mut self, record: Record) -> Result<Option<Counted>> {
         match record {
             Record::Session(session) => {
+                self.core_time.begin_session(&session, &self.plan, self.elapsed);
                 self.sessions.push(session);
                 (self.status, self.failure) = (Status::Running, None);
                 self.contest.begin_session();
@@ -185,7 +195,11 @@ impl RunState {
                 self.is_extended = true;
                 self.drop_void_pairs();
             }
-            Record::Extension { games, verify, limit } => self.extend(Extension { games, verify, limit })?,
+            Record::Extension { games, verify, limit, settings } => {
+                self.extend(Extension { games, verify, limit }, settings.as_deref())?;
+            }
+            Record::OutOfTime => self.contest.tournament_mut().context(ONLY_TESTS_HAVE_TIME)?.run_out_of_time(),
+            Record::Time(time) => self.contest.tournament_mut().context(ONLY_TESTS_HAVE_TIME)?.set_time(Some(time)),
             Record::MaxFaults(faults) => self.max_faults = Some(faults),
             Record::Pace(games) => self.contest.tuning_mut().into_iter().for_each(|it| it.follow_pace(games)),
             Record::Window(window) => {
@@ -228,9 +242,9 @@ impl RunState {
         Ok(())
     }
 
-    fn extend(&mut self, extension: Extension) -> Result<()> {
+    fn extend(&mut self, extension: Extension, settings: Option<&[Setting]>) -> Result<()> {
         self.contest.tuning_mut().context("only a tune has a verification")?.extend(extension);
-        if let Some(plan) = extension.limit.map(|limit| Arc::new(self.plan.verified_at(limit))) {
+        if let Some(plan) = extension.limit.map(|limit| Arc::new(self.plan.verified_at(limit, settings))) {
             self.earlier_plans.push((self.stages.len(), std::mem::replace(&mut self.plan, plan)));
         }
         self.is_extended |= extension.games.is_some();
@@ -268,6 +282,7 @@ impl RunState {
         self.faults += results.iter().filter(|result| result.faulty_seat.is_some()).count() as u64;
         self.note_faulty_values(&pair, &trials);
         self.workers.add(&pair, &outcomes);
+        self.core_time.add_workers_games(&self.plan, &pair, &outcomes);
         let standings = &mut self.stages[pair.stage.index];
         match self.plan.objective() {
             Some(setup) => self.evaluations.add(setup.direction, &pair, &results),

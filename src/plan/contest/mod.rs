@@ -100,6 +100,10 @@ impl dyn Contest {
         <dyn Any>::downcast_ref(self)
     }
 
+    pub fn tournament_mut(&mut self) -> Option<&mut Tournament> {
+        <dyn Any>::downcast_mut(self)
+    }
+
     pub fn tuning(&self) -> Option<&Tuning> {
         <dyn Any>::downcast_ref(self)
     }

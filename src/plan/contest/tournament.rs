@@ -1,6 +1,7 @@
 //! Matches and sequential tests: rounds in which every pairing meets once.
 
 use super::{Contest, Counting, Evidence, Milestone, Pair, Place, TrialResult};
+use crate::chess::Seconds;
 use crate::plan::{Plan, Stage, TournamentPlan};
 use crate::stats::Verdict;
 
@@ -18,14 +19,38 @@ pub struct Tournament {
     counted: u64,
     faults_in_a_row: Vec<u32>,
     fault_limit: Option<u32>,
+    is_out_of_time: bool,
 }
 
 impl Tournament {
     pub(super) fn new(run: &Plan, plan: &TournamentPlan) -> Self {
         let stages = vec![Stage::of_tournament(0)];
         let (players, fault_limit) = (run.players(stages[0]).len(), run.fault_limit);
-        let (pairings, faults_in_a_row, plan) = (plan.pairings(players), vec![0; players], plan.clone());
-        Self { plan, pairings, stages, verdicts: Vec::new(), issued: 0, counted: 0, faults_in_a_row, fault_limit }
+        Self {
+            plan: plan.clone(),
+            pairings: plan.pairings(players),
+            stages,
+            verdicts: Vec::new(),
+            issued: 0,
+            counted: 0,
+            faults_in_a_row: vec![0; players],
+            fault_limit,
+            is_out_of_time: false,
+        }
+    }
+
+    /// The cap of time, which the runner compares with its clock.
+    pub fn time(&self) -> Option<Seconds> {
+        self.plan.time
+    }
+
+    /// The pairs in flight stay so, and are played if the test is given more time.
+    pub fn run_out_of_time(&mut self) {
+        self.is_out_of_time = true;
+    }
+
+    pub fn set_time(&mut self, time: Option<Seconds>) {
+        (self.plan.time, self.is_out_of_time) = (time, false);
     }
 
     pub fn verdict(&self, stage: usize) -> Verdict {
@@ -51,7 +76,7 @@ impl Tournament {
 
 impl Contest for Tournament {
     fn next(&self, place: Place) -> Option<Pair> {
-        if self.is_decided() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
+        if self.is_finished() || self.stage_pairs().is_some_and(|pairs| self.issued >= pairs) {
             return None;
         }
         // Games are numbered through all stages, so a later stage goes on in the book and its evidence is fresh.
@@ -110,12 +135,14 @@ impl Contest for Tournament {
         self.plan.games
     }
 
+    /// As in a tune, a budget of games takes the place of any time.
     fn raise_budget(&mut self, games: u64) {
         self.plan.games = Some(games);
+        self.set_time(None);
     }
 
     fn games_left(&self) -> Option<u64> {
-        if self.is_decided() {
+        if self.is_decided() || self.is_out_of_time {
             return Some(0);
         }
         self.stage_pairs().map(|pairs| pairs.saturating_sub(self.counted).saturating_mul(self.plan.schedule.legs()))

@@ -3,6 +3,7 @@
 mod flaws;
 
 use std::path::{self, Path, PathBuf};
+use std::process::Command;
 use std::{env, io};
 
 use anyhow::{Result, bail, ensure};
@@ -66,7 +67,7 @@ impl ProgramSearch {
     }
 }
 
-fn is_executable(path: &Path) -> bool {
+pub fn is_executable(path: &Path) -> bool {
     path.is_file() && access(path, Access::EXEC_OK).is_ok()
 }
 
@@ -78,4 +79,11 @@ pub fn own_program() -> io::Result<PathBuf> {
         _ if running.exists() => Ok(running.into()),
         other => other,
     }
+}
+
+/// The command that has the system's shell run a script.
+pub fn shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", script]);
+    command
 }

@@ -4,6 +4,8 @@
 
 mod axis;
 mod chart;
+mod conditions;
+mod engines;
 mod history;
 mod objective;
 mod page;
@@ -39,6 +41,8 @@ pub fn of_run(state: &RunState, summary: &Summary) -> String {
     if !summary.workers.is_empty() {
         workers::add_to(&mut page, &summary.workers);
     }
+    page.user_note.clone_from(&summary.conditions.note);
+    page.sections.extend(conditions::sections(state, &summary.conditions));
     page.sections.push(provenance::of_run(state));
     page.render()
 }

@@ -15,6 +15,8 @@ const NOTES_SHOWN: usize = 12;
 pub struct Page {
     /// The title says what was played, as in `Match of new and base at 10+0.1`.
     pub title: String,
+    /// The text of `--note`.
+    pub user_note: Option<String>,
     pub status: Option<Status>,
     pub snapshot: Option<Snapshot>,
     pub conclusion: Conclusion,
@@ -44,7 +46,7 @@ impl Figure {
 impl Page {
     pub fn new(title: String, conclusion: Conclusion) -> Self {
         let (figures, notes, sections) = Default::default();
-        Self { title, status: None, snapshot: None, conclusion, figures, notes, sections }
+        Self { title, user_note: None, status: None, snapshot: None, conclusion, figures, notes, sections }
     }
 
     pub fn render(&self) -> String {
@@ -85,6 +87,7 @@ impl Page {
                         " " span class={ "status " (status) } { (status) @if let Some(time) = &time { " as of " (time) } }
                     }
                 }
+                @if let Some(note) = &self.user_note { p.user-note { (note) } }
                 h1 { (headline) }
                 p.explanation {
                     @if let Some(explanation) = explanation { (sentence(explanation)) }

@@ -7,7 +7,7 @@ use super::chart::percent;
 use super::widgets::{error_bar, plain, rest_note, section, table};
 use crate::report::text::{listing_order, score};
 use crate::report::{EngineSummary, GauntletSummary, StageSummary};
-use crate::stats::{Crosstable, Wdl};
+use crate::stats::{Crosstable, Wdl, decimal_text};
 
 pub const MAX_ROWS: usize = 100;
 /// The crosstable grows with the square of the engines.
@@ -54,6 +54,17 @@ pub fn of_round_robin(stage: &StageSummary, results: &Crosstable) -> [Markup; 2]
     });
     let ranking = html! { (rated_table("Engine", rows.collect())) (rest_note(MAX_ROWS, order.len(), "standings.csv")) };
     [section("Standings", ranking), section("Crosstable", crosstable(&stage.engines, &order, results))]
+}
+
+/// Returns nothing unless the ratings have an anchor.
+pub fn anchored_ratings(stage: &StageSummary) -> Option<Markup> {
+    let engines = listing_order(stage).into_iter().map(|index| &stage.engines[index]).take(MAX_ROWS);
+    let rows = engines.map(|engine| Some(vec![plain(&engine.name), plain(decimal_text(engine.anchored_rating?))]));
+    let content = html! {
+        (table(&["Engine", "Rating"], rows.collect::<Option<Vec<_>>>()?))
+        (rest_note(MAX_ROWS, stage.engines.len(), "standings.csv"))
+    };
+    Some(section("Ratings from the anchor", content))
 }
 
 pub fn wdl_text(Wdl { wins, draws, losses }: Wdl) -> String {

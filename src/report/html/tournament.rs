@@ -106,6 +106,7 @@ fn sections(stage: &StageSummary, standings: &Standings) -> Vec<Markup> {
     } else {
         sections.extend(stage.gauntlet.iter().map(standings::of_gauntlet));
     }
+    sections.extend(standings::anchored_ratings(stage));
     sections.extend(endings_and_searches(stage, &text::listing_order(stage)));
     sections
 }
@@ -137,10 +138,10 @@ pub fn endings_and_searches(stage: &StageSummary, order: &[usize]) -> [Markup; 2
     let rows = order.iter().take(MAX_ROWS).map(|&index| &stage.engines[index]).map(|engine| {
         let time = engine.mean_move_seconds.map_or("n/a".to_owned(), |it| format!("{} ms", three_digits(1000.0 * it)));
         let faults = html! { span.fault[engine.faults > 0] { (text::fault_kinds(&engine.faults_by_kind)) } };
-        vec![plain(&engine.name), plain(text::depth(engine)), plain(time), faults]
+        vec![plain(&engine.name), plain(text::depth(engine)), plain(time), plain(text::speed(engine.nps)), faults]
     });
     let searches = html! {
-        (table(&["Engine", "Mean depth", "Time a move", "Faults"], rows))
+        (table(&["Engine", "Mean depth", "Time a move", "Nodes/s", "Faults"], rows))
         (rest_note(MAX_ROWS, order.len(), "summary.json"))
     };
     let card = if stage.head_to_head.is_some() { section } else { half_section };

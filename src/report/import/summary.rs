@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::limits::Limits;
 use super::pool::{Pool, RatedPool};
 use crate::journal::Status;
+use crate::plan::Anchor;
 use crate::report::text::Conclusion;
 use crate::report::{
     CROSSTABLE_FILE, NamedFile, PAGE_FILE, STANDINGS_FILE, SUMMARY_FILE, StageSummary, csv, html, text,
@@ -19,11 +20,12 @@ pub struct ImportSummary {
     pub warnings: Vec<String>,
 }
 
-/// This has the same keys as a match's summary.
+/// This has the keys of a match's summary, apart from its conditions.
 #[derive(Serialize)]
 struct Json<'a> {
     status: Status,
     seed: Option<u64>,
+    kind: &'static str,
     #[serde(flatten)]
     whole: &'a StageSummary,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,10 +48,17 @@ impl ImportSummary {
         Self { whole, by_limit, files, warnings }
     }
 
+    pub fn anchor_at(&mut self, anchor: &Anchor) -> Result<()> {
+        anchor.check_name(&Vec::from_iter(self.whole.summary.engines.iter().map(|engine| engine.name.as_str())))?;
+        [&mut self.whole].into_iter().chain(&mut self.by_limit).for_each(|pool| pool.summary.anchor_at(anchor));
+        Ok(())
+    }
+
     pub fn to_json(&self) -> Result<String> {
         let Self { whole, by_limit, files, warnings } = self;
         let limits = by_limit.iter().map(|pool| &pool.summary).collect();
-        let json = Json { status: Status::Finished, seed: None, whole: &whole.summary, limits, files, warnings };
+        let (status, whole) = (Status::Finished, &whole.summary);
+        let json = Json { status, seed: None, kind: "report", whole, limits, files, warnings };
         Ok(serde_json::to_string_pretty(&json)? + "\n")
     }
 

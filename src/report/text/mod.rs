@@ -1,8 +1,10 @@
 //! Results in words and aligned columns, for the terminal.
 
 mod columns;
+mod commit_message;
 mod conclusion;
 mod findings;
+mod forecast;
 mod objective;
 mod standings;
 mod tournament;
@@ -10,8 +12,10 @@ mod tune;
 mod tune_conclusion;
 
 pub use columns::columns;
+pub use commit_message::commit_block;
 pub use conclusion::{Conclusion, fault_kinds, faults_by_engine};
 pub use findings::{Finding, remaining_elo, unused_steps};
+pub use forecast::{core_hours, forecast};
 pub use objective::{value_text, with_error};
 pub use standings::{depth, listing_order, score};
 pub use tournament::{at_limit, cautions, conclusion, head_to_head, stage};
@@ -81,6 +85,16 @@ pub fn duration(seconds: f64) -> String {
         seconds @ ..3600 => format!("{}m {:02}s", seconds / 60, seconds % 60),
         seconds @ ..172_800 => format!("{}h {:02}m", seconds / 3600, seconds / 60 % 60),
         seconds => format!("{}d {}h", seconds / 86_400, seconds / 3600 % 24),
+    }
+}
+
+/// Returns nodes a second as `1.23M`, `456k` or `n/a`.
+pub fn speed(nps: Option<u64>) -> String {
+    match nps {
+        None => "n/a".to_owned(),
+        Some(nps @ 999_500..) => three_digits(nps as f64 / 1e6) + "M",
+        Some(nps @ 1000..) => three_digits(nps as f64 / 1e3) + "k",
+        Some(nps) => nps.to_string(),
     }
 }
 

@@ -2,12 +2,11 @@
 
 use super::{columns, fault_kinds, rest_note};
 use crate::report::{EngineSummary, GauntletSummary, StageSummary};
-use crate::stats::{Bound, Crosstable, Wdl, percent_text};
+use crate::stats::{Bound, Crosstable, Wdl, decimal_text, percent_text};
 
 const MAX_ROWS: usize = 40;
 const MAX_CROSSTABLE_ENGINES: usize = 16;
 const RESULT_HEADINGS: [&str; 5] = ["Games", "Wins", "Draws", "Losses", "Score"];
-const SEARCH_HEADINGS: [&str; 2] = ["Depth", "Faults"];
 
 /// Returns the engines' indices in the order in which they are listed: a round-robin's best first, others as given.
 pub fn listing_order(stage: &StageSummary) -> Vec<usize> {
@@ -35,8 +34,8 @@ pub fn depth(engine: &EngineSummary) -> String {
 
 /// The rows have no Elo, since the difference would stand in both and look twice as large.
 pub fn of_two(engines: &[EngineSummary]) -> String {
-    let mut rows = vec![headings(&[&["Engine"], &RESULT_HEADINGS, &SEARCH_HEADINGS])];
-    rows.extend(engines.iter().map(|it| [vec![it.name.clone()], result_cells(it.results), search_cells(it)].concat()));
+    let mut rows = vec![headings(&[&["Engine"], &RESULT_HEADINGS, last_headings(engines)])];
+    rows.extend(engines.iter().map(|it| [vec![it.name.clone()], result_cells(it.results), last_cells(it)].concat()));
     columns("<", &rows)
 }
 
@@ -47,18 +46,18 @@ pub fn of_gauntlet(stage: &StageSummary) -> String {
         rows.extend(shown.map(|it| [vec![it.name.clone(), it.estimate.elo_text()], result_cells(it.results)].concat()));
         columns("<", &rows) + &rest_line(MAX_ROWS, gauntlet.opponents.len(), "summary.json") + "\n"
     };
-    let mut rows = vec![headings(&[&["Engine"], &SEARCH_HEADINGS])];
-    rows.extend(stage.engines.iter().take(MAX_ROWS).map(|it| [vec![it.name.clone()], search_cells(it)].concat()));
+    let mut rows = vec![headings(&[&["Engine"], last_headings(&stage.engines)])];
+    rows.extend(stage.engines.iter().take(MAX_ROWS).map(|it| [vec![it.name.clone()], last_cells(it)].concat()));
     let searches = columns("<", &rows) + &rest_line(MAX_ROWS, stage.engines.len(), "standings.csv");
     stage.gauntlet.iter().map(opponents).collect::<String>() + &searches
 }
 
 pub fn of_round_robin(stage: &StageSummary, table: &Crosstable) -> String {
     let order = listing_order(stage);
-    let mut rows = vec![headings(&[&["#", "Engine", "Elo"], &RESULT_HEADINGS, &SEARCH_HEADINGS])];
+    let mut rows = vec![headings(&[&["#", "Engine", "Elo"], &RESULT_HEADINGS, last_headings(&stage.engines)])];
     for (engine, rank) in order.iter().map(|&index| &stage.engines[index]).zip(1..=MAX_ROWS) {
         let rating = vec![format!("{rank}"), engine.name.clone(), engine.rating.elo_text()];
-        rows.push([rating, result_cells(engine.results), search_cells(engine)].concat());
+        rows.push([rating, result_cells(engine.results), last_cells(engine)].concat());
     }
     let crosstable = match order.len() {
         ..=MAX_CROSSTABLE_ENGINES => crosstable(&stage.engines, &order, table),
@@ -80,8 +79,15 @@ fn result_cells(results: Wdl) -> Vec<String> {
     counts.iter().map(u64::to_string).chain([score(results)]).collect()
 }
 
-fn search_cells(engine: &EngineSummary) -> Vec<String> {
-    vec![depth(engine), fault_kinds(&engine.faults_by_kind)]
+/// Every table of engines ends with these columns.
+fn last_headings(engines: &[EngineSummary]) -> &'static [&'static str] {
+    let is_anchored = engines.iter().any(|engine| engine.anchored_rating.is_some());
+    if is_anchored { &["Rating", "Depth", "Faults"] } else { &["Depth", "Faults"] }
+}
+
+fn last_cells(engine: &EngineSummary) -> Vec<String> {
+    let rating = engine.anchored_rating.map(decimal_text);
+    rating.into_iter().chain([depth(engine), fault_kinds(&engine.faults_by_kind)]).collect()
 }
 
 fn crosstable(engines: &[EngineSummary], order: &[usize], table: &Crosstable) -> String {

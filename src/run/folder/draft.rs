@@ -55,6 +55,16 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     written.map(drop).map_err(|error| unwritable(path, error))
 }
 
+/// Copies a file with its permissions. Like [`replace_file`], it replaces what is at `path`.
+pub fn copy_file(original: &Path, path: &Path) -> Result<()> {
+    let copied = draft_beside(path).and_then(|draft| {
+        fs::copy(original, draft.path())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(path)?)
+    });
+    copied.map(drop).map_err(|error| unwritable(path, error))
+}
+
 /// Renames `games.csv` to the first free name of `games.kept-1.csv`, `games.kept-2.csv` and so on. Returns that path,
 /// and a warning that says so.
 pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {

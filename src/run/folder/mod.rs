@@ -3,6 +3,7 @@
 mod derived;
 pub mod draft;
 mod exported;
+mod git_engines;
 mod growing_file;
 mod journal_files;
 mod lock;
@@ -22,6 +23,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use derived::Backlog;
 use exported::EXPORTED_FILE;
+pub use git_engines::{kept_program, prepare_for_git_engines};
 use journal_files::{JournalFiles, write_journal};
 pub use lock::is_in_use;
 pub use piped_book::store_piped_book;

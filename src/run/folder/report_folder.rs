@@ -15,6 +15,7 @@ use super::exported::{EXPORTED_FILE, Exported, Prefix};
 use super::{derived_names, observe};
 use crate::journal::state::RunState;
 use crate::journal::{DetailsReader, RECORDS_FILE, Reader};
+use crate::plan::Anchor;
 use crate::platform::is_same_file;
 use crate::report::{self, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PGN_FILE, SUMMARY_FILE};
 
@@ -46,14 +47,14 @@ impl ReportFolder {
 
     /// Writes all that derives from the journal of a run, which may be live, to the folder at `path`. Returns the run's
     /// state, and warnings about the folder's files.
-    pub fn write_run(path: &Path, run: &Path) -> Result<(RunState, Vec<String>)> {
+    pub fn write_run(path: &Path, run: &Path, anchor: Option<&Anchor>) -> Result<(RunState, Vec<String>)> {
         let plan = &*Reader::open(run)?.1.plan;
         let (csv, pgn) = (report::csv_file(plan), report::pgn_file(plan));
         let mut folder = Self::open(path, &[], &Vec::from_iter(pgn.into_iter().chain([csv])))?;
         let (mut header, mut reader) = (Vec::new(), DetailsReader::open(run)?);
         report::write_csv_header(plan, &mut header)?;
         folder.append(csv, &header)?;
-        let state = observe(run, |state, counted| {
+        let state = observe(run, anchor, |state, counted| {
             let additions = Additions::of_stored_pair(state, &counted, &mut reader)?;
             pgn.map_or(Ok(()), |pgn| folder.append(pgn, &additions.pgn))?;
             folder.append(csv, &additions.csv)?;

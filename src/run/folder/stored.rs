@@ -11,6 +11,7 @@ use super::journal_files::write_journal;
 use super::{RunFolder, is_in_use, lock};
 use crate::journal::state::{Counted, Replayed, RunState, replay};
 use crate::journal::{DETAILS_FILE, Header, NEWEST_FORMAT, RECORDS_FILE, Reader, Status};
+use crate::plan::Anchor;
 
 /// A run that has been locked and read, but not yet changed in any way.
 pub struct StoredRun {
@@ -72,9 +73,15 @@ impl StoredRun {
 }
 
 /// Reads a run without touching it. A run that was killed never wrote its end, and counts as interrupted.
-pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<RunState> {
+/// `anchor` takes the place of the plan's.
+pub fn observe(
+    run: &Path,
+    anchor: Option<&Anchor>,
+    on_counted: impl FnMut(&RunState, Counted) -> Result<()>,
+) -> Result<RunState> {
     let was_live = is_in_use(run);
     let mut state = replay(run, on_counted)?.state;
+    state.anchor = anchor.cloned().or(state.anchor);
     if !was_live && !is_in_use(run) {
         mark_stopped(&mut state);
     }
@@ -82,11 +89,12 @@ pub fn observe(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<
 }
 
 /// Completes the files of a run that nobody is playing. Returns its state, and warnings about its files.
-pub fn refresh(run: &Path) -> Result<(RunState, Vec<String>)> {
+pub fn refresh(run: &Path, anchor: Option<&Anchor>) -> Result<(RunState, Vec<String>)> {
     let stored = StoredRun::open(run)?;
     let games = stored.backlog.games_beyond(stored.state());
     ensure!(games == 0, "they hold {games} games more than {RECORDS_FILE}, which was cut short or is an older copy");
     let (folder, mut state) = stored.reopen()?;
+    state.anchor = anchor.cloned().or(state.anchor);
     mark_stopped(&mut state);
     let warnings = folder.close(&state)?;
     Ok((state, warnings))

@@ -10,7 +10,7 @@ use super::moves::{LiveGame, Stop};
 use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, IoContext, TunedValues, UciError};
 use crate::plan::contest::Pair;
-use crate::plan::{InputRole, Restart};
+use crate::plan::{EngineSpec, InputRole, Restart, Stage};
 use crate::platform::set_apparent_path;
 use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
 use crate::tuner::Parameter;
@@ -25,6 +25,8 @@ pub struct ChessTable {
     context: IoContext,
     /// The running engines with their players' indices. The one that was used last comes last.
     idle: Vec<(usize, Engine)>,
+    /// The stage of the game at hand.
+    stage: Stage,
 }
 
 /// A player of the game at hand.
@@ -44,7 +46,7 @@ impl<'a> Player<'a> {
 
 impl ChessTable {
     pub fn new(shared: Arc<SharedSetup>, context: IoContext) -> Self {
-        Self { shared, context, idle: Vec::new() }
+        Self { shared, context, idle: Vec::new(), stage: Stage::of_tournament(0) }
     }
 
     fn opening(&self, task: &Task) -> Result<Opening> {
@@ -54,6 +56,14 @@ impl ChessTable {
         let drawn = self.shared.book.draw(task.pair.opening)?;
         drawn.skipped.iter().for_each(|line| self.shared.warn_once(format!("skipped {line}")));
         Ok(drawn.opening)
+    }
+
+    /// Other options need a new process: an old one would keep those that are no longer set, and may ignore the rest.
+    fn enter_stage(&mut self, stage: Stage) {
+        let (setup, earlier) = (&self.shared.setup, std::mem::replace(&mut self.stage, stage));
+        let keeps_options =
+            |spec: &EngineSpec| earlier == stage || spec.settings_in(earlier) == spec.settings_in(stage);
+        self.idle.retain(|(player, _)| keeps_options(setup.engine(*player)));
     }
 
     /// The player's running engine, if it may play again.
@@ -68,7 +78,7 @@ impl ChessTable {
     }
 
     fn begin_game(&self, engine: &mut Engine, player: &Player) {
-        engine.begin_game_with(&self.shared.setup.engine(player.index).settings, &player.values);
+        engine.begin_game_with(self.shared.setup.engine(player.index).settings_in(self.stage), &player.values);
     }
 
     fn spawn(&self, player: &Player) -> Result<Engine> {
@@ -157,6 +167,7 @@ impl Table for ChessTable {
         if !self.idle.is_empty() {
             sleep_unless_interrupted(shared.setup.pause.0, &self.context.interrupt);
         }
+        self.enter_stage(task.pair.stage);
         let opening = self.opening(task)?;
         let players = ByColor::new_with(|color| Player::of(task, color, &shared.parameters));
         let Some((mut engines, unready)) = self.ready(&players)? else { return Ok(None) };

@@ -6,6 +6,7 @@ mod changed_inputs;
 mod downloads;
 mod failing_workers;
 mod faults;
+mod git_engines;
 mod pauses;
 mod protocol_violations;
 mod runs;

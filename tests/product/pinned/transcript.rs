@@ -24,6 +24,10 @@ static BUILD_MASKS: Replacements = LazyLock::new(|| {
         (r"(?s)<style>.*</style>", ""),
         (r"Highlander \d+\.\d+\.\d+", "Highlander VERSION"),
         (r#"(/mock|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
+        (r#"("sha256": )"\w+"(,\s+"id_name")"#, "${1}HASH$2"),
+        (r"(<dd>|<span>)sha256 \w+", "${1}sha256 HASH"),
+        (r#"("machine": )\{[^}]*\}"#, "${1}MACHINE"),
+        (r"(<dt>Machine</dt><dd>)[^<]*", "${1}MACHINE"),
     ])
 });
 
@@ -31,7 +35,10 @@ static TIME_MASKS: Replacements = LazyLock::new(|| {
     compile(&[
         // A progress line appears only if the run is slow enough.
         (r"(?m)^.* (games|evaluations)/s \|.*\n", ""),
-        (r#"("(mean_move_)?seconds": )[\d.e-]+"#, "${1}TIME"),
+        (r#"("((mean_move_)?seconds|core_hours|nps|started)": )[\d.e":TZ-]+"#, "${1}TIME"),
+        (r"([\d.]+ to )?[\d.]+ core-hours", "TIME"),
+        // An engine's nodes a second follow its time a move.
+        (r"( ms</td><td>)[\d.]+[kM]?<", "${1}TIME<"),
         (r#"\[(Date|Game\w+Time|GameDuration) ".*"\]"#, "[$1 TIME]"),
         (r"\b(\d+m )?\d+(\.\d+)?s\b", "TIME"),
         (r"[\d.]+ (ms\b|games/s)", "TIME"),

@@ -1,5 +1,7 @@
 //! `report.html`, and `report` on runs and on PGN files.
 
+mod anchor;
+mod conditions;
 mod live_page;
 mod pooling;
 mod tournaments;
