@@ -4,6 +4,7 @@
 
 mod bare_loop;
 mod engine;
+mod git_start;
 mod managers;
 mod reading;
 mod scale;
@@ -55,6 +56,8 @@ enum Case {
     Tables,
     /// The start with a large book
     Books,
+    /// The start with two `git:` engines from the cache
+    GitStart,
     /// `report` and `texel` on a large PGN file
     Reading,
     /// 30,000 games against 300,000
@@ -80,6 +83,7 @@ fn main() -> Result<()> {
             Case::Tune => scale::tune(&workspace),
             Case::Tables => scale::tables(&workspace),
             Case::Books => scale::books(&workspace),
+            Case::GitStart => git_start::cached_builds(&workspace, arguments.rounds),
             Case::Reading => reading::pgn(&workspace, &others, arguments.rounds),
             Case::Scale => scale::games(&workspace),
         }?;

@@ -111,6 +111,9 @@ pub fn print_results(state: &RunState, path: &Path, flags: &SessionFlags) -> Res
         let command = resume_command(path) + &cluster;
         terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));
     } else if !flags.quiet {
+        if state.contest.tournament().is_some_and(Tournament::is_out_of_time) {
+            terminal::note(&format!("The time is up. To go on, raise it: {} --time TIME", resume_command(path)));
+        }
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
     Ok(match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {

@@ -8,7 +8,7 @@ use super::flags::{
     ChessFlags, MAX_GAMES, RunFlags, TestFlags, ValidatedSetup, parse_anchor, parse_duration, parse_limit, parse_option,
 };
 use super::play::NewRun;
-use super::{Exit, git_engines};
+use super::{Exit, git_engines, terminal};
 use crate::chess::{Limit, Seconds};
 use crate::inspect::preflight::{EngineEntry, make_names_unique};
 use crate::plan::{Anchor, Goal, Subject, TournamentPlan};
@@ -96,11 +96,10 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
         stages.len() == 1 || engines.iter().any(|engine| engine.limit.is_none()),
         "both engines have limits of their own, so the stages would not differ; use `odds=` for unequal time"
     );
-    let stage_options = options_by_stage(&args.stage_option, stages.len(), engines)?;
-    let engines = engines.iter().map(|it| EngineEntry { stage_options: stage_options.clone(), ..it.clone() });
+    let engines = with_stage_options(engines, &args.stage_option, stages.len())?;
     let (limits, tests) = stages.into_iter().unzip();
     let goal = TournamentPlan { games: args.games, time: args.time, tests, ..Default::default() };
-    play(goal, &Vec::from_iter(engines), limits, &args.chess, &args.run, invocation)
+    play(goal, &engines, limits, &args.chess, &args.run, invocation)
 }
 
 fn parse_stage_option(text: &str) -> Result<(usize, (String, String))> {
@@ -109,25 +108,29 @@ fn parse_stage_option(text: &str) -> Result<(usize, (String, String))> {
     Ok((stage, parse_option(option)?))
 }
 
-/// An option in which the engines differ is refused, since the stage would erase what is being tested.
-fn options_by_stage(
+/// Returns the engines with their options for each stage. Where the two differ in an option of their own, that outranks
+/// the stage's, which would otherwise erase what is being tested.
+fn with_stage_options(
+    engines: &[EngineEntry],
     given: &[(usize, (String, String))],
     stages: usize,
-    engines: &[EngineEntry],
-) -> Result<Vec<Vec<(String, String)>>> {
-    let mut by_stage = vec![Vec::new(); if given.is_empty() { 0 } else { stages }];
+) -> Result<Vec<EngineEntry>> {
+    let mut engines = engines.to_vec();
     for (stage, option @ (name, _)) in given {
-        let own_value = |engine: &EngineEntry| {
-            engine.options.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, value)| value.clone())
-        };
-        ensure!(
-            own_value(&engines[0]) == own_value(&engines[1]),
-            "the engines differ in `{name}`, and --stage-option would make them equal; leave out one or the other"
-        );
-        let lacking = || format!("--stage-option names stage {stage}, but the test has {stages}; give it --stages");
-        by_stage.get_mut(stage - 1).with_context(lacking)?.push(option.clone());
+        ensure!(*stage <= stages, "--stage-option names stage {stage}, but the test has {stages}; give it --stages");
+        let own_values = [0, 1].map(|index| {
+            engines[index].options.iter().rfind(|(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, it)| it.clone())
+        });
+        for (engine, own) in engines.iter_mut().zip(&own_values) {
+            engine.stage_options.resize(stages, Vec::new());
+            if own.is_none() || own_values[0] == own_values[1] {
+                engine.stage_options[stage - 1].push(option.clone());
+            } else {
+                terminal::warning(&format!("`{}` keeps its own `{name}` in stage {stage}", engine.name()));
+            }
+        }
     }
-    Ok(by_stage)
+    Ok(engines)
 }
 
 fn parse_stages(list: &str, flags: &TestFlags) -> Result<Vec<(Limit, Sprt)>> {

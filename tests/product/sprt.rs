@@ -59,7 +59,7 @@ fn a_test_is_undecided_when_its_time_is_up_and_can_be_given_more() {
     let engines = format!("{} {}", mock("a", "delays=5 seed=1"), mock("b", "seed=2"));
     let command = format!("sprt {engines} --nodes 1 --max-moves 1 --bounds -5,5 --time 0.5s --out run --json");
     let seconds = |summary: &Value| summary["seconds"].as_f64().unwrap();
-    let first = sandbox.run(&command).exits(4).json();
+    let first = sandbox.run(&command).exits(4).says("The time is up").json();
     assert!(first["status"] == "finished" && seconds(&first) >= 0.5, "{first}");
     for repeated in ["resume run --json", "resume run --time 0.5s --json"] {
         assert_eq!(sandbox.run(repeated).exits(4).json(), first);

@@ -42,9 +42,16 @@ fn a_bad_option_of_a_later_stage_is_refused_before_the_first() {
     ] {
         sandbox.run(&staged_test(flags)).exits(2).says(complaint);
     }
-    let hash_test = "sprt --engine ./mock option.Hash=8 --engine ./mock --stages --stage-option 2:Hash=64";
-    sandbox.run(hash_test).exits(2).says("the engines differ in `Hash`");
     assert!(!sandbox.path("results").exists());
+}
+
+#[test]
+fn a_stage_replaces_an_option_that_the_engines_share_but_not_one_that_is_being_tested() {
+    let engines = "--engine ./mock option.Hash=8 option.P=1 --engine ./mock option.Hash=8";
+    let flags = "--stage-option 1:Hash=64 --stage-option 1:P=2 --nodes 1 --max-moves 1 --games 2 --json";
+    let tested = Sandbox::new().run(&format!("sprt {engines} {flags}")).exits(4).says("keeps its own `P`").json();
+    let options = [0, 1].map(|engine| tested["engines"][engine]["options"].clone());
+    assert_eq!(options, [json!({"Hash": "64", "P": "1"}), json!({"Hash": "64", "P": "2"})]);
 }
 
 #[test]

@@ -49,6 +49,10 @@ impl Tournament {
         self.is_out_of_time = true;
     }
 
+    pub fn is_out_of_time(&self) -> bool {
+        self.is_out_of_time
+    }
+
     pub fn set_time(&mut self, time: Option<Seconds>) {
         (self.plan.time, self.is_out_of_time) = (time, false);
     }
