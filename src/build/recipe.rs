@@ -39,9 +39,7 @@ impl BuildCommand {
             (None, None) if folder.join(CARGO_MANIFEST).is_file() => CARGO.to_owned(),
             (None, None) => {
                 let place = if dir.is_empty() { "at its root or in src/".to_owned() } else { format!("in `{dir}`") };
-                bail!(
-                    "it has no Makefile {place}, and no {CARGO_MANIFEST}; give --build-dir, or a --build that makes {OUT}"
-                )
+                bail!("it has no Makefile {place}, and no Cargo.toml; give --build-dir, or a --build that makes {OUT}")
             }
         };
         Ok(Self { text, folder })
@@ -62,10 +60,10 @@ impl BuildCommand {
 
     /// Returns the program that the command has made. An error is the end of a sentence about the command.
     pub fn program(&self, out: &str) -> Result<PathBuf> {
-        let path = self.folder.join(out);
         if self.is_of_cargo() {
             return self.cargo_binary();
         }
+        let path = self.folder.join(out);
         ensure!(
             path.is_file(),
             "made no file {OUT} (`{out}`); give a --build that does, such as 'make -j build EXE={OUT}' or \

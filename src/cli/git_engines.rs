@@ -45,7 +45,7 @@ pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invoc
     Ok(warnings)
 }
 
-/// For a command that takes one engine and keeps no warnings.
+/// Builds the engine of a command that has no run to keep warnings in, and prints them.
 pub fn build_one(entry: &EngineEntry, flags: &BuildFlags, invocation: &Invocation) -> Result<EngineEntry> {
     let mut entries = [entry.clone()];
     build(&mut entries, flags, invocation)?.iter().for_each(|warning| terminal::warning(warning));

@@ -67,18 +67,13 @@ pub fn run(args: Args) -> Result<Exit> {
     let _reaper = start_reaper()?;
     let stored = StoredRun::open(&args.run)?;
     let state = stored.state();
-    let (mut records, mut warning) = args.extension(state, None)?;
+    let (records, warning) = args.extension(state, args.other_settings(&stored)?)?;
     let max_faults = args.max_faults.filter(|&faults| Some(faults) != state.max_faults).map(Record::MaxFaults);
-    // The engines are looked for only if they are needed.
-    let is_done = |records: &[Record]| state.contest.is_finished() && records.is_empty();
-    let plan = (!is_done(&records) || !args.verify_option.is_empty()).then(|| args.plan(&stored)).transpose()?;
-    if let Some(settings) = plan.as_ref().map(|plan| args.other_settings(plan)).transpose()?.flatten() {
-        (records, warning) = args.extension(state, Some(settings))?;
-    }
-    let Some(mut plan) = plan.filter(|_| !is_done(&records)) else {
+    if state.contest.is_finished() && records.is_empty() {
         warning.iter().for_each(|warning| terminal::warning(warning));
         return print_results(&finish(stored, max_faults)?, &args.run, &args.session);
-    };
+    }
+    let mut plan = args.plan(&stored)?;
     if let [Record::Extension { limit: Some(limit), settings, .. }] = records.as_slice() {
         plan = plan.verified_at(*limit, settings.as_deref());
     }
@@ -117,9 +112,13 @@ impl Args {
         Ok(plan)
     }
 
-    /// Returns all the options of the verification, if `--verify-option` changes any.
-    fn other_settings(&self, plan: &Plan) -> Result<Option<Vec<Setting>>> {
-        let Some(setup) = plan.chess().filter(|_| !self.verify_option.is_empty()) else { return Ok(None) };
+    /// Returns all the options of a tune's verification, if `--verify-option` changes any.
+    fn other_settings(&self, stored: &StoredRun) -> Result<Option<Vec<Setting>>> {
+        if self.verify_option.is_empty() || stored.state().plan.tune().is_none() {
+            return Ok(None);
+        }
+        let plan = self.plan(stored)?;
+        let Some(setup) = plan.chess() else { return Ok(None) };
         let settings = verification_settings(setup, plan.parameters(), &self.verify_option)?;
         let present = setup.engine(0).settings_by_stage().last().unwrap_or_default();
         Ok(settings.iter().any(|setting| !present.contains(setting)).then_some(settings))

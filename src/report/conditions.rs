@@ -14,7 +14,7 @@ use crate::text::format_utc;
 
 #[derive(Serialize)]
 pub struct Conditions {
-    pub kind: &'static str,
+    kind: &'static str,
     /// The first session's start, as RFC 3339 writes it.
     started: Option<String>,
     command: Vec<String>,

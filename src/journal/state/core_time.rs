@@ -28,6 +28,11 @@ impl CoreTime {
         *self = Self { seconds: self.seconds(elapsed), cores, began: elapsed };
     }
 
+    /// A session with a worker is on a cluster, so any tables that it began with were not this machine's.
+    pub(super) fn note_worker(&mut self) {
+        self.cores = 0;
+    }
+
     /// `outcomes` are in the order of their legs.
     pub(super) fn add_workers_games(&mut self, plan: &Plan, pair: &Pair, outcomes: &[&TrialOutcome]) {
         let Some(setup) = plan.chess() else { return };

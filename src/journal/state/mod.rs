@@ -206,7 +206,10 @@ impl RunState {
                 self.window = window;
                 self.contest.tuning_mut().into_iter().for_each(|tuning| tuning.set_window(window));
             }
-            Record::Joined(joined) => self.workers.join(joined),
+            Record::Joined(joined) => {
+                self.core_time.note_worker();
+                self.workers.join(joined);
+            }
             Record::Elapsed(seconds) => self.elapsed = seconds,
             Record::Warning(warning) if self.warnings.len() < EXAMPLES_KEPT => self.warnings.push(warning),
             Record::Warning(_) => {}

@@ -55,7 +55,8 @@ impl<'a> EngineFacts<'a> {
                         @for (engine, facts) in self.engines.iter().zip(&self.facts).take(MAX_ENGINES) {
                             div {
                                 b { (engine.name) } " "
-                                @if let Some(value) = facts.get(label) { span { (value) } } @else { span.muted { (absent) } }
+                                @let value = facts.get(label);
+                                span.muted[value.is_none()] { (value.map_or(absent, String::as_str)) }
                             }
                         }
                     }

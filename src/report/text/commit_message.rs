@@ -71,6 +71,6 @@ fn result_rows(
 fn doubt_rows(stage: &StageSummary) -> Vec<(&'static str, String)> {
     let faulty = stage.engines.iter().filter(|engine| engine.faults > 0);
     let faults = faulty.map(|engine| ("Fault", format!("{}: {}", engine.name, fault_kinds(&engine.faults_by_kind))));
-    let repeats = format!("{} repeated games count only under Games", stage.repeats);
+    let repeats = format!("{} of the games repeat earlier ones, and only the line Games counts them", stage.repeats);
     faults.chain((stage.repeats > 0).then_some(("Note", repeats))).collect()
 }
