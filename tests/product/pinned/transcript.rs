@@ -25,7 +25,7 @@ static BUILD_MASKS: Replacements = LazyLock::new(|| {
         (r"Highlander \d+\.\d+\.\d+", "Highlander VERSION"),
         (r#"(/mock|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
         (r#"("sha256": )"\w+"(,\s+"id_name")"#, "${1}HASH$2"),
-        (r"(<dd>|<span>)sha256 \w+", "${1}sha256 HASH"),
+        (r">sha256 \w{12}<", ">sha256 HASH<"),
         (r#"("machine": )\{[^}]*\}"#, "${1}MACHINE"),
         (r"(<dt>Machine</dt><dd>)[^<]*", "${1}MACHINE"),
     ])
