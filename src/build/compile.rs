@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
-use super::cache::CacheEntry;
+use super::cache::{Cache, CacheEntry};
 use super::git::forget_repository;
 use super::logged::run_logged;
 use super::recipe::BuildCommand;
@@ -33,12 +33,14 @@ pub struct Job<'a> {
 /// What the builds of one command share.
 pub struct Compiler<'a> {
     pub repository: &'a Repository,
+    pub cache: &'a Cache,
     pub extra_files: &'a Snapshot,
     pub on_step: OnStep<'a>,
 }
 
 impl Compiler<'_> {
-    /// The first build that fails ends the others. Of jobs with the same entry, only the first is run.
+    /// The first build that fails ends the others. Of jobs with the same entry, only the first is run. The cache is
+    /// trimmed afterwards, also after a failure.
     pub fn build_all(&self, jobs: &[Job]) -> Result<()> {
         let is_first = |index: usize| jobs[..index].iter().all(|it| it.entry.folder != jobs[index].entry.folder);
         let (interrupt, first_error) = (Interrupt::default(), OnceLock::new());
@@ -53,6 +55,7 @@ impl Compiler<'_> {
             let indices = (0..jobs.len()).into_par_iter().with_max_len(1);
             indices.filter(|&index| is_first(index) && !interrupt.is_raised()).for_each(|index| build(&jobs[index]));
         });
+        self.cache.trim();
         first_error.into_inner().map_or(Ok(()), Err)
     }
 

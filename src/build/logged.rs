@@ -39,17 +39,16 @@ pub fn run_logged(
     let (stopwatch, program) = (Stopwatch::start(), command.get_program().to_owned());
     let process = ProcessGroup::spawn(&mut command).with_context(|| format!("cannot start {}", program.display()))?;
     let failure = loop {
-        break Some(match process.exit_by(Instant::now() + POLL_INTERVAL) {
-            Some(Exit::Status(0)) => break None,
-            Some(exit) => exit.to_string(),
-            None if interrupt.is_raised() => "was interrupted".to_owned(),
-            None if stopwatch.elapsed() > timeout => format!("did not end within {} s", timeout.as_secs()),
-            None if file.metadata()?.len() > MAX_LOG_BYTES => format!("printed over {} MiB", MAX_LOG_BYTES >> 20),
-            None => {
-                on_progress(read_tail(log)?.lines().last().unwrap_or_default());
-                continue;
-            }
-        });
+        if let Some(exit) = process.exit_by(Instant::now() + POLL_INTERVAL) {
+            break (exit != Exit::Status(0)).then(|| exit.to_string());
+        } else if interrupt.is_raised() {
+            break Some("was interrupted".to_owned());
+        } else if stopwatch.elapsed() > timeout {
+            break Some(format!("did not end within {} s", timeout.as_secs()));
+        } else if file.metadata()?.len() > MAX_LOG_BYTES {
+            break Some(format!("printed over {} MiB", MAX_LOG_BYTES >> 20));
+        }
+        on_progress(read_tail(log)?.lines().last().unwrap_or_default());
     };
     Ok(LoggedRun { failure, elapsed: stopwatch.elapsed(), tail: read_tail(log)?, log: log.to_owned() })
 }

@@ -72,9 +72,7 @@ pub fn build_engines(
         });
     }
     let jobs: Vec<_> = engines.par_iter().filter(|it| !it.entry.is_built()).map(Sources::job).collect();
-    let built = Compiler { repository, extra_files: &extra_files, on_step }.build_all(&jobs);
-    cache.trim();
-    built?;
+    Compiler { repository, cache: &cache, extra_files: &extra_files, on_step }.build_all(&jobs)?;
     let warnings = Vec::from_iter(mixed_toolchains(&engines)?);
     // The benches run one at a time, on a machine that no longer builds, so that their speeds can be compared.
     let engines = engines.into_iter().map(|engine| engine.finish(settings.runs_bench, on_step));

@@ -12,7 +12,6 @@ use crate::text::{did_you_mean, excerpt};
 pub struct Repository {
     /// The top of the working tree or, if there is none, the git directory.
     pub root: PathBuf,
-    pub(super) has_working_tree: bool,
     pub(super) git_dir: PathBuf,
     /// The objects lie here. It differs from `git_dir` in a linked worktree.
     pub(super) common_dir: PathBuf,
@@ -30,8 +29,8 @@ impl Repository {
                 folder.display()
             )
         })?;
-        let (common_dir, top) = (path("--git-common-dir")?, path("--show-toplevel").ok());
-        Ok(Self { has_working_tree: top.is_some(), root: top.unwrap_or_else(|| git_dir.clone()), git_dir, common_dir })
+        let root = path("--show-toplevel").unwrap_or_else(|_| git_dir.clone());
+        Ok(Self { root, git_dir, common_dir: path("--git-common-dir")? })
     }
 
     pub(super) fn git(&self) -> Command {
@@ -42,7 +41,7 @@ impl Repository {
     pub(super) fn resolve(&self, reference: &str) -> Result<(Commit, String)> {
         let id = if reference == WORKING_TREE {
             let root = self.root.display();
-            ensure!(self.has_working_tree, "{root} has no working tree for `git:.`; name a branch or a commit");
+            ensure!(self.root != self.git_dir, "{root} has no working tree for `git:.`; name a branch or a commit");
             self.commit_id("HEAD").with_context(|| format!("{root} has no commit yet; make one to test `git:.`"))?
         } else {
             self.refuse_ambiguous(reference)?;

@@ -67,7 +67,5 @@ fn build_again(jobs: &[Job], repository: Option<&Path>, cache: &Cache, on_step: 
         let path = repository.root.join(&file.path);
         bail!("{}, but {} has changed or is gone; put the old file back", about(), path.display());
     }
-    let built = Compiler { repository, extra_files, on_step }.build_all(jobs);
-    cache.trim();
-    built
+    Compiler { repository, cache, extra_files, on_step }.build_all(jobs)
 }

@@ -7,12 +7,16 @@ use super::flags::BuildFlags;
 use super::terminal::{self, BuildProgress};
 use crate::build::{BuiltEngine, Repository, Request, build_engines};
 use crate::inspect::preflight::EngineEntry;
-use crate::plan::{ChessSetup, Commit};
+use crate::plan::ChessSetup;
 use crate::report::text::{columns, count, speed};
 use crate::text::excerpt;
 
 /// Gives each `git:` engine its program, and returns warnings. The reaper must be running.
 pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invocation) -> Result<Vec<String>> {
+    let Some(repository) = &invocation.repository else {
+        let unused = "--build, --build-dir and --build-with are for engines such as `git:main`, and none is named";
+        return Ok(Vec::from_iter(flags.has_recipe().then(|| unused.to_owned())));
+    };
     let (mut from_git, mut requests) = (Vec::new(), Vec::new());
     for entry in entries {
         match entry.git_reference().map(String::from) {
@@ -24,17 +28,13 @@ pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invoc
             None => drop(entry.locate()?),
         }
     }
-    if requests.is_empty() {
-        let unused = "--build, --build-dir and --build-with are for engines such as `git:main`, and none is named";
-        return Ok(Vec::from_iter(flags.has_recipe().then(|| unused.to_owned())));
-    }
     let is_quiet = invocation.is_quiet();
     if let Some(path) = invocation.project_file.as_ref().filter(|_| !is_quiet) {
         terminal::note(&format!("Taking defaults from {}", path.display()));
     }
-    let (repository, progress) = (Repository::open(flags.repository())?, BuildProgress::new(is_quiet));
+    let progress = BuildProgress::new(is_quiet);
     let (built, warnings) =
-        build_engines(&repository, &requests, &flags.settings(), &|it, step| progress.show(it, step))?;
+        build_engines(repository, &requests, &flags.settings(), &|it, step| progress.show(it, step))?;
     drop(progress);
     if !is_quiet {
         terminal::note(overview(&requests, &built).trim_end());
@@ -68,10 +68,9 @@ fn overview(requests: &[Request], built: &[BuiltEngine]) -> String {
 }
 
 /// Warns if the base of a test has commits that the patch lacks.
-pub fn outdated_patch(setup: &ChessSetup) -> Option<String> {
+pub fn outdated_patch(repository: &Repository, setup: &ChessSetup) -> Option<String> {
     let [patch, base] = setup.engines.as_slice() else { return None };
-    let (patch_commit @ Commit { repository, .. }, base_commit) = patch.commit.as_ref().zip(base.commit.as_ref())?;
-    let lacking = Repository::open(repository).and_then(|it| it.commits_lacking(patch_commit, base_commit)).ok()?;
+    let lacking = repository.commits_lacking(patch.commit.as_ref()?, base.commit.as_ref()?).ok()?;
     (lacking > 0).then(|| {
         format!(
             "`{1}` has {2} that `{0}` lacks, so the test measures more than the patch; rebase `{0}` onto `{1}`",

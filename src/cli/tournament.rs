@@ -152,8 +152,8 @@ fn play(
     let run = NewRun::begin(flags, &invocation.words)?;
     let ValidatedSetup { setup, book, mut warnings, .. } =
         chess.prepare(invocation, engines, limits, None, run.seed)?;
-    if !goal.tests.is_empty() {
-        warnings.extend(git_engines::outdated_patch(&setup));
+    if let Some(repository) = invocation.repository.as_ref().filter(|_| !goal.tests.is_empty()) {
+        warnings.extend(git_engines::outdated_patch(repository, &setup));
     }
     if let Some(games) = goal.games.as_mut().filter(|games| **games % 2 == 1) {
         // A cap must not be exceeded, whereas a match should not be shorter than was asked.

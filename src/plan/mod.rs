@@ -97,6 +97,11 @@ impl Plan {
         }
     }
 
+    /// Only a run of chess has any.
+    pub fn engines(&self) -> &[EngineSpec] {
+        self.chess().map_or(&[], |setup| &setup.engines)
+    }
+
     pub fn objective(&self) -> Option<&ObjectiveSetup> {
         match &self.subject {
             Subject::Objective(setup) => Some(setup),
@@ -149,7 +154,7 @@ impl Plan {
                 ["best", "start"].into_iter().chain(tune.reference.as_ref().map(|it| it.name.as_str())).collect()
             }
             Goal::Tune(_) => vec!["candidate-a", "candidate-b"],
-            Goal::Tournament(_) => self.chess().iter().flat_map(|it| &it.engines).map(|it| it.name.as_str()).collect(),
+            Goal::Tournament(_) => self.engines().iter().map(|it| it.name.as_str()).collect(),
         }
     }
 

@@ -112,7 +112,7 @@ impl EngineIdentity {
             return Self::default();
         };
         Self {
-            sha256: state.hashes.iter().find(|hash| hash.name == engine.name).map(|hash| hash.sha256.clone()),
+            sha256: state.program_hash(engine).map(String::from),
             id_name: engine.id_name.clone(),
             options: engine.settings_in(stage).iter().map(|it| (it.name.clone(), it.value.clone())).collect(),
             commit: engine.commit.as_ref().map(CommitSummary::of),

@@ -10,7 +10,7 @@ use super::{Conditions, EngineIdentity, GauntletSummary, TuneSummary, WorkerSumm
 use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
-use crate::plan::{Anchor, Goal, Plan, Stage, Subject};
+use crate::plan::{Anchor, Plan, Stage, Subject};
 use crate::stats::{Counts, Crosstable, Estimate, Rating, Sprt, SprtStatus, Wdl};
 
 #[derive(Serialize)]
@@ -115,7 +115,7 @@ impl Summary {
             Some(_) => StageSummary::of_whole_tune(state),
             None => StageSummary { games: state.trials, ..stages.last().cloned().unwrap_or_default() },
         };
-        if !matches!(&state.plan.goal, Goal::Tournament(tournament) if tournament.tests.len() > 1) {
+        if state.plan.tournament().is_none_or(|tournament| tournament.tests.len() <= 1) {
             stages.clear();
         }
         Self {
@@ -147,13 +147,13 @@ impl StageSummary {
         }
         state.anchor.iter().for_each(|anchor| summary.anchor_at(anchor));
         summary.is_playing = state.status == Status::Running && stage == state.contest.stage();
-        if let Goal::Tournament(plan) = &state.plan.goal
+        if let Some(plan) = state.plan.tournament()
             && let Some(seeds) = plan.gauntlet_seeds.filter(|&seeds| seeds < names.len().saturating_sub(1))
         {
             summary.gauntlet = (0..seeds).map(|it| GauntletSummary::of(it, &names, standings)).collect();
         }
-        if let (Goal::Tournament(plan), Some(tournament), Some(head_to_head)) =
-            (&state.plan.goal, state.contest.tournament(), &mut summary.head_to_head)
+        if let (Some(plan), Some(tournament), Some(head_to_head)) =
+            (state.plan.tournament(), state.contest.tournament(), &mut summary.head_to_head)
         {
             head_to_head.sprt = plan.tests.get(stage.index).map(|&test| {
                 let verdict = tournament.verdict(stage.index);

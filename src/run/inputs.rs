@@ -71,7 +71,7 @@ pub fn check_inputs(plan: &Plan, stored: &[FileHash], accepts_changes: bool) -> 
 }
 
 fn is_built_from_commit(plan: &Plan, name: &str) -> bool {
-    let mut engines = plan.chess().into_iter().flat_map(|setup| &setup.engines);
+    let mut engines = plan.engines().iter();
     engines.any(|engine| engine.name == name && engine.commit.as_ref().is_some_and(Commit::is_reproducible))
 }
 

@@ -30,13 +30,10 @@ pub fn short_book(plan: &Plan, games: Option<u64>, openings: u64) -> Option<Stri
 
 /// Warns if a test's two engines are the same in every respect, as when a patch was not built.
 pub fn test_of_nothing(plan: &Plan, watch: &InputWatch) -> Option<String> {
-    let (Goal::Tournament(goal), Some(setup)) = (&plan.goal, plan.chess()) else { return None };
-    let [one, other] = setup.engines.as_slice() else { return None };
-    let are_same = !goal.tests.is_empty() && have_same_conditions(setup, watch) && {
-        match (&one.program, &other.program) {
-            (Program::Path(one), Program::Path(other)) => have_same_content(watch, one, other),
-            (one, other) => one == other,
-        }
+    let [one, other] = tested_on_equal_terms(plan, watch)?;
+    let are_same = match (&one.program, &other.program) {
+        (Program::Path(one), Program::Path(other)) => have_same_content(watch, one, other),
+        (one, other) => one == other,
     };
     are_same.then(|| {
         format!(
@@ -49,16 +46,21 @@ pub fn test_of_nothing(plan: &Plan, watch: &InputWatch) -> Option<String> {
 
 /// Warns if a test by nodes or depth has two commits that search alike, and so can differ only in speed.
 pub fn equal_benches(plan: &Plan, watch: &InputWatch) -> Option<String> {
-    let setup = plan.chess().filter(|_| plan.kind() == "sprt")?;
-    let [one, other] = setup.engines.as_slice() else { return None };
+    let [one, other] = tested_on_equal_terms(plan, watch)?;
     let [nodes, other_nodes] = [one, other].map(|engine| Some(engine.commit.as_ref()?.bench?.nodes));
-    let is_untimed = setup.all_limits().any(|limit| !limit.is_timed());
-    let nodes = nodes.filter(|_| nodes == other_nodes && is_untimed && have_same_conditions(setup, watch))?;
+    let is_untimed = plan.chess()?.all_limits().any(|limit| !limit.is_timed());
+    let nodes = nodes.filter(|_| nodes == other_nodes && is_untimed)?;
     Some(format!(
         "the benches of `{}` and `{}` are equal, at {nodes} nodes, so they probably search alike; \
          a test by nodes or depth cannot see a change of speed or of time management, so use --tc",
         one.name, other.name
     ))
+}
+
+/// Returns the two engines of a test, if nothing but their programs can differ.
+fn tested_on_equal_terms<'a>(plan: &'a Plan, watch: &InputWatch) -> Option<[&'a EngineSpec; 2]> {
+    let [one, other] = plan.engines() else { return None };
+    (plan.kind() == "sprt" && have_same_conditions(plan.chess()?, watch)).then_some([one, other])
 }
 
 /// Two words are the same too if they name files with the same content.

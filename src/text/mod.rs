@@ -83,6 +83,11 @@ pub fn parse_finite(text: &str) -> Option<f32> {
     parse_decimal(text).filter(|number: &f32| number.is_finite())
 }
 
+/// Rounds to so many significant decimal digits, of which there must be at least one.
+pub fn round_to_digits(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
 /// Joins the first `shown` items, and counts the others.
 pub fn list_first(mut items: impl Iterator<Item = String>, shown: usize, separator: &str) -> String {
     let first = items.by_ref().take(shown).collect::<Vec<_>>().join(separator);

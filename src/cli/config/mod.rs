@@ -16,6 +16,7 @@ use self::overrides::{Overrides, check_unset, is_given, take_unset_keys, without
 use self::project::ProjectFile;
 use super::Cli;
 use super::flags::engines_from_flags;
+use crate::build::Repository;
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::parameters::{MAX_FILE_BYTES, ParameterRequest};
 use crate::text;
@@ -32,6 +33,8 @@ pub struct Invocation {
     pub parameters: Vec<ParameterRequest>,
     /// `tune` was given nothing to tune, and runs the demonstration.
     pub is_demo: bool,
+    /// The repository of the `git:` engines, if there are any.
+    pub repository: Option<Repository>,
     /// The `highlander.toml` that was read.
     pub project_file: Option<PathBuf>,
     /// The command line without the files' keys.
@@ -84,10 +87,12 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
     let mut line = MergedLine { command: &command, words, first_flag: 1 + depth, unset, parameters, keys };
     line.add(file)?;
     let has_git_engine = engines.iter().any(|engine| engine.git_reference().is_some());
-    let project_file = if has_git_engine { line.add_project_file(subcommand)? } else { None };
+    let repository = has_git_engine.then(|| line.open_repository()).transpose()?;
+    let project_file = repository.as_ref().map_or(Ok(None), |it| line.add_project_file(it, subcommand))?;
     check_unset(&unset_flags, &line.keys)?;
     let (matches, parameters) = (Cli::command().try_get_matches_from(line.words)?, line.parameters);
-    Ok(Invocation { words: typed, matches, engines, parameters, is_demo, project_file, given: given.clone(), folder })
+    let given = given.clone();
+    Ok(Invocation { words: typed, matches, engines, parameters, is_demo, repository, project_file, given, folder })
 }
 
 impl MergedLine<'_> {
@@ -118,10 +123,13 @@ impl MergedLine<'_> {
         Ok(())
     }
 
+    fn open_repository(&self) -> Result<Repository> {
+        Repository::open(&self.flags()?.remove_one("repo").unwrap_or_else(|| PathBuf::from(".")))
+    }
+
     /// Returns the file's path, if the repository has one.
-    fn add_project_file(&mut self, subcommand: &Command) -> Result<Option<PathBuf>> {
-        let folder = self.flags()?.remove_one("repo").unwrap_or_else(|| PathBuf::from("."));
-        let Some(ProjectFile { path, tables }) = ProjectFile::read(&folder, subcommand)? else { return Ok(None) };
+    fn add_project_file(&mut self, repository: &Repository, subcommand: &Command) -> Result<Option<PathBuf>> {
+        let Some(ProjectFile { path, tables }) = ProjectFile::read(repository, subcommand)? else { return Ok(None) };
         tables.into_iter().try_for_each(|table| self.add(table)).map(|()| Some(path))
     }
 }

@@ -1,6 +1,6 @@
 //! `highlander.toml`, which holds a repository's defaults for its `git:` engines.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Command;
@@ -24,9 +24,9 @@ pub struct ProjectFile {
 }
 
 impl ProjectFile {
-    /// Reads the file at the root of the repository that holds `folder`, if there is one.
-    pub fn read(folder: &Path, command: &Command) -> Result<Option<Self>> {
-        let path = Repository::open(folder)?.root.join(FILE_NAME);
+    /// Reads the file at the repository's root, if there is one.
+    pub fn read(repository: &Repository, command: &Command) -> Result<Option<Self>> {
+        let path = repository.root.join(FILE_NAME);
         if !path.exists() {
             return Ok(None);
         }

@@ -14,7 +14,7 @@ use crate::chess::{Adjudication, TablebaseRule};
 use crate::cli::launch::{Launch, Resources};
 use crate::inspect::preflight::PONDER_OPTION;
 use crate::journal::Record;
-use crate::plan::{CutechessKeys, EngineSpec, Goal, Plan, Schedule, Subject};
+use crate::plan::{CutechessKeys, EngineSpec, Plan, Schedule, Subject};
 use crate::run::folder::StoredRun;
 
 pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, console: &Console) -> Result<Launch> {
@@ -46,7 +46,7 @@ pub fn resume(folder: &Path, prepared: &PreparedMatch, resources: Resources, con
 /// Lists what decides which games are played and how they are judged, each part with the words that describe a change
 /// of it. Paths are left out, because files may move and are known by their hashes.
 fn fixed_parts(plan: &Plan) -> Option<[(&'static str, Value); 7]> {
-    let (Goal::Tournament(goal), Subject::Chess(setup)) = (&plan.goal, &plan.subject) else { return None };
+    let (goal, setup) = (plan.tournament()?, plan.chess()?);
     let engines = || setup.engines.iter();
     let conditions = engines().map(|it| {
         let CutechessKeys { own_book, is_trusted, has_scores_for_white, .. } = &it.cutechess;

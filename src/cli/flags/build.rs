@@ -11,6 +11,7 @@ use crate::plan::Recipe;
 
 const HEADING: &str = "Building git: engines";
 
+// `cli/config` reads `repo`, since it needs the repository to find `highlander.toml`.
 #[derive(clap::Args)]
 pub struct BuildFlags {
     /// The repository [default: that of the current folder]
@@ -32,11 +33,6 @@ pub struct BuildFlags {
 }
 
 impl BuildFlags {
-    /// A folder of the repository.
-    pub fn repository(&self) -> &Path {
-        self.repo.as_deref().unwrap_or(Path::new("."))
-    }
-
     pub fn settings(&self) -> BuildSettings<'_> {
         let recipe = Recipe { command: self.build.clone(), dir: self.build_dir.clone() };
         BuildSettings { recipe, extra_files: &self.build_with, runs_bench: self.bench == Switch::On }

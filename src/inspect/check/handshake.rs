@@ -11,8 +11,7 @@ use super::tested_engine::TestedEngine;
 use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic};
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::{Probe, ProcessLog, default_startup_timeout};
-use crate::plan::EngineSpec;
-use crate::plan::THREAD_OPTIONS;
+use crate::plan::{EngineSpec, THREAD_OPTIONS};
 use crate::report::text::count;
 use crate::text::excerpt;
 

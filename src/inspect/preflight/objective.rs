@@ -7,6 +7,7 @@ use crate::plan::parameters::{ParameterRequest, Selected, Selection, Tunables, d
 use crate::plan::{ObjectiveSetup, are_same_value};
 use crate::platform::program_flaw;
 use crate::report::shell_command;
+use crate::text::round_to_digits;
 use crate::trial::objective::{Failure, arguments, evaluate};
 use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
 
@@ -72,7 +73,7 @@ pub fn evaluate_start(setup: &ObjectiveSetup, parameters: &[Parameter], budget: 
 }
 
 fn is_round(value: f64) -> bool {
-    format!("{value:.2e}").parse() == Ok(value)
+    round_to_digits(value, 3) == value
 }
 
 fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) -> anyhow::Error {

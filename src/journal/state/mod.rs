@@ -20,7 +20,7 @@ use workers::Workers;
 use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
 use crate::chess::uci::Setting;
 use crate::plan::contest::{self, Contest, Counting, Extension, Generation, Milestone, Pair, Place};
-use crate::plan::{Anchor, Plan, Stage};
+use crate::plan::{Anchor, EngineSpec, Plan, Stage};
 use crate::tuner::{Findings, Values};
 
 /// Of warnings and of values that faulted, only the first few are kept for display.
@@ -125,6 +125,11 @@ impl RunState {
 
     pub fn plan_of(&self, stage: Stage) -> &Plan {
         self.earlier_plans.iter().find(|(end, _)| stage.index < *end).map_or(&self.plan, |(_, plan)| plan)
+    }
+
+    /// The SHA-256 of an engine's program.
+    pub fn program_hash(&self, engine: &EngineSpec) -> Option<&str> {
+        self.hashes.iter().find(|hash| hash.name == engine.name).map(|hash| hash.sha256.as_str())
     }
 
     pub fn check_faults(&self) -> Result<()> {

@@ -1,5 +1,7 @@
 //! A chart's axis, which maps values to positions and chooses round numbers for its ticks.
 
+use crate::text::round_to_digits;
+
 #[derive(Clone, Copy)]
 pub struct Axis {
     low: f64,
@@ -47,7 +49,7 @@ impl Axis {
 fn label(value: f64, step: f64) -> String {
     match step {
         _ if value == 0.0 => "0".to_owned(),
-        ..1e-5 | 1e10.. => format!("{:e}", format!("{value:.6e}").parse().unwrap_or(value)),
+        ..1e-5 | 1e10.. => format!("{:e}", round_to_digits(value, 7)),
         1e6.. => format!("{}M", value / 1e6),
         1e3.. => format!("{}k", value / 1e3),
         _ => format!("{value:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize),

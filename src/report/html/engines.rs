@@ -27,7 +27,7 @@ pub struct EngineFacts<'a> {
 
 impl<'a> EngineFacts<'a> {
     pub fn of(state: &'a RunState) -> Self {
-        let engines = state.plan.chess().map_or(&[][..], |setup| &setup.engines);
+        let engines = state.plan.engines();
         let facts: Vec<_> = (0..engines.len()).map(|player| facts_of(state, player)).collect();
         let labels: IndexSet<_> = facts.iter().flat_map(|own| own.keys().cloned()).collect();
         let is_shared = |label: &String| facts.iter().all(|own| own.get(label) == facts[0].get(label));
@@ -72,11 +72,10 @@ impl<'a> EngineFacts<'a> {
 fn facts_of(state: &RunState, player: usize) -> Facts {
     let Some(setup) = state.plan.chess() else { return Facts::new() };
     let engine = setup.engine(player);
-    let hash = state.hashes.iter().find(|hash| hash.name == engine.name);
     let has_own_limit = setup.engines.iter().any(|engine| engine.limit.is_some() || engine.odds.is_some());
     let general = [
         ("Calls itself", engine.id_name.clone()),
-        ("Program", hash.map(|hash| format!("sha256 {:.12}", hash.sha256))),
+        ("Program", state.program_hash(engine).map(|hash| format!("sha256 {hash:.12}"))),
         ("Arguments", (!engine.args.is_empty()).then(|| shell_command(engine.args.iter().map(String::as_str)))),
         ("Limit", has_own_limit.then(|| setup.limit(player, Stage::of_tournament(0)).to_string())),
         ("Time margin", engine.margin.map(|margin| format!("{} ms", margin.0.as_millis()))),

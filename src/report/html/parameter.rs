@@ -10,6 +10,7 @@ use crate::plan::contest::Generation;
 use crate::report::ParameterSummary;
 use crate::report::text::Finding;
 use crate::stats::Z_95;
+use crate::text::round_to_digits;
 use crate::tuner::{Parameter, UNBOUNDED};
 
 const CURVE_POINTS: u32 = 40;
@@ -42,7 +43,7 @@ impl ParameterSummary {
 
     /// Shows a real value to six digits. Only the values to paste are exact.
     fn rounded(&self, value: f64) -> String {
-        self.parameter.format(if value.abs() < 1e5 { format!("{value:.5e}").parse().unwrap_or(value) } else { value })
+        self.parameter.format(if value.abs() < 1e5 { round_to_digits(value, 6) } else { value })
     }
 
     fn bound(&self, value: f64) -> String {

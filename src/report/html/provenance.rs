@@ -13,7 +13,7 @@ pub fn of_run(state: &RunState) -> Markup {
         pre.paste { (repeat::command(state)) }
         p.muted {
             "Paste it in the folder where the run was started."
-            @if state.plan.chess().is_some_and(|setup| setup.engines.iter().any(|engine| engine.commit.is_some())) {
+            @if state.plan.engines().iter().any(|engine| engine.commit.is_some()) {
                 " If a branch has moved since, give its commit from above after " code { "git:" } "."
             }
             @if let Some(budget) = state.contest.budget().filter(|_| state.is_extended) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::journal::RECORDS_FILE;
 use crate::journal::state::replay;
-use crate::plan::{Goal, Stage};
+use crate::plan::Stage;
 use crate::report::PGN_FILE;
 
 pub struct Source {
@@ -37,7 +37,7 @@ impl Source {
                 return Self { warning, ..source };
             }
         };
-        let (Goal::Tournament(_), Some(setup)) = (&state.plan.goal, state.plan.chess()) else {
+        let Some(setup) = state.plan.tournament().and(state.plan.chess()) else {
             return Self { tune: Some(run.to_owned()), ..source };
         };
         if path.is_dir() {

@@ -2,6 +2,7 @@
 
 use crate::journal::state::RunState;
 use crate::stats::Sprt;
+use crate::text::round_to_digits;
 
 /// The forecast for the present stage.
 pub fn forecast(state: &RunState, test: &Sprt) -> String {
@@ -21,8 +22,7 @@ pub fn core_hours(core_seconds: f64) -> String {
 }
 
 fn two_digit_hours(seconds: f64) -> String {
-    let hours = seconds / 3600.0;
-    format!("{hours:.1e}").parse().unwrap_or(hours).to_string()
+    round_to_digits(seconds / 3600.0, 2).to_string()
 }
 
 /// The engines' mean time so far or, before any game, an estimate from their limits. Nothing tells that of a depth.

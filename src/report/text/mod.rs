@@ -24,8 +24,7 @@ pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, 
 
 use super::{Summary, WorkerSummary};
 use crate::journal::state::RunState;
-use crate::plan::Goal;
-use crate::text::list_first;
+use crate::text::{list_first, round_to_digits};
 
 const WORKERS_SHOWN: usize = 20;
 const ITEMS_LISTED: usize = 6;
@@ -65,7 +64,7 @@ pub fn rest_note(shown: usize, total: usize, file: &str) -> Option<String> {
 /// Returns `120/1000 games`. A test has no such total, and counts only the games of its stage, as its LLR does.
 pub fn progress(state: &RunState) -> String {
     let (unit, stages) = (state.plan.unit(), state.stages.len());
-    let tests = if let Goal::Tournament(tournament) = &state.plan.goal { tournament.tests.len() } else { 0 };
+    let tests = state.plan.tournament().map_or(0, |tournament| tournament.tests.len());
     match (tests, state.contest.games_left()) {
         (0, Some(left)) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
         (0 | 1, _) => count(state.trials, unit),
@@ -100,5 +99,5 @@ pub fn speed(nps: Option<u64>) -> String {
 
 /// Rounds to three significant digits, for figures that are only estimates.
 pub fn three_digits(value: f64) -> String {
-    format!("{value:.2e}").parse::<f64>().unwrap_or(value).to_string()
+    round_to_digits(value, 3).to_string()
 }

@@ -2,6 +2,7 @@
 
 use super::{assignments, count};
 use crate::report::ObjectiveSummary;
+use crate::text::round_to_digits;
 
 const FAILURES_SHOWN: usize = 3;
 
@@ -19,7 +20,7 @@ pub fn failures(objective: &ObjectiveSummary) -> String {
 
 /// Shows at most ten significant digits, with an exponent where that is shorter.
 pub fn value_text(value: f64) -> String {
-    let value = format!("{value:.9e}").parse().unwrap_or(value) + 0.0;
+    let value = round_to_digits(value, 10) + 0.0;
     if value == 0.0 || (1e-4..1e10).contains(&value.abs()) { value.to_string() } else { format!("{value:e}") }
 }
 

@@ -22,7 +22,7 @@ pub fn kept_program(folder: &Path, engine: &EngineSpec) -> Result<Option<PathBuf
 /// Copies those programs into a new run's folder. Such a run usually lies in the user's checkout, so git is told to
 /// ignore its folder, unless that holds files of the user's own.
 pub fn prepare_for_git_engines(folder: &Path, plan: &Plan) -> Result<()> {
-    let engines = plan.chess().map_or(&[][..], |setup| &setup.engines);
+    let engines = plan.engines();
     let is_empty = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_none());
     if is_empty && engines.iter().any(|engine| engine.commit.is_some()) {
         create_file(&folder.join(".gitignore"), b"*\n")?;

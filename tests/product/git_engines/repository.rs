@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::harness::{Finished, SHORT_GAMES, Sandbox, installed};
 
-/// `BENCH` is a C expression, and `extra.h` may be a net, a submodule's header or a new file.
+/// `settings.h` defines `SKILL` and `BENCH`. The variable `OTHER_CPU` makes the engine die or miscount.
 const ENGINE: &str = r#"
 #include <signal.h>
 #include <stdio.h>
@@ -25,14 +25,14 @@ int main(int count, char **words) {
         fprintf(stderr, "%d nodes 2500000 nps\n", BENCH + (getenv("OTHER_CPU") != NULL));
         return 0;
     }
-    return execl(MOCK, "mock", SKILL, count > 1 ? words[1] : NULL, NULL);
+    return execl(MOCK, "mock", SKILL, NULL);
 }
 "#;
 
 const GIT_CONFIG: &str = "[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n";
 
 /// The sandbox's own folder is the checkout. `main` plays worse than `patch`, which has another bench.
-pub struct Repository(pub Sandbox);
+pub struct Repository(Sandbox);
 
 impl Deref for Repository {
     type Target = Sandbox;

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::repository::Repository;
-use crate::harness::Sandbox;
+use crate::harness::{SHORT_GAMES, Sandbox};
 
 fn benches(summary: &Value) -> [&Value; 2] {
     [0, 1].map(|engine| &summary["engines"][engine]["bench"])
@@ -15,7 +15,7 @@ fn the_recorded_commit_is_built_again_though_its_branch_has_moved_on() {
     // No two of these builds have the same bytes.
     let arguments = "git:patch git:main --seed 1 --build 'make EXE={out} && date +%N >> {out}'";
     let first = repository.play(&format!("{arguments} --out run")).exits(0).json();
-    repository.run(&format!("match {arguments} {} --games 20 --out whole", crate::harness::SHORT_GAMES)).exits(0);
+    repository.run(&format!("match {arguments} {SHORT_GAMES} --games 20 --out whole")).exits(0);
     repository.git("checkout -q main && git branch -qD patch");
     assert_eq!((&repository.summary("resume run --games 4")["warnings"], repository.builds()), (&json!([]), 2));
 
