@@ -16,7 +16,7 @@ use crate::chess::{Limit, Seconds};
 use crate::inspect::preflight::verification_settings;
 use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
-use crate::plan::contest::{Extension, Tournament};
+use crate::plan::contest::{Contest, Extension, Tournament};
 use crate::plan::{Plan, Subject};
 use crate::report::text::duration;
 use crate::run::folder::StoredRun;
@@ -171,11 +171,14 @@ fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
 /// A new budget of games lifts the cap of time, so with one the cap must be recorded even if it is the same.
 fn longer_time(state: &RunState, time: Seconds, has_new_budget: bool) -> Result<Option<Seconds>> {
     let test = state.contest.tournament().filter(|_| state.plan.kind() == "sprt");
-    let present = test.with_context(|| format!("only a test takes --time here; use --{}s", state.plan.unit()))?.time();
-    if present == Some(time) && !has_new_budget {
+    let test = test.with_context(|| format!("only a test takes --time here; use --{}s", state.plan.unit()))?;
+    if test.time() == Some(time) && !has_new_budget {
         return Ok(None);
     }
     refuse_decided_test(state)?;
+    if let Some(games) = test.budget().filter(|_| test.is_finished() && !test.is_out_of_time() && !has_new_budget) {
+        bail!("the test ended at its cap of {games} games, which more time cannot lift; raise --games");
+    }
     let played = duration(state.elapsed);
     ensure!(
         time.0.as_secs_f64() > state.elapsed,

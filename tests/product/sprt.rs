@@ -69,6 +69,7 @@ fn a_test_is_undecided_when_its_time_is_up_and_can_be_given_more() {
     assert!(seconds(&longer) >= seconds(&first) + 0.5, "{longer}");
     let games = longer["games"].as_u64().unwrap() + 10;
     assert_eq!(sandbox.run(&format!("resume run --games {games} --json")).exits(4).json()["games"], games);
+    sandbox.run("resume run --time 9h").exits(2).says(&format!("its cap of {games} games"));
 }
 
 #[test]

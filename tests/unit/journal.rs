@@ -3,9 +3,11 @@ use std::sync::Arc;
 
 use proptest::prelude::*;
 
-use super::{seeded, tune};
+use super::{seeded, tournament, tune};
 use crate::chess::{Fault, Game, GameResult, Side, Termination, Usage};
+use crate::journal::state::RunState;
 use crate::journal::*;
+use crate::plan::{Plan, TournamentPlan};
 
 /// A journal of a header and five records.
 fn journal(format: u32) -> Vec<u8> {
@@ -72,6 +74,25 @@ proptest! {
         journal[at] ^= 1;
         let expected = format!("damaged at line {}:", lines(&journal[..at]) + 1);
         prop_assert!(count_records(&journal).is_err_and(|error| error.contains(&expected)));
+    }
+}
+
+#[test]
+fn pairs_in_flight_beyond_a_new_cap_are_counted_only_under_a_higher_one() {
+    let plan = Plan { window: Some(5), ..tournament(2, TournamentPlan::default()) };
+    let mut state = RunState::new(&Header::new(plan, 1));
+    while let Some(pair) = state.next_pair() {
+        state.apply(Record::Pair(pair.clone().into())).unwrap();
+        for leg in pair.legs() {
+            let draw = Record::SavedResult { pair: pair.place.pair, leg, result: GameResult::Draw, hash: None };
+            state.apply(draw).unwrap();
+        }
+    }
+    state.apply(Record::OutOfTime).unwrap();
+    for cap in [4, 10] {
+        state.apply(Record::Budget(cap)).unwrap();
+        while state.count_next().is_some() {}
+        assert_eq!(state.trials, cap);
     }
 }
 

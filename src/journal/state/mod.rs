@@ -268,6 +268,10 @@ impl RunState {
 
     /// Counts the oldest pair if its trials are in, and returns the record that says so.
     pub fn count_next(&mut self) -> Option<(Counted, Record)> {
+        // A test that ran out of time can be given a cap of games that ends among its pairs in flight.
+        if self.contest.is_finished() {
+            return None;
+        }
         let (counted, milestone) = self.count(Counting::Live)?;
         Some((counted, Record::Counted { pair: self.pairs, milestone: milestone.map(Into::into) }))
     }
