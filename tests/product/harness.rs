@@ -20,6 +20,8 @@ pub const HIGHLANDER: &str = env!("CARGO_BIN_EXE_highlander");
 /// These flags keep the mock's games short, and let the more skilled side win most of them.
 pub const SHORT_GAMES: &str = "--nodes 1 --resign 2:500 --max-moves 30";
 
+const RUN_COMMANDS: [&[&str]; 4] = [&["match"], &["sprt"], &["tune"], &["connect-four", "tune"]];
+
 /// The file begins with Cargo's process id, by which its reader tells these notes from those of an earlier run.
 static SKIP_NOTES: LazyLock<Mutex<File>> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
@@ -92,10 +94,15 @@ impl Sandbox {
         self.csv(name).into_iter().map(|row| row[column].clone()).collect()
     }
 
-    /// `arguments` are split as a shell would split them.
+    /// `arguments` are split as a shell would split them. A run that names no seed is given one, since a drawn seed
+    /// now and then picks an opening that ends at once.
     pub fn command(&self, program: impl AsRef<Path>, arguments: &str) -> Command {
-        let mut command = Command::new(program.as_ref());
-        command.args(shlex::split(arguments).unwrap()).current_dir(self.0.path());
+        let (mut command, mut words) = (Command::new(program.as_ref()), shlex::split(arguments).unwrap());
+        let run = RUN_COMMANDS.iter().find(|&run| words.iter().take(run.len()).eq(*run));
+        if let Some(run) = run.filter(|_| !arguments.contains("--seed")) {
+            words.insert(run.len(), "--seed=1".to_owned());
+        }
+        command.args(words).current_dir(self.0.path());
         // No test may see the user's builds or git settings.
         command.env("XDG_CACHE_HOME", self.path("cache")).env("GIT_CONFIG_GLOBAL", self.path(".gitconfig"));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -87,3 +87,13 @@ fn debian_engines_play_games_that_another_parser_reads() {
         read.stdout.lines().filter_map(|it| it.strip_prefix("[Result \"")?.strip_suffix("\"]")).collect();
     assert_eq!(results, sandbox.column("run/games.csv", "result"));
 }
+
+#[test]
+fn a_drawn_seed_is_new_and_repeats_its_run() {
+    let (sandbox, command) = (Sandbox::new(), format!("match ./mock ./mock {SHORT_GAMES} --games 4"));
+    let draw = |out| sandbox.shell(&format!("$highlander {command} --out {out} --json")).exits(0).json()["seed"].take();
+    let seed = draw("first");
+    assert_ne!(seed, draw("second"));
+    sandbox.summary(&format!("{command} --seed {seed} --out again"));
+    assert_eq!(sandbox.read("again/games.csv"), sandbox.read("first/games.csv"));
+}
