@@ -47,7 +47,7 @@ fn closed_pipes_neither_panic_nor_stop_a_run() {
 /// A match that lasts long enough to show progress, and in which a fault causes a warning.
 fn slow_match() -> String {
     format!(
-        "match {} {} --nodes 1 --max-moves 2 --games 2 --concurrency 1",
+        "match {} {} --nodes 1 --max-moves 2 --games 2 --concurrency 1 --seed 1",
         mock("a", "delays=200"),
         mock("b", "fault=illegal at=2")
     )
