@@ -67,13 +67,17 @@ pub fn run(args: Args) -> Result<Exit> {
     let _reaper = start_reaper()?;
     let stored = StoredRun::open(&args.run)?;
     let state = stored.state();
-    let (records, warning) = args.extension(state, args.other_settings(&stored)?)?;
+    // Only the engine can check `--verify-option`. Otherwise nothing is built until it is clear that games will follow.
+    let has_options = !args.verify_option.is_empty() && state.plan.tune().is_some();
+    let plan = has_options.then(|| args.plan(&stored)).transpose()?;
+    let settings = plan.as_ref().map_or(Ok(None), |plan| args.other_settings(plan))?;
+    let (records, warning) = args.extension(state, settings)?;
     let max_faults = args.max_faults.filter(|&faults| Some(faults) != state.max_faults).map(Record::MaxFaults);
     if state.contest.is_finished() && records.is_empty() {
         warning.iter().for_each(|warning| terminal::warning(warning));
         return print_results(&finish(stored, max_faults)?, &args.run, &args.session);
     }
-    let mut plan = args.plan(&stored)?;
+    let mut plan = plan.map_or_else(|| args.plan(&stored), Ok)?;
     if let [Record::Extension { limit: Some(limit), settings, .. }] = records.as_slice() {
         plan = plan.verified_at(*limit, settings.as_deref());
     }
@@ -113,11 +117,7 @@ impl Args {
     }
 
     /// Returns all the options of a tune's verification, if `--verify-option` changes any.
-    fn other_settings(&self, stored: &StoredRun) -> Result<Option<Vec<Setting>>> {
-        if self.verify_option.is_empty() || stored.state().plan.tune().is_none() {
-            return Ok(None);
-        }
-        let plan = self.plan(stored)?;
+    fn other_settings(&self, plan: &Plan) -> Result<Option<Vec<Setting>>> {
         let Some(setup) = plan.chess() else { return Ok(None) };
         let settings = verification_settings(setup, plan.parameters(), &self.verify_option)?;
         let present = setup.engine(0).settings_by_stage().last().unwrap_or_default();
@@ -160,7 +160,7 @@ fn refuse_decided_test(state: &RunState) -> Result<()> {
 fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
     let games = if state.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
     refuse_decided_test(state)?;
-    let has_time = state.contest.tournament().and_then(Tournament::time).is_some();
+    let has_time = state.time_cap().is_some();
     let budget = state.contest.budget().or(state.stages.last().filter(|_| has_time).map(|stage| stage.games));
     let Some(budget) = budget else { bail!("the test has no cap that --games could raise") };
     let budget = if state.plan.tune().is_some() { budget.max(state.trials) } else { budget };

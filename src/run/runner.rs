@@ -17,7 +17,7 @@ use super::play_time::PlayTime;
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{Extent, Machine, Record, Session, Status};
 use crate::plan::SMALL_WINDOW;
-use crate::plan::contest::{Tournament, Tuning};
+use crate::plan::contest::Tuning;
 use crate::text::unix_millis_now;
 use crate::trial::{Event, Executor, Played, Task};
 
@@ -222,9 +222,8 @@ impl Runner<'_> {
     }
 
     fn end_test_when_due(&mut self) -> Result<()> {
-        let RunState { contest, elapsed, .. } = &self.run.state;
-        let time = contest.tournament().and_then(Tournament::time).filter(|_| !contest.is_finished());
-        let is_due = time.is_some_and(|time| *elapsed >= time.0.as_secs_f64());
+        let state = &self.run.state;
+        let is_due = state.time_cap().is_some_and(|cap| state.elapsed >= cap) && !state.contest.is_finished();
         if is_due { self.run.record(Record::OutOfTime) } else { Ok(()) }
     }
 

@@ -36,7 +36,7 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
             let names = plan.players(state.contest.stage());
             let players =
                 if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
-            let cap = time_cap(state).map(|it| format!(", for at most {}", duration(it))).unwrap_or_default();
+            let cap = state.time_cap().map(|it| format!(", for at most {}", duration(it))).unwrap_or_default();
             match tournament.tests.get(state.contest.stage().index) {
                 Some(test) => format!("Testing {players}{limit}, {test}{cap}\n{}", forecast(state, test)),
                 None => format!("Playing {players}{limit}"),
@@ -58,7 +58,7 @@ pub fn status_line(state: &RunState, games_per_second: f64) -> Line {
     let games_left = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0);
     let about = if test.is_some() { "about " } else { "" };
     let by_games = games_left.map(|left| left as f64 / games_per_second);
-    let seconds_left = by_games.into_iter().chain(time_cap(state).map(|cap| cap - state.elapsed)).reduce(f64::min);
+    let seconds_left = by_games.into_iter().chain(state.time_cap().map(|cap| cap - state.elapsed)).reduce(f64::min);
     line.add(FieldKind::TimeLeft, seconds_left.map(|left| format!("{about}{} left", duration(left))));
     let cores = (test.is_some() && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
     line.add(FieldKind::Cost, seconds_left.zip(cores).map(|(left, cores)| core_hours(left * cores)));
@@ -72,11 +72,6 @@ pub fn status_line(state: &RunState, games_per_second: f64) -> Line {
         line.add(FieldKind::Result, [standing(state, &stage)]);
     }
     line
-}
-
-/// The seconds after which a test is undecided.
-fn time_cap(state: &RunState) -> Option<f64> {
-    Some(state.contest.tournament()?.time()?.0.as_secs_f64())
 }
 
 fn standing(state: &RunState, stage: &StageSummary) -> String {

@@ -11,7 +11,7 @@ use super::tested_engine::TestedEngine;
 use crate::chess::uci::{Direction, Identity, IoContext, OptionType, Setting, Traffic};
 use crate::inspect::preflight::EngineEntry;
 use crate::inspect::probe::{Probe, ProcessLog, default_startup_timeout};
-use crate::plan::{EngineSpec, THREAD_OPTIONS};
+use crate::plan::{EngineSpec, HASH_OPTION, THREAD_OPTIONS};
 use crate::report::text::count;
 use crate::text::excerpt;
 
@@ -64,12 +64,13 @@ fn capture_output(logged: IoContext) -> (IoContext, impl Fn() -> String) {
 
 /// The options that make searches repeat: no book, one thread and a small hash table. Defaults are left out.
 fn reproducible_options(identity: &Identity) -> Vec<(String, String)> {
-    let hash = identity.option("Hash").and_then(|option| match option.kind {
+    let hash = identity.option(HASH_OPTION).and_then(|option| match option.kind {
         OptionType::Spin { min, .. } => Some(option.default.parse::<f64>().ok()?.min(MAX_HASH).max(min).to_string()),
         _ => None,
     });
     let threads = THREAD_OPTIONS.map(|name| (name, "1"));
-    let wanted = [("OwnBook", "false")].into_iter().chain(threads).chain(hash.as_deref().map(|size| ("Hash", size)));
+    let wanted =
+        [("OwnBook", "false")].into_iter().chain(threads).chain(hash.as_deref().map(|size| (HASH_OPTION, size)));
     let is_needed = |&(name, value): &(&str, &str)| {
         identity.option(name).is_some_and(|option| option.default != value && option.setting(value).is_ok())
     };

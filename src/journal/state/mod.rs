@@ -132,6 +132,11 @@ impl RunState {
         self.hashes.iter().find(|hash| hash.name == engine.name).map(|hash| hash.sha256.as_str())
     }
 
+    /// The seconds of play after which a test is undecided.
+    pub fn time_cap(&self) -> Option<f64> {
+        Some(self.contest.tournament()?.time()?.0.as_secs_f64())
+    }
+
     pub fn check_faults(&self) -> Result<()> {
         let (faults, unit, most) = (self.faults, self.plan.unit(), self.max_faults.unwrap_or(u64::MAX));
         ensure!(

@@ -7,6 +7,7 @@ use crate::cli::drop_in::grammar::Tool;
 use crate::cli::drop_in::prepare::PreparedMatch;
 use crate::journal::state::Standings;
 use crate::stats::{Counts, Crosstable, Estimate, Sprt, Tally, Verdict, Wdl};
+use crate::text::round_to_digits;
 
 const SEPARATOR: &str = "--------------------------------------------------\n";
 const MIN_NAME_WIDTH: usize = 25;
@@ -177,7 +178,7 @@ impl PreparedMatch {
         };
         let (llr, progress) = match self.request.tool {
             Tool::Fastchess => (format!("{llr:.2}"), progress.abs()),
-            Tool::Cutechess => (format!("{llr:.2e}").parse::<f64>().unwrap_or(llr).to_string(), progress),
+            Tool::Cutechess => (round_to_digits(llr, 3).to_string(), progress),
         };
         format!("SPRT: llr {llr} ({progress:.1}%), lbound {lower:.2}, ubound {upper:.2}{verdict}\n")
     }
