@@ -23,6 +23,7 @@ mod plan;
 mod platform;
 mod report;
 mod run;
+mod serve;
 #[cfg(test)]
 #[path = "../benches/simulation/mod.rs"]
 mod simulation;

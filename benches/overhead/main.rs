@@ -5,6 +5,7 @@
 mod bare_loop;
 mod engine;
 mod git_start;
+mod history;
 mod managers;
 mod reading;
 mod scale;
@@ -58,6 +59,8 @@ enum Case {
     Books,
     /// The start with two `git:` engines from the cache
     GitStart,
+    /// `list`, the index and `serve` with 2,000 runs, and a run that is watched
+    History,
     /// `report` and `texel` on a large PGN file
     Reading,
     /// 30,000 games against 300,000
@@ -84,6 +87,7 @@ fn main() -> Result<()> {
             Case::Tables => scale::tables(&workspace),
             Case::Books => scale::books(&workspace),
             Case::GitStart => git_start::cached_builds(&workspace, arguments.rounds),
+            Case::History => history::many_runs(&workspace, arguments.rounds),
             Case::Reading => reading::pgn(&workspace, &others, arguments.rounds),
             Case::Scale => scale::games(&workspace),
         }?;

@@ -61,17 +61,24 @@ impl Workspace {
         });
         // The child is left unreaped for a moment, so that its times can still be read.
         waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)?;
-        let (seconds, stat) = (start.elapsed().as_secs_f64(), fs::read_to_string(process.join("stat"))?);
+        let (seconds, [own_cpu_seconds, children_cpu_seconds]) =
+            (start.elapsed().as_secs_f64(), cpu_seconds(child.id())?);
         ensure!(child.wait()?.success(), "{command:?} failed: {}", fs::read_to_string(self.path("stderr"))?);
-        let fields = stat.rsplit_once(')').context("/proc has another format")?.1.split_whitespace();
-        let ticks: Vec<f64> = fields.skip(11).take(4).map(str::parse).collect::<Result<_, _>>()?;
         Ok(ResourceUsage {
             seconds,
-            own_cpu_seconds: (ticks[0] + ticks[1]) / TICKS_PER_SECOND,
-            children_cpu_seconds: (ticks[2] + ticks[3]) / TICKS_PER_SECOND,
+            own_cpu_seconds,
+            children_cpu_seconds,
             peak_megabytes: memory.join().expect("reading a file does not panic"),
         })
     }
+}
+
+/// Returns the CPU time of a process, and that of the children that it has waited for.
+pub fn cpu_seconds(process: u32) -> Result<[f64; 2]> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat"))?;
+    let fields = stat.rsplit_once(')').context("/proc has another format")?.1.split_whitespace();
+    let ticks: Vec<f64> = fields.skip(11).take(4).map(str::parse).collect::<Result<_, _>>()?;
+    Ok([ticks[0] + ticks[1], ticks[2] + ticks[3]].map(|ticks| ticks / TICKS_PER_SECOND))
 }
 
 /// Returns `None` once the process has ended.

@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::snapshot::Snapshot;
 use crate::chess::uci::Interrupt;
 use crate::plan::{Bench, Commit};
-use crate::platform::{FileStamp, cpu_model};
+use crate::platform::{cpu_model, is_at};
 use crate::run::folder::draft::{copy_file, replace_file, unwritable};
 use crate::trial::{hash_file, hexadecimal};
 
@@ -99,11 +99,6 @@ impl Cache {
             }
         }
     }
-}
-
-/// Whether an open file still has this path.
-pub(super) fn is_at(file: &File, path: &Path) -> bool {
-    FileStamp::of(file).is_ok_and(|open| FileStamp::at(path).is_ok_and(|named| named.is_same_file(open)))
 }
 
 fn cannot_lock(lock: &Path) -> String {

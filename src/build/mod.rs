@@ -35,3 +35,6 @@ pub enum Step<'a> {
 
 /// It is told the engine's name and the step, from any thread.
 pub type OnStep<'a> = &'a (dyn Fn(&str, Step) + Sync);
+
+/// It is called once if anything must be built, and may wait. No build is locked yet, so it holds up no other command.
+pub type BeforeBuilds<'a> = &'a dyn Fn() -> anyhow::Result<()>;

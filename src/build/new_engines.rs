@@ -10,7 +10,7 @@ use super::bench_text::stated_nodes;
 use super::cache::{Cache, CacheEntry};
 use super::compile::{Compiler, Job};
 use super::snapshot::Snapshot;
-use super::{OnStep, Repository};
+use super::{BeforeBuilds, OnStep, Repository};
 use crate::plan::{Commit, Recipe, WORKING_TREE};
 
 pub struct BuildSettings<'a> {
@@ -48,6 +48,7 @@ pub fn build_engines(
     repository: &Repository,
     requests: &[Request],
     settings: &BuildSettings,
+    before_builds: BeforeBuilds,
     on_step: OnStep,
 ) -> Result<(Vec<BuiltEngine>, Vec<String>)> {
     let commits: Vec<_> = requests.iter().map(|it| repository.resolve(&it.reference)).collect::<Result<_>>()?;
@@ -72,6 +73,9 @@ pub fn build_engines(
         });
     }
     let jobs: Vec<_> = engines.par_iter().filter(|it| !it.entry.is_built()).map(Sources::job).collect();
+    if !jobs.is_empty() {
+        before_builds()?;
+    }
     Compiler { repository, cache: &cache, extra_files: &extra_files, on_step }.build_all(&jobs)?;
     let warnings = Vec::from_iter(mixed_toolchains(&engines)?);
     // The benches run one at a time, on a machine that no longer builds, so that their speeds can be compared.

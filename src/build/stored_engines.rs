@@ -8,7 +8,7 @@ use super::bench::ExpectedBench;
 use super::cache::Cache;
 use super::compile::{Compiler, Job};
 use super::snapshot::Snapshot;
-use super::{OnStep, Repository};
+use super::{BeforeBuilds, OnStep, Repository};
 use crate::plan::{Commit, EngineSpec, Program};
 use crate::run::folder::kept_program;
 
@@ -19,6 +19,7 @@ pub fn restore_engines(
     run: &Path,
     repository: Option<&Path>,
     accepts_changes: bool,
+    before_builds: BeforeBuilds,
     on_step: OnStep,
 ) -> Result<()> {
     let mut wanted = Vec::new();
@@ -37,6 +38,9 @@ pub fn restore_engines(
     let missing = wanted.iter().zip(&entries).filter(|(_, entry)| !entry.is_built());
     let jobs: Vec<_> =
         missing.map(|((it, commit), entry)| Job { name: &it.name, commit, entry, uncommitted }).collect();
+    if !jobs.is_empty() {
+        before_builds()?;
+    }
     build_again(&jobs, repository, &cache, on_step)?;
     for ((engine, commit), entry) in wanted.into_iter().zip(entries) {
         engine.program = Program::Path(entry.program());

@@ -5,7 +5,8 @@ use std::io;
 use std::path::Path;
 use std::time::SystemTime;
 
-use super::cache::{Cache, USE_LOCK, WORK_FOLDER, is_at};
+use super::cache::{Cache, USE_LOCK, WORK_FOLDER};
+use crate::platform::is_at;
 
 impl Cache {
     /// Removes the builds that were used longest ago, but none that is in use. What cannot be removed stays, since

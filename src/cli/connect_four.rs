@@ -16,6 +16,7 @@ use super::{Exit, terminal};
 use crate::engines::connect_four::{Board, COLUMNS, Colour, Player, Weights};
 use crate::plan::parameters::{self, ParameterFormat};
 use crate::plan::{Goal, Reference, Subject, TunePlan};
+use crate::run::folder::RESULTS_FOLDER;
 use crate::trial::connect_four::OPENINGS;
 use crate::tuner::{Kind, Method, Parameter, Values};
 
@@ -125,7 +126,7 @@ fn ask_for_move(board: Board) -> Result<Option<Board>> {
 
 /// The folders' names hold the time, so the latest sorts last.
 fn latest_run() -> Option<PathBuf> {
-    let entries = fs::read_dir("results").ok()?.flatten();
+    let entries = fs::read_dir(RESULTS_FOLDER).ok()?.flatten();
     let runs = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with("connect-four-"));
     runs.map(|entry| entry.path()).filter(|run| run.join(ParameterFormat::Toml.file_name()).exists()).max()
 }

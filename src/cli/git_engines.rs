@@ -5,14 +5,19 @@ use anyhow::Result;
 use super::config::Invocation;
 use super::flags::BuildFlags;
 use super::terminal::{self, BuildProgress};
-use crate::build::{BuiltEngine, Repository, Request, build_engines};
+use crate::build::{BeforeBuilds, BuiltEngine, Repository, Request, build_engines};
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::ChessSetup;
 use crate::report::text::{columns, count, speed};
 use crate::text::excerpt;
 
 /// Gives each `git:` engine its program, and returns warnings. The reaper must be running.
-pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invocation) -> Result<Vec<String>> {
+pub fn build(
+    entries: &mut [EngineEntry],
+    flags: &BuildFlags,
+    invocation: &Invocation,
+    before_builds: BeforeBuilds,
+) -> Result<Vec<String>> {
     let Some(repository) = &invocation.repository else {
         let unused = "--build, --build-dir and --build-with are for engines such as `git:main`, and none is named";
         return Ok(Vec::from_iter(flags.has_recipe().then(|| unused.to_owned())));
@@ -34,7 +39,7 @@ pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invoc
     }
     let progress = BuildProgress::new(is_quiet);
     let (built, warnings) =
-        build_engines(repository, &requests, &flags.settings(), &|it, step| progress.show(it, step))?;
+        build_engines(repository, &requests, &flags.settings(), before_builds, &|it, step| progress.show(it, step))?;
     drop(progress);
     if !is_quiet {
         terminal::note(overview(&requests, &built).trim_end());
@@ -48,7 +53,7 @@ pub fn build(entries: &mut [EngineEntry], flags: &BuildFlags, invocation: &Invoc
 /// Builds the engine of a command that has no run to keep warnings in, and prints them.
 pub fn build_one(entry: &EngineEntry, flags: &BuildFlags, invocation: &Invocation) -> Result<EngineEntry> {
     let mut entries = [entry.clone()];
-    build(&mut entries, flags, invocation)?.iter().for_each(|warning| terminal::warning(warning));
+    build(&mut entries, flags, invocation, &|| Ok(()))?.iter().for_each(|warning| terminal::warning(warning));
     let [entry] = entries;
     Ok(entry)
 }

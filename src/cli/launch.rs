@@ -21,6 +21,7 @@ use crate::plan::{Plan, Subject};
 use crate::platform::StopSignals;
 use crate::platform::reaper::{self, Reaper};
 use crate::run::folder::{RunFolder, StoredRun, new_folder, prepare_for_git_engines, store_piped_book};
+use crate::run::queue::{QueuePlace, QueuedPool};
 use crate::run::{CheckedInputs, Observer, Run, check_inputs, input_hashes, plan_warnings};
 use crate::trial::{self, Event, Executor, InputWatch, Layout};
 
@@ -28,12 +29,17 @@ use crate::trial::{self, Event, Executor, InputWatch, Layout};
 const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 /// What a session needs apart from its plan.
+#[derive(Default)]
 pub struct Resources<'a> {
     /// The plan's book, if it is open already.
     pub book: Option<Book>,
     pub hook: Option<TrafficHook>,
     /// If this is set, the cluster's workers play the games.
     pub cluster: Option<&'a ClusterFlags>,
+    /// The run's priority on that cluster.
+    pub priority: i32,
+    /// A run on a cluster plays nothing here, so it gives up its place when it is launched.
+    pub queue: Option<QueuePlace>,
 }
 
 /// Where a new run is stored.
@@ -101,7 +107,7 @@ impl Launch {
     /// The folder is opened last, so that a run that cannot start leaves nothing behind and changes nothing.
     fn open(
         plan: &Plan,
-        Resources { book, hook, cluster }: Resources,
+        Resources { book, hook, cluster, priority, queue }: Resources,
         watch: Arc<InputWatch>,
         open_folder: impl FnOnce(usize) -> Result<(Option<RunFolder>, RunState)>,
     ) -> Result<Self> {
@@ -110,22 +116,26 @@ impl Launch {
         let can_be_played = cluster.is_none() || plan.chess().is_some();
         ensure!(can_be_played, "a cluster's workers play only chess; leave out --cluster");
         let mut openings = None;
-        let executor: Box<dyn Executor> = match &plan.subject {
+        let pool = match &plan.subject {
             Subject::Chess(setup) => {
                 let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
                 openings = Some(book.opening_count());
-                match cluster {
-                    Some(cluster) => cluster.open(plan, setup, book, watch, &sender)?,
-                    None => {
-                        let (layout, parameters) = (Layout::of(plan), plan.parameters());
-                        Box::new(trial::chess::open(layout, setup, parameters, book, watch, hook, &sender)?)
-                    }
+                if let Some(cluster) = cluster {
+                    let executor = cluster.open(priority, plan, setup, book, watch, &sender)?;
+                    let (folder, state) = open_folder(executor.tables())?;
+                    let run = Run { state, folder, openings };
+                    return Ok(Self { run, warnings: Vec::new(), executor, events, runtime });
                 }
+                trial::chess::open(Layout::of(plan), setup, plan.parameters(), book, watch, hook, &sender)?
             }
-            Subject::Objective(setup) => Box::new(trial::objective::open(plan, setup, watch, &sender)?),
-            Subject::ConnectFour { depth } => Box::new(trial::connect_four::open(plan, *depth, &sender)?),
+            Subject::Objective(setup) => trial::objective::open(plan, setup, watch, &sender)?,
+            Subject::ConnectFour { depth } => trial::connect_four::open(plan, *depth, &sender)?,
         };
-        let (folder, state) = open_folder(executor.tables())?;
+        let (folder, state) = open_folder(pool.tables())?;
+        let executor: Box<dyn Executor> = match queue.zip(folder.as_ref()) {
+            Some((place, folder)) => Box::new(QueuedPool::new(pool, place, folder.path(), &sender)?),
+            None => Box::new(pool),
+        };
         Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
     }
 
@@ -163,7 +173,7 @@ impl Launch {
     }
 }
 
-fn new_runtime() -> Result<Runtime> {
+pub fn new_runtime() -> Result<Runtime> {
     Ok(runtime::Builder::new_current_thread().enable_all().build()?)
 }
 

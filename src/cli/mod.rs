@@ -9,11 +9,15 @@ mod flags;
 mod git_engines;
 mod launch;
 mod learning;
+mod list;
 mod manual;
+mod on_finish;
 mod output_file;
 mod play;
+mod queue;
 mod report;
 mod resume;
+mod serve;
 mod stats;
 mod terminal;
 mod texel;
@@ -67,8 +71,12 @@ enum Command {
     Sprt(Box<tournament::SprtArgs>),
     /// Continue a stopped or killed run, or extend a finished one
     Resume(resume::Args),
-    /// Make standings, CSV files and a web page from a run, or from any manager's PGN files
+    /// Make standings, CSV files and a web page from a run or any manager's PGN files, or an index of many runs
     Report(report::Args),
+    /// List the runs under a folder, the newest first
+    List(list::Args),
+    /// Show those runs and their reports in a browser, live
+    Serve(serve::Args),
     /// Compute Elo and the LLR from counts
     Stats(stats::Args),
     /// Examine an engine: its protocol, its limits, and which of its options have an effect
@@ -150,6 +158,8 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Sprt(args) => tournament::run_sprt(*args, &invocation),
         Command::Resume(args) => resume::run(args),
         Command::Report(args) => report::run(args),
+        Command::List(args) => list::run(args),
+        Command::Serve(args) => serve::run(args),
         Command::Completions(args) => Ok(manual::completions(&args, Cli::command())),
         Command::Man(_) => manual::man(Cli::command()),
         Command::Stats(args) => stats::run(args),

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Exit;
-use super::flags::{RunFlags, SessionFlags, random_seed, without_logins};
+use super::flags::{RunFlags, SessionFlags, random_seed, without_secrets};
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::output_file::open_traffic_log;
+use super::queue::Queue;
 use super::terminal::{self, Progress};
+use super::{Exit, on_finish};
 use crate::chess::book::Book;
 use crate::journal::state::RunState;
 use crate::journal::{RECORDS_FILE, Status};
@@ -23,6 +24,7 @@ use crate::stats::Verdict;
 /// A run that is being prepared.
 pub struct NewRun<'a> {
     pub seed: u64,
+    pub queue: Queue,
     flags: &'a RunFlags,
     command: &'a [String],
     _reaper: Reaper,
@@ -31,15 +33,16 @@ pub struct NewRun<'a> {
 impl<'a> NewRun<'a> {
     pub fn begin(flags: &'a RunFlags, command: &'a [String]) -> Result<Self> {
         flags.out.as_deref().map(RunFolder::check_vacant).transpose()?;
-        Ok(Self { seed: flags.seed.unwrap_or_else(random_seed), flags, command, _reaper: start_reaper()? })
+        let (seed, queue) = (flags.seed.unwrap_or_else(random_seed), Queue::of(&flags.session)?);
+        Ok(Self { seed, queue, flags, command, _reaper: start_reaper()? })
     }
 
     pub fn play(self, goal: Goal, subject: Subject, book: Option<Book>, mut warnings: Vec<String>) -> Result<Exit> {
         let RunFlags { ref out, concurrency, window, affinity, max_faults, ref session, .. } = *self.flags;
-        let (command, fault_limit) = (without_logins(self.command), Some(FAULTS_IN_A_ROW));
+        let (command, fault_limit) = (without_secrets(self.command), Some(FAULTS_IN_A_ROW));
         let (note, seed) = (self.flags.note.clone(), self.seed);
         let plan = Plan { command, note, seed, goal, subject, concurrency, window, affinity, fault_limit, max_faults };
-        let resources = resources(session, &plan, out.as_deref(), book)?;
+        let resources = resources(session, self.queue, &plan, out.as_deref(), book)?;
         warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
         warnings.extend(idle_cores(&plan));
         let storage = out.as_deref().map_or(Storage::UnderResults, Storage::Folder);
@@ -51,7 +54,8 @@ impl<'a> NewRun<'a> {
 
 /// `folder` is the run's folder, if it is known yet.
 pub fn resources<'a>(
-    SessionFlags { cluster, log, .. }: &'a SessionFlags,
+    SessionFlags { cluster, log, priority, .. }: &'a SessionFlags,
+    queue: Queue,
     plan: &Plan,
     folder: Option<&Path>,
     book: Option<Book>,
@@ -60,7 +64,7 @@ pub fn resources<'a>(
     ensure!(cluster.is_none() || log.is_none(), "on a cluster the engines run on the workers, so give --log to those");
     let inputs: Vec<_> = plan.inputs().into_iter().filter_map(|input| input.path).collect();
     let hook = log.as_deref().map(|log| open_traffic_log(log, &inputs, folder)).transpose()?;
-    Ok(Resources { book, hook, cluster })
+    Ok(Resources { book, hook, cluster, priority: priority.unwrap_or(0), queue: queue.into_place() })
 }
 
 fn too_many_threads(plan: &Plan) -> Option<String> {
@@ -92,35 +96,37 @@ pub fn play(launch: Launch, flags: &SessionFlags) -> Result<Exit> {
     if !flags.quiet {
         terminal::note(&terminal::introduction(&launch.run.state, launch.tables(), &path));
     }
-    let mut progress = Progress::new(&launch.run.state, flags.quiet);
+    let mut progress = Progress::new(flags.quiet);
     let state = launch.play(&mut progress)?;
     drop(progress);
-    print_results(&state, &path, flags)
+    conclude(&state, &path, flags)
 }
 
-pub fn print_results(state: &RunState, path: &Path, flags: &SessionFlags) -> Result<Exit> {
+/// Prints the results, runs `--on-finish`, and returns the exit status.
+pub fn conclude(state: &RunState, path: &Path, flags: &SessionFlags) -> Result<Exit> {
     let (summary, unit) = (Summary::of(state), state.plan.unit());
     terminal::print(&if flags.json { summary.to_json()? } else { text::results(state, &summary) });
     if let Some(failure) = &state.failure {
         terminal::error(failure);
     }
+    let command = resume_command(path) + &flags.to_resume();
     if !path.join(RECORDS_FILE).exists() {
         terminal::note(&format!("Stopped after {} {unit}s.", state.trials));
     } else if state.status != Status::Finished {
-        let cluster = flags.cluster.server.url().map(|url| format!(" --cluster {url}")).unwrap_or_default();
-        let command = resume_command(path) + &cluster;
         terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));
     } else if !flags.quiet {
         if state.contest.tournament().is_some_and(Tournament::is_out_of_time) {
-            terminal::note(&format!("The time is up. To go on, raise it: {} --time TIME", resume_command(path)));
+            terminal::note(&format!("The time is up. To go on, raise it: {command} --time TIME"));
         }
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
-    Ok(match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {
+    let exit = match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {
         (Status::Failed, _) => Exit::Failed,
         (Status::Interrupted | Status::Running, _) => Exit::Interrupted,
         (Status::Finished, Some(Verdict::H0)) => Exit::H0,
         (Status::Finished, Some(Verdict::Undecided)) => Exit::Undecided,
         (Status::Finished, Some(Verdict::H1) | None) => Exit::Done,
-    })
+    };
+    flags.on_finish.iter().for_each(|script| on_finish::run(script, path, &summary, exit));
+    Ok(exit)
 }

@@ -1,4 +1,5 @@
-//! The `report` command, which prints results and writes a report's files, for one run or for pooled PGN files.
+//! The `report` command, which prints results and writes a report's files, for one run or for pooled PGN files. For a
+//! folder of runs it writes an index.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,10 +12,14 @@ use crate::journal::{self, Status};
 use crate::plan::contest::Tournament;
 use crate::plan::{Anchor, Stage};
 use crate::platform::is_same_file;
+use crate::report::history::{self, INDEX_FILE, ListedRun};
 use crate::report::import::{Source, import};
-use crate::report::{PAGE_FILE, Summary, text};
+use crate::report::{PAGE_FILE, State, Summary, index_page, text};
 use crate::run::folder::draft::WriteError;
-use crate::run::folder::{self, ReportFolder, is_in_use, new_folder, resume_command};
+use crate::run::folder::{
+    self, ReportFolder, current_summary, is_in_use, new_folder, prepare_index_folder, resume_command, write_index,
+};
+use crate::run::history::{History, is_run};
 use crate::stats::Verdict;
 
 #[derive(clap::Args)]
@@ -22,12 +27,13 @@ use crate::stats::Verdict;
 Examples:
   highlander report results/sprt-20261225-101500           where a run stands, even while it plays
   highlander report results/sprt-20261225-101500 --commit  its result, for a commit message
+  highlander report results                                an index page of all runs
   highlander report games.pgn more.pgn.zst --out report    from fastchess or cutechess-cli")]
 pub struct Args {
-    /// A run's folder; or PGN files and runs, whose games are pooled for each limit
+    /// A run's folder, or a folder of runs; or PGN files and runs, whose games are pooled for each limit
     #[arg(required = true, value_name = "RUN_OR_PGN")]
     sources: Vec<PathBuf>,
-    /// Where the files go [default: the run's own folder, or a new one under results/]
+    /// Where the files go [default: the folder that is named, or a new one under results/]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
     /// Print the summary as JSON, and nothing else, on stdout
@@ -45,13 +51,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let folder = match args.sources.as_slice() {
-        [run] if run.is_dir() => report_run(run, &args)?,
+    let page = match args.sources.as_slice() {
+        [run] if is_run(run) => report_run(run, &args)?.join(PAGE_FILE),
         _ if args.commit => bail!("--commit takes the folder of one run"),
-        _ => report_games(&args)?,
+        [root] if root.is_dir() => report_index(root, &args)?.join(INDEX_FILE),
+        _ => report_games(&args)?.join(PAGE_FILE),
     };
     if !args.quiet {
-        terminal::note(&format!("Report: {}", folder.join(PAGE_FILE).display()));
+        terminal::note(&format!("Report: {}", page.display()));
     }
     Ok(Exit::Done)
 }
@@ -96,6 +103,38 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
         }
     }
     Ok(out.unwrap_or(run).to_owned())
+}
+
+/// Returns the folder that holds the index.
+fn report_index(root: &Path, args: &Args) -> Result<PathBuf> {
+    let (history, out) = (History::open(root), args.out.as_deref().unwrap_or(root));
+    let folders = history.folders()?;
+    ensure!(!folders.is_empty(), "{} is not a run, and holds none; name a run's folder, or PGN files", root.display());
+    ensure!(args.anchor.is_none(), "--anchor rates the engines of one run or of pooled games; leave it out");
+    prepare_index_folder(out)?;
+    let mut runs = history.runs()?;
+    for run in runs.iter_mut().filter(|run| has_outdated_page(run)) {
+        let warnings = folder::refresh(&run.folder, None).map(|(_, warnings)| warnings).unwrap_or_else(|error| {
+            vec![format!("the files of {} stay as they were: {error:#}", run.folder.display())]
+        });
+        warnings.iter().for_each(|warning| terminal::warning(warning));
+        *run = history.read(run.folder.clone());
+    }
+    let link_to_root = pathdiff::diff_paths(root.canonicalize()?, out.canonicalize()?).unwrap_or_default();
+    let warning = write_index(out, &index_page(&runs, root, &link_to_root, false))?;
+    warning.iter().for_each(|warning| terminal::warning(warning));
+    terminal::print(&if args.json { history::to_json(&runs)? } else { history::to_text(&runs) });
+    history.save_cache();
+    Ok(out.to_owned())
+}
+
+/// The index must not link a page that is missing, or that calls a killed run running.
+fn has_outdated_page(ListedRun { folder, row, .. }: &ListedRun) -> bool {
+    match row.state {
+        State::Running | State::Waiting | State::Damaged => false,
+        State::Killed if current_summary(folder).is_none() => true,
+        _ => !folder.join(PAGE_FILE).exists(),
+    }
 }
 
 /// Returns the folder that holds the report.

@@ -8,7 +8,8 @@ use clap::value_parser;
 use super::Exit;
 use super::flags::{MAX_GAMES, SessionFlags, concurrency_parser, parse_duration, parse_limit, parse_option};
 use super::launch::{Launch, start_reaper};
-use super::play::{play, print_results, resources};
+use super::play::{conclude, play, resources};
+use super::queue::Queue;
 use super::terminal::{self, BuildProgress};
 use crate::build::{Step, restore_engines};
 use crate::chess::uci::Setting;
@@ -64,24 +65,25 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let _reaper = start_reaper()?;
+    let (queue, _reaper) = (Queue::of(&args.session)?, start_reaper()?);
     let stored = StoredRun::open(&args.run)?;
     let state = stored.state();
     // Only the engine can check `--verify-option`. Otherwise nothing is built until it is clear that games will follow.
     let has_options = !args.verify_option.is_empty() && state.plan.tune().is_some();
-    let plan = has_options.then(|| args.plan(&stored)).transpose()?;
+    let plan = has_options.then(|| args.plan(&stored, &queue)).transpose()?;
     let settings = plan.as_ref().map_or(Ok(None), |plan| args.other_settings(plan))?;
     let (records, warning) = args.extension(state, settings)?;
     let max_faults = args.max_faults.filter(|&faults| Some(faults) != state.max_faults).map(Record::MaxFaults);
     if state.contest.is_finished() && records.is_empty() {
         warning.iter().for_each(|warning| terminal::warning(warning));
-        return print_results(&finish(stored, max_faults)?, &args.run, &args.session);
+        drop(queue);
+        return conclude(&finish(stored, max_faults)?, &args.run, &args.session);
     }
-    let mut plan = plan.map_or_else(|| args.plan(&stored), Ok)?;
+    let mut plan = plan.map_or_else(|| args.plan(&stored, &queue), Ok)?;
     if let [Record::Extension { limit: Some(limit), settings, .. }] = records.as_slice() {
         plan = plan.verified_at(*limit, settings.as_deref());
     }
-    let resources = resources(&args.session, &plan, Some(&args.run), None)?;
+    let resources = resources(&args.session, queue, &plan, Some(&args.run), None)?;
     let mut launch = Launch::resume(stored, &plan, resources, args.force)?;
     launch.warn(warning)?;
     max_faults.into_iter().try_for_each(|record| launch.run.record(record))?;
@@ -106,12 +108,13 @@ fn finish(stored: StoredRun, max_faults: Option<Record>) -> Result<RunState> {
 
 impl Args {
     /// Returns the stored plan with its files where they are now, and its `git:` engines built.
-    fn plan(&self, stored: &StoredRun) -> Result<Plan> {
+    fn plan(&self, stored: &StoredRun, queue: &Queue) -> Result<Plan> {
         let (mut plan, progress) = (relocated_plan(stored), BuildProgress::new(self.session.quiet));
         plan.concurrency = self.concurrency.or(plan.concurrency);
         if let Subject::Chess(setup) = &mut plan.subject {
             let on_step = |name: &str, step: Step| progress.show(name, step);
-            restore_engines(&mut setup.engines, &self.run, self.repo.as_deref(), self.force, &on_step)?;
+            let (repository, before_builds) = (self.repo.as_deref(), || queue.take_turn_to_prepare());
+            restore_engines(&mut setup.engines, &self.run, repository, self.force, &before_builds, &on_step)?;
         }
         Ok(plan)
     }

@@ -150,8 +150,7 @@ fn play(
     invocation: &Invocation,
 ) -> Result<Exit> {
     let run = NewRun::begin(flags, &invocation.words)?;
-    let ValidatedSetup { setup, book, mut warnings, .. } =
-        chess.prepare(invocation, engines, limits, None, run.seed)?;
+    let ValidatedSetup { setup, book, mut warnings, .. } = chess.prepare(invocation, engines, limits, None, &run)?;
     if let Some(repository) = invocation.repository.as_ref().filter(|_| !goal.tests.is_empty()) {
         warnings.extend(git_engines::outdated_patch(repository, &setup));
     }

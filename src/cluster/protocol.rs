@@ -2,6 +2,7 @@
 //! The permissions in `configs/nats.conf` follow these subjects.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -24,6 +25,7 @@ pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
 /// The name of a work queue's only consumer, which all workers share.
 pub const CONSUMER: &str = "workers";
 pub const ALL_BEACONS: &str = "highlander.beacon.*";
+pub(super) const BEACON_INTERVAL: Duration = Duration::from_millis(500);
 const STREAM_PREFIX: &str = "HIGHLANDER_";
 const BUCKET_PREFIX: &str = "highlander_";
 
@@ -104,6 +106,24 @@ pub struct Beacon {
     /// Each cancellation starts a new epoch. Workers drop the batches of earlier epochs.
     pub epoch: u64,
     pub is_over: bool,
+}
+
+/// What a run asks of the workers. These keys stand beside those of its [`Beacon`], in one message.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Demand {
+    pub priority: i32,
+    /// The cores that play the run just now.
+    pub cores: usize,
+    /// Whether it has more games in flight than tables to play them.
+    pub wants_workers: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct BeaconWithDemand {
+    #[serde(flatten)]
+    pub beacon: Beacon,
+    #[serde(flatten)]
+    pub demand: Demand,
 }
 
 /// A message of the work queue. Pair numbers are used again after a stage ends, but a batch's number never is.
@@ -189,6 +209,8 @@ pub enum WorkerReport {
         instance: u64,
         batch: u64,
     },
+    /// The worker is playing another run, and will come when this one's turn does.
+    Busy,
     /// A coordinator asks whether this one can be reached.
     Probe,
 }

@@ -1,15 +1,18 @@
-//! Telling whether a file has changed without reading it.
+//! Knowing which file a path leads to, and whether it has changed, without reading it.
 
 use std::fs::{self, File, Metadata};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::os::unix::process::CommandExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 use std::{io, process};
 
+use rustix::fs::{Mode, OFlags, openat};
+use serde::{Deserialize, Serialize};
+
 /// A file that is replaced or written to gets another stamp.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileStamp {
     device_and_inode: (u64, u64),
     length: u64,
@@ -49,6 +52,21 @@ impl FileStamp {
 /// Whether two paths lead to one file that exists.
 pub fn is_same_file(one: &Path, other: &Path) -> bool {
     FileStamp::at(one).is_ok_and(|one| FileStamp::at(other).is_ok_and(|other| one.is_same_file(other)))
+}
+
+/// Whether an open file still has this path.
+pub fn is_at(file: &File, path: &Path) -> bool {
+    FileStamp::of(file).is_ok_and(|open| FileStamp::at(path).is_ok_and(|named| named.is_same_file(open)))
+}
+
+/// Opens a plain file under `root` for reading. It follows no link below `root`, and never waits for a pipe's writer.
+pub fn open_beneath(root: &Path, path: &Path) -> io::Result<File> {
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = path.components().try_fold(File::open(root)?, |folder, part| match part {
+        Component::Normal(name) => Ok(openat(folder, name, flags, Mode::empty())?.into()),
+        _ => Err(io::Error::from(io::ErrorKind::InvalidInput)),
+    })?;
+    if file.metadata()?.is_file() { Ok(file) } else { Err(io::ErrorKind::InvalidInput.into()) }
 }
 
 /// A path that starts an open program even after its file was replaced or deleted. A script has none, since it could

@@ -14,11 +14,11 @@ mod signals;
 pub use child::Child;
 pub use cores::{CoreSet, assign_cores, cpu_model, overload, usable_cores};
 pub use descriptors::reserve_descriptors;
-pub use files::{FileStamp, is_same_file, path_of_open_program, set_apparent_path};
+pub use files::{FileStamp, is_at, is_same_file, open_beneath, path_of_open_program, set_apparent_path};
 pub use pauses::{Stopwatch, now_without_pauses, watch_for_pauses};
 pub use process_group::{Exit, ProcessGroup};
 pub use programs::{ProgramSearch, find_program, is_executable, own_program, program_flaw, shell};
-pub use scheduling::BatchScheduling;
+pub use scheduling::{BatchScheduling, yield_to_other_programs};
 pub use signals::{StopSignals, survive_file_size_limit};
 
 pub fn host_name() -> String {

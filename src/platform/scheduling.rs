@@ -23,3 +23,9 @@ fn change_policy(from: i32, to: i32) -> bool {
     // SAFETY: all zeros are a valid `sched_param`, which outlives the call that reads it.
     unsafe { libc::sched_getscheduler(0) == from && libc::sched_setscheduler(0, to, &std::mem::zeroed()) == 0 }
 }
+
+/// Leaves a busy machine's cores mostly to other programs, from this thread and from those that it starts.
+pub fn yield_to_other_programs() {
+    // Where this is refused, the priority only stays as it was.
+    let _ = rustix::process::nice(10);
+}

@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::text::title;
 use crate::chess::book::{BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, ResignRule};
 use crate::journal::Machine;
 use crate::journal::state::RunState;
 use crate::plan::{Commit, Stage};
-use crate::text::format_utc;
+use crate::text::format_rfc3339;
 
 #[derive(Serialize)]
 pub struct Conditions {
     kind: &'static str,
-    /// The first session's start, as RFC 3339 writes it.
+    title: String,
     started: Option<String>,
     command: Vec<String>,
     pub note: Option<String>,
@@ -76,10 +77,11 @@ struct CommitSummary {
 
 impl Conditions {
     pub fn of(state: &RunState) -> Self {
-        let (plan, started) = (&state.plan, state.sessions.first().map(|first| first.started.saturating_mul(1000)));
+        let plan = &state.plan;
         Self {
             kind: plan.kind(),
-            started: started.map(|millis| format_utc(millis, "%Y-%m-%dT%H:%M:%SZ")),
+            title: title(plan),
+            started: state.sessions.first().map(|first| format_rfc3339(first.started)),
             command: plan.command.clone(),
             note: plan.note.clone(),
             book: plan.chess().and_then(|setup| Some(BookSummary::of(setup.book.as_ref()?, state))),

@@ -119,7 +119,7 @@ fn objective_header(fixed: &[&str], plan: &Plan) -> impl Serialize {
     (fixed, names.collect::<Vec<_>>())
 }
 
-fn file(header: impl Serialize, rows: impl Iterator<Item: Serialize>) -> Result<Vec<u8>> {
+pub(super) fn file(header: impl Serialize, rows: impl Iterator<Item: Serialize>) -> Result<Vec<u8>> {
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     writer.serialize(header)?;
     for row in rows {
@@ -132,12 +132,12 @@ fn write_row(row: impl Serialize, out: &mut Vec<u8>) -> Result<()> {
     Ok(csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(out).serialize(row)?)
 }
 
-fn rounded(value: Option<f64>) -> Option<f64> {
+pub(super) fn rounded(value: Option<f64>) -> Option<f64> {
     value.map(|value| (value * 1000.0).round() / 1000.0 + 0.0)
 }
 
 /// A spreadsheet would evaluate a cell that starts like a formula. An apostrophe before it keeps it text.
-fn escape_formula(text: &str) -> Cow<'_, str> {
+pub(super) fn escape_formula(text: &str) -> Cow<'_, str> {
     let is_formula = text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula { format!("'{text}").into() } else { text.into() }
 }

@@ -1,6 +1,6 @@
 //! The files under `faults/`, which show an engine's or an objective's author what went wrong.
 
-use super::{NamedFile, PlayedTrial, shell_command};
+use super::{FAULTS_FOLDER, NamedFile, PlayedTrial, shell_command};
 use crate::chess::uci::Evidence;
 use crate::journal::Details;
 use crate::trial::objective::arguments;
@@ -13,6 +13,14 @@ impl PlayedTrial<'_> {
             _ => of_game(self).unwrap_or_default(),
         }
     }
+}
+
+/// Whether a name, from the run's folder, is one of those that are made here.
+pub fn is_fault_file(name: &str) -> bool {
+    let file = name.strip_prefix(FAULTS_FOLDER).unwrap_or_default();
+    [("/game-", ".txt"), ("/game-", ".uci"), ("/evaluation-", ".txt")].into_iter().any(|(start, end)| {
+        file.strip_prefix(start).and_then(|rest| rest.strip_suffix(end)).is_some_and(|it| it.parse::<u64>().is_ok())
+    })
 }
 
 /// One file describes the fault. The other has only the commands, for piping into the engine.
@@ -29,8 +37,8 @@ fn of_game(trial: PlayedTrial) -> Option<Vec<NamedFile>> {
         evidence.stderr,
         evidence.dialogue,
     );
-    let script = NamedFile::new(&format!("faults/game-{number}.uci"), evidence.script.as_str());
-    Some(vec![NamedFile::new(&format!("faults/game-{number}.txt"), description), script])
+    let script = NamedFile::new(&format!("{FAULTS_FOLDER}/game-{number}.uci"), evidence.script.as_str());
+    Some(vec![NamedFile::new(&format!("{FAULTS_FOLDER}/game-{number}.txt"), description), script])
 }
 
 /// The file describes the failure, and gives the command that repeats it.
@@ -46,5 +54,5 @@ fn of_evaluation(played: PlayedTrial, evidence: &Evidence) -> Option<NamedFile> 
         evidence.stderr,
         evidence.dialogue,
     );
-    Some(NamedFile::new(&format!("faults/evaluation-{number}.txt"), description))
+    Some(NamedFile::new(&format!("{FAULTS_FOLDER}/evaluation-{number}.txt"), description))
 }

@@ -4,11 +4,13 @@ mod conditions;
 mod csv;
 mod faults;
 mod gauntlet;
+pub mod history;
 mod html;
 pub mod import;
 mod objective;
 mod pgn;
 mod played;
+mod progress;
 mod summary;
 pub mod text;
 mod tune;
@@ -19,10 +21,14 @@ mod workers;
 use anyhow::Result;
 use conditions::{AdjudicationSummary, BookSummary, Conditions, EngineIdentity};
 pub use csv::{GameRow, write_csv_header, write_game_row, write_games_header};
+pub use faults::is_fault_file;
 use gauntlet::GauntletSummary;
+pub use html::{POLICY, index_page};
 use objective::ObjectiveSummary;
 pub use pgn::{Notation, PgnStyle, Tags};
 pub use played::{PlayedGame, PlayedTrial};
+use progress::Progress;
+pub use progress::{State, games_a_second, seconds_left};
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary};
 use tune::{ParameterSummary, TuneSummary};
 use tune_verdict::{Shortfall, TuneVerdict};
@@ -36,10 +42,13 @@ pub const PGN_FILE: &str = "games.pgn";
 pub const GAMES_FILE: &str = "games.csv";
 pub const PAGE_FILE: &str = "report.html";
 const CROSSTABLE_FILE: &str = "crosstable.csv";
+pub const FAULTS_FOLDER: &str = "faults";
 pub const EVALUATIONS_FILE: &str = "evaluations.csv";
 pub const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
+/// These grow by a line or a game at a time.
+pub const GROWING_FILES: [&str; 3] = [PGN_FILE, GAMES_FILE, EVALUATIONS_FILE];
 /// These are rewritten while a run plays, as are a tune's parameter files.
 pub const REFRESHED_FILES: [&str; 5] = [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE];
 
@@ -86,7 +95,7 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
         files
             .extend(formats.iter().map(|it| NamedFile::new(it.file_name(), it.render(&plan.parameters, &tune.values))));
     }
-    files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary)));
+    files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary, &files)));
     // The summary comes last, so that whoever sees a run finish here finds the other files final.
     files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
     Ok(files)

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Conditions, EngineIdentity, GauntletSummary, TuneSummary, WorkerSummary};
+use super::{Conditions, EngineIdentity, GauntletSummary, Progress, TuneSummary, WorkerSummary};
 use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
@@ -21,6 +21,8 @@ pub struct Summary {
     pub error: Option<String>,
     pub seed: u64,
     pub seconds: f64,
+    #[serde(flatten)]
+    pub progress: Progress,
     #[serde(flatten)]
     pub conditions: Conditions,
     /// This describes the last stage played, or all the players of a tune. Its `games` counts all stages.
@@ -123,6 +125,7 @@ impl Summary {
             error: state.failure.clone(),
             seed: state.plan.seed,
             seconds: (state.elapsed * 1000.0).round() / 1000.0,
+            progress: Progress::of(state),
             conditions: Conditions::of(state),
             stage,
             stages,

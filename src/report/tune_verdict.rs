@@ -1,6 +1,6 @@
 //! What a tune has shown. The terminal, the page and the summary all follow this one judgement.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::TuneSummary;
 use crate::journal::state::RunState;
@@ -10,7 +10,7 @@ use crate::stats::Lead;
 const MIN_TRIALS: u64 = 100;
 const MIN_TRIALS_PER_PARAMETER: u64 = 10;
 
-#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum TuneVerdict {
     /// The run is playing or has stopped. A verification that is under way proves nothing yet.

@@ -3,11 +3,13 @@
 
 mod clock_advice;
 pub mod folder;
+pub mod history;
 mod inputs;
 mod log_file;
 mod pace;
 pub mod plan_warnings;
 mod play_time;
+pub mod queue;
 mod relocation;
 mod runner;
 
@@ -38,6 +40,9 @@ pub trait Observer {
 
     /// This is called a few times a second.
     fn tick(&mut self, _state: &RunState) {}
+
+    /// Shows what the run is waiting for, or that its wait is over.
+    fn note(&mut self, _note: &str) {}
 
     fn warn(&mut self, warning: &str);
 

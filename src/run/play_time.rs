@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::platform::Stopwatch;
 
-/// It leaves out our own pauses, and the time in which a cluster has no worker.
+/// It leaves out our own pauses, and the time in which the run waits for its turn or for a worker.
 pub struct PlayTime {
     seconds: f64,
     session: Stopwatch,
@@ -13,8 +13,9 @@ pub struct PlayTime {
 }
 
 impl PlayTime {
-    pub fn start(earlier_seconds: f64, can_play: bool) -> Self {
-        Self { seconds: earlier_seconds, session: Stopwatch::start(), last_update: (Duration::ZERO, can_play) }
+    /// No time counts before the first update.
+    pub fn start(earlier_seconds: f64) -> Self {
+        Self { seconds: earlier_seconds, session: Stopwatch::start(), last_update: (Duration::ZERO, false) }
     }
 
     /// Returns the seconds of all sessions.

@@ -68,9 +68,9 @@ impl Run {
         stop: impl Future<Output = ()>,
     ) -> RunState {
         let mut runner = Runner {
-            play_time: PlayTime::start(self.state.elapsed, executor.tables() > 0),
+            play_time: PlayTime::start(self.state.elapsed),
             elapsed_recorded: Instant::now(),
-            pace: Pace::new(&self.state),
+            pace: Pace::default(),
             clock_advice: ClockAdvice::default(),
             is_behind: false,
             has_warned_of_window: false,
@@ -91,8 +91,13 @@ impl Run {
         self.state
     }
 
-    fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<Vec<String>> {
+    fn record_time(&mut self, elapsed: f64) -> Result<()> {
         self.record(Record::Elapsed(elapsed))?;
+        self.record(Record::Clock(unix_millis_now() / 1000))
+    }
+
+    fn conclude(&mut self, outcome: Result<Status>, elapsed: f64) -> Result<Vec<String>> {
+        self.record_time(elapsed)?;
         self.record(match outcome {
             Ok(status) => Record::End { status, reason: None },
             Err(error) => Record::End { status: Status::Failed, reason: Some(format!("{error:#}")) },
@@ -134,6 +139,7 @@ impl Runner<'_> {
         let (started, machine) = (unix_millis_now() / 1000, Some(Machine::this_one()));
         self.run.record(Record::Session(Session { started, version, tables, machine }))?;
         self.run.state.check_faults()?;
+        self.keep_time()?;
         for in_flight in self.run.state.in_flight() {
             self.executor.submit(&in_flight.pair, &in_flight.missing_legs().collect::<Vec<_>>());
         }
@@ -152,6 +158,10 @@ impl Runner<'_> {
             }
             Event::Started(_) | Event::Finished(..) => Ok(()),
             Event::Joined(joined) => self.run.record(Record::Joined(joined)),
+            Event::Note(note) => {
+                observer.note(&note);
+                Ok(())
+            }
             Event::Warning(warning) => self.warn(warning),
             Event::Advice(advice) => self.advise(advice),
             Event::Failed(error) => Err(error),
@@ -239,11 +249,7 @@ impl Runner<'_> {
     }
 
     fn tick(&mut self) -> Result<()> {
-        self.run.state.elapsed = self.play_time.update(self.executor.tables() > 0);
-        if self.elapsed_recorded.elapsed() >= ELAPSED_RECORDED_EVERY {
-            self.elapsed_recorded = Instant::now();
-            self.run.record(Record::Elapsed(self.run.state.elapsed))?;
-        }
+        self.keep_time()?;
         if let Some(games) = self.pace.new_budget(&self.run.state) {
             self.run.record(Record::Pace(games))?;
         }
@@ -256,7 +262,27 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// A run that waits records only the start and the end of its wait, however many days lie between.
+    fn keep_time(&mut self) -> Result<()> {
+        let (is_waiting, state) = (self.executor.poll_waiting(), &mut self.run.state);
+        let (elapsed, has_changed) = (self.play_time.update(!is_waiting), is_waiting != state.is_waiting);
+        (state.elapsed, state.updated) = (elapsed, Some((unix_millis_now() / 1000) as f64));
+        if has_changed {
+            self.run.record(Record::Waiting(is_waiting))?;
+            self.run.folder.iter_mut().for_each(RunFolder::refresh_with_next_commit);
+        }
+        if has_changed || (!is_waiting && self.elapsed_recorded.elapsed() >= ELAPSED_RECORDED_EVERY) {
+            self.elapsed_recorded = Instant::now();
+            self.run.record_time(elapsed)?;
+        }
+        Ok(())
+    }
+
+    /// A cluster that has lost its workers to another run keeps its window for their return.
     fn follow_executor(&mut self) -> Result<()> {
+        if self.executor.tables() == 0 {
+            return Ok(());
+        }
         let (state, games) = (&self.run.state, self.run.state.contest.budget());
         let (window, unit) = (state.plan.window(self.executor.tables(), games), state.plan.unit());
         let is_tuning = state.contest.tuning().is_some_and(|tuning| !tuning.is_verifying());

@@ -1,13 +1,13 @@
 //! Elo, normalized Elo and the likelihood of superiority, from raw counts.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::figures::{elo_text, interval_text};
 use super::scale::{ELO_PER_LOG_ODDS, NELO_PER_DEVIATION, Z_95, elo_of_points, normal_cdf};
 use super::{Bound, Counts, percent_text};
 
 /// How much stronger the first player is. Errors are half-widths of 95% intervals.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub struct Estimate {
     pub elo: Option<f64>,
     pub elo_error: Option<f64>,

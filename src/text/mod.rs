@@ -14,7 +14,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
-pub use date::{format_hms, format_utc, unix_millis_now};
+pub use date::{format_hms, format_rfc3339, format_utc, unix_millis_now};
 pub use places::Places;
 
 use decode::Decoder;

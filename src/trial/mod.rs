@@ -54,6 +54,8 @@ pub enum Event {
     Started(Task),
     Finished(Task, Box<Played>),
     Joined(Joined),
+    /// News of a wait, which is shown but not recorded.
+    Note(String),
     Warning(String),
     /// A warning that casts no doubt on the games.
     Advice(String),
@@ -74,4 +76,9 @@ pub trait Executor {
 
     /// How many games it can play at once just now.
     fn tables(&self) -> usize;
+
+    /// Whether it must wait before it can play. This is asked before the first task, and then a few times a second.
+    fn poll_waiting(&mut self) -> bool {
+        self.tables() == 0
+    }
 }

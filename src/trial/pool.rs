@@ -46,6 +46,10 @@ struct Queue {
     /// table takes it all the same.
     waiting: VecDeque<(Task, Option<usize>)>,
     is_closed: bool,
+    /// While this is set, no table takes a task, and each is dropped once it has finished the one that it has.
+    is_held: bool,
+    /// The tables that exist, and so may have processes.
+    live_tables: usize,
 }
 
 impl Pool {
@@ -65,7 +69,7 @@ impl Pool {
             let work = move || {
                 let served = panic::catch_unwind(AssertUnwindSafe(|| {
                     cores.iter().try_for_each(CoreSet::pin).context("cannot pin a table to its cores")?;
-                    shared.serve(number, make_table(number, shared.interrupts[number].clone()), &events)
+                    shared.serve(number, || make_table(number, shared.interrupts[number].clone()), &events)
                 }));
                 if let Err(error) = served.unwrap_or_else(|_| Err(anyhow!("a table panicked, which is a bug"))) {
                     let _ = events.send(Event::Failed(error));
@@ -82,18 +86,43 @@ impl Pool {
         self.shared.lock().waiting.extend(legs.iter().map(task));
         legs.iter().for_each(|_| self.shared.changed.notify_one());
     }
+
+    /// A held pool finishes the trials under way and ends its engines. The other tasks wait until it is let go.
+    pub fn set_held(&mut self, is_held: bool) {
+        if std::mem::replace(&mut self.shared.lock().is_held, is_held) != is_held {
+            self.shared.changed.notify_all();
+        }
+    }
+
+    /// Whether a held pool has come to rest, with no process left.
+    pub fn is_at_rest(&self) -> bool {
+        self.shared.lock().live_tables == 0
+    }
 }
 
 impl Shared {
-    fn serve(&self, number: usize, mut table: impl Table, events: &Events) -> Result<()> {
-        while let Some(task) = self.take(number) {
-            // Sending fails only when the run is over.
-            let _ = events.send(Event::Started(task.clone()));
-            if let Some(played) = self.play_without_pause(&mut table, &task, events)? {
-                let _ = events.send(Event::Finished(task, Box::new(played)));
+    fn serve<T: Table>(&self, number: usize, make_table: impl Fn() -> T, events: &Events) -> Result<()> {
+        while self.await_release() {
+            let mut table = make_table();
+            while let Some(task) = self.take(number) {
+                // Sending fails only when the run is over.
+                let _ = events.send(Event::Started(task.clone()));
+                if let Some(played) = self.play_without_pause(&mut table, &task, events)? {
+                    let _ = events.send(Event::Finished(task, Box::new(played)));
+                }
             }
+            drop(table);
+            self.lock().live_tables -= 1;
         }
         Ok(())
+    }
+
+    /// Waits while the pool is held, and counts the table that is then made. Returns `false` if the pool has closed.
+    fn await_release(&self) -> bool {
+        let is_held = |queue: &mut Queue| queue.is_held && !queue.is_closed;
+        let mut queue = self.changed.wait_while(self.lock(), is_held).unwrap_or_else(PoisonError::into_inner);
+        queue.live_tables += 1;
+        !queue.is_closed
     }
 
     /// Plays a trial again if a pause of ours may have changed its result.
@@ -112,16 +141,20 @@ impl Shared {
         }
     }
 
+    /// Returns `None` if the pool is held or closed.
     fn take(&self, table: usize) -> Option<Task> {
-        let is_idle = |queue: &mut Queue| queue.waiting.is_empty() && !queue.is_closed;
+        let is_idle = |queue: &mut Queue| queue.waiting.is_empty() && !queue.is_closed && !queue.is_held;
         let mut queue = self.changed.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
-        let held_for = |holder| queue.waiting.iter().position(|(_, held_for)| *held_for == holder);
-        let place = held_for(Some(table)).or_else(|| held_for(None)).unwrap_or(0);
+        if queue.is_held {
+            return None;
+        }
+        let kept_for = |holder| queue.waiting.iter().position(|(_, kept_for)| *kept_for == holder);
+        let place = kept_for(Some(table)).or_else(|| kept_for(None)).unwrap_or(0);
         let (task, _) = queue.waiting.remove(place)?;
-        if let Some((other_leg, held_for)) = queue.waiting.get_mut(place)
+        if let Some((other_leg, kept_for)) = queue.waiting.get_mut(place)
             && Arc::ptr_eq(&other_leg.pair, &task.pair)
         {
-            *held_for = Some(table);
+            *kept_for = Some(table);
         }
         self.interrupts[table].set(false);
         Some(task)

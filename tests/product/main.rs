@@ -1,5 +1,6 @@
 //! Tests that run the real binary through its command line, with real subprocesses as engines.
 
+mod browser;
 mod harness;
 mod samples;
 
@@ -15,6 +16,7 @@ mod faults;
 mod games;
 mod git_engines;
 mod learn;
+mod many_runs;
 mod matches;
 mod objective;
 mod options;

@@ -120,7 +120,8 @@ fn check_compliance(engine: &[String]) -> Result<bool> {
 
 /// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
 fn launch(prepared: &PreparedMatch, saved: &SavedMatch, book: Book, console: &Console) -> Result<Launch> {
-    let resources = Resources { book: Some(book), hook: console.traffic_hook(&prepared.request), cluster: None };
+    let resources =
+        Resources { book: Some(book), hook: console.traffic_hook(&prepared.request), ..Resources::default() };
     let saving = &prepared.request.saving;
     match &saving.folder {
         Some(folder) if saving.source().is_some() && !saving.discards_results => {

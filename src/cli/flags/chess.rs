@@ -11,6 +11,7 @@ use crate::chess::book::{Book, BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
 use crate::cli::config::Invocation;
 use crate::cli::git_engines;
+use crate::cli::play::NewRun;
 use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
 use crate::plan::parameters::Selection;
@@ -84,7 +85,7 @@ impl ChessFlags {
         engines: &[EngineEntry],
         limits: Vec<Limit>,
         selection: Option<&Selection>,
-        seed: u64,
+        run: &NewRun,
     ) -> Result<ValidatedSetup> {
         let count = engines.len();
         ensure!(count <= MAX_ENGINES, "{count} engines are more than the {MAX_ENGINES} that one run takes");
@@ -97,7 +98,7 @@ impl ChessFlags {
             has_chess960_starts: self.book.is_none() && self.chess960,
             ..BookSource::default()
         };
-        let book = Book::open(&source, seed)?;
+        let book = Book::open(&source, run.seed)?;
         source.chess960 = book.needs_chess960();
         let mut setup = ChessSetup {
             limits,
@@ -110,7 +111,9 @@ impl ChessFlags {
         };
         let preflight = Preflight { setup: &setup, book: &book, selection, probes: self.preflight == Switch::On };
         let (mut entries, mut parameters, mut warnings) = (self.entries(engines), Vec::new(), book.warnings().to_vec());
-        warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation)?);
+        warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation, &|| {
+            run.queue.take_turn_to_prepare()
+        })?);
         for engine in preflight.check_all(&entries)? {
             setup.engines.push(engine.spec);
             parameters.extend(engine.parameters);

@@ -59,7 +59,7 @@ fn parse_speed(text: &str) -> Result<f64> {
 impl ServerFlags {
     /// Returns the URLs without their logins, so that they may be shown.
     pub fn url(&self) -> Option<String> {
-        self.cluster.as_deref().map(shown_list)
+        self.cluster.as_deref().map(without_logins)
     }
 
     #[cfg(feature = "cluster")]
@@ -79,6 +79,7 @@ impl ClusterFlags {
     #[cfg(feature = "cluster")]
     pub fn open(
         &self,
+        priority: i32,
         plan: &Plan,
         setup: &ChessSetup,
         book: Book,
@@ -88,6 +89,7 @@ impl ClusterFlags {
         use crate::cluster::coordinator;
         let settings = coordinator::CoordinatorConfig {
             access: self.server.access()?,
+            priority,
             scales_clocks: self.scale_clocks == Switch::On,
             speed: self.server.speed,
             worker_timeout: self.worker_timeout.map(|timeout| timeout.0),
@@ -96,7 +98,15 @@ impl ClusterFlags {
     }
 
     #[cfg(not(feature = "cluster"))]
-    pub fn open(&self, _: &Plan, _: &ChessSetup, _: Book, _: Arc<InputWatch>, _: &Events) -> Result<Box<dyn Executor>> {
+    pub fn open(
+        &self,
+        _: i32,
+        _: &Plan,
+        _: &ChessSetup,
+        _: Book,
+        _: Arc<InputWatch>,
+        _: &Events,
+    ) -> Result<Box<dyn Executor>> {
         anyhow::bail!(NOT_BUILT_IN)
     }
 }
@@ -128,7 +138,8 @@ fn is_whole_url(url: &str, rest: &str) -> bool {
     !may_go_on || login.is_some_and(|login| has_port(&host) || rest.starts_with(&format!("{login}@")))
 }
 
-fn shown_list(list: &str) -> String {
+/// Removes the logins from a list of URLs.
+pub(super) fn without_logins(list: &str) -> String {
     split_list(list).into_iter().map(|url| split_login(url).0).collect::<Vec<_>>().join(",")
 }
 
@@ -138,36 +149,5 @@ fn split_login(url: &str) -> (String, Option<&str>) {
     match before.split_once("://").filter(|(scheme, _)| scheme.chars().all(|it| it.is_ascii_alphabetic())) {
         Some((scheme, login)) => (format!("{scheme}://{host}"), Some(login)),
         None => (host.to_owned(), Some(before)),
-    }
-}
-
-/// Removes the logins from `--cluster`, so that the command line may be stored and shown.
-pub fn without_logins(words: &[String]) -> Vec<String> {
-    let earlier = [""].into_iter().chain(words.iter().map(String::as_str));
-    let clean = |(earlier, word): (&str, &String)| match word.strip_prefix("--cluster=") {
-        Some(list) => format!("--cluster={}", shown_list(list)),
-        None if earlier == "--cluster" => shown_list(word),
-        None => word.clone(),
-    };
-    earlier.zip(words).map(clean).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn no_form_of_login_stays_in_a_command_line() {
-        for (typed, stored) in [
-            ("--cluster nats://me:secret@host:1", "--cluster nats://host:1"),
-            ("--cluster=tls://secret@host", "--cluster=tls://host"),
-            ("--cluster me:s/e://c@r#et@host", "--cluster host"),
-            ("--cluster nats://me:a,b@one,TLS://me:c@d,e@two,three,", "--cluster nats://one,TLS://two,three"),
-            ("--cluster nats://one:1,nats://me:1,2@two:2", "--cluster nats://one:1,nats://two:2"),
-            ("--cluster=me:a@one:1,you:b@two,you:b@[::1]", "--cluster=one:1,two,[::1]"),
-            ("--stages 1+0.1@0:3 --cluster host", "--stages 1+0.1@0:3 --cluster host"),
-        ] {
-            assert_eq!(without_logins(&typed.split(' ').map(String::from).collect::<Vec<_>>()).join(" "), stored);
-        }
     }
 }

@@ -22,20 +22,18 @@ pub struct Progress {
     live_line: Option<ProgressBar>,
     is_quiet: bool,
     began: Instant,
-    games_before: u64,
     next_line: Duration,
     faults: usize,
 }
 
 impl Progress {
-    pub fn new(state: &RunState, is_quiet: bool) -> Self {
+    pub fn new(is_quiet: bool) -> Self {
         let style = ProgressStyle::with_template("{wide_msg}").expect("the template is valid");
         let is_live = !is_quiet && super::is_interactive(&std::io::stderr());
         Self {
             live_line: is_live.then(|| ProgressBar::no_length().with_style(style)),
             is_quiet,
             began: Instant::now(),
-            games_before: state.trials,
             next_line: if is_live { Duration::ZERO } else { FIRST_LINE_AFTER },
             faults: 0,
         }
@@ -84,7 +82,7 @@ impl Observer for Progress {
         if self.is_quiet || elapsed < self.next_line {
             return;
         }
-        let line = status_line(state, (state.trials - self.games_before) as f64 / elapsed.as_secs_f64());
+        let line = status_line(state);
         let pause = match &self.live_line {
             Some(live_line) => {
                 live_line.set_message(line.within(Term::stderr().size().1.into()));
@@ -96,6 +94,12 @@ impl Observer for Progress {
             }
         };
         self.next_line = elapsed + pause;
+    }
+
+    fn note(&mut self, note: &str) {
+        if !self.is_quiet {
+            self.print_above_live_line(|| super::note(note));
+        }
     }
 
     fn warn(&mut self, warning: &str) {

@@ -4,42 +4,32 @@ use std::path::Path;
 
 use super::line::{FieldKind, Line};
 use crate::journal::state::RunState;
-use crate::plan::{Goal, Subject};
+use crate::plan::Goal;
 use crate::report::text::{
-    concurrency_text, core_hours, count, duration, forecast, listing_order, progress, three_digits, unused_steps,
-    value_text,
+    concurrency_text, core_hours, duration, forecast, listing_order, progress, three_digits, time_left, title,
+    unused_steps, value_text,
 };
-use crate::report::{StageSummary, Summary};
+use crate::report::{StageSummary, Summary, games_a_second, seconds_left};
 use crate::tuner::Values;
 
-const NAMES_SHOWN: usize = 6;
 const VALUES_SHOWN: usize = 8;
 
 pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
-    let (plan, unit) = (&state.plan, state.plan.unit());
+    let (plan, unit, title) = (&state.plan, state.plan.unit(), title(&state.plan));
     let limit = Summary::of(state).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
     let what = match &plan.goal {
         Goal::Tune(tune) => {
-            let engine = match &plan.subject {
-                Subject::Chess(setup) => format!(" of {}", setup.engine(0).name),
-                Subject::Objective(it) if it.is_noisy => format!(" of the noisy objective `{}`", it.command),
-                Subject::Objective(it) => format!(" of the deterministic objective `{}`", it.command),
-                Subject::ConnectFour { .. } => String::new(),
-            };
             let budget = match tune.time.filter(|_| !state.is_extended) {
                 Some(time) => duration(time.0.as_secs_f64()),
                 None => format!("{} {unit}s", state.contest.budget().unwrap_or_default()),
             };
-            format!("Tuning {}{engine}{limit}, within {budget}", count(tune.parameters.len() as u64, "parameter"))
+            format!("Tuning {title}{limit}, within {budget}")
         }
         Goal::Tournament(tournament) => {
-            let names = plan.players(state.contest.stage());
-            let players =
-                if names.len() > NAMES_SHOWN { format!("{} engines", names.len()) } else { names.join(" vs ") };
             let cap = state.time_cap().map(|it| format!(", for at most {}", duration(it))).unwrap_or_default();
             match tournament.tests.get(state.contest.stage().index) {
-                Some(test) => format!("Testing {players}{limit}, {test}{cap}\n{}", forecast(state, test)),
-                None => format!("Playing {players}{limit}"),
+                Some(test) => format!("Testing {title}{limit}, {test}{cap}\n{}", forecast(state, test)),
+                None => format!("Playing {title}{limit}"),
             }
         }
     };
@@ -48,21 +38,21 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
     format!("{what}\n{steps}{}, seed {}, in {}{resumed}", concurrency_text(tables), plan.seed, folder.display())
 }
 
-pub fn status_line(state: &RunState, games_per_second: f64) -> Line {
+pub fn status_line(state: &RunState) -> Line {
     let stage = StageSummary::of_stage(state, state.contest.stages()[state.stages.len() - 1]);
-    let test = stage.head_to_head.as_ref().and_then(|it| Some((it.sprt?, it.counts)));
+    let test = stage.head_to_head.as_ref().and_then(|it| it.sprt);
     let mut line = Line::default();
     line.add(FieldKind::Progress, [progress(state)]);
-    line.add(FieldKind::Speed, [format!("{} {}s/s", three_digits(games_per_second), state.plan.unit())]);
-    let expected = test.and_then(|(sprt, counts)| sprt.test.games_left(counts));
-    let games_left = expected.into_iter().chain(state.contest.games_left()).min().filter(|_| games_per_second > 0.0);
-    let about = if test.is_some() { "about " } else { "" };
-    let by_games = games_left.map(|left| left as f64 / games_per_second);
-    let seconds_left = by_games.into_iter().chain(state.time_cap().map(|cap| cap - state.elapsed)).reduce(f64::min);
-    line.add(FieldKind::TimeLeft, seconds_left.map(|left| format!("{about}{} left", duration(left))));
+    if state.is_waiting {
+        line.add(FieldKind::Progress, ["waiting".to_owned()]);
+    } else {
+        line.add(FieldKind::Speed, [format!("{} {}s/s", three_digits(games_a_second(state)), state.plan.unit())]);
+    }
+    let seconds_left = seconds_left(state);
+    line.add(FieldKind::TimeLeft, seconds_left.map(|left| time_left(left, test.is_some())));
     let cores = (test.is_some() && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
     line.add(FieldKind::Cost, seconds_left.zip(cores).map(|(left, cores)| core_hours(left * cores)));
-    line.add(FieldKind::Result, test.map(|(sprt, _)| format!("LLR {}", sprt.status)));
+    line.add(FieldKind::Result, test.map(|sprt| format!("LLR {}", sprt.status)));
     let best = state.evaluations.best.filter(|_| state.plan.objective().is_some_and(|setup| !setup.is_noisy));
     line.add(FieldKind::Result, best.map(|best| format!("best {}", value_text(best))));
     if state.contest.tuning().is_some_and(|tuning| !tuning.is_verifying()) {

@@ -97,7 +97,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
     let ValidatedSetup { setup, book, parameters, warnings } =
-        args.chess.prepare(invocation, &[engine], limits, Some(&selection), run.seed)?;
+        args.chess.prepare(invocation, &[engine], limits, Some(&selection), &run)?;
     if invocation.is_demo && !args.run.session.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\

@@ -98,6 +98,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
     setup.args.extend(fixed.iter().map(|(name, value)| format!("{name}={value}")));
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
+    run.queue.take_turn_to_prepare()?;
     setup.probes = evaluate_start(&setup, &parameters, for_tuning)?;
     setup.is_noisy = match flags.noise.unwrap_or(Noise::Auto) {
         Noise::Auto => setup.probes.iter().any(|&value| !are_same_value(setup.probes[0], value)),

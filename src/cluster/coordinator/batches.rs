@@ -58,6 +58,11 @@ impl BatchTracker {
         self.outstanding = 0;
     }
 
+    /// The pairs that no worker has reported yet.
+    pub fn pairs_in_flight(&self) -> usize {
+        self.waiting.len() + self.outstanding
+    }
+
     /// Returns the next batch to publish, or `None` if no pair waits or the queue is full enough.
     pub fn next(&mut self, tables: usize) -> Option<Batch> {
         let issued = &self.issued;
@@ -83,7 +88,7 @@ impl BatchTracker {
     /// in a tune with a narrow window, and near the end of every run.
     fn size(&self, tables: usize) -> usize {
         let by_time = self.game_seconds.map_or(1, |game| (BATCH_SECONDS / (2.0 * game)) as usize);
-        let by_share = (self.waiting.len() + self.outstanding) / ((BATCHES_PER_TABLE + 1) * tables);
+        let by_share = self.pairs_in_flight() / ((BATCHES_PER_TABLE + 1) * tables);
         by_time.min(by_share).clamp(1, self.capacity)
     }
 

@@ -30,6 +30,7 @@ use crate::trial::{Event, Events, Executor, InputWatch};
 
 pub struct CoordinatorConfig {
     pub access: Access,
+    pub priority: i32,
     pub scales_clocks: bool,
     /// Nodes per second to assume in place of measuring this machine.
     pub speed: Option<f64>,

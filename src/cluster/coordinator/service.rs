@@ -19,11 +19,10 @@ use super::state::CoordinatorState;
 use super::{Command, CoordinatorConfig};
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
 use crate::cluster::manifest::{Manifest, ProgramId};
-use crate::cluster::protocol::{Beacon, RunId, VERSION, encode, is_valid_name};
+use crate::cluster::protocol::{BEACON_INTERVAL, Beacon, BeaconWithDemand, RunId, VERSION, encode, is_valid_name};
 use crate::platform::now_without_pauses;
 use crate::trial::InputWatch;
 
-const BEACON_INTERVAL: Duration = Duration::from_millis(500);
 const QUEUE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// JetStream gets this long to return, since a NATS cluster may have to elect a leader.
 const JETSTREAM_PATIENCE: Duration = Duration::from_secs(30);
@@ -38,6 +37,7 @@ pub struct Service {
     changed: Notify,
     programs: BTreeMap<String, PathBuf>,
     watch: Arc<InputWatch>,
+    priority: i32,
     worker_timeout: Option<Duration>,
 }
 
@@ -59,8 +59,9 @@ impl Service {
             ProgramId::File { sha256, .. } => Some((sha256.clone(), engine.program.path().ok()?)),
             ProgramId::Bundled { .. } => None,
         });
-        let (programs, worker_timeout) = (programs.collect(), config.worker_timeout);
-        Ok((Self { queue, state: state.into(), changed: Notify::new(), programs, watch, worker_timeout }, reports))
+        let (programs, &CoordinatorConfig { priority, worker_timeout, .. }) = (programs.collect(), config);
+        let (state, changed) = (state.into(), Notify::new());
+        Ok((Self { queue, state, changed, programs, watch, priority, worker_timeout }, reports))
     }
 
     /// Runs until the command channel closes, and then removes the run from the server.
@@ -180,7 +181,8 @@ impl Service {
     async fn send_beacon(&self, is_over: bool) -> Result<()> {
         let WorkQueue { connection, run, .. } = &self.queue;
         let beacon = Beacon { protocol: VERSION, run: run.clone(), epoch: self.state.borrow().batches.epoch, is_over };
-        Ok(connection.client.publish(run.beacon_subject(), encode(&beacon).into()).await?)
+        let message = encode(&BeaconWithDemand { beacon, demand: self.state.borrow().demand(self.priority) });
+        Ok(connection.client.publish(run.beacon_subject(), message.into()).await?)
     }
 
     /// No engine leaves this machine before a worker asks for it.

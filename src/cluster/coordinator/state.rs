@@ -15,7 +15,7 @@ use super::replay::replay_game;
 use crate::chess::book::Book;
 use crate::cluster::manifest::Manifest;
 use crate::cluster::protocol::{
-    Assignment, Batch, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, WorkerReport, encode, sanitize,
+    Assignment, Batch, Demand, Heartbeat, MAX_MESSAGE_BYTES, PlayedPair, WorkerReport, encode, sanitize,
 };
 use crate::journal::Joined;
 use crate::plan::ChessSetup;
@@ -44,8 +44,9 @@ pub struct CoordinatorState {
     is_connected: bool,
     events: Events,
     warned: HashSet<String>,
-    /// When a worker was last live, or else when the run started.
+    /// When a worker was last live or busy with another run, or else when the run started.
     last_had_worker: Instant,
+    has_noted_other_runs: bool,
     last_refusal: Option<String>,
 }
 
@@ -71,6 +72,7 @@ impl CoordinatorState {
             events,
             warned: HashSet::new(),
             last_had_worker: now_without_pauses(),
+            has_noted_other_runs: false,
             last_refusal: None,
         })
     }
@@ -89,6 +91,12 @@ impl CoordinatorState {
 
     pub fn next_batch(&mut self) -> Option<Batch> {
         self.batches.next(self.registry.tables())
+    }
+
+    pub fn demand(&self, priority: i32) -> Demand {
+        let tables = self.tables.load(Ordering::Relaxed);
+        let cores = tables.saturating_mul(self.setup.threads_per_game());
+        Demand { priority, cores, wants_workers: 2 * self.batches.pairs_in_flight() > tables }
     }
 
     /// Returns the reply to the worker. An invalid report is rejected with a warning, and never stops the run.
@@ -125,6 +133,7 @@ impl CoordinatorState {
                 self.record_failure(&id(instance), &batches, &sanitize(&reason));
             }
             WorkerReport::Retaken { instance, batch } => self.record_retaken(id(instance), batch),
+            WorkerReport::Busy => self.record_busy_worker(),
             WorkerReport::Hello | WorkerReport::Probe => {}
         }
         Ok(())
@@ -157,6 +166,14 @@ impl CoordinatorState {
             self.send(Event::Joined(Joined { worker: worker.to_owned(), tables, clock_factor }));
         }
         Ok(())
+    }
+
+    /// A run that waits for its turn has workers, so it neither warns of their lack nor fails for it.
+    fn record_busy_worker(&mut self) {
+        self.last_had_worker = now_without_pauses();
+        if !std::mem::replace(&mut self.has_noted_other_runs, true) {
+            self.send(Event::Note("The workers are playing other runs too, so this one waits for its turns".into()));
+        }
     }
 
     fn record_departure(&mut self, worker: &WorkerId) {

@@ -28,6 +28,24 @@ impl CoordinatorClient {
         Self { connection, subject: run.report_subject(worker), run, instance }
     }
 
+    /// Does some work before joining the run, and meanwhile tells the coordinator that this worker is coming.
+    pub async fn while_joining<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let joining = WorkerReport::Joining { instance: self.instance };
+        tokio::select! {
+            outcome = work => outcome,
+            () = self.repeat(&joining) => Err(anyhow!("its coordinator has gone")),
+        }
+    }
+
+    /// If the work fails, tells the coordinator that this worker cannot play its run, and why.
+    pub async fn refuse_on_error<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = work.await;
+        if let Err(error) = &outcome {
+            let _ = self.request::<()>(&WorkerReport::Refusal(format!("{error:#}"))).await;
+        }
+        outcome
+    }
+
     pub async fn request<T: DeserializeOwned>(&self, report: &WorkerReport) -> Result<T> {
         decode_reply(&self.request_bytes(encode(report)).await.context("the coordinator does not answer")?)
     }

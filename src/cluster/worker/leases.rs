@@ -43,6 +43,10 @@ impl LeasedBatches {
         games.saturating_sub(unfinished).div_ceil(self.games_per_batch)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.leased.is_empty()
+    }
+
     /// Cancels all batches if `epoch` is newer than theirs, and returns their messages.
     pub fn advance_epoch(&mut self, epoch: u64) -> Vec<Message> {
         if epoch <= self.epoch {

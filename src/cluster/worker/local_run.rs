@@ -28,11 +28,13 @@ pub struct LocalRun {
     pub manifest: Manifest,
     pub watch: Arc<InputWatch>,
     pub layout: Layout,
-    pub clock_factor: f64,
+    /// This is `None` until the run has been tried out.
+    clock_factor: Option<f64>,
     _downloads: Option<TempDir>,
 }
 
 impl LocalRun {
+    /// This takes little of the machine, so another run may be playing meanwhile.
     pub async fn new(mut manifest: Manifest, config: &WorkerConfig, coordinator: &CoordinatorClient) -> Result<Self> {
         let engines = manifest.setup.engines.len();
         ensure!(engines > 0 && engines == manifest.requirements.len(), "the coordinator does not name its engines");
@@ -53,6 +55,12 @@ impl LocalRun {
         let (inputs, hashes) = required_inputs(&manifest).into_iter().unzip();
         let watch = Arc::new(spawn_blocking(move || InputWatch::new(inputs, true)).await?);
         check_hashes(&manifest.setup, &watch, hashes)?;
+        Ok(Self { manifest, watch, layout, clock_factor: None, _downloads: programs.downloads })
+    }
+
+    /// Runs the benches and measures this machine's speed, unless that has been done. Nothing else may be playing.
+    pub async fn try_out(&mut self, config: &WorkerConfig) -> Result<()> {
+        let Self { manifest, layout, clock_factor: None, .. } = self else { return Ok(()) };
         for spec in manifest.setup.engines.clone() {
             let (context, timeout) = (format!("engine `{}`", spec.name), manifest.setup.startup_timeout.0);
             spawn_blocking(move || try_built_engine(&spec, timeout)).await?.context(context)?;
@@ -64,7 +72,12 @@ impl LocalRun {
             (Some(reference), None) => clock_factor(reference, spawn_blocking(move || benchmark::speed(cores)).await??),
         };
         manifest.setup.engines.iter_mut().for_each(|it| it.odds = Some(it.odds.unwrap_or(1.0) * clock_factor));
-        Ok(Self { manifest, watch, layout, clock_factor, _downloads: programs.downloads })
+        self.clock_factor = Some(clock_factor);
+        Ok(())
+    }
+
+    pub fn clock_factor(&self) -> f64 {
+        self.clock_factor.unwrap_or(1.0)
     }
 }
 
@@ -74,7 +87,7 @@ impl fmt::Display for LocalRun {
         let names: Vec<_> = setup.engines.iter().map(|engine| engine.name.as_str()).collect();
         let (engines, limit) = (sanitize(&names.join(" vs ")), setup.limits.first().copied().unwrap_or_default());
         write!(f, "{engines} at {limit}, {} at once", self.layout.tables)?;
-        if self.clock_factor == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor) }
+        if self.clock_factor() == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor()) }
     }
 }
 

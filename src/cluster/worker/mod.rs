@@ -1,6 +1,7 @@
-//! The worker, which listens for a run that it can play, serves that run to its end, and listens again.
+//! The worker, which listens for runs, and visits the one that has the best claim on it until another has a better.
 
 mod built_engines;
+mod choice;
 mod client;
 mod download;
 mod jetstream_check;
@@ -8,29 +9,24 @@ mod leases;
 mod local_run;
 mod programs;
 mod reports;
+mod runs;
 mod session;
+mod visit;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 use client::CoordinatorClient;
-use futures_util::StreamExt;
 use jetstream_check::JetStreamCheck;
-use local_run::LocalRun;
-use session::WorkerSession;
-use tokio::time::Instant;
+use runs::Runs;
+use session::{SessionEnd, WorkerSession};
+use visit::Visit;
 
 use super::Access;
 use super::connection::Connection;
-use super::protocol::{ALL_BEACONS, Beacon, RunId, VERSION, WorkerReport, sanitize};
 use crate::chess::uci::TrafficHook;
 use crate::platform::{StopSignals, Stopwatch};
-
-/// A worker ignores a run for this long after a failure, and twice as long after each further one.
-const MIN_BACKOFF: Duration = Duration::from_secs(1);
-const MAX_BACKOFF: Duration = Duration::from_secs(120);
 
 pub struct WorkerConfig {
     pub access: Access,
@@ -63,107 +59,82 @@ pub struct Worker<'a> {
     config: &'a WorkerConfig,
     connection: Connection,
     log: &'a dyn Fn(LogMessage),
-    /// Maps each run that failed to the length and the end of its latest backoff.
-    backoffs: HashMap<RunId, (Duration, Instant)>,
+    runs: Runs<'a>,
 }
 
 impl<'a> Worker<'a> {
     pub async fn connect(config: &'a WorkerConfig, log: &'a dyn Fn(LogMessage)) -> Result<Self> {
         let name = &config.name;
         let connection = Connection::open(&config.access, name, &format!("_INBOX.worker.{name}")).await?;
-        Ok(Self { config, connection, log, backoffs: HashMap::new() })
+        Ok(Self { config, runs: Runs::new(config, connection.clone(), log), connection, log })
     }
 
     /// Only a denied permission is an error. Any other failure is temporary, or concerns a single run.
     pub async fn run(self) -> Result<ExitReason> {
-        let (connection, log, check) = (self.connection.clone(), self.log, JetStreamCheck::default());
+        let check = JetStreamCheck::default();
         tokio::select! {
             outcome = self.serve_runs(&check) => outcome,
-            never = check.run(&connection, log) => match never {},
+            error = self.runs.listen() => Err(error),
+            never = check.run(&self.connection, self.log) => match never {},
         }
     }
 
-    async fn serve_runs(mut self, check: &JetStreamCheck) -> Result<ExitReason> {
+    async fn serve_runs(&self, check: &JetStreamCheck) -> Result<ExitReason> {
         let mut signals = StopSignals::listen().context("cannot listen for signals")?;
         let (name, url) = (&self.config.name, &self.connection.url);
         (self.log)(LogMessage::Note(format!("Worker {name} is waiting for a run on {url}")));
-        let (instance, idle_exit) = (rand::random(), self.config.idle_exit.unwrap_or(Duration::MAX));
+        let idle_exit = self.config.idle_exit.unwrap_or(Duration::MAX);
         let mut idle = Box::pin(sleep_without_pauses(idle_exit));
         loop {
-            let beacon = tokio::select! {
+            let coordinator = tokio::select! {
                 () = signals.next() => return Ok(ExitReason::Interrupted),
                 () = &mut idle => return Ok(ExitReason::Idle),
-                beacon = self.connection.unless_denied(self.find_run()) => beacon?,
+                coordinator = self.connection.unless_denied(async { Ok(self.runs.next().await) }) => coordinator?,
             };
-            let coordinator =
-                CoordinatorClient::new(self.connection.clone(), beacon.run.clone(), &self.config.name, instance);
-            // The session outlives `serve`, so that it can be ended cleanly when a signal cuts `serve` short.
+            // The session outlives the visit, so that it can be ended cleanly when a signal cuts the visit short.
             let mut session = None;
-            let serve = async {
-                Ok(match self.join(&beacon, &coordinator).await {
-                    Ok(joined) => session.insert(joined).serve(self.log).await,
-                    Err(error) => {
-                        let _ = coordinator.request::<()>(&WorkerReport::Refusal(format!("{error:#}"))).await;
-                        Err(error)
-                    }
-                })
-            };
             let outcome = tokio::select! {
                 biased;
                 () = signals.next() => None,
-                outcome = self.connection.unless_denied(serve) => Some(outcome),
+                outcome = self.connection.unless_denied(async { Ok(self.visit(&coordinator, &mut session).await) }) => Some(outcome),
             };
+            let mut local_run = None;
             if let Some(session) = session {
-                let games = session.end().await;
-                (self.log)(LogMessage::Note(format!("Left run {} after {games} games", beacon.run)));
+                let (games, run) = session.end().await;
+                (self.log)(LogMessage::Note(format!("Left run {} after {games} games", coordinator.run)));
+                local_run = Some(run);
                 check.repeat();
                 idle.set(sleep_without_pauses(idle_exit));
-            } else if beacon.protocol == VERSION {
-                coordinator.publish(&WorkerReport::Leaving { instance }).await;
+            } else {
+                self.runs.cancel_joining(&coordinator).await;
             }
             match outcome.transpose()? {
-                Some(outcome) => self.update_backoff(beacon.run, outcome),
+                Some(Ok(SessionEnd::Moving)) => self.runs.record_move(&coordinator.run, local_run),
+                Some(Ok(SessionEnd::RunGone)) => self.runs.forget(&coordinator.run),
+                Some(Err(error)) => self.runs.record_failure(&coordinator.run, &error),
                 None => return Ok(ExitReason::Interrupted),
             }
         }
     }
 
-    async fn find_run(&self) -> Result<Beacon> {
-        let mut beacons = self.connection.client.subscribe(ALL_BEACONS).await?;
-        let is_backing_off = |run: &RunId| self.backoffs.get(run).is_some_and(|&(_, until)| Instant::now() < until);
-        while let Some(message) = beacons.next().await {
-            match serde_json::from_slice::<Beacon>(&message.payload) {
-                Ok(beacon) if !beacon.is_over && !is_backing_off(&beacon.run) => return Ok(beacon),
-                _ => {}
-            }
-        }
-        bail!("the connection to the NATS server at {} has closed", self.connection.url)
-    }
-
-    async fn join<'l>(&self, beacon: &Beacon, coordinator: &'l CoordinatorClient) -> Result<WorkerSession<'l>> {
-        ensure!(
-            beacon.protocol == VERSION,
-            "the coordinator speaks protocol version {} and the worker version {VERSION}; \
-             install the same release of Highlander on both",
-            beacon.protocol
-        );
-        let manifest = coordinator.request(&WorkerReport::Hello).await?;
-        let joining = WorkerReport::Joining { instance: coordinator.instance };
-        let local_run = tokio::select! {
-            local_run = LocalRun::new(manifest, self.config, coordinator) => local_run?,
-            () = coordinator.repeat(&joining) => bail!("its coordinator has gone"),
+    async fn visit<'c>(
+        &self,
+        coordinator: &'c CoordinatorClient,
+        session: &mut Option<WorkerSession<'c>>,
+    ) -> Result<SessionEnd> {
+        let join = async {
+            let mut local_run = self.runs.prepare(coordinator).await?;
+            coordinator.while_joining(local_run.try_out(self.config)).await?;
+            (self.log)(LogMessage::Note(format!("Joined run {}: {local_run}", coordinator.run)));
+            let visit = Visit::new(coordinator.run.clone(), local_run.layout, rand::random(), Instant::now());
+            Ok((visit, WorkerSession::start(coordinator, local_run, self.config).await?))
         };
-        (self.log)(LogMessage::Note(format!("Joined run {}: {local_run}", beacon.run)));
-        WorkerSession::start(coordinator, local_run, self.config).await
-    }
-
-    fn update_backoff(&mut self, run: RunId, outcome: Result<()>) {
-        let now = Instant::now();
-        self.backoffs.retain(|_, &mut (_, until)| now < until + MAX_BACKOFF);
-        let Err(error) = outcome else { return };
-        (self.log)(LogMessage::Warning(format!("cannot play run {run}: {}", sanitize(&format!("{error:#}")))));
-        let backoff = self.backoffs.get(&run).map_or(MIN_BACKOFF, |&(backoff, _)| (2 * backoff).min(MAX_BACKOFF));
-        self.backoffs.insert(run, (backoff, now + backoff));
+        let (visit, joined) = coordinator.refuse_on_error(join).await?;
+        tokio::select! {
+            outcome = session.insert(joined).serve(&visit, self.log) => outcome,
+            never = self.runs.look_for_better(&visit) => match never {},
+            never = self.runs.report_busy(&visit) => match never {},
+        }
     }
 }
 

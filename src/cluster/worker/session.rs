@@ -15,6 +15,7 @@ use super::client::CoordinatorClient;
 use super::leases::LeasedBatches;
 use super::local_run::LocalRun;
 use super::reports::encode_reports;
+use super::visit::Visit;
 use super::{LogMessage, WorkerConfig};
 use crate::chess::book::Book;
 use crate::cluster::connection::{Connection, REQUEST_TIMEOUT};
@@ -38,6 +39,13 @@ pub struct WorkerSession<'a> {
     run: LocalRun,
 }
 
+/// Why a session has ended without an error.
+pub enum SessionEnd {
+    /// The run is over, or its coordinator is gone.
+    RunGone,
+    Moving,
+}
+
 /// Keeps one pull request open at a time, for no more than the tables need, since a lease runs from delivery.
 struct BatchPuller {
     consumer: PullConsumer,
@@ -49,7 +57,7 @@ struct BatchPuller {
 
 impl<'a> WorkerSession<'a> {
     pub async fn start(coordinator: &'a CoordinatorClient, run: LocalRun, config: &WorkerConfig) -> Result<Self> {
-        let LocalRun { manifest: Manifest { ref setup, ref parameters, .. }, layout, clock_factor, .. } = run;
+        let LocalRun { manifest: Manifest { ref setup, ref parameters, .. }, layout, .. } = run;
         let Connection { client, jetstream, .. } = &coordinator.connection;
         let (beacons, inbox) = (client.subscribe(coordinator.run.beacon_subject()).await?, client.new_inbox());
         let deliveries = client.subscribe(inbox.clone()).await?;
@@ -64,18 +72,22 @@ impl<'a> WorkerSession<'a> {
             events,
             beacons,
             puller: BatchPuller { consumer, inbox, deliveries, awaited: 0, expiry: Instant::now() },
-            heartbeat: Heartbeat { instance: coordinator.instance, tables: layout.tables, clock_factor },
+            heartbeat: Heartbeat {
+                instance: coordinator.instance,
+                tables: layout.tables,
+                clock_factor: run.clock_factor(),
+            },
             games: 0,
             run,
         })
     }
 
-    /// Returns when the run is over or its coordinator is gone. An error is also reported to the coordinator.
-    pub async fn serve(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
+    /// An error is also reported to the coordinator.
+    pub async fn serve(&mut self, visit: &Visit, log: &dyn Fn(LogMessage)) -> Result<SessionEnd> {
         let (coordinator, heartbeat) = (self.coordinator, WorkerReport::Heartbeat(self.heartbeat));
         let outcome = tokio::select! {
-            () = coordinator.repeat(&heartbeat) => Ok(()),
-            outcome = self.play(log) => outcome,
+            () = coordinator.repeat(&heartbeat) => Ok(SessionEnd::RunGone),
+            outcome = self.play(visit, log) => outcome,
         };
         if let Err(error) = &outcome {
             let batches = self.leases.batches().map(|(number, _)| number).collect();
@@ -89,15 +101,23 @@ impl<'a> WorkerSession<'a> {
         outcome
     }
 
-    async fn play(&mut self, log: &dyn Fn(LogMessage)) -> Result<()> {
+    async fn play(&mut self, visit: &Visit, log: &dyn Fn(LogMessage)) -> Result<SessionEnd> {
         let mut reports = FuturesUnordered::new();
         let mut renewals = time::interval(self.run.manifest.lease.0.max(Duration::from_secs(1)) / RENEWALS_PER_LEASE);
         renewals.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            self.puller.request(self.leases.batches_needed(), self.coordinator.connection.is_connected()).await?;
+            let wanted = if visit.is_ending.get() { 0 } else { self.leases.batches_needed() };
+            self.puller.request(wanted, self.coordinator.connection.is_connected()).await?;
+            visit.record_batches(!self.leases.is_empty(), Instant::now().into());
+            // A batch that came for an open pull request after we had left would wait for its lease to run out.
+            if visit.is_ending.get() && self.leases.is_empty() && self.puller.awaited == 0 {
+                return Ok(SessionEnd::Moving);
+            }
             tokio::select! {
                 Some(event) = self.events.recv() => match event {
+                    Event::Started(_) => visit.record_game_start(Instant::now().into()),
                     Event::Finished(task, played) => {
+                        visit.record_game_end(Instant::now().into());
                         let finished = self.leases.record_game(&task, *played);
                         reports.extend(finished.map(|(batch, pairs)| report_batch(self.coordinator, batch, pairs)));
                     }
@@ -115,7 +135,7 @@ impl<'a> WorkerSession<'a> {
                     Ok(Beacon { is_over: false, epoch, .. }) => {
                         acknowledge(&self.leases.advance_epoch(epoch), AckKind::Ack).await;
                     }
-                    _ => return Ok(()),
+                    _ => return Ok(SessionEnd::RunGone),
                 },
                 _ = renewals.tick(), if self.coordinator.connection.is_connected() => {
                     acknowledge(self.leases.batches().map(|(_, message)| message), AckKind::Progress).await;
@@ -145,8 +165,9 @@ impl<'a> WorkerSession<'a> {
         self.leases.submit(batch, message)
     }
 
-    /// Requeues the unfinished batches, so that nobody waits for their leases. Returns the number of games reported.
-    pub async fn end(mut self) -> usize {
+    /// Requeues the unfinished batches, so that nobody waits for their leases, and ends the engines. Returns the number
+    /// of games reported, and what another visit needs.
+    pub async fn end(mut self) -> (usize, LocalRun) {
         let unfinished = self.leases.cancel_all();
         let leave = async {
             // Unsubscribe first, or the server would redeliver the batches to this worker at once.
@@ -157,7 +178,7 @@ impl<'a> WorkerSession<'a> {
         if self.coordinator.connection.is_connected() {
             let _ = time::timeout(REQUEST_TIMEOUT, leave).await;
         }
-        self.games
+        (self.games, self.run)
     }
 }
 

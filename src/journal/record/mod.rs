@@ -104,6 +104,10 @@ pub enum Record {
     Joined(Joined),
     /// The run has been playing for this many seconds, over all its sessions.
     Elapsed(f64),
+    /// It is this many seconds since 1970.
+    Clock(i64),
+    /// The run began to wait for its turn or for a worker, or ceased to.
+    Waiting(bool),
     Warning(String),
     /// The session ended in good order. It has a reason if the run failed.
     End {

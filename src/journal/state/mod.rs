@@ -50,11 +50,19 @@ pub struct RunState {
     pub warnings: Vec<String>,
     /// The seconds of play over all sessions.
     pub elapsed: f64,
+    /// When the latest fact was recorded, in seconds since 1970.
+    pub updated: Option<f64>,
+    /// The trials and the seconds of play at the start of this session, or of the stage if that is later.
+    pace_origin: (u64, f64),
     pub core_time: CoreTime,
     /// This is the plan's, unless a report is given another.
     pub anchor: Option<Anchor>,
     pub status: Status,
     pub failure: Option<String>,
+    /// Whether a running run is waiting for its turn, or for a worker.
+    pub is_waiting: bool,
+    /// Whether an interrupted run never recorded its end. Only a reader that finds no writer can tell.
+    pub was_killed: bool,
     /// Whether the user has raised the budget, which from then on is in games even if the plan gave a time.
     pub is_extended: bool,
     /// How many pairs have been counted.
@@ -113,10 +121,14 @@ impl RunState {
             hashes: Vec::new(),
             warnings: Vec::new(),
             elapsed: 0.0,
+            updated: None,
+            pace_origin: (0, 0.0),
             core_time: CoreTime::default(),
             anchor: plan.tournament().and_then(|goal| goal.anchor.clone()),
             status: Status::Running,
             failure: None,
+            is_waiting: false,
+            was_killed: false,
             is_extended: false,
             pairs: 0,
             in_flight: VecDeque::new(),
@@ -135,6 +147,11 @@ impl RunState {
     /// The seconds of play after which a test is undecided.
     pub fn time_cap(&self) -> Option<f64> {
         Some(self.contest.tournament()?.time()?.0.as_secs_f64())
+    }
+
+    /// The trials of this session's part of the present stage, and the seconds of play that they took.
+    pub fn recent_play(&self) -> (u64, f64) {
+        (self.trials - self.pace_origin.0, self.elapsed - self.pace_origin.1)
     }
 
     pub fn check_faults(&self) -> Result<()> {
@@ -183,12 +200,7 @@ impl RunState {
     /// Returns the pair that the record counted, if it did. An error means that the record cannot be true.
     pub fn apply(&mut self, record: Record) -> Result<Option<Counted>> {
         match record {
-            Record::Session(session) => {
-                self.core_time.begin_session(&session, &self.plan, self.elapsed);
-                self.sessions.push(session);
-                (self.status, self.failure) = (Status::Running, None);
-                self.contest.begin_session();
-            }
+            Record::Session(session) => self.begin_session(session),
             Record::Hashes(hashes) => self.hashes = hashes,
             Record::Pair(pair) => self.issue(pair.into())?,
             Record::Game { pair, leg, game, sheet } => self.receive(pair, leg, game.into(), sheet)?,
@@ -220,12 +232,26 @@ impl RunState {
                 self.core_time.note_worker();
                 self.workers.join(joined);
             }
-            Record::Elapsed(seconds) => self.elapsed = seconds,
+            Record::Elapsed(seconds) => {
+                // The first release recorded no clock, so the time of play has to stand in for it.
+                self.updated = self.updated.map(|updated| updated + seconds - self.elapsed);
+                self.elapsed = seconds;
+            }
+            Record::Clock(seconds) => self.updated = Some(seconds as f64),
+            Record::Waiting(is_waiting) => self.is_waiting = is_waiting,
             Record::Warning(warning) if self.warnings.len() < EXAMPLES_KEPT => self.warnings.push(warning),
             Record::Warning(_) => {}
             Record::End { status, reason } => (self.status, self.failure) = (status, reason),
         }
         Ok(None)
+    }
+
+    fn begin_session(&mut self, session: Session) {
+        self.core_time.begin_session(&session, &self.plan, self.elapsed);
+        (self.status, self.failure, self.is_waiting) = (Status::Running, None, false);
+        (self.updated, self.pace_origin) = (Some(session.started as f64), (self.trials, self.elapsed));
+        self.sessions.push(session);
+        self.contest.begin_session();
     }
 
     fn issue(&mut self, pair: Pair) -> Result<()> {
@@ -234,6 +260,9 @@ impl RunState {
         ensure!(pair.players.iter().all(|&player| player < players), "the pair names an unknown player");
         ensure!((0..2).all(|seat| pair.values(seat).map_or(0, |it| it.len()) == parameters), "the pair lacks values");
         self.contest.issue(&pair);
+        if pair.stage.index >= self.stages.len() {
+            self.pace_origin = (self.trials, self.elapsed);
+        }
         let begun = self.contest.stages().iter().skip(self.stages.len());
         self.stages.extend(begun.map(|&stage| Standings::new(self.plan.players(stage).len())));
         self.in_flight.push_back(InFlight { pair: Arc::new(pair), trials: [None, None] });

@@ -87,7 +87,7 @@ impl Standings {
         self.repeats.games()
     }
 
-    pub(super) fn head_to_head(&self) -> Evidence {
+    pub fn head_to_head(&self) -> Evidence {
         let has_repeats = self.repeats.between(0, 1).games.total() > 0;
         Evidence { counts: self.evidence(0, 1).counts(), has_repeats, repeats_in_a_row: self.repeats.in_a_row }
     }

@@ -1,12 +1,15 @@
-//! `report.html`: one page without scripts or links, which is rewritten every few seconds while a run plays.
+//! `report.html`, which is rewritten every few seconds while a run plays, and the index of many runs. Each is one file
+//! that runs and loads nothing.
 //!
 //! Whatever could grow with the games, the engines or the parameters is sampled or cut, to keep the page cheap.
 
 mod axis;
 mod chart;
 mod conditions;
+mod document;
 mod engines;
 mod history;
+mod index;
 mod objective;
 mod page;
 mod parameter;
@@ -18,22 +21,33 @@ mod tune;
 mod widgets;
 mod workers;
 
+pub use self::document::POLICY;
+pub use self::index::index_page;
 use self::page::{Page, Snapshot};
+use self::widgets::TimeLeft;
 use super::text::Conclusion;
-use super::{StageSummary, Summary, TuneSummary, text};
-use crate::journal::Status;
+use super::{NamedFile, SUMMARY_FILE, StageSummary, Summary, TuneSummary, csv_file, pgn_file, text};
 use crate::journal::state::{RunState, Standings};
 use crate::text::unix_millis_now;
 
-pub fn of_run(state: &RunState, summary: &Summary) -> String {
+/// `files` are those that are written beside the page, apart from the summary and the files that grow.
+pub fn of_run(state: &RunState, summary: &Summary, files: &[NamedFile]) -> String {
     let mut page = match &summary.tune {
         Some(tune @ TuneSummary { objective: Some(objective), .. }) => objective::page(state, summary, tune, objective),
         Some(tune) => tune::page(state, summary, tune),
         None => tournament::page_of_run(state, summary),
     };
-    page.status = Some(summary.status);
-    page.snapshot = (summary.status == Status::Running)
-        .then(|| Snapshot { unix_millis: unix_millis_now(), progress: text::progress(state) });
+    page.state = Some(summary.progress.state);
+    page.snapshot = summary.progress.state.is_live().then(|| Snapshot {
+        unix_millis: unix_millis_now(),
+        progress: text::progress(state),
+        time_left: summary.progress.seconds_left.map(|left| TimeLeft {
+            seconds: left,
+            played: summary.seconds,
+            is_test: state.plan.kind() == "sprt",
+        }),
+    });
+    page.files = file_names(state, files);
     page.notes.splice(0..0, summary.error.clone());
     page.notes.extend(summary.tune.iter().flat_map(text::earlier_verifications));
     page.notes.extend(text::unused_steps(&state.plan));
@@ -45,6 +59,11 @@ pub fn of_run(state: &RunState, summary: &Summary) -> String {
     page.sections.extend(conditions::sections(state, &summary.conditions));
     page.sections.push(provenance::of_run(state));
     page.render()
+}
+
+fn file_names(RunState { plan, .. }: &RunState, files: &[NamedFile]) -> Vec<String> {
+    let growing = pgn_file(plan).into_iter().chain([csv_file(plan)]);
+    growing.chain(files.iter().map(|file| file.name.as_str())).chain([SUMMARY_FILE]).map(String::from).collect()
 }
 
 /// Renders the page of games that were read from `files`.

@@ -1,15 +1,13 @@
 //! The frame of every report: the verdict first, then the main figures, the warnings and the sections.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, html};
 
-use crate::journal::Status;
+use super::document::document;
+use super::widgets::{TimeLeft, tone, with_code};
+use crate::report::State;
 use crate::report::text::Conclusion;
 use crate::text::format_utc;
 
-const STYLE: &str = include_str!("style.css");
-/// This policy has the browser ensure that the page loads and runs nothing.
-const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:";
-const RELOAD_SECONDS: u32 = 10;
 const NOTES_SHOWN: usize = 12;
 
 pub struct Page {
@@ -17,11 +15,13 @@ pub struct Page {
     pub title: String,
     /// The text of `--note`.
     pub user_note: Option<String>,
-    pub status: Option<Status>,
+    pub state: Option<State>,
     pub snapshot: Option<Snapshot>,
     pub conclusion: Conclusion,
     pub figures: Vec<Figure>,
     pub notes: Vec<String>,
+    /// The names of the files that lie beside the page.
+    pub files: Vec<String>,
     pub sections: Vec<Markup>,
 }
 
@@ -29,6 +29,7 @@ pub struct Page {
 pub struct Snapshot {
     pub unix_millis: i64,
     pub progress: String,
+    pub time_left: Option<TimeLeft>,
 }
 
 pub struct Figure {
@@ -45,46 +46,24 @@ impl Figure {
 
 impl Page {
     pub fn new(title: String, conclusion: Conclusion) -> Self {
-        let (figures, notes, sections) = Default::default();
-        Self { title, user_note: None, status: None, snapshot: None, conclusion, figures, notes, sections }
+        let (figures, notes, files, sections) = Default::default();
+        Self { title, user_note: None, state: None, snapshot: None, conclusion, figures, notes, files, sections }
     }
 
     pub fn render(&self) -> String {
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    @if self.snapshot.is_some() {
-                        meta http-equiv="refresh" content=(RELOAD_SECONDS);
-                    }
-                    // Without an icon, a browser asks the server for one.
-                    link rel="icon" href="data:,";
-                    title { (self.title) }
-                    style { (PreEscaped(STYLE)) }
-                }
-                body {
-                    (self.header())
-                    main { @for section in &self.sections { (section) } }
-                    footer { "Highlander " (env!("CARGO_PKG_VERSION")) ". Every ± is a 95% interval." }
-                }
-            }
-        };
-        page.into_string()
+        let content = html! { (self.header()) main { @for section in &self.sections { (section) } } };
+        document(&self.title, self.snapshot.is_some(), content)
     }
 
     fn header(&self) -> Markup {
         let Conclusion { headline, explanation, faults, is_good } = &self.conclusion;
-        let colour = is_good.map_or("neutral", |is_good| if is_good { "good" } else { "bad" });
         let time = self.snapshot.as_ref().map(|it| format_utc(it.unix_millis, "%Y-%m-%d %H:%M:%S UTC"));
         html! {
-            header class=(colour) {
+            header class=(tone(*is_good)) {
                 p.title {
                     span { (self.title) }
-                    @if let Some(status) = self.status {
-                        " " span class={ "status " (status) } { (status) @if let Some(time) = &time { " as of " (time) } }
+                    @if let Some(state) = self.state {
+                        " " span class={ "status " (state) } { (state) @if let Some(time) = &time { " as of " (time) } }
                     }
                 }
                 @if let Some(note) = &self.user_note { p.user-note { (note) } }
@@ -94,9 +73,10 @@ impl Page {
                     @if let Some(faults) = faults { " " span.fault { (sentence(faults)) } }
                 }
                 @if let Some(snapshot) = &self.snapshot {
+                    @if let Some(time_left) = &snapshot.time_left { p.time-left { (time_left) } }
                     p.muted {
                         "When this page was last written, the run had counted " (snapshot.progress) ". If the time \
-                         above stands still, it may have been killed: " code { "highlander report" } " on its folder tells."
+                         above stands still, it is waiting or was killed: " code { "highlander list" } " tells which."
                     }
                 }
                 @if !self.figures.is_empty() {
@@ -105,6 +85,9 @@ impl Page {
                             div { dt { (figure.label) } dd { (with_small_error(&figure.value)) } dd.detail { (figure.detail) } }
                         }
                     }
+                }
+                @if !self.files.is_empty() {
+                    nav.files { @for name in &self.files { a href=(name) { (name) } " " } }
                 }
                 @if !self.notes.is_empty() {
                     ul.notes {
@@ -122,11 +105,6 @@ fn with_small_error(text: &str) -> Markup {
         Some((figure, error)) => html! { (figure) " " small { "± " (error) } },
         None => html! { (text) },
     }
-}
-
-/// Messages mark names and commands with backticks.
-fn with_code(text: &str) -> Markup {
-    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
 }
 
 fn sentence(text: &str) -> String {

@@ -36,6 +36,16 @@ pub fn plain(text: impl ToString) -> Markup {
     html! { (text.to_string()) }
 }
 
+/// Messages mark names and commands with backticks.
+pub fn with_code(text: &str) -> Markup {
+    html! { @for (index, part) in text.split('`').enumerate() { @if index % 2 == 1 { code { (part) } } @else { (part) } } }
+}
+
+/// Returns the class that colours a result.
+pub fn tone(is_good: Option<bool>) -> &'static str {
+    is_good.map_or("neutral", |is_good| if is_good { "good" } else { "bad" })
+}
+
 /// Draws a bar for each label, count and colour class.
 pub fn histogram(counts: &[(impl Render, u64, &str)]) -> Markup {
     let total: f64 = counts.iter().map(|&(_, count, _)| count as f64).sum();
@@ -56,6 +66,20 @@ pub fn histogram(counts: &[(impl Render, u64, &str)]) -> Markup {
 
 pub fn bar(fraction: f64, class: &str) -> Markup {
     html! { span.track { span class={ "bar " (class) } style={ "width:" (percent(fraction.clamp(0.0, 1.0))) } {} } }
+}
+
+/// It is drawn as a bar of the time that has been played, with the time left in words.
+pub struct TimeLeft {
+    pub seconds: f64,
+    pub played: f64,
+    pub is_test: bool,
+}
+
+impl Render for TimeLeft {
+    fn render(&self) -> Markup {
+        let share = self.played / (self.played + self.seconds).max(1.0);
+        html! { (bar(share, "")) small { (text::time_left(self.seconds, self.is_test)) } }
+    }
 }
 
 /// Draws a value with its interval, beside a mark at zero.

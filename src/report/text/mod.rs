@@ -24,6 +24,7 @@ pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, 
 
 use super::{Summary, WorkerSummary};
 use crate::journal::state::RunState;
+use crate::plan::{Plan, Stage, Subject};
 use crate::text::{list_first, round_to_digits};
 
 const WORKERS_SHOWN: usize = 20;
@@ -44,6 +45,34 @@ pub fn results(state: &RunState, summary: &Summary) -> String {
         text += &format!("and {} more, in summary.json\n", summary.workers.len() - WORKERS_SHOWN);
     }
     text
+}
+
+/// Returns the first words of the results, such as `Passed, H1 accepted`.
+pub fn headline(summary: &Summary) -> String {
+    match &summary.tune {
+        Some(tune) => tune_conclusion(summary, tune).headline,
+        None => conclusion(summary.stages.last().unwrap_or(&summary.stage)).headline,
+    }
+}
+
+/// Says what a run plays or tunes: `patch vs base`, or `8 parameters of myengine`.
+pub fn title(plan: &Plan) -> String {
+    if plan.tune().is_none() {
+        let names = plan.players(Stage::of_tournament(0));
+        return if names.len() > ITEMS_LISTED { format!("{} engines", names.len()) } else { names.join(" vs ") };
+    }
+    let parameters = count(plan.parameters().len() as u64, "parameter");
+    match &plan.subject {
+        Subject::Chess(setup) => format!("{parameters} of {}", setup.engine(0).name),
+        Subject::Objective(it) if it.is_noisy => format!("{parameters} of the noisy objective `{}`", it.command),
+        Subject::Objective(it) => format!("{parameters} of the deterministic objective `{}`", it.command),
+        Subject::ConnectFour { .. } => parameters,
+    }
+}
+
+/// Returns `12m 05s left`. Of a test it is only a forecast, and says so.
+pub fn time_left(seconds: f64, is_test: bool) -> String {
+    format!("{}{} left", if is_test { "about " } else { "" }, duration(seconds))
 }
 
 /// Returns `1 game` or `2 games`.

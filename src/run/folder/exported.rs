@@ -59,6 +59,11 @@ impl Exported {
             (pgn.bytes, Some(pgn.crc), csv.bytes, Some(csv.crc));
     }
 
+    /// Whether this is the content that we last wrote to a file.
+    pub fn is_latest(&self, name: &str, content: &[u8]) -> bool {
+        self.files.get(name).and_then(|checksums| checksums.last()) == Some(&Prefix::of(content).crc)
+    }
+
     /// Whether a file with this content is as we wrote it. An empty one, as a power cut can leave, holds nobody's work.
     pub fn is_ours(&self, name: &str, content: Prefix) -> bool {
         content.bytes == 0 || self.files.get(name).is_some_and(|checksums| checksums.contains(&content.crc))

@@ -11,7 +11,7 @@ use super::draft::unwritable;
 use super::lock;
 use super::writer::LARGE_BATCH;
 use crate::journal::{DETAILS_FILE, Encoder, Header, RECORDS_FILE, Record};
-use crate::platform::FileStamp;
+use crate::platform::is_at;
 
 pub struct JournalFiles {
     details: AppendedFile,
@@ -58,8 +58,7 @@ impl AppendedFile {
     /// Writing to an open file succeeds even after it was deleted.
     fn check_place(&self) -> Result<()> {
         ensure!(
-            FileStamp::at(&self.path)
-                .is_ok_and(|found| FileStamp::of(&self.file).is_ok_and(|it| it.is_same_file(found))),
+            is_at(&self.file, &self.path),
             "{} or its folder was deleted, renamed or replaced during the run; resume the run from where it is now",
             self.path.display()
         );

@@ -39,6 +39,7 @@ pub fn open_draft(folder: &Path) -> Result<File> {
 
 /// Whether a process is playing this run just now.
 pub fn is_in_use(folder: &Path) -> bool {
-    File::open(folder.join(RECORDS_FILE))
-        .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    let journal = folder.join(RECORDS_FILE);
+    journal.is_file()
+        && File::open(journal).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }

@@ -5,10 +5,12 @@ pub mod draft;
 mod exported;
 mod git_engines;
 mod growing_file;
+mod index_file;
 mod journal_files;
 mod lock;
 mod piped_book;
 mod report_folder;
+mod snapshot;
 mod stored;
 mod writer;
 
@@ -24,11 +26,13 @@ use anyhow::{Context, Result, bail};
 use derived::Backlog;
 use exported::EXPORTED_FILE;
 pub use git_engines::{kept_program, prepare_for_git_engines};
+pub use index_file::{prepare_index_folder, write_index};
 use journal_files::{JournalFiles, write_journal};
 pub use lock::is_in_use;
 pub use piped_book::store_piped_book;
 pub use report_folder::ReportFolder;
-pub use stored::{StoredRun, observe, refresh};
+pub use snapshot::{current_summary, read_own_file};
+pub use stored::{StoredRun, observe, observe_whole, refresh};
 use writer::{Batch, Files, Writer};
 
 use crate::journal::state::{Counted, RunState};
@@ -37,6 +41,8 @@ use crate::plan::parameters::ParameterFormat;
 use crate::report::{self, PlayedTrial};
 use crate::text::{format_utc, unix_millis_now};
 
+/// A run gets a new folder in this one, unless it is given another.
+pub const RESULTS_FOLDER: &str = "results";
 /// How often the summary and the other small files are refreshed.
 const REFRESH_EVERY: Duration = Duration::from_secs(2);
 
@@ -134,6 +140,10 @@ impl RunFolder {
         if self.batch.is_large() { self.writer.write(mem::take(&mut self.batch)) } else { Ok(()) }
     }
 
+    pub fn refresh_with_next_commit(&mut self) {
+        self.refreshed = None;
+    }
+
     /// Passes all that has gathered to the writer's thread. Returns the warnings about files since the last call.
     pub fn commit(&mut self, state: &RunState) -> Result<Vec<String>> {
         let is_stale = self.refreshed.is_none_or(|time| time.elapsed() >= REFRESH_EVERY);
@@ -147,7 +157,7 @@ impl RunFolder {
 
     /// Returns the last warnings about files when everything is on the disk.
     pub fn close(mut self, state: &RunState) -> Result<Vec<String>> {
-        self.refreshed = None;
+        self.refresh_with_next_commit();
         let warnings = self.commit(state)?;
         self.writer.finish()?;
         Ok(warnings.into_iter().chain(self.warnings.try_iter()).collect())
@@ -160,15 +170,19 @@ pub fn file_names() -> impl Iterator<Item = &'static str> {
 }
 
 fn derived_names() -> impl Iterator<Item = &'static str> {
-    let growing = [report::PGN_FILE, report::GAMES_FILE, report::EVALUATIONS_FILE];
-    growing.into_iter().chain(report::REFRESHED_FILES).chain(ParameterFormat::ALL.map(ParameterFormat::file_name))
+    report::GROWING_FILES.into_iter().chain(refreshed_names())
+}
+
+/// The names of the files that are rewritten while a run plays.
+pub fn refreshed_names() -> impl Iterator<Item = &'static str> {
+    report::REFRESHED_FILES.into_iter().chain(ParameterFormat::ALL.map(ParameterFormat::file_name))
 }
 
 /// Makes a folder under `results/`. Creating it claims its name, even against a run that starts in the same second.
 pub fn new_folder(kind: &str) -> Result<PathBuf> {
-    let stem = format!("results/{kind}-{}", format_utc(unix_millis_now(), "%Y%m%d-%H%M%S"));
+    let stem = format!("{RESULTS_FOLDER}/{kind}-{}", format_utc(unix_millis_now(), "%Y%m%d-%H%M%S"));
     let advice = "cannot create a folder under results/; name another place with --out";
-    fs::create_dir_all("results").context(advice)?;
+    fs::create_dir_all(RESULTS_FOLDER).context(advice)?;
     for number in 1.. {
         let path = PathBuf::from(if number == 1 { stem.clone() } else { format!("{stem}-{number}") });
         match fs::create_dir(&path) {

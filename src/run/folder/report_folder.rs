@@ -17,7 +17,7 @@ use crate::journal::state::RunState;
 use crate::journal::{DetailsReader, RECORDS_FILE, Reader};
 use crate::plan::Anchor;
 use crate::platform::is_same_file;
-use crate::report::{self, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PGN_FILE, SUMMARY_FILE};
+use crate::report::{self, FAULTS_FOLDER, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PGN_FILE, SUMMARY_FILE};
 
 pub struct ReportFolder {
     path: PathBuf,
@@ -158,8 +158,8 @@ fn unrecorded_report(folder: &Path) -> Exported {
     if let Some(summary) = summary.filter(|it| it.get("engines").is_some() && folder.join(PAGE_FILE).is_file()) {
         // Only the report of a run has a seed, and a PGN file.
         let is_listed = |name: &&str| (*name != PGN_FILE || summary["seed"].is_u64()) && folder.join(name).is_file();
-        let faults = fs::read_dir(folder.join("faults")).into_iter().flatten().flatten();
-        let faults = faults.map(|file| format!("faults/{}", file.file_name().display()));
+        let faults = fs::read_dir(folder.join(FAULTS_FOLDER)).into_iter().flatten().flatten();
+        let faults = faults.map(|file| format!("{FAULTS_FOLDER}/{}", file.file_name().display()));
         report
             .files
             .extend(derived_names().filter(is_listed).map(String::from).chain(faults).map(|it| (it, Vec::new())));

@@ -28,12 +28,7 @@ impl StoredRun {
         Reader::open(path)?;
         let journal = lock::open_locked(&path.join(RECORDS_FILE), false)?;
         let (replayed, backlog) = Backlog::read(path)?;
-        let details = path.join(DETAILS_FILE);
-        ensure!(
-            fs::metadata(&details).map_or(0, |file| file.len()) >= replayed.details_length,
-            "{} is missing or shorter than the journal says; restore it from a copy",
-            details.display()
-        );
+        check_details(path, &replayed)?;
         Ok(Self { path: path.to_owned(), journal, replayed, backlog, replaced_journal: None })
     }
 
@@ -79,13 +74,34 @@ pub fn observe(
     anchor: Option<&Anchor>,
     on_counted: impl FnMut(&RunState, Counted) -> Result<()>,
 ) -> Result<RunState> {
-    let was_live = is_in_use(run);
-    let mut state = replay(run, on_counted)?.state;
+    let mut state = replay_unlocked(run, on_counted)?.state;
     state.anchor = anchor.cloned().or(state.anchor);
-    if !was_live && !is_in_use(run) {
-        mark_stopped(&mut state);
-    }
     Ok(state)
+}
+
+/// As [`observe`], but it also fails if the run has lost its moves.
+pub fn observe_whole(run: &Path) -> Result<RunState> {
+    let replayed = replay_unlocked(run, |_, _| Ok(()))?;
+    check_details(run, &replayed).map(|()| replayed.state)
+}
+
+fn replay_unlocked(run: &Path, on_counted: impl FnMut(&RunState, Counted) -> Result<()>) -> Result<Replayed> {
+    let was_live = is_in_use(run);
+    let mut replayed = replay(run, on_counted)?;
+    if !was_live && !is_in_use(run) {
+        mark_stopped(&mut replayed.state);
+    }
+    Ok(replayed)
+}
+
+fn check_details(run: &Path, replayed: &Replayed) -> Result<()> {
+    let details = run.join(DETAILS_FILE);
+    ensure!(
+        fs::metadata(&details).map_or(0, |file| file.len()) >= replayed.details_length,
+        "{} is missing or shorter than the journal says; restore it from a copy",
+        details.display()
+    );
+    Ok(())
 }
 
 /// Completes the files of a run that nobody is playing. Returns its state, and warnings about its files.
@@ -102,6 +118,6 @@ pub fn refresh(run: &Path, anchor: Option<&Anchor>) -> Result<(RunState, Vec<Str
 
 fn mark_stopped(state: &mut RunState) {
     if state.status == Status::Running {
-        state.status = Status::Interrupted;
+        (state.status, state.was_killed) = (Status::Interrupted, true);
     }
 }

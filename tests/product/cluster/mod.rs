@@ -8,6 +8,7 @@ mod failing_workers;
 mod faults;
 mod git_engines;
 mod pauses;
+mod priorities;
 mod protocol_violations;
 mod runs;
 mod server;

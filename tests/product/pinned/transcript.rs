@@ -35,7 +35,7 @@ static TIME_MASKS: Replacements = LazyLock::new(|| {
     compile(&[
         // A progress line appears only if the run is slow enough.
         (r"(?m)^.* (games|evaluations)/s \|.*\n", ""),
-        (r#"("((mean_move_)?seconds|core_hours|nps|started)": )[\d.e":TZ-]+"#, "${1}TIME"),
+        (r#"("((mean_move_)?seconds|core_hours|nps|started|updated)": )[\d.e":TZ-]+"#, "${1}TIME"),
         (r"([\d.]+ to )?[\d.]+ core-hours", "TIME"),
         // An engine's nodes a second follow its time a move.
         (r"( ms</td><td>)[\d.]+[kM]?<", "${1}TIME<"),
@@ -52,7 +52,7 @@ static TIME_MASKS: Replacements = LazyLock::new(|| {
 static HTML_TO_TEXT: Replacements = LazyLock::new(|| {
     compile(&[
         (r"(?s)<svg.*?<figcaption>", ""),
-        (r"</(title|h\d|p|tr|li|div|pre|figcaption|footer)>", "\n"),
+        (r"</(title|h\d|p|tr|li|div|pre|figcaption|nav|footer)>", "\n"),
         (r"( *<[^>]*> *)+", " "),
         (r"\s*\n\s*", "\n"),
     ])

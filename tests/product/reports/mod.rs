@@ -8,12 +8,12 @@ mod tournaments;
 mod tunes;
 
 use std::io::Write;
-use std::path::Path;
 
-use rustix::process::{Signal, geteuid};
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::harness::{Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
+use crate::browser::Browser;
+use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
 
 const AWKWARD_NAME: &str = "=1+1,\"Jörg\"</script>";
 
@@ -35,28 +35,17 @@ fn prints_and_shows(sandbox: &Sandbox, sources: &str, texts: &[&str]) -> String 
     printed
 }
 
-/// Returns the page as Chromium has parsed it, and asserts that the browser's console stayed empty.
-fn browse(sandbox: &Sandbox, chromium: &Path, page: &str) -> String {
-    let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
-                 --disable-component-update --disable-sync --enable-logging=stderr --dump-dom";
-    let mut command = sandbox.command(chromium, flags);
-    command.arg(format!("--user-data-dir={}", sandbox.path(&format!("{page}.profile")).display()));
-    command.args(geteuid().is_root().then_some("--no-sandbox")).arg(format!("file://{}", sandbox.path(page).display()));
-    let shown = Running::of(&mut command).wait().exits(0);
-    assert!(!shown.stderr.contains(":CONSOLE"), "{}", shown.stderr);
-    shown.stdout
-}
-
 fn elo(summary: &Value) -> String {
     format!("{:.2} <small>± {:.2}</small>", summary["elo"].as_f64().unwrap(), summary["elo_error"].as_f64().unwrap())
 }
 
 #[test]
 fn a_browser_shows_the_figures_of_a_match_a_test_and_a_tune() {
-    let Some(chromium) = installed("chromium") else { return };
+    let Some(mut browser) = Browser::start() else { return };
     let sandbox = Sandbox::new();
-    let shows = |run: &str, texts: &[String]| {
-        let page = browse(&sandbox, &chromium, &format!("{run}/report.html"));
+    let mut shows = |run: &str, texts: &[String]| {
+        browser.open_file(&sandbox.path(&format!("{run}/report.html")));
+        let page = browser.text_of("document.documentElement.outerHTML");
         texts.iter().for_each(|text| assert!(page.contains(text), "`{text}` is not in\n{page}"));
         assert!(
             page.contains("<polyline") && !["NaN", "<script", "http://", "https://"].iter().any(|it| page.contains(it))

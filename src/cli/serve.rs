@@ -1,0 +1,67 @@
+//! The `serve` command, which shows the runs under a folder in a browser.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
+
+use anyhow::{Context, Result};
+
+use super::flags::HistoryFlags;
+use super::launch::new_runtime;
+use super::{Exit, terminal};
+use crate::platform::{StopSignals, host_name, yield_to_other_programs};
+use crate::serve::Server;
+
+const LOOPBACK: IpAddr = IpAddr::V4(Ipv4Addr::LOCALHOST);
+const DEFAULT_PORT: u16 = 8464;
+
+#[derive(clap::Args)]
+#[command(before_help = "\
+Examples:
+  highlander serve                          the runs under results/, for this machine
+  highlander serve --listen 0.0.0.0:8464    for your phone too, at a URL with a secret token")]
+pub struct Args {
+    #[command(flatten)]
+    history: HistoryFlags,
+    /// HOST:PORT, or only one of them; port 0 is any free one [default: 127.0.0.1:8464, or else a free port]
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let (history, listen) = (args.history.open()?, args.listen.unwrap_or_else(|| LOOPBACK.to_string()));
+    let addresses = parse_addresses(listen.trim())?;
+    yield_to_other_programs();
+    let runtime = new_runtime()?;
+    let outcome = runtime.block_on(async {
+        let mut signals = StopSignals::listen().context("cannot listen for signals")?;
+        let server = Server::bind(&addresses).await;
+        let server =
+            server.with_context(|| format!("cannot listen on {listen}; give --listen another address or port"))?;
+        terminal::print(&(server.url(server.address) + "\n"));
+        if server.address.ip().is_unspecified() {
+            let host = format!("{}:{}", host_name(), server.address.port());
+            terminal::note(&format!("On another device, open {}", server.url(host)));
+        }
+        terminal::note(&format!("Serving the runs under {}; Ctrl-C stops it", history.root.display()));
+        tokio::select! {
+            () = server.serve(history) => Ok(Exit::Done),
+            () = signals.next() => Ok(Exit::Interrupted),
+        }
+    });
+    runtime.shutdown_background();
+    outcome
+}
+
+/// Returns the addresses to try, in order. Without a port they have the default one, and then any free one.
+fn parse_addresses(text: &str) -> Result<Vec<SocketAddr>> {
+    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
+        return Ok(vec![(LOOPBACK, port).into()]);
+    }
+    let of_host = |port| (text.trim_matches(['[', ']']), port).to_socket_addrs();
+    let has_port = text.contains(':') && text.trim_matches(['[', ']']).parse::<IpAddr>().is_err();
+    let found = if has_port {
+        text.to_socket_addrs().map(Vec::from_iter)
+    } else {
+        of_host(DEFAULT_PORT).and_then(|first| Ok(first.chain(of_host(0)?).collect()))
+    };
+    found.with_context(|| format!("`{text}` is not an address; write --listen 127.0.0.1:{DEFAULT_PORT}, or 0.0.0.0:{DEFAULT_PORT} for other devices"))
+}
