@@ -112,14 +112,13 @@ fn report_index(root: &Path, args: &Args) -> Result<PathBuf> {
     ensure!(!folders.is_empty(), "{} is not a run, and holds none; name a run's folder, or PGN files", root.display());
     ensure!(args.anchor.is_none(), "--anchor rates the engines of one run or of pooled games; leave it out");
     prepare_index_folder(out)?;
-    let mut runs = history.runs()?;
-    for run in runs.iter_mut().filter(|run| has_outdated_page(run)) {
+    for run in history.runs()?.iter().filter(|run| has_outdated_page(run)) {
         let warnings = folder::refresh(&run.folder, None).map(|(_, warnings)| warnings).unwrap_or_else(|error| {
             vec![format!("the files of {} stay as they were: {error:#}", run.folder.display())]
         });
         warnings.iter().for_each(|warning| terminal::warning(warning));
-        *run = history.read(run.folder.clone());
     }
+    let runs = history.runs()?;
     let link_to_root = pathdiff::diff_paths(root.canonicalize()?, out.canonicalize()?).unwrap_or_default();
     let warning = write_index(out, &index_page(&runs, root, &link_to_root, false))?;
     warning.iter().for_each(|warning| terminal::warning(warning));

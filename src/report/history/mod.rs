@@ -2,6 +2,8 @@
 
 mod row;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 pub use row::{ListedRun, Row};
 use serde_json::{Map, Value};
@@ -12,7 +14,7 @@ use crate::text::excerpt;
 
 pub const INDEX_FILE: &str = "index.html";
 
-pub fn to_text(runs: &[ListedRun]) -> String {
+pub fn to_text(runs: &[Arc<ListedRun>]) -> String {
     let header =
         ["Started (UTC)", "Folder", "What", "Limit", "State", "Verdict", "Elo", "LLR", "Games", "Core-hours", "Note"];
     let cells = |ListedRun { folder, row, .. }: &ListedRun| {
@@ -33,17 +35,18 @@ pub fn to_text(runs: &[ListedRun]) -> String {
         ];
         cells.map(|cell| cell.replace(char::is_control, " ")).to_vec()
     };
-    let rows: Vec<_> = [header.map(String::from).to_vec()].into_iter().chain(runs.iter().map(cells)).collect();
+    let rows: Vec<_> =
+        [header.map(String::from).to_vec()].into_iter().chain(runs.iter().map(Arc::as_ref).map(cells)).collect();
     columns("<<<<<<>>>><", &rows)
 }
 
-pub fn to_csv(runs: &[ListedRun]) -> Result<String> {
+pub fn to_csv(runs: &[Arc<ListedRun>]) -> Result<String> {
     let header = (
         ["folder", "started", "kind", "title", "note", "limit", "state", "verdict"],
         ["elo", "elo_error", "llr", "games", "core_hours", "seconds_left", "error"],
     );
     let text = |text: Option<&str>| escape_formula(text.unwrap_or_default()).into_owned();
-    let rows = runs.iter().map(|ListedRun { folder, row, .. }| {
+    let rows = runs.iter().map(Arc::as_ref).map(|ListedRun { folder, row, .. }| {
         let (folder, title) = (folder.to_string_lossy(), Some(row.title.as_str()));
         let texts =
             [Some(&*folder), row.started.as_deref(), Some(&row.kind), title, row.note.as_deref(), row.limit.as_deref()];
@@ -55,7 +58,7 @@ pub fn to_csv(runs: &[ListedRun]) -> Result<String> {
 }
 
 /// A damaged run has only its `folder`, its `state` and an `error`.
-pub fn to_json(runs: &[ListedRun]) -> Result<String> {
+pub fn to_json(runs: &[Arc<ListedRun>]) -> Result<String> {
     let object = |ListedRun { folder, row, summary, .. }: &ListedRun| {
         let mut object = Map::from_iter([("folder".to_owned(), Value::from(folder.to_string_lossy()))]);
         match summary {
@@ -65,5 +68,5 @@ pub fn to_json(runs: &[ListedRun]) -> Result<String> {
         }
         anyhow::Ok(object)
     };
-    Ok(serde_json::to_string_pretty(&runs.iter().map(object).collect::<Result<Vec<_>>>()?)? + "\n")
+    Ok(serde_json::to_string_pretty(&runs.iter().map(Arc::as_ref).map(object).collect::<Result<Vec<_>>>()?)? + "\n")
 }

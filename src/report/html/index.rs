@@ -1,6 +1,7 @@
 //! The index of a folder of runs: a table on a wide screen, and a card for each run on a narrow one.
 
 use std::path::{Component, Path};
+use std::sync::Arc;
 
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -17,7 +18,7 @@ const HEADINGS: [&str; 9] = ["Run", "Started (UTC)", "Limit", "State", "Verdict"
 const ENCODED_IN_LINKS: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 
 /// The runs lie under `root`, which the path `link_to_root` leads to from the page. A live page reloads itself.
-pub fn index_page(runs: &[ListedRun], root: &Path, link_to_root: &Path, is_live: bool) -> String {
+pub fn index_page(runs: &[Arc<ListedRun>], root: &Path, link_to_root: &Path, is_live: bool) -> String {
     let title = format!("Runs in {}", root.display());
     let notable = [State::Running, State::Waiting, State::Killed, State::Failed, State::Damaged].map(|state| {
         let number = runs.iter().filter(|run| run.row.state == state).count();

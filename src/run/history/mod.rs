@@ -1,30 +1,29 @@
 //! The runs under a folder. Reading them changes nothing there.
 
-mod replay_cache;
+mod cache;
 
 use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{SystemTime, UNIX_EPOCH};
 use std::{fs, io};
 
 use anyhow::{Context, Result};
+use cache::Cache;
 use rayon::prelude::*;
-use replay_cache::ReplayCache;
 
-use super::folder::current_summary;
 use crate::journal::{DETAILS_FILE, RECORDS_FILE};
-use crate::report::GROWING_FILES;
-use crate::report::history::{ListedRun, Row};
+use crate::report::history::ListedRun;
 use crate::text::format_rfc3339;
 
 pub struct History {
     pub root: PathBuf,
-    cache: ReplayCache,
+    cache: Cache,
 }
 
 impl History {
     pub fn open(root: &Path) -> Self {
-        Self { root: root.to_owned(), cache: ReplayCache::load(root) }
+        Self { root: root.to_owned(), cache: Cache::load(root) }
     }
 
     /// Returns the folders of the runs, at any depth. Hidden folders and links are passed over.
@@ -36,9 +35,10 @@ impl History {
     }
 
     /// Returns every run, the newest first. One that does not say when it started is dated by its folder.
-    pub fn runs(&self) -> Result<Vec<ListedRun>> {
-        let mut runs: Vec<_> = self.folders()?.into_par_iter().map(|folder| self.read(folder)).collect();
-        runs.sort_by_cached_key(|ListedRun { folder, row, .. }| {
+    pub fn runs(&self) -> Result<Vec<Arc<ListedRun>>> {
+        let mut runs: Vec<_> = self.folders()?.par_iter().map(|folder| self.cache.run(folder)).collect();
+        runs.sort_by_cached_key(|run| {
+            let ListedRun { folder, row, .. } = &**run;
             let created = creation_time(folder).duration_since(UNIX_EPOCH).unwrap_or_default();
             let started = row.started.clone().unwrap_or_else(|| format_rfc3339(created.as_secs() as i64));
             Reverse((started, created, folder.clone()))
@@ -47,17 +47,8 @@ impl History {
     }
 
     /// Spares later commands the journals that this one had to read.
-    pub fn save_cache(self) {
+    pub fn save_cache(&self) {
         self.cache.save();
-    }
-
-    pub fn read(&self, folder: PathBuf) -> ListedRun {
-        let (summary, row) = match current_summary(&folder).map_or_else(|| self.cache.summary(&folder), Ok) {
-            Ok((summary, row)) => (Some(summary), row),
-            Err(error) => (None, Row::damaged(format!("{error:#}"))),
-        };
-        let files = GROWING_FILES.into_iter().filter(|name| folder.join(name).is_file()).collect();
-        ListedRun { folder, row, summary, files }
     }
 }
 
