@@ -51,7 +51,8 @@ Examples:
   highlander tune ./myengine --param FutilityMargin --tc 5+0.05 --games 20000
   highlander sprt git:my-patch git:main --stages    build a branch, and test it in short and long games
   highlander sprt ./patch ./base --preset gainer    exit 0 when the patch passes
-  highlander match ./a ./b ./c --games 200          a round-robin";
+  highlander match ./a ./b ./c --games 200          a round-robin
+  highlander list                                   every run under results/; `serve` shows them in a browser";
 
 /// Makes game engines stronger by playing games
 #[derive(Parser)]

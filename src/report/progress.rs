@@ -84,5 +84,8 @@ pub fn seconds_left(state: &RunState) -> Option<f64> {
     let forecast = test.and_then(|(test, standings)| test.games_left(standings.head_to_head().counts));
     let (games, rate) = (forecast.into_iter().chain(state.contest.games_left()).min(), games_a_second(state));
     let by_games = games.filter(|_| rate > 0.0).map(|games| games as f64 / rate);
-    by_games.into_iter().chain(state.time_cap().map(|cap| (cap - state.elapsed).max(0.0))).reduce(f64::min)
+    by_games
+        .into_iter()
+        .chain(state.time_cap().or(state.time_budget()).map(|cap| (cap - state.elapsed).max(0.0)))
+        .reduce(f64::min)
 }

@@ -14,8 +14,7 @@ pub struct Pace {
 impl Pace {
     /// The games that fit into the time, if that differs enough from the budget to be worth a record.
     pub fn new_budget(&mut self, state: &RunState) -> Option<u64> {
-        let tune = state.plan.tune().filter(|_| !state.is_extended)?;
-        let seconds_left = (tune.time?.0.as_secs_f64() - state.elapsed).max(0.0);
+        let (tune, seconds_left) = (state.plan.tune()?, (state.time_budget()? - state.elapsed).max(0.0));
         let ((games, seconds), stage) = (state.recent_play(), state.contest.stage().index);
         if games < GAMES_TO_JUDGE_BY && seconds_left > 0.0 {
             return None;

@@ -18,9 +18,9 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
     let (plan, unit, title) = (&state.plan, state.plan.unit(), title(&state.plan));
     let limit = Summary::of(state).stage.limit.map(|limit| format!(" at {limit}")).unwrap_or_default();
     let what = match &plan.goal {
-        Goal::Tune(tune) => {
-            let budget = match tune.time.filter(|_| !state.is_extended) {
-                Some(time) => duration(time.0.as_secs_f64()),
+        Goal::Tune(_) => {
+            let budget = match state.time_budget() {
+                Some(seconds) => duration(seconds),
                 None => format!("{} {unit}s", state.contest.budget().unwrap_or_default()),
             };
             format!("Tuning {title}{limit}, within {budget}")

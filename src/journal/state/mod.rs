@@ -149,6 +149,11 @@ impl RunState {
         Some(self.contest.tournament()?.time()?.0.as_secs_f64())
     }
 
+    /// The seconds of play that a tune was given, unless a budget of games has since taken their place.
+    pub fn time_budget(&self) -> Option<f64> {
+        Some(self.plan.tune().filter(|_| !self.is_extended)?.time?.0.as_secs_f64())
+    }
+
     /// The trials of this session's part of the present stage, and the seconds of play that they took.
     pub fn recent_play(&self) -> (u64, f64) {
         (self.trials - self.pace_origin.0, self.elapsed - self.pace_origin.1)

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::report::text::{three_digits, time_left};
 use crate::report::{State, TuneVerdict};
-use crate::stats::{Estimate, Verdict, decimal_text};
+use crate::stats::{Counts, Estimate, Verdict, decimal_text};
 
 pub struct ListedRun {
     /// The path begins with that of the listed folder.
@@ -36,6 +36,8 @@ pub struct Row {
     games_left: Option<u64>,
     elo: Option<f64>,
     elo_error: Option<f64>,
+    pairs: Option<[u64; 5]>,
+    pairs_without_repeats: Option<[u64; 5]>,
     sprt: Option<Test>,
     verdict: Option<TuneVerdict>,
     verification: Option<Estimate>,
@@ -117,12 +119,18 @@ impl Row {
 
     /// The first engine's lead over its opponent or its gauntlet's field, or that of a tune's result over its start.
     pub fn estimate(&self) -> Estimate {
-        let of_two = Estimate { elo: self.elo, elo_error: self.elo_error, ..Estimate::default() };
+        // The summary has no Elo for an engine that won or lost every game, but its pairs give a bound.
+        let bound =
+            self.pairs_without_repeats.or(self.pairs).and_then(|pairs| Estimate::of(Counts::Pairs(pairs)).bound);
+        let of_two = Estimate { elo: self.elo, elo_error: self.elo_error, bound, ..Estimate::default() };
         self.verification.or(self.gauntlet.first().map(|gauntlet| gauntlet.field)).unwrap_or(of_two)
     }
 
     pub fn elo_text(&self) -> String {
-        Some(self.estimate()).filter(|it| it.elo.is_some()).map(|it| it.elo_text()).unwrap_or_default()
+        Some(self.estimate())
+            .filter(|it| it.elo.is_some() || it.bound.is_some())
+            .map(|it| it.elo_text())
+            .unwrap_or_default()
     }
 
     pub fn llr(&self) -> Option<f64> {

@@ -48,7 +48,7 @@ impl QueuePlace {
             on_wait.take().into_iter().for_each(|on_wait| on_wait());
             thread::sleep(POLL_INTERVAL);
         }
-        Ok(())
+        self.ticket.iter().try_for_each(Ticket::keep_from_lapsing).with_context(|| self.unusable())
     }
 
     /// Gives up any turn, and takes a new ticket, on which the others see `name`.

@@ -13,6 +13,7 @@ use crate::text::excerpt;
 const RENEWED_EVERY: Duration = Duration::from_secs(1);
 /// A ticket that has not been renewed for this long is passed over, since its process is stopped, as by Ctrl-Z.
 const LAPSES_AFTER: Duration = Duration::from_secs(5);
+const LONGEST_PREPARATION: Duration = Duration::from_secs(86_400);
 const PREPARING: &str = "preparing";
 
 /// A run gives way only to one of higher urgency.
@@ -95,6 +96,11 @@ impl Ticket {
                 Ok(())
             }
         }
+    }
+
+    /// Keeps the ticket valid through work in which it cannot be renewed.
+    pub fn keep_from_lapsing(&self) -> io::Result<()> {
+        self.file.iter().try_for_each(|(file, _)| file.set_modified(SystemTime::now() + LONGEST_PREPARATION))
     }
 
     /// Returns the live runs of a lower rank, in their order, and deletes the tickets of killed ones.
