@@ -96,6 +96,7 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     match state.status {
         _ if args.quiet => {}
         Status::Finished => {}
+        Status::Running if state.is_waiting => terminal::note("The run is waiting for its turn, or for a worker."),
         Status::Running => terminal::note("The run is still playing."),
         Status::Interrupted | Status::Failed => {
             let reason = state.failure.as_ref().map(|failure| format!(": {failure}")).unwrap_or_default();

@@ -1,5 +1,6 @@
 //! The `serve` command, which shows the runs under a folder in a browser.
 
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs};
 
 use anyhow::{Context, Result};
@@ -28,7 +29,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let (history, listen) = (args.history.open()?, args.listen.unwrap_or_else(|| LOOPBACK.to_string()));
-    let addresses = parse_addresses(listen.trim())?;
+    let addresses = parse_addresses(listen.trim())
+        .with_context(|| format!("`{listen}` is not an address; write one like --listen 127.0.0.1:{DEFAULT_PORT}"))?;
     yield_to_other_programs();
     let runtime = new_runtime()?;
     let outcome = runtime.block_on(async {
@@ -52,16 +54,13 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Returns the addresses to try, in order. Without a port they have the default one, and then any free one.
-fn parse_addresses(text: &str) -> Result<Vec<SocketAddr>> {
+fn parse_addresses(text: &str) -> io::Result<Vec<SocketAddr>> {
+    let host = text.trim_matches(['[', ']']);
     if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
-        return Ok(vec![(LOOPBACK, port).into()]);
-    }
-    let of_host = |port| (text.trim_matches(['[', ']']), port).to_socket_addrs();
-    let has_port = text.contains(':') && text.trim_matches(['[', ']']).parse::<IpAddr>().is_err();
-    let found = if has_port {
-        text.to_socket_addrs().map(Vec::from_iter)
+        Ok(vec![(LOOPBACK, port).into()])
+    } else if text.contains(':') && host.parse::<IpAddr>().is_err() {
+        Ok(text.to_socket_addrs()?.collect())
     } else {
-        of_host(DEFAULT_PORT).and_then(|first| Ok(first.chain(of_host(0)?).collect()))
-    };
-    found.with_context(|| format!("`{text}` is not an address; write --listen 127.0.0.1:{DEFAULT_PORT}, or 0.0.0.0:{DEFAULT_PORT} for other devices"))
+        Ok((host, DEFAULT_PORT).to_socket_addrs()?.chain((host, 0).to_socket_addrs()?).collect())
+    }
 }

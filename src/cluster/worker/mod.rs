@@ -93,10 +93,11 @@ impl<'a> Worker<'a> {
             };
             // The session outlives the visit, so that it can be ended cleanly when a signal cuts the visit short.
             let mut session = None;
+            let visit = async { Ok(self.visit(&coordinator, &mut session).await) };
             let outcome = tokio::select! {
                 biased;
                 () = signals.next() => None,
-                outcome = self.connection.unless_denied(async { Ok(self.visit(&coordinator, &mut session).await) }) => Some(outcome),
+                outcome = self.connection.unless_denied(visit) => Some(outcome),
             };
             let mut local_run = None;
             if let Some(session) = session {

@@ -57,14 +57,17 @@ pub fn to_csv(runs: &[Arc<ListedRun>]) -> Result<String> {
     Ok(String::from_utf8(file(header, rows)?)?)
 }
 
-/// A damaged run has only its `folder`, its `state` and an `error`.
+/// A damaged run has only its `folder`, an `error`, and `damaged` as its `status` and `state`.
 pub fn to_json(runs: &[Arc<ListedRun>]) -> Result<String> {
     let object = |ListedRun { folder, row, summary, .. }: &ListedRun| {
         let mut object = Map::from_iter([("folder".to_owned(), Value::from(folder.to_string_lossy()))]);
         match summary {
             Some(summary) => object.append(&mut serde_json::from_str(summary)?),
-            None => object
-                .extend([("state".into(), row.state.to_string().into()), ("error".into(), row.error.clone().into())]),
+            None => {
+                let (state, error) = (row.state.to_string(), row.error.clone().unwrap_or_default());
+                let keys = [("status", state.clone()), ("state", state), ("error", error)];
+                object.extend(keys.map(|(key, text)| (key.to_owned(), text.into())));
+            }
         }
         anyhow::Ok(object)
     };

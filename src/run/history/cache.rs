@@ -67,7 +67,7 @@ impl Cache {
         };
         let files = GROWING_FILES.into_iter().filter(|name| folder.join(name).is_file()).collect();
         let run = Arc::new(ListedRun { folder: folder.to_owned(), row, summary, files });
-        // A kill changes the state of a live run and no stamp, and so may the end of whatever kept a run from being read.
+        // No stamp changes when a live run is killed, nor when an error such as a lack of descriptors passes.
         if !run.row.state.is_live() && run.row.state != State::Damaged {
             self.lock().insert(folder.to_owned(), Entry { run: run.clone(), stamps, is_from_journal });
         }
