@@ -278,9 +278,9 @@ impl Runner<'_> {
         Ok(())
     }
 
-    /// A cluster that has lost its workers to another run keeps its window for their return.
+    /// A tune's games depend on its window, so one that has lost its workers keeps the window for their return.
     fn follow_executor(&mut self) -> Result<()> {
-        if self.executor.tables() == 0 {
+        if self.executor.tables() == 0 && self.run.state.plan.tune().is_some() {
             return Ok(());
         }
         let (state, games) = (&self.run.state, self.run.state.contest.budget());

@@ -110,7 +110,7 @@ fn a_run_has_no_tables_while_its_server_is_away() {
     let _worker = cluster.worker("one", "--allow ./mock --concurrency 3");
     let _run = cluster.sandbox.start(&cluster.on_cluster(&format!("{} --out run", match_of_two(SLOW, 10_000))));
     cluster.await_game_by("one");
-    // The journal shows the tables only by the window, which is 88 for three and 80 for none.
+    // The journal shows the number of tables by the window, which is 88 for three and 80 for none.
     let await_window = |cluster: &Cluster, pairs: &str| {
         let journal = || cluster.sandbox.read("run/journal.jsonl");
         let is_latest = |(_, rest): (&str, &str)| rest.starts_with(pairs);
@@ -119,6 +119,7 @@ fn a_run_has_no_tables_while_its_server_is_away() {
     await_window(&cluster, "88");
     cluster.server.kill();
     await_window(&cluster, "80");
+    wait_until("the run is waiting", || cluster.sandbox.json("run/summary.json")["state"] == "waiting");
     cluster.server.start_again();
     await_window(&cluster, "88");
 }
