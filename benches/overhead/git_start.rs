@@ -22,7 +22,7 @@ pub fn cached_builds(workspace: &Workspace, rounds: usize) -> Result<()> {
     workspace.measure(workspace.command(Path::new("sh"), "-ec")?.arg(REPOSITORY))?;
     let measure = |engines: &str| -> Result<f64> {
         let mut command = workspace.command(&workspace.highlander, &format!("match {engines} {ONE_PAIR}"))?;
-        Ok(workspace.measure(command.env("XDG_CACHE_HOME", workspace.path("cache")))?.seconds)
+        Ok(workspace.measure(&mut command)?.seconds)
     };
     measure("git:patch git:main")?;
     let (mut plain, mut delays) = (Vec::new(), Vec::new());

@@ -48,7 +48,7 @@ pub fn many_runs(workspace: &Workspace, rounds: usize) -> Result<()> {
 
 fn measure(workspace: &Workspace, arguments: &str) -> Result<f64> {
     let mut command = workspace.command(&workspace.highlander, arguments)?;
-    Ok(workspace.measure(command.env("XDG_CACHE_HOME", workspace.path("cache")))?.seconds)
+    Ok(workspace.measure(&mut command)?.seconds)
 }
 
 fn print_row(name: &str, rounds: usize, measure: impl Fn() -> Result<f64>) -> Result<()> {

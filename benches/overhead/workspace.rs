@@ -45,6 +45,7 @@ impl Workspace {
     pub fn command(&self, program: &Path, arguments: &str) -> Result<Command> {
         let mut command = Command::new(program);
         command.args(shlex::split(arguments).context("a quote is not closed")?).current_dir(self.folder.path());
+        command.env("XDG_CACHE_HOME", self.path("cache"));
         // Stdin is a pipe that stays open, since some managers stop at the end of their input.
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(File::create(self.path("stderr"))?);
         Ok(command)

@@ -3,7 +3,7 @@
 //! Each build has a folder, named by a hash of all that it is made from. The folder counts as a build only once it has
 //! its record, which is written last. All locks are the kernel's, so a kill leaves none behind.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::path::{self, Path, PathBuf};
 use std::time::{Duration, SystemTime};
 use std::{env, io, mem, thread};
@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::snapshot::Snapshot;
 use crate::chess::uci::Interrupt;
 use crate::plan::{Bench, Commit};
-use crate::platform::{cpu_model, is_at};
+use crate::platform::{cache_folder, cpu_model, is_at, try_lock};
 use crate::run::folder::draft::{copy_file, replace_file, unwritable};
 use crate::trial::{hash_file, hexadecimal};
 
@@ -59,8 +59,8 @@ impl Cache {
     pub fn open() -> Result<Self> {
         let mib = env::var(SIZE_VARIABLE).map_or(Ok(DEFAULT_MIB), |text| text.trim().parse());
         let mib = mib.ok().with_context(|| format!("{SIZE_VARIABLE} must be a whole number, such as {DEFAULT_MIB}"))?;
-        let home = dirs::cache_dir().context("there is no cache folder for the builds; set XDG_CACHE_HOME")?;
-        let folder = path::absolute(home.join("highlander").join("builds"))?;
+        let cache = cache_folder().context("there is no cache folder for the builds; set XDG_CACHE_HOME")?;
+        let folder = path::absolute(cache.join("builds"))?;
         // The cache may lie in a working tree, of which it must not become a part.
         fs::create_dir_all(&folder)
             .and_then(|()| fs::write(folder.join(".gitignore"), "*\n"))
@@ -125,15 +125,12 @@ impl CacheEntry {
     pub fn lock(&self, interrupt: &Interrupt, on_wait: impl FnOnce()) -> Result<File> {
         let (path, mut on_wait) = (self.folder.join(WRITE_LOCK), Some(on_wait));
         let file = File::create(&path).map_err(|error| unwritable(&path, error))?;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(file),
-                Err(TryLockError::WouldBlock) => on_wait.take().into_iter().for_each(|on_wait| on_wait()),
-                Err(TryLockError::Error(error)) => return Err(error).context(cannot_lock(&path)),
-            }
+        while !try_lock(&file).with_context(|| cannot_lock(&path))? {
+            on_wait.take().into_iter().for_each(|on_wait| on_wait());
             ensure!(!interrupt.is_raised(), "it was interrupted");
             thread::sleep(LOCK_POLL);
         }
+        Ok(file)
     }
 
     /// The path is the same each time, since compilers write it into the program.

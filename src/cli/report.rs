@@ -109,17 +109,18 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
 /// Returns the folder that holds the index.
 fn report_index(root: &Path, args: &Args) -> Result<PathBuf> {
     let (history, out) = (History::open(root), args.out.as_deref().unwrap_or(root));
-    let folders = history.folders()?;
-    ensure!(!folders.is_empty(), "{} is not a run, and holds none; name a run's folder, or PGN files", root.display());
+    let runs = history.runs()?;
+    ensure!(!runs.is_empty(), "{} is not a run, and holds none; name a run's folder, or PGN files", root.display());
     ensure!(args.anchor.is_none(), "--anchor rates the engines of one run or of pooled games; leave it out");
     prepare_index_folder(out)?;
-    for run in history.runs()?.iter().filter(|run| has_outdated_page(run)) {
+    let outdated: Vec<_> = runs.iter().filter(|run| has_outdated_page(run)).collect();
+    for run in &outdated {
         let warnings = folder::refresh(&run.folder, None).map(|(_, warnings)| warnings).unwrap_or_else(|error| {
             vec![format!("the files of {} stay as they were: {error:#}", run.folder.display())]
         });
         warnings.iter().for_each(|warning| terminal::warning(warning));
     }
-    let runs = history.runs()?;
+    let runs = if outdated.is_empty() { runs } else { history.runs()? };
     let link_to_root = pathdiff::diff_paths(root.canonicalize()?, out.canonicalize()?).unwrap_or_default();
     let warning = write_index(out, &index_page(&runs, root, &link_to_root, false))?;
     warning.iter().for_each(|warning| terminal::warning(warning));

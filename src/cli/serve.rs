@@ -45,7 +45,7 @@ pub fn run(args: Args) -> Result<Exit> {
         }
         terminal::note(&format!("Serving the runs under {}; Ctrl-C stops it", history.root.display()));
         tokio::select! {
-            () = server.serve(history) => Ok(Exit::Done),
+            never = server.serve(history) => match never {},
             () = signals.next() => Ok(Exit::Interrupted),
         }
     });

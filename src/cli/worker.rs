@@ -5,7 +5,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::flags::{ServerFlags, concurrency_parser, find_named_program, parse_duration};
-use super::launch::start_reaper;
+use super::launch::{new_runtime, start_reaper};
 use super::output_file::open_traffic_log;
 use super::{Exit, terminal};
 use crate::chess::{Seconds, TablebaseRule, Tablebases};
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let config = worker_config(&args)?;
     let _reaper = start_reaper()?;
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = new_runtime()?;
     let outcome = runtime.block_on(async { anyhow::Ok(Worker::connect(&config, &log).await?.run().await) });
     runtime.shutdown_background();
     Ok(match outcome? {

@@ -9,6 +9,7 @@ mod process_group;
 mod programs;
 pub mod reaper;
 mod scheduling;
+mod shared_files;
 mod signals;
 
 pub use child::Child;
@@ -19,6 +20,7 @@ pub use pauses::{Stopwatch, now_without_pauses, watch_for_pauses};
 pub use process_group::{Exit, ProcessGroup};
 pub use programs::{ProgramSearch, find_program, is_executable, own_program, program_flaw, shell};
 pub use scheduling::{BatchScheduling, yield_to_other_programs};
+pub use shared_files::{cache_folder, try_lock};
 pub use signals::{StopSignals, survive_file_size_limit};
 
 pub fn host_name() -> String {

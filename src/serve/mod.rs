@@ -3,6 +3,7 @@
 mod access;
 mod pages;
 
+use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -52,8 +53,7 @@ impl Server {
         format!("http://{host}{}", self.access.root_path())
     }
 
-    /// Never returns.
-    pub async fn serve(self, history: History) {
+    pub async fn serve(self, history: History) -> Infallible {
         let site = Arc::new(Site { access: self.access, history });
         let service = TowerToHyperService::new(Router::new().fallback(respond).with_state(site));
         let mut http = http1::Builder::new();

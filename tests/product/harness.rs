@@ -86,6 +86,12 @@ impl Sandbox {
         serde_json::from_str(&self.read(name)).unwrap()
     }
 
+    /// Returns what the run's `summary.json` has for the key, or `null` while there is none.
+    pub fn summary_key(&self, run: &str, key: &str) -> Value {
+        let text = fs::read(self.path(run).join("summary.json")).unwrap_or_default();
+        serde_json::from_slice::<Value>(&text).unwrap_or_default()[key].clone()
+    }
+
     pub fn csv(&self, name: &str) -> Vec<Row> {
         csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }

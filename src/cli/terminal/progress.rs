@@ -65,14 +65,14 @@ impl Observer for Progress {
     fn counted(&mut self, state: &RunState, counted: &Counted) -> Result<()> {
         self.report_faults(state, counted);
         let stage = counted.pair.stage;
-        if !self.is_quiet && state.contest.stage() != stage && !state.contest.is_finished() {
+        if state.contest.stage() != stage && !state.contest.is_finished() {
             let message = match state.contest.stage().is_verification() {
                 true => "Tuning is done. Verifying the result against the start.".to_owned(),
                 false => {
                     format!("Stage {}: {}", stage.index + 1, text::conclusion(&StageSummary::of_stage(state, stage)))
                 }
             };
-            self.print_above_live_line(|| super::note(&message));
+            self.note(&message);
         }
         Ok(())
     }

@@ -83,8 +83,12 @@ impl Row {
         format!("{:.16}", self.started.as_deref().unwrap_or_default()).replace('T', " ")
     }
 
+    pub fn seconds_left_if_live(&self) -> Option<f64> {
+        self.seconds_left.filter(|_| self.state.is_live())
+    }
+
     pub fn time_left_text(&self) -> Option<String> {
-        self.seconds_left.filter(|_| self.state.is_live()).map(|seconds| time_left(seconds, self.is_test()))
+        self.seconds_left_if_live().map(|seconds| time_left(seconds, self.is_test()))
     }
 
     /// A match has none. Nor has a test that has stopped, although one of its stages may have passed.

@@ -43,7 +43,7 @@ pub fn index_page(runs: &[Arc<ListedRun>], root: &Path, link_to_root: &Path, is_
 fn row(ListedRun { folder, row, files, .. }: &ListedRun, root: &Path, link_to_root: &Path) -> Markup {
     let name = folder.strip_prefix(root).unwrap_or(folder);
     let link = |file: &str| link(&link_to_root.join(name).join(file));
-    let time_left = row.seconds_left.filter(|_| row.state.is_live());
+    let time_left = row.seconds_left_if_live();
     let time_left = time_left.map(|seconds| TimeLeft { seconds, played: row.seconds, is_test: row.is_test() });
     let figures = [row.elo_text(), row.llr_text(), row.games_text(), row.core_hours_text()];
     html! {

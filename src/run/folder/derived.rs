@@ -158,7 +158,7 @@ impl DerivedFiles {
         for file in files {
             let (old, new) = (self.make_way_for(file)?, Prefix::of(&file.content));
             outdated.extend((old != Some(new)).then_some(file));
-            self.exported.files.insert(file.name.clone(), old.into_iter().chain([new]).map(|it| it.crc).collect());
+            self.exported.record_replacement(&file.name, old, new);
         }
         let record = self.folder.join(EXPORTED_FILE);
         if Exported::read(&self.folder).is_none() && !record.metadata().is_ok_and(|file| file.len() == 0) {

@@ -59,6 +59,11 @@ impl Exported {
             (pgn.bytes, Some(pgn.crc), csv.bytes, Some(csv.crc));
     }
 
+    /// Records that a file is about to get new content. `old` is what it holds now, if that is ours.
+    pub fn record_replacement(&mut self, name: &str, old: Option<Prefix>, new: Prefix) {
+        self.files.insert(name.to_owned(), old.into_iter().chain([new]).map(|content| content.crc).collect());
+    }
+
     /// Whether this is the content that we last wrote to a file.
     pub fn is_latest(&self, name: &str, content: &[u8]) -> bool {
         self.files.get(name).and_then(|checksums| checksums.last()) == Some(&Prefix::of(content).crc)

@@ -27,8 +27,7 @@ pub fn write_index(folder: &Path, page: &str) -> Result<Option<String>> {
     let (path, mut record) = (folder.join(INDEX_FILE), Exported::read(folder).unwrap_or_default());
     let old = Prefix::read(&path, u64::MAX).filter(|&old| record.is_ours(INDEX_FILE, old));
     let warning = (old.is_none() && path.exists()).then(|| keep_under_other_name(&path)).transpose()?;
-    let checksums = old.into_iter().chain([Prefix::of(page.as_bytes())]).map(|content| content.crc);
-    record.files.insert(INDEX_FILE.to_owned(), checksums.collect());
+    record.record_replacement(INDEX_FILE, old, Prefix::of(page.as_bytes()));
     replace_file(&folder.join(EXPORTED_FILE), &record.to_json())?;
     replace_file(&path, page.as_bytes()).map(|()| warning.map(|(_, warning)| warning))
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::journal::RECORDS_FILE;
+use crate::platform::try_lock;
 
 /// A killed writer takes a moment to let go, and a reader holds the lock for an instant to test it.
 const ATTEMPTS: usize = 20;
@@ -17,13 +18,10 @@ pub fn open_locked(journal: &Path, create: bool) -> Result<File> {
     let file = File::options().append(true).create(create).open(journal);
     let file = file.with_context(|| format!("cannot write {}", journal.display()))?;
     for _ in 0..ATTEMPTS {
-        match file.try_lock() {
-            Ok(()) => return Ok(file),
-            Err(TryLockError::WouldBlock) => thread::sleep(PAUSE),
-            Err(TryLockError::Error(error)) => {
-                return Err(error).with_context(|| format!("cannot lock {}; use a local disk", journal.display()));
-            }
+        if try_lock(&file).with_context(|| format!("cannot lock {}; use a local disk", journal.display()))? {
+            return Ok(file);
         }
+        thread::sleep(PAUSE);
     }
     bail!("{} is in use by another Highlander process; wait for that to end, or stop it", journal.display())
 }

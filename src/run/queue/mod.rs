@@ -13,9 +13,9 @@ use std::{process, thread};
 
 use anyhow::{Context, Result};
 pub use queued_pool::QueuedPool;
-use ticket::{Entry, Rank, Ticket, Urgency, try_lock};
+use ticket::{Entry, Rank, Ticket, Urgency};
 
-use crate::platform::{host_name, is_at};
+use crate::platform::{cache_folder, host_name, is_at, try_lock};
 
 const TURN_LOCK: &str = "playing.lock";
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -33,8 +33,8 @@ pub struct QueuePlace {
 impl QueuePlace {
     /// Machines that share a home folder each have a queue of their own.
     pub fn open(priority: i32, arrival: SystemTime) -> Result<Self> {
-        let home = dirs::cache_dir().context("there is no cache folder for the queue; set XDG_CACHE_HOME")?;
-        let folder = path::absolute(home.join("highlander").join("queue").join(host_name()))?;
+        let cache = cache_folder().context("there is no cache folder for the queue; set XDG_CACHE_HOME")?;
+        let folder = path::absolute(cache.join("queue").join(host_name()))?;
         let place = Self { folder, priority, arrival, turn: None, ticket: None };
         place.open_turn_lock().with_context(|| place.unusable()).map(|_| place)
     }

@@ -1,13 +1,13 @@
 //! The file by which a run shows the others its place in the queue. Its name is the place, and its text names the run.
 
 use std::cmp::Reverse;
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use crate::platform::is_at;
+use crate::platform::{is_at, try_lock};
 use crate::text::excerpt;
 
 const RENEWED_EVERY: Duration = Duration::from_secs(1);
@@ -130,13 +130,4 @@ fn read_live_ticket(path: &Path) -> Option<String> {
     }
     let age = file.metadata().and_then(|it| it.modified()).ok()?.elapsed().unwrap_or_default();
     (age < LAPSES_AFTER).then(|| excerpt(&io::read_to_string(&file).unwrap_or_default()))
-}
-
-/// Returns `false` if another process has the lock.
-pub fn try_lock(file: &File) -> io::Result<bool> {
-    match file.try_lock() {
-        Ok(()) => Ok(true),
-        Err(TryLockError::WouldBlock) => Ok(false),
-        Err(TryLockError::Error(error)) => Err(error),
-    }
 }

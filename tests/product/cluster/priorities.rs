@@ -20,8 +20,7 @@ impl Cluster {
     }
 
     fn is_waiting(&self, run: &str) -> bool {
-        fs::read_to_string(self.sandbox.path(run).join("summary.json"))
-            .is_ok_and(|it| it.contains(r#""state": "waiting""#))
+        self.sandbox.summary_key(run, "state") == "waiting"
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{SHORT_MATCH, endless_match, fingerprint, killed_run, passing_test, start_until, summary_key};
+use super::{SHORT_MATCH, endless_match, fingerprint, killed_run, passing_test, start_until};
 use crate::harness::{Row, SHORT_GAMES, Sandbox, mock, wait_until};
 
 fn rows(sandbox: &Sandbox, folder: &str) -> Vec<Row> {
@@ -67,7 +67,7 @@ fn a_run_that_plays_is_told_from_one_that_waits_was_stopped_or_was_killed() {
     stopped.wait().exits(130);
     let _playing = start_until(&sandbox, &endless_match("--queue"), "runs/playing", "running");
     let waiting = start_until(&sandbox, &endless_match("--queue"), "runs/waiting", "waiting");
-    wait_until("the time left is known", || summary_key(&sandbox, "runs/playing", "seconds_left").is_number());
+    wait_until("the time left is known", || sandbox.summary_key("runs/playing", "seconds_left").is_number());
 
     let listed = sandbox.summary("list runs");
     let states = |listed: &Value| {

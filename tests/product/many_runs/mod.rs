@@ -8,10 +8,7 @@ mod queue;
 mod serve;
 mod web;
 
-use std::fs;
-
 use rustix::process::Signal;
-use serde_json::Value;
 
 use crate::harness::{Running, SHORT_GAMES, Sandbox, mock, wait_until};
 
@@ -28,15 +25,9 @@ fn endless_match(flags: &str) -> String {
     format!("match {} ./mock --nodes 1 --max-moves 3 --games 999998 --preflight off {flags}", mock("slow", "delays=10"))
 }
 
-/// Returns what the run's `summary.json` has for the key, or `null` while there is none.
-fn summary_key(sandbox: &Sandbox, run: &str, key: &str) -> Value {
-    let text = fs::read(sandbox.path(run).join("summary.json")).unwrap_or_default();
-    serde_json::from_slice::<Value>(&text).unwrap_or_default()[key].clone()
-}
-
 #[track_caller]
 fn await_state(sandbox: &Sandbox, run: &str, state: &str) {
-    wait_until(&format!("{run} is {state}"), || summary_key(sandbox, run, "state") == state);
+    wait_until(&format!("{run} is {state}"), || sandbox.summary_key(run, "state") == state);
 }
 
 /// Starts a run in the folder `run`, and returns when its summary has this state.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::web::Site;
-use super::{endless_match, killed_run, passing_test, start_until, summary_key};
+use super::{endless_match, killed_run, passing_test, start_until};
 use crate::browser::Browser;
 use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
 
@@ -34,7 +34,7 @@ fn the_pages_fit_the_screen_follow_its_colours_and_keep_markup_as_text() {
         "running",
     );
     let _waiting = start_until(&sandbox, &endless_match("--queue"), "runs/waiting", "waiting");
-    wait_until("it has a result", || summary_key(&sandbox, "runs/live", "games").as_u64() > Some(10));
+    wait_until("it has a result", || sandbox.summary_key("runs/live", "games").as_u64() > Some(10));
     let site = Site::start(&sandbox, "runs --listen 0");
 
     browser.open(&site.url);

@@ -4,7 +4,7 @@ use std::fs;
 
 use rustix::process::Signal;
 
-use super::{SHORT_MATCH, await_state, endless_match, start_until, summary_key};
+use super::{SHORT_MATCH, await_state, endless_match, start_until};
 use crate::harness::{Running, Sandbox, installed, mock, wait_until};
 
 /// A queued match whose engines write what they are sent to one file for all runs. Its limit of `nodes` marks it there.
@@ -78,7 +78,7 @@ fn waiting_spends_none_of_the_time() {
     let first = start_endless(&sandbox, 1, "");
     let test = logged_match(2, "--time 1s").replacen("match", "sprt", 1);
     let test = start_until(&sandbox, &test, "test", "waiting");
-    let seconds = || summary_key(&sandbox, "run-1", "seconds").as_f64().unwrap_or(0.0);
+    let seconds = || sandbox.summary_key("run-1", "seconds").as_f64().unwrap_or(0.0);
     let before = seconds();
     wait_until("more than its time has passed", || seconds() > before + 3.0);
     assert_eq!(sandbox.summary("report test")["seconds"], 0.0);
