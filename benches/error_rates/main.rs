@@ -78,6 +78,6 @@ fn play(path: Option<PathBuf>, seed: u64, hides_repeats: bool) -> Result<(Verdic
     let table = Box::new(SimulatedTable { book, seed, hides_repeats, events: sender });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let state = runtime.block_on(run.play(&mut Silent, table, events, std::future::pending()));
-    let verdict = state.contest.tournament().filter(|_| state.failure.is_none()).and_then(|test| test.outcome());
+    let verdict = state.contest.outcome().filter(|_| state.failure.is_none());
     Ok((verdict.with_context(|| format!("the test failed: {:?}", state.failure))?, state.trials))
 }

@@ -16,7 +16,7 @@ impl Repository {
         self.start_repository(commit, copy)?;
         // The user's repository writes the files, because only it knows its filters, such as LFS, and can fetch what
         // a partial clone lacks.
-        let mut git = git_in(copy);
+        let mut git = self.git_in(copy);
         git.env("GIT_DIR", &self.git_dir).env("GIT_WORK_TREE", copy).env("GIT_INDEX_FILE", copy.join(".git/index"));
         output(git.args(["read-tree", "--reset", "-u", "--no-recurse-submodules", "--no-sparse-checkout", commit]))?;
         for (name, path) in submodules(copy) {
@@ -30,7 +30,7 @@ impl Repository {
     fn start_repository(&self, commit: &str, copy: &Path) -> Result<()> {
         let (own, hash) = (copy.join(".git"), if commit.len() == 64 { "sha256" } else { "sha1" });
         output(git_in(copy).env("GIT_DEFAULT_HASH", hash).args(["init", "--quiet", "--template="]))?;
-        fs::write(own.join("objects/info/alternates"), self.common_dir.join("objects").as_os_str().as_encoded_bytes())?;
+        fs::write(own.join("objects/info/alternates"), self.objects().as_os_str().as_encoded_bytes())?;
         if self.common_dir.join("shallow").exists() {
             fs::copy(self.common_dir.join("shallow"), own.join("shallow"))?;
         }

@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 
@@ -19,6 +19,7 @@ use super::{OnStep, Repository, Step};
 use crate::chess::uci::Interrupt;
 use crate::plan::Commit;
 use crate::platform::{shell, usable_cores};
+use crate::run::folder::draft::WriteError;
 
 const COMPILERS: [&str; 4] = ["cc", "c++", "clang", "rustc"];
 const COMPILER_VARIABLES: [&str; 7] = ["CC", "CXX", "CFLAGS", "CXXFLAGS", "CPPFLAGS", "LDFLAGS", "RUSTFLAGS"];
@@ -28,45 +29,59 @@ pub struct Job<'a> {
     pub commit: &'a Commit,
     pub entry: &'a CacheEntry,
     pub uncommitted: &'a Snapshot,
+    /// Whether the command goes on without this build, as a screen does without one of its patches.
+    pub may_fail: bool,
 }
 
 /// What the builds of one command share.
 pub struct Compiler<'a> {
+    /// It must be one for merges, if any job has some.
     pub repository: &'a Repository,
     pub cache: &'a Cache,
     pub extra_files: &'a Snapshot,
     pub on_step: OnStep<'a>,
+    pub interrupt: &'a Interrupt,
 }
 
 impl Compiler<'_> {
-    /// The first build that fails ends the others. Of jobs with the same entry, only the first is run. The cache is
-    /// trimmed afterwards, also after a failure.
-    pub fn build_all(&self, jobs: &[Job]) -> Result<()> {
-        let is_first = |index: usize| jobs[..index].iter().all(|it| it.entry.folder != jobs[index].entry.folder);
-        let (interrupt, first_error) = (Interrupt::default(), OnceLock::new());
-        let build = |job: &Job| {
+    /// Returns the error of each job that may fail, and did. Any other failure ends all builds. Of jobs with the same
+    /// entry, only the first is run. The cache is trimmed afterwards, also after a failure.
+    pub fn build_all(&self, jobs: &[Job]) -> Result<Vec<Option<String>>> {
+        let first_like = |job: &Job| jobs.iter().position(|it| it.entry.folder == job.entry.folder).unwrap_or(0);
+        let (failures, first_error) = (Vec::from_iter(jobs.iter().map(|_| OnceLock::new())), OnceLock::new());
+        let build = |(index, job): (usize, &Job)| {
             let about = || format!("cannot build `{}` (commit {})", job.name, job.commit.short_id());
-            if let Err(error) = self.build(job, &interrupt).with_context(about) {
-                let _ = first_error.set(error);
-                interrupt.set(true);
+            let may_fail = jobs.iter().all(|it| it.may_fail || first_like(it) != index);
+            match self.build(job).with_context(about) {
+                Ok(()) => {}
+                Err(error) if may_fail && !error.is::<WriteError>() => _ = failures[index].set(format!("{error:#}")),
+                Err(error) => {
+                    let _ = first_error.set(error);
+                    self.interrupt.set(true);
+                }
             }
         };
         ThreadPoolBuilder::new().num_threads(usable_cores().max(2).min(jobs.len().max(1))).build()?.install(|| {
-            let indices = (0..jobs.len()).into_par_iter().with_max_len(1);
-            indices.filter(|&index| is_first(index) && !interrupt.is_raised()).for_each(|index| build(&jobs[index]));
+            let jobs = jobs.par_iter().enumerate().with_max_len(1);
+            jobs.filter(|&(index, job)| first_like(job) == index && !self.interrupt.is_raised()).for_each(build);
         });
         self.cache.trim();
-        first_error.into_inner().map_or(Ok(()), Err)
+        first_error.into_inner().map_or(Ok(()), Err)?;
+        ensure!(!self.interrupt.is_raised(), "the builds were interrupted");
+        Ok(jobs.iter().map(|job| failures[first_like(job)].get().cloned()).collect())
     }
 
-    fn build(&self, &Job { name, commit, entry, uncommitted }: &Job, interrupt: &Interrupt) -> Result<()> {
-        let step = |step: Step| (self.on_step)(name, step);
+    fn build(&self, &Job { name, commit, entry, uncommitted, .. }: &Job) -> Result<()> {
+        let (step, interrupt) = (|step: Step| (self.on_step)(name, step), self.interrupt);
         let _lock = entry.lock(interrupt, || step(Step::Waiting))?;
         if entry.is_built() {
             return Ok(());
         }
         let copy = entry.work_folder()?;
-        self.repository.copy_commit(&commit.id, copy.path())?;
+        let sources = self.repository.merge(commit)?.ok().filter(|merged| merged.tree == commit.tree);
+        let sources =
+            sources.ok_or_else(|| anyhow!("git no longer merges its commits as it did; use the earlier git"))?;
+        self.repository.copy_commit(&sources.id, copy.path())?;
         uncommitted.remove_from(copy.path())?;
         uncommitted.add_to(copy.path())?;
         self.extra_files.add_to(copy.path())?;

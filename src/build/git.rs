@@ -1,9 +1,9 @@
 //! Runs the `git` program. It gets every ref and path as an argument, so none is ever part of a shell's text.
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Output};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 
 /// Git sets these for its hooks and aliases. They would turn what is done in a copy on the user's own repository.
 const LOCATION_VARIABLES: [&str; 6] =
@@ -30,10 +30,13 @@ pub fn forget_repository(command: &mut Command) {
 /// Returns the command's stdout without its last line break. If it fails, the error is what git said.
 pub fn output(git: &mut Command) -> Result<String> {
     let output = git.output().context("cannot run `git`; install it, or give the path of a built engine")?;
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    ensure!(output.status.success(), "git says: {}", complaint.trim().trim_start_matches("fatal: "));
+    ensure!(output.status.success(), complaint(&output));
     let text = String::from_utf8_lossy(&output.stdout);
     Ok(text.strip_suffix('\n').unwrap_or(&text).to_owned())
+}
+
+pub fn complaint(output: &Output) -> Error {
+    anyhow!("git says: {}", String::from_utf8_lossy(&output.stderr).trim().trim_start_matches("fatal: "))
 }
 
 /// Returns the entries of a list that the command prints with `-z`.

@@ -7,6 +7,8 @@ mod checkout;
 mod compile;
 mod git;
 mod logged;
+mod merge;
+mod merged_engines;
 mod new_engines;
 mod recipe;
 mod repository;
@@ -17,7 +19,8 @@ mod trim;
 use std::time::Duration;
 
 pub use bench::{BENCH_TIMEOUT, BenchRun, run_bench};
-pub use new_engines::{BuildSettings, BuiltEngine, Request, build_engines};
+pub use merged_engines::MergeBuilder;
+pub use new_engines::{BuildSettings, Built, BuiltEngine, Request, build_engines};
 pub use repository::Repository;
 pub use stored_engines::restore_engines;
 

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use rayon::prelude::*;
 
 use super::bench::ExpectedBench;
@@ -11,7 +11,9 @@ use super::cache::{Cache, CacheEntry};
 use super::compile::{Compiler, Job};
 use super::snapshot::Snapshot;
 use super::{BeforeBuilds, OnStep, Repository};
-use crate::plan::{Commit, Recipe, WORKING_TREE};
+use crate::chess::uci::Interrupt;
+use crate::plan::{Commit, PatchKind, Recipe, WORKING_TREE};
+use crate::text::excerpt;
 
 pub struct BuildSettings<'a> {
     pub recipe: Recipe,
@@ -25,6 +27,8 @@ pub struct Request {
     pub reference: String,
     /// The engine's working directory, in which its bench runs too.
     pub dir: PathBuf,
+    /// This is set if the engine is a patch of a screen.
+    pub patch: Option<PatchKind>,
 }
 
 pub struct BuiltEngine {
@@ -41,19 +45,27 @@ struct Sources<'a> {
     uncommitted: Snapshot,
     stated_nodes: Option<u64>,
     entry: CacheEntry,
+    /// Why a patch could not be merged or built.
+    failure: Option<String>,
 }
 
-/// Returns the engines in the order of the requests, and warnings. No build begins before every ref is known.
+/// An engine, or the reason why a screen must go on without this patch.
+pub type Built = Result<BuiltEngine, String>;
+
+/// Returns the engines in the order of the requests, and warnings. No build begins before every ref is known. Branches
+/// are merged with the last request.
 pub fn build_engines(
     repository: &Repository,
     requests: &[Request],
     settings: &BuildSettings,
     before_builds: BeforeBuilds,
     on_step: OnStep,
-) -> Result<(Vec<BuiltEngine>, Vec<String>)> {
+) -> Result<(Vec<Built>, Vec<String>)> {
     let commits: Vec<_> = requests.iter().map(|it| repository.resolve(&it.reference)).collect::<Result<_>>()?;
-    let cache = Cache::open()?;
+    let (cache, base) = (Cache::open()?, commits.last().map(|(commit, _)| commit.clone()).unwrap_or_default());
     let extra_files = Snapshot::of_patterns(repository, settings.extra_files, &cache)?;
+    let has_branches = requests.iter().any(|request| request.patch == Some(PatchKind::Branch));
+    let repository = &if has_branches { repository.for_merges(&cache)? } else { repository.clone() };
     let mut engines = Vec::new();
     for (request, (mut commit, message)) in requests.iter().zip(commits) {
         let uncommitted = match request.reference.as_str() {
@@ -62,34 +74,59 @@ pub fn build_engines(
         };
         commit.uncommitted_files.clone_from(&uncommitted.paths);
         (commit.recipe, commit.extra_files) = (settings.recipe.clone(), extra_files.files.clone());
-        // With uncommitted changes, the message speaks of other sources.
-        let stated_nodes = stated_nodes(&message).filter(|_| settings.runs_bench && commit.is_reproducible());
-        engines.push(Sources {
-            entry: cache.entry(&commit, &uncommitted)?,
-            request,
-            commit,
-            uncommitted,
-            stated_nodes,
-        });
+        let failure = merge_with_base(repository, request, &mut commit, &base)?;
+        // With uncommitted changes or a merge, the message speaks of other sources.
+        let is_as_committed = commit.is_reproducible() && commit.merged.is_empty();
+        let stated_nodes = stated_nodes(&message).filter(|_| settings.runs_bench && is_as_committed);
+        let entry = cache.entry(&commit, &uncommitted)?;
+        engines.push(Sources { entry, request, commit, uncommitted, stated_nodes, failure });
     }
-    let jobs: Vec<_> = engines.par_iter().filter(|it| !it.entry.is_built()).map(Sources::job).collect();
+    let is_missing: Vec<_> = engines.par_iter().map(|it| it.failure.is_none() && !it.entry.is_built()).collect();
+    let missing = || (0..is_missing.len()).filter(|&index| is_missing[index]);
+    let jobs: Vec<_> = missing().map(|index| engines[index].job()).collect();
     if !jobs.is_empty() {
         before_builds()?;
     }
-    Compiler { repository, cache: &cache, extra_files: &extra_files, on_step }.build_all(&jobs)?;
-    let warnings = Vec::from_iter(mixed_toolchains(&engines)?);
+    let (extra_files, interrupt) = (&extra_files, &Interrupt::default());
+    let failures = Compiler { repository, cache: &cache, extra_files, on_step, interrupt }.build_all(&jobs)?;
+    missing().zip(failures).for_each(|(index, failure)| engines[index].failure = failure);
+    let warnings = mixed_toolchains(&Vec::from_iter(engines.iter().filter(|engine| engine.failure.is_none())))?;
     // The benches run one at a time, on a machine that no longer builds, so that their speeds can be compared.
-    let engines = engines.into_iter().map(|engine| engine.finish(settings.runs_bench, on_step));
-    Ok((engines.collect::<Result<_>>()?, warnings))
+    let finish = |engine: Sources| match (engine.request.patch, engine.finish(settings.runs_bench, on_step)) {
+        (None, Err(error)) => Err(error),
+        (_, built) => Ok(built.map_err(|error| format!("{error:#}"))),
+    };
+    Ok((engines.into_iter().map(finish).collect::<Result<_>>()?, Vec::from_iter(warnings)))
+}
+
+/// Gives a branch the commits of the base that it lacks. Returns why it cannot be tested, if the two conflict.
+fn merge_with_base(
+    repository: &Repository,
+    Request { name, patch, .. }: &Request,
+    branch: &mut Commit,
+    base: &Commit,
+) -> Result<Option<String>> {
+    if *patch != Some(PatchKind::Branch) || repository.commits_beyond(base, branch)?.is_empty() {
+        return Ok(None);
+    }
+    let base_name = &base.reference;
+    branch.merged = vec![base.id.clone()];
+    let merged = repository.merge(branch).with_context(|| format!("cannot merge `{name}` with `{base_name}`"))?;
+    let conflict = |files: String| format!("it conflicts with `{base_name}` in {}; rebase it", excerpt(&files));
+    Ok(merged.map(|merged| branch.tree = merged.tree).err().map(conflict))
 }
 
 impl Sources<'_> {
     fn job(&self) -> Job<'_> {
-        Job { name: &self.request.name, commit: &self.commit, entry: &self.entry, uncommitted: &self.uncommitted }
+        let Self { request, commit, entry, uncommitted, .. } = self;
+        Job { name: &request.name, commit, entry, uncommitted, may_fail: request.patch.is_some() }
     }
 
     fn finish(self, runs_bench: bool, on_step: OnStep) -> Result<BuiltEngine> {
-        let Self { request, mut commit, stated_nodes, entry, .. } = self;
+        let Self { request, mut commit, stated_nodes, entry, failure, .. } = self;
+        if let Some(failure) = failure {
+            bail!(failure);
+        }
         let (source, fix) = ("its commit message", "correct the message or the build, or give --bench off");
         let expected = stated_nodes.map(|nodes| ExpectedBench { nodes, source, fix });
         if runs_bench {
@@ -101,7 +138,7 @@ impl Sources<'_> {
 }
 
 /// A base that was built before the compiler was upgraded would hand the patch the compiler's gain.
-fn mixed_toolchains(engines: &[Sources]) -> Result<Option<String>> {
+fn mixed_toolchains(engines: &[&Sources]) -> Result<Option<String>> {
     let toolchain = |engine: &Sources| engine.entry.record().map(|record| record.toolchain);
     for (one, other) in engines.iter().zip(engines.iter().skip(1)) {
         let (tools, other_tools) = (toolchain(one)?, toolchain(other)?);

@@ -2,19 +2,24 @@
 
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
 
+use super::cache::WorkFolder;
 use super::git::{git_in, output};
 use crate::plan::{Commit, WORKING_TREE};
 use crate::text::{did_you_mean, excerpt};
 
+#[derive(Clone)]
 pub struct Repository {
     /// The top of the working tree or, if there is none, the git directory.
     pub root: PathBuf,
     pub(super) git_dir: PathBuf,
     /// The objects lie here. It differs from `git_dir` in a linked worktree.
     pub(super) common_dir: PathBuf,
+    /// If this is set, git writes new objects here, and finds the user's through it.
+    pub(super) merge_objects: Option<Arc<WorkFolder>>,
 }
 
 impl Repository {
@@ -30,11 +35,21 @@ impl Repository {
             )
         })?;
         let root = path("--show-toplevel").unwrap_or_else(|_| git_dir.clone());
-        Ok(Self { root, git_dir, common_dir: path("--git-common-dir")? })
+        Ok(Self { root, git_dir, common_dir: path("--git-common-dir")?, merge_objects: None })
     }
 
     pub(super) fn git(&self) -> Command {
-        git_in(&self.root)
+        self.git_in(&self.root)
+    }
+
+    pub(super) fn git_in(&self, folder: &Path) -> Command {
+        let mut git = git_in(folder);
+        git.envs(self.merge_objects.as_ref().map(|objects| ("GIT_OBJECT_DIRECTORY", objects.path())));
+        git
+    }
+
+    pub(super) fn objects(&self) -> PathBuf {
+        self.merge_objects.as_ref().map_or_else(|| self.common_dir.join("objects"), |it| it.path().to_owned())
     }
 
     /// Returns the commit that a ref leads to now, and its message. That of the working tree is `HEAD`.
@@ -79,8 +94,9 @@ impl Repository {
         anyhow!("{} has no branch, tag or commit `{}`; {fix}", self.root.display(), excerpt(reference))
     }
 
-    /// Counts the commits in the history of `base` that are not in that of `patch`.
-    pub fn commits_lacking(&self, patch: &Commit, base: &Commit) -> Result<u64> {
-        Ok(output(self.git().args(["rev-list", "--count", &base.id, "--not", &patch.id, "--"]))?.parse()?)
+    /// The ids of the commits in the history of `commit` that are not in that of `other`.
+    pub fn commits_beyond(&self, commit: &Commit, other: &Commit) -> Result<Vec<String>> {
+        let ids = output(self.git().args(["rev-list", &commit.id, "--not", &other.id, "--"]))?;
+        Ok(ids.lines().map(String::from).collect())
     }
 }

@@ -5,9 +5,9 @@ use anyhow::Result;
 use super::config::Invocation;
 use super::flags::BuildFlags;
 use super::terminal::{self, BuildProgress};
-use crate::build::{BeforeBuilds, BuiltEngine, Repository, Request, build_engines};
+use crate::build::{BeforeBuilds, Built, BuiltEngine, Repository, Request, build_engines};
 use crate::inspect::preflight::EngineEntry;
-use crate::plan::ChessSetup;
+use crate::plan::EngineSpec;
 use crate::report::text::{columns, count, speed};
 use crate::text::excerpt;
 
@@ -26,7 +26,8 @@ pub fn build(
     for entry in entries {
         match entry.git_reference().map(String::from) {
             Some(reference) => {
-                requests.push(Request { name: entry.name(), reference, dir: entry.working_directory()? });
+                let (name, dir) = (entry.name(), entry.working_directory()?);
+                requests.push(Request { name, reference, dir, patch: entry.patch });
                 from_git.push(entry);
             }
             // A wrong path must not wait for the builds.
@@ -44,8 +45,11 @@ pub fn build(
     if !is_quiet {
         terminal::note(overview(&requests, &built).trim_end());
     }
-    for (entry, BuiltEngine { program, commit, .. }) in from_git.into_iter().zip(built) {
-        entry.built = Some((program, commit));
+    for (entry, built) in from_git.into_iter().zip(built) {
+        match built {
+            Ok(BuiltEngine { program, commit, .. }) => entry.built = Some((program, commit)),
+            Err(failure) => entry.build_failure = Some(failure),
+        }
     }
     Ok(warnings)
 }
@@ -58,12 +62,14 @@ pub fn build_one(entry: &EngineEntry, flags: &BuildFlags, invocation: &Invocatio
     Ok(entry)
 }
 
-fn overview(requests: &[Request], built: &[BuiltEngine]) -> String {
+fn overview(requests: &[Request], built: &[Built]) -> String {
     let mut rows = vec![["Engine", "Commit", "Bench", "Nodes/s", "Subject"].map(String::from).to_vec()];
-    for (request, BuiltEngine { commit, is_bench_checked, .. }) in requests.iter().zip(built) {
+    for (request, built) in requests.iter().zip(built) {
+        let Ok(BuiltEngine { commit, is_bench_checked, .. }) = built else { continue };
         let check = if *is_bench_checked { "as stated" } else { "unchecked" };
         let bench = commit.bench.map_or("n/a".to_owned(), |bench| format!("{} {check}", bench.nodes));
         let subject = match commit.uncommitted_files.len() as u64 {
+            0 if !commit.merged.is_empty() => format!("{}, merged with the base", excerpt(&commit.subject)),
             0 => excerpt(&commit.subject),
             files => format!("{}, with changes to {}", excerpt(&commit.subject), count(files, "file")),
         };
@@ -73,9 +79,8 @@ fn overview(requests: &[Request], built: &[BuiltEngine]) -> String {
 }
 
 /// Warns if the base of a test has commits that the patch lacks.
-pub fn outdated_patch(repository: &Repository, setup: &ChessSetup) -> Option<String> {
-    let [patch, base] = setup.engines.as_slice() else { return None };
-    let lacking = repository.commits_lacking(patch.commit.as_ref()?, base.commit.as_ref()?).ok()?;
+pub fn outdated_patch(repository: &Repository, patch: &EngineSpec, base: &EngineSpec) -> Option<String> {
+    let lacking = repository.commits_beyond(base.commit.as_ref()?, patch.commit.as_ref()?).ok()?.len() as u64;
     (lacking > 0).then(|| {
         format!(
             "`{1}` has {2} that `{0}` lacks, so the test measures more than the patch; rebase `{0}` onto `{1}`",

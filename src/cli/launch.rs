@@ -5,40 +5,34 @@ use std::sync::Arc;
 use std::time::Duration;
 use std::{fs, process, thread};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tokio::runtime::{self, Runtime};
 use tokio::sync::mpsc::{self, UnboundedReceiver};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::flags::ClusterFlags;
+use super::executor::{ExecutorSettings, Reopening};
+use super::screen::MergingExecutor;
 use super::{Exit, STARTED};
 use crate::chess::book::Book;
-use crate::chess::uci::TrafficHook;
 use crate::journal::state::RunState;
 use crate::journal::{Header, Record};
-use crate::plan::{Plan, Subject};
+use crate::plan::{PatchKind, Plan};
 use crate::platform::StopSignals;
 use crate::platform::reaper::{self, Reaper};
 use crate::run::folder::{RunFolder, StoredRun, new_folder, prepare_for_git_engines, store_piped_book};
-use crate::run::queue::{QueuePlace, QueuedPool};
+use crate::run::queue::QueuePlace;
 use crate::run::{CheckedInputs, Observer, Run, check_inputs, input_hashes, plan_warnings};
-use crate::trial::{self, Event, Executor, InputWatch, Layout};
+use crate::trial::{self, Event, Executor, InputWatch};
 
 /// A run that has not stopped this long after a signal is stuck, as on a pipe that nobody reads.
 const LONGEST_STOP: Duration = Duration::from_secs(5);
 
 /// What a session needs apart from its plan.
-#[derive(Default)]
-pub struct Resources<'a> {
+pub struct Resources {
     /// The plan's book, if it is open already.
     pub book: Option<Book>,
-    pub hook: Option<TrafficHook>,
-    /// If this is set, the cluster's workers play the games.
-    pub cluster: Option<&'a ClusterFlags>,
-    /// The run's priority on that cluster.
-    pub priority: i32,
-    /// A run on a cluster plays nothing here, so it gives up its place when it is launched.
+    pub settings: ExecutorSettings,
     pub queue: Option<QueuePlace>,
 }
 
@@ -63,8 +57,7 @@ pub struct Launch {
 impl Launch {
     pub fn start(mut plan: Plan, storage: Storage, resources: Resources) -> Result<Self> {
         plan.exclude_outputs(*STARTED);
-        let is_piped = plan.chess().and_then(|setup| setup.book.as_ref()).is_some_and(|book| book.is_piped());
-        let piped_book = resources.book.as_ref().filter(|_| is_piped).map(|book| book.text().to_owned());
+        let piped_book = resources.book.as_ref().filter(|_| has_piped_book(&plan)).map(|book| book.text().to_owned());
         let watch = Arc::new(InputWatch::new(plan.inputs(), !matches!(storage, Storage::Nowhere)));
         let mut launch = Self::open(&plan, resources, watch.clone(), |tables| {
             let path = match storage {
@@ -87,6 +80,7 @@ impl Launch {
         })?;
         launch.warn(plan_warnings::test_of_nothing(&plan, &watch))?;
         launch.warn(plan_warnings::equal_benches(&plan, &watch))?;
+        launch.warn(plan_warnings::unbalanced_match(&launch.run.state))?;
         launch.warn_of_short_book().map(|()| launch)
     }
 
@@ -107,35 +101,25 @@ impl Launch {
     /// The folder is opened last, so that a run that cannot start leaves nothing behind and changes nothing.
     fn open(
         plan: &Plan,
-        Resources { book, hook, cluster, priority, queue }: Resources,
+        Resources { book, settings, queue }: Resources,
         watch: Arc<InputWatch>,
         open_folder: impl FnOnce(usize) -> Result<(Option<RunFolder>, RunState)>,
     ) -> Result<Self> {
-        let runtime = new_runtime()?;
-        let (sender, events) = mpsc::unbounded_channel();
-        let can_be_played = cluster.is_none() || plan.chess().is_some();
-        ensure!(can_be_played, "a cluster's workers play only chess; leave out --cluster");
-        let mut openings = None;
-        let pool = match &plan.subject {
-            Subject::Chess(setup) => {
-                let book = book.map_or_else(|| trial::chess::open_book(setup, plan.seed), Ok)?;
-                openings = Some(book.opening_count());
-                if let Some(cluster) = cluster {
-                    let executor = cluster.open(priority, plan, setup, book, watch, &sender)?;
-                    let (folder, state) = open_folder(executor.tables())?;
-                    let run = Run { state, folder, openings };
-                    return Ok(Self { run, warnings: Vec::new(), executor, events, runtime });
-                }
-                trial::chess::open(Layout::of(plan), setup, plan.parameters(), book, watch, hook, &sender)?
-            }
-            Subject::Objective(setup) => trial::objective::open(plan, setup, watch, &sender)?,
-            Subject::ConnectFour { depth } => trial::connect_four::open(plan, *depth, &sender)?,
-        };
-        let (folder, state) = open_folder(pool.tables())?;
-        let executor: Box<dyn Executor> = match queue.zip(folder.as_ref()) {
-            Some((place, folder)) => Box::new(QueuedPool::new(pool, place, folder.path(), &sender)?),
-            None => Box::new(pool),
-        };
+        let (runtime, (sender, events)) = (new_runtime()?, mpsc::unbounded_channel());
+        let open_book = |setup| trial::chess::open_book(setup, plan.seed);
+        let book = book.map(Ok).or_else(|| plan.chess().map(open_book)).transpose()?;
+        let openings = book.as_ref().map(Book::opening_count);
+        let opened = settings.open(plan, book, watch.clone(), &sender)?;
+        let (folder, state) = open_folder(opened.tables())?;
+        let (is_queued, path) = (queue.is_some(), folder.as_ref().map(RunFolder::path));
+        let mut executor = opened.in_queue(queue, path, &sender)?;
+        if plan.patches().iter().any(|patch| patch.kind == PatchKind::Branch) {
+            // A book that came through a pipe can be read again only from the run's folder.
+            let plan = if has_piped_book(plan) { Plan::clone(&state.plan) } else { plan.clone() };
+            let reopening =
+                Reopening { settings, is_queued, folder: path.map(Path::to_owned), plan, watch, events: sender };
+            executor = Box::new(MergingExecutor::new(executor, reopening));
+        }
         Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
     }
 
@@ -171,6 +155,10 @@ impl Launch {
         let _has_ended = exit_if_stuck()?;
         Ok(self.runtime.block_on(self.run.play(observer, self.executor, self.events, signals.next())))
     }
+}
+
+fn has_piped_book(plan: &Plan) -> bool {
+    plan.chess().and_then(|setup| setup.book.as_ref()).is_some_and(|book| book.is_piped())
 }
 
 pub fn new_runtime() -> Result<Runtime> {

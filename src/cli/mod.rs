@@ -5,6 +5,7 @@ mod check;
 mod config;
 mod connect_four;
 mod drop_in;
+mod executor;
 mod flags;
 mod git_engines;
 mod launch;
@@ -17,6 +18,7 @@ mod play;
 mod queue;
 mod report;
 mod resume;
+mod screen;
 mod serve;
 mod stats;
 mod terminal;
@@ -50,6 +52,7 @@ Examples:
   highlander tune                                   tune the bundled engine; needs nothing else
   highlander tune ./myengine --param FutilityMargin --tc 5+0.05 --games 20000
   highlander sprt git:my-patch git:main --stages    build a branch, and test it in short and long games
+  highlander sprt git:a git:b git:c git:main        test three branches in the games of one
   highlander sprt ./patch ./base --preset gainer    exit 0 when the patch passes
   highlander match ./a ./b ./c --games 200          a round-robin
   highlander list                                   every run under results/; `serve` shows them in a browser";

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
+use super::executor::ExecutorSettings;
 use super::flags::{RunFlags, SessionFlags, random_seed, without_secrets};
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::output_file::open_traffic_log;
@@ -13,7 +14,6 @@ use super::{Exit, on_finish};
 use crate::chess::book::Book;
 use crate::journal::state::RunState;
 use crate::journal::{RECORDS_FILE, Status};
-use crate::plan::contest::Tournament;
 use crate::plan::{FAULTS_IN_A_ROW, Goal, Plan, Stage, Subject};
 use crate::platform::reaper::Reaper;
 use crate::platform::usable_cores;
@@ -43,7 +43,7 @@ impl<'a> NewRun<'a> {
         let (note, seed) = (self.flags.note.clone(), self.seed);
         let plan = Plan { command, note, seed, goal, subject, concurrency, window, affinity, fault_limit, max_faults };
         let resources = resources(session, self.queue, &plan, out.as_deref(), book)?;
-        warnings.extend(too_many_threads(&plan).filter(|_| resources.cluster.is_none()));
+        warnings.extend(too_many_threads(&plan).filter(|_| resources.settings.cluster.is_none()));
         warnings.extend(idle_cores(&plan));
         let storage = out.as_deref().map_or(Storage::UnderResults, Storage::Folder);
         let mut launch = Launch::start(plan, storage, resources)?;
@@ -53,18 +53,19 @@ impl<'a> NewRun<'a> {
 }
 
 /// `folder` is the run's folder, if it is known yet.
-pub fn resources<'a>(
-    SessionFlags { cluster, log, priority, .. }: &'a SessionFlags,
+pub fn resources(
+    SessionFlags { cluster, log, priority, .. }: &SessionFlags,
     queue: Queue,
     plan: &Plan,
     folder: Option<&Path>,
     book: Option<Book>,
-) -> Result<Resources<'a>> {
-    let cluster = cluster.server.url().map(|_| cluster);
+) -> Result<Resources> {
+    let cluster = cluster.server.url().map(|_| cluster.clone());
     ensure!(cluster.is_none() || log.is_none(), "on a cluster the engines run on the workers, so give --log to those");
     let inputs: Vec<_> = plan.inputs().into_iter().filter_map(|input| input.path).collect();
     let hook = log.as_deref().map(|log| open_traffic_log(log, &inputs, folder)).transpose()?;
-    Ok(Resources { book, hook, cluster, priority: priority.unwrap_or(0), queue: queue.into_place() })
+    let settings = ExecutorSettings { hook, cluster, priority: priority.unwrap_or(0) };
+    Ok(Resources { book, settings, queue: queue.into_place() })
 }
 
 fn too_many_threads(plan: &Plan) -> Option<String> {
@@ -115,12 +116,12 @@ pub fn conclude(state: &RunState, path: &Path, flags: &SessionFlags) -> Result<E
     } else if state.status != Status::Finished {
         terminal::note(&format!("Stopped after {} {unit}s. To go on: {command}", state.trials));
     } else if !flags.quiet {
-        if state.contest.tournament().is_some_and(Tournament::is_out_of_time) {
+        if state.contest.time_cap().is_reached {
             terminal::note(&format!("The time is up. To go on, raise it: {command} --time TIME"));
         }
         terminal::note(&format!("Report: {}", path.join(PAGE_FILE).display()));
     }
-    let exit = match (state.status, state.contest.tournament().and_then(Tournament::outcome)) {
+    let exit = match (state.status, state.contest.outcome()) {
         (Status::Failed, _) => Exit::Failed,
         (Status::Interrupted | Status::Running, _) => Exit::Interrupted,
         (Status::Finished, Some(Verdict::H0)) => Exit::H0,

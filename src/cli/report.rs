@@ -9,7 +9,6 @@ use anyhow::{Context, Result, bail, ensure};
 use super::flags::parse_anchor;
 use super::{Exit, terminal};
 use crate::journal::{self, Status};
-use crate::plan::contest::Tournament;
 use crate::plan::{Anchor, Stage};
 use crate::platform::is_same_file;
 use crate::report::history::{self, INDEX_FILE, ListedRun};
@@ -67,7 +66,8 @@ pub fn run(args: Args) -> Result<Exit> {
 fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     let (plan, anchor) = (journal::Reader::open(run)?.1.plan, args.anchor.as_ref());
     if let Some(anchor) = anchor {
-        ensure!(plan.tournament().is_some(), "a tune has no ratings; leave out --anchor");
+        let what = if plan.tune().is_some() { "a tune" } else { "a run of many patches" };
+        ensure!(plan.tournament().is_some(), "{what} has no ratings; leave out --anchor");
         anchor.check_name(&plan.players(Stage::of_tournament(0)))?;
     }
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));
@@ -87,7 +87,7 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     let summary = Summary::of(&state);
     if args.commit {
         terminal::print(&text::commit_block(&state, &summary)?);
-        if state.contest.tournament().and_then(Tournament::outcome).is_some_and(|verdict| verdict != Verdict::H1) {
+        if state.contest.outcome().is_some_and(|verdict| verdict != Verdict::H1) {
             terminal::warning("the test has not passed");
         }
     } else {
@@ -96,7 +96,9 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     match state.status {
         _ if args.quiet => {}
         Status::Finished => {}
-        Status::Running if state.is_waiting => terminal::note("The run is waiting for its turn, or for a worker."),
+        Status::Running if state.is_waiting => {
+            terminal::note("The run is waiting for its turn, for a worker or for its builds.")
+        }
         Status::Running => terminal::note("The run is still playing."),
         Status::Interrupted | Status::Failed => {
             let reason = state.failure.as_ref().map(|failure| format!(": {failure}")).unwrap_or_default();
@@ -141,7 +143,7 @@ fn has_outdated_page(ListedRun { folder, row, .. }: &ListedRun) -> bool {
 /// Returns the folder that holds the report.
 fn report_games(args: &Args) -> Result<PathBuf> {
     let sources: Vec<_> = args.sources.iter().map(|path| Source::open(path)).collect();
-    let read: Vec<_> = sources.iter().filter(|source| source.tune.is_none()).collect();
+    let read: Vec<_> = sources.iter().filter(|source| source.skipped.is_none()).collect();
     for (index, source @ Source { file, .. }) in read.iter().enumerate() {
         fs::metadata(file)
             .with_context(|| format!("cannot read {}; name a PGN file or a run's folder", file.display()))?;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 
 use super::Exit;
@@ -17,7 +17,8 @@ use crate::chess::{Limit, Seconds};
 use crate::inspect::preflight::verification_settings;
 use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
-use crate::plan::contest::{Contest, Extension, Tournament};
+use crate::plan::contest::Extension;
+use crate::plan::contest::screen::Screen;
 use crate::plan::{Plan, Subject};
 use crate::report::text::duration;
 use crate::run::folder::StoredRun;
@@ -149,7 +150,7 @@ impl Args {
 }
 
 fn refuse_decided_test(state: &RunState) -> Result<()> {
-    match state.contest.tournament().filter(|it| it.is_decided()).and_then(Tournament::outcome) {
+    match state.contest.outcome().filter(|_| state.contest.is_decided()) {
         Some(Verdict::Undecided) => {
             bail!("the test's games only repeat earlier ones, and so would more; start it anew with a larger book")
         }
@@ -164,7 +165,8 @@ fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
     let games = if state.plan.kind() == "match" { games.next_multiple_of(2) } else { games / 2 * 2 };
     refuse_decided_test(state)?;
     let has_time = state.time_cap().is_some();
-    let budget = state.contest.budget().or(state.stages.last().filter(|_| has_time).map(|stage| stage.games));
+    let played = state.contest.screen().map(Screen::most_games).or(state.stages.last().map(|stage| stage.games));
+    let budget = state.contest.budget().or(played.filter(|_| has_time));
     let Some(budget) = budget else { bail!("the test has no cap that --games could raise") };
     let budget = if state.plan.tune().is_some() { budget.max(state.trials) } else { budget };
     ensure!(games >= budget, "--{}s can only raise the budget, which is {budget}", state.plan.unit());
@@ -173,13 +175,13 @@ fn higher_budget(state: &RunState, games: u64) -> Result<Option<u64>> {
 
 /// A new budget of games lifts the cap of time, so with one the cap must be recorded even if it is the same.
 fn longer_time(state: &RunState, time: Seconds, has_new_budget: bool) -> Result<Option<Seconds>> {
-    let test = state.contest.tournament().filter(|_| state.plan.kind() == "sprt");
-    let test = test.with_context(|| format!("only a test takes --time here; use --{}s", state.plan.unit()))?;
-    if test.time() == Some(time) && !has_new_budget {
+    ensure!(state.plan.kind() == "sprt", "only a test takes --time here; use --{}s", state.plan.unit());
+    let (test, cap) = (&state.contest, state.contest.time_cap());
+    if cap.time == Some(time) && !has_new_budget {
         return Ok(None);
     }
     refuse_decided_test(state)?;
-    if let Some(games) = test.budget().filter(|_| test.is_finished() && !test.is_out_of_time() && !has_new_budget) {
+    if let Some(games) = test.budget().filter(|_| test.is_finished() && !cap.is_reached && !has_new_budget) {
         bail!("the test ended at its cap of {games} games, which more time cannot lift; raise --games");
     }
     let played = duration(state.elapsed);

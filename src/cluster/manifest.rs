@@ -64,6 +64,8 @@ impl Manifest {
             // A worker needs only the bench of a commit.
             engine.commit = engine.commit.take().map(|commit| Commit { bench: commit.bench, ..Commit::default() });
         }
+        // The reason for a failed build names this machine's paths.
+        setup.patches.iter_mut().for_each(|patch| patch.failure = None);
         if let Some(rule) = &mut setup.adjudication.tablebase {
             tablebases = tablebase_names(&std::mem::take(&mut rule.folders))?;
             // A worker with larger tables must not end games sooner than the others.

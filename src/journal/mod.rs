@@ -13,7 +13,7 @@ pub mod state;
 
 pub use details::{Details, DetailsReader};
 pub use line::Encoder;
-pub use outcome::{ConnectFourGame, Evaluation, GameHash, GameTermination, TrialOutcome};
+pub use outcome::{ConnectFourGame, Evaluation, GameTermination, TrialOutcome};
 pub use reader::Reader;
 pub use record::{Extent, FileHash, Header, Joined, Machine, Record, Session, Status};
 

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::chess::{Game, GameResult, Termination};
-use crate::plan::contest::{Pair, Score, TrialResult};
+use crate::plan::contest::{GameHash, Pair, Score, TrialResult};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum TrialOutcome {
@@ -14,13 +14,6 @@ pub enum TrialOutcome {
     Evaluation(Evaluation),
     /// A game of which no more was kept, as in the drop-in's `config.json`.
     SavedResult(GameResult, Option<GameHash>),
-}
-
-/// What shows that a game replays an opening, and whether it then repeats the earlier game.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct GameHash {
-    pub opening: u32,
-    pub moves: u32,
 }
 
 /// Red moves first, and is reported as White.
@@ -89,13 +82,15 @@ impl TrialOutcome {
 
     /// What a contest is told if this is the outcome of `leg`.
     pub fn result(&self, leg: usize) -> TrialResult {
-        let game = |result, faulty_seat| TrialResult { score: Score::Game(Pair::outcome(leg, result)), faulty_seat };
+        let hash = self.game_hash();
+        let game = |it, faulty_seat| TrialResult { score: Score::Game(Pair::outcome(leg, it)), faulty_seat, hash };
         match self {
             Self::Chess(it) => game(it.result, it.fault.as_ref().map(|fault| Pair::seat(leg, fault.side))),
             Self::ConnectFour(ConnectFourGame { result, .. }) | Self::SavedResult(result, _) => game(*result, None),
             Self::Evaluation(Evaluation { value, .. }) => TrialResult {
                 score: Score::Value(value.as_ref().ok().copied()),
                 faulty_seat: value.is_err().then_some(leg),
+                hash,
             },
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use shakmaty::CastlingMode;
 
-use super::{EngineSpec, Stage};
+use super::{EngineSpec, Patch, Stage};
 use crate::chess::book::BookSource;
 use crate::chess::{Adjudication, Limit, Seconds};
 
@@ -14,7 +14,10 @@ use crate::chess::{Adjudication, Limit, Seconds};
 pub struct ChessSetup {
     /// A tune has one engine, which plays both sides.
     pub engines: Vec<EngineSpec>,
-    /// The limits of the engines that have none of their own: one for each stage of a tournament, or one for tuning
+    /// Only a screen has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub patches: Vec<Patch>,
+    /// The limits of the engines that have none of their own: one for each stage of a test, or one for tuning
     /// and one for verification. Read them through [`Self::limit`].
     pub limits: Vec<Limit>,
     /// Without a book, every game begins in the start position.
@@ -40,6 +43,7 @@ impl Default for ChessSetup {
     fn default() -> Self {
         Self {
             engines: Vec::new(),
+            patches: Vec::new(),
             limits: Vec::new(),
             book: None,
             chess960: false,

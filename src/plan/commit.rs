@@ -15,7 +15,10 @@ pub struct Commit {
     pub repository: PathBuf,
     pub id: String,
     pub subject: String,
-    /// The id of the commit's tree.
+    /// The ids of the commits that were merged into this one, in that order.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub merged: Vec<String>,
+    /// The id of the tree that was built, after any merges.
     pub tree: String,
     /// The files in which the working tree differed from the commit, if the working tree was built.
     pub uncommitted_files: Vec<String>,

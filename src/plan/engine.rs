@@ -22,6 +22,9 @@ pub struct EngineSpec {
     /// What the program was built from, if it is a `git:` engine.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<Commit>,
+    /// The patches of a screen that its program has.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub patches: Vec<usize>,
     pub args: Vec<String>,
     /// The engine's working directory.
     pub dir: PathBuf,
@@ -133,7 +136,7 @@ impl EngineSpec {
         self.settings_by_stage().filter_map(|settings| self.threads_with(settings)).max().unwrap_or(1)
     }
 
-    fn threads_with(&self, settings: &[Setting]) -> Option<usize> {
+    pub fn threads_with(&self, settings: &[Setting]) -> Option<usize> {
         THREAD_OPTIONS.iter().find_map(|name| self.value_or_default(settings, name)?.parse().ok())
     }
 

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::Schedule;
+use super::{Conflict, Schedule};
 use crate::chess::Seconds;
 use crate::plan::parameters::ParameterFormat;
 use crate::stats::Sprt;
@@ -14,6 +14,7 @@ use crate::tuner::{Method, Parameter, Values};
 #[serde(rename_all = "kebab-case")]
 pub enum Goal {
     Tournament(TournamentPlan),
+    Screen(ScreenPlan),
     Tune(TunePlan),
 }
 
@@ -59,6 +60,23 @@ impl TournamentPlan {
         let seeds = self.gauntlet_seeds.unwrap_or(players).min(players);
         (0..seeds).flat_map(|first| (first + 1..players).map(move |second| [first, second])).collect()
     }
+}
+
+/// Many patches that share their games: a match or, if it has `tests`, a sequential test of each.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ScreenPlan {
+    /// All the games of a match, or the cap of each patch and of each confirmation in a test.
+    pub games: Option<u64>,
+    pub time: Option<Seconds>,
+    /// The patches play the first. Their union plays the others in turn, while it passes.
+    pub tests: Vec<Sprt>,
+    /// Whether those others are the user's stages, which a patch that passed alone plays too.
+    pub is_staged: bool,
+    /// The most patches that are open at once.
+    pub together: usize,
+    /// The conflicts that were known before any merge or game.
+    pub conflicts: Vec<Conflict>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

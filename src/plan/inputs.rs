@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{ChessSetup, EngineSpec, ObjectiveSetup, Plan, Program, Subject};
+use super::{ChessSetup, EngineSpec, ObjectiveSetup, Patch, Plan, Program, Subject};
 use crate::text;
 
 const SCRIPT_EXTENSIONS: [&str; 11] = ["awk", "jar", "jl", "js", "lua", "m", "pl", "py", "r", "rb", "sh"];
@@ -48,7 +48,8 @@ impl Plan {
         match &mut self.subject {
             Subject::Chess(setup) => {
                 for engine in &mut setup.engines {
-                    let written = engine_files(engine).filter(|name| is_written(&engine.dir.join(name)));
+                    let written =
+                        engine_files(engine, &setup.patches).filter(|name| is_written(&engine.dir.join(name)));
                     engine.outputs = written.map(String::from).collect();
                 }
             }
@@ -64,23 +65,24 @@ impl ChessSetup {
     /// Each engine's program comes before its files.
     pub fn inputs(&self) -> Vec<Input> {
         let book = self.book.as_ref().map(|it| Input { name: it.name(), role: InputRole::Book, path: it.path.clone() });
-        self.engines.iter().enumerate().flat_map(|(index, engine)| engine_inputs(index, engine)).chain(book).collect()
+        let engines = self.engines.iter().enumerate();
+        engines.flat_map(|(index, engine)| engine_inputs(index, engine, &self.patches)).chain(book).collect()
     }
 }
 
 impl EngineSpec {
     /// The engine's program, and the files that it reads.
     pub fn input_paths(&self) -> Vec<PathBuf> {
-        engine_inputs(0, self).filter_map(|input| input.path).collect()
+        engine_inputs(0, self, &[]).filter_map(|input| input.path).collect()
     }
 }
 
-fn engine_inputs(index: usize, engine: &EngineSpec) -> impl Iterator<Item = Input> {
+fn engine_inputs<'a>(index: usize, engine: &'a EngineSpec, patches: &'a [Patch]) -> impl Iterator<Item = Input> {
     let path = match &engine.program {
         Program::Builtin => None,
         Program::Path(path) => Some(path.clone()),
     };
-    let files = engine_files(engine).map(move |name| Input {
+    let files = engine_files(engine, patches).map(move |name| Input {
         name: name.to_owned(),
         role: InputRole::EngineFile(index),
         path: Some(engine.dir.join(name)),
@@ -93,10 +95,11 @@ fn engine_inputs(index: usize, engine: &EngineSpec) -> impl Iterator<Item = Inpu
     [Input { name: engine.name.clone(), role: InputRole::Engine(index), path }].into_iter().chain(files).chain(book)
 }
 
-/// The files that an engine's options and arguments name, without those that it seems to write.
-fn engine_files(engine: &EngineSpec) -> impl Iterator<Item = &str> {
+/// The files that an engine's options, arguments and patches name, without those that it seems to write.
+fn engine_files<'a>(engine: &'a EngineSpec, patches: &'a [Patch]) -> impl Iterator<Item = &'a str> {
     let later = engine.later_settings.iter().flatten().filter(|setting| !engine.settings.contains(setting));
-    let options = engine.settings.iter().chain(later).filter_map(|it| Some((it.name.as_str(), it.value.as_deref()?)));
+    let settings = engine.settings.iter().chain(later).chain(patches.iter().flat_map(|patch| &patch.settings));
+    let options = settings.filter_map(|it| Some((it.name.as_str(), it.value.as_deref()?)));
     let earlier_flags = [""].into_iter().chain(engine.args.iter().map(|it| if it.starts_with('-') { it } else { "" }));
     let args = earlier_flags.zip(&engine.args).map(|(flag, word)| split_flag(word).unwrap_or((flag, word)));
     let is_input = |&(key, name): &(&str, &str)| {

@@ -11,23 +11,29 @@ mod goal;
 mod inputs;
 mod objective;
 pub mod parameters;
+mod patch;
 mod schedule;
 mod stage;
+
+use std::borrow::Cow;
 
 use anyhow::{Result, ensure};
 pub use chess::ChessSetup;
 pub use commit::{Bench, Commit, Recipe, SourceFile, WORKING_TREE};
 pub use engine::{CutechessKeys, EngineSpec, HASH_OPTION, OwnBook, Program, Restart, THREAD_OPTIONS};
-pub use goal::{Anchor, Goal, Reference, TournamentPlan, TunePlan};
+pub use goal::{Anchor, Goal, Reference, ScreenPlan, TournamentPlan, TunePlan};
 pub use inputs::{Input, InputRole, named_path};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
+pub use patch::{Conflict, ConflictCause, Patch, PatchKind};
 pub use schedule::{Colours, Schedule};
 use serde::{Deserialize, Serialize};
 pub use stage::{Stage, StageKind};
 
+use self::contest::Pair;
 use crate::chess::Limit;
 use crate::chess::uci::Setting;
 use crate::platform::usable_cores;
+use crate::stats::Sprt;
 use crate::tuner::{Method, Parameter};
 
 /// The most games that are played at once on one machine.
@@ -78,6 +84,10 @@ impl Plan {
         let engines = self.chess().map(|setup| setup.engines.len());
         match &self.goal {
             Goal::Tournament(_) => ensure!(engines >= Some(2), "the plan has too few engines"),
+            Goal::Screen(screen) => {
+                ensure!(engines >= Some(1) && screen.together > 0, "the plan has no base, or lets no patch play");
+                self.check_patches(screen.conflicts.iter().flat_map(|conflict| conflict.patches))?;
+            }
             Goal::Tune(tune) => {
                 ensure!(engines != Some(0), "the plan has no engine");
                 let is_sound = |it: &Parameter| it.min < it.max && (it.min..=it.max).contains(&it.start);
@@ -87,6 +97,11 @@ impl Plan {
                 );
             }
         }
+        Ok(())
+    }
+
+    pub fn check_patches(&self, patches: impl IntoIterator<Item = usize>) -> Result<()> {
+        ensure!(patches.into_iter().all(|patch| patch < self.patches().len()), "it names an unknown patch");
         Ok(())
     }
 
@@ -100,6 +115,11 @@ impl Plan {
     /// Only a run of chess has any.
     pub fn engines(&self) -> &[EngineSpec] {
         self.chess().map_or(&[], |setup| &setup.engines)
+    }
+
+    /// Only a screen has any.
+    pub fn patches(&self) -> &[Patch] {
+        self.chess().map_or(&[], |setup| &setup.patches)
     }
 
     pub fn objective(&self) -> Option<&ObjectiveSetup> {
@@ -120,17 +140,28 @@ impl Plan {
     }
 
     pub fn tournament(&self) -> Option<&TournamentPlan> {
-        match &self.goal {
-            Goal::Tournament(tournament) => Some(tournament),
-            Goal::Tune(_) => None,
-        }
+        if let Goal::Tournament(tournament) = &self.goal { Some(tournament) } else { None }
+    }
+
+    pub fn screen(&self) -> Option<&ScreenPlan> {
+        if let Goal::Screen(screen) = &self.goal { Some(screen) } else { None }
     }
 
     pub fn tune(&self) -> Option<&TunePlan> {
+        if let Goal::Tune(tune) = &self.goal { Some(tune) } else { None }
+    }
+
+    /// A match and a tune have none.
+    pub fn tests(&self) -> &[Sprt] {
         match &self.goal {
-            Goal::Tune(tune) => Some(tune),
-            Goal::Tournament(_) => None,
+            Goal::Tournament(TournamentPlan { tests, .. }) | Goal::Screen(ScreenPlan { tests, .. }) => tests,
+            Goal::Tune(_) => &[],
         }
+    }
+
+    /// The test that is played in a stage.
+    pub fn test_in(&self, stage: Stage) -> Option<&Sprt> {
+        self.tests().get(stage.limit_index())
     }
 
     pub fn parameters(&self) -> &[Parameter] {
@@ -142,8 +173,8 @@ impl Plan {
         match &self.goal {
             Goal::Tune(_) if matches!(self.subject, Subject::ConnectFour { .. }) => "connect-four",
             Goal::Tune(_) => "tune",
-            Goal::Tournament(tournament) if tournament.tests.is_empty() => "match",
-            Goal::Tournament(_) => "sprt",
+            _ if self.tests().is_empty() => "match",
+            _ => "sprt",
         }
     }
 
@@ -155,6 +186,15 @@ impl Plan {
             }
             Goal::Tune(_) => vec!["candidate-a", "candidate-b"],
             Goal::Tournament(_) => self.engines().iter().map(|it| it.name.as_str()).collect(),
+            Goal::Screen(_) => vec!["player-a", "player-b"],
+        }
+    }
+
+    /// The name under which a seat plays its games. In a screen it lists the seat's patches.
+    pub fn seat_name(&self, pair: &Pair, seat: usize) -> Cow<'_, str> {
+        match self.chess().zip(pair.patches_of(seat)) {
+            Some((setup, patches)) => setup.name_with(patches).into(),
+            None => self.players(pair.stage)[pair.players[seat]].into(),
         }
     }
 
@@ -180,6 +220,15 @@ impl Plan {
         let fitted = games.map_or(u64::MAX, |games| games / 100).max(SMALL_WINDOW).clamp(tables, 4 * tables);
         // The elitist method uses each result at once, so delays cost it most.
         self.window.unwrap_or(if self.is_elitist() { tables } else { fitted })
+    }
+
+    /// Returns the plan of a screen that has these merges of several branches from now on.
+    pub fn with_merges(&self, merges: &[EngineSpec]) -> Self {
+        let mut plan = self.clone();
+        if let Subject::Chess(setup) = &mut plan.subject {
+            setup.replace_merges(merges);
+        }
+        plan
     }
 
     /// Returns the plan of a tune whose verifications are played at another limit from now on, and with other options

@@ -11,6 +11,10 @@ pub struct Stage {
 pub enum StageKind {
     /// Engines play each other, in a match or in one stage of a test.
     Tournament,
+    /// The two players of each pair share out a screen's open patches.
+    Screen,
+    /// Patches that have passed play the base in an ordinary test. The number is that of the test in the plan.
+    Confirmation(usize),
     /// A tuner chooses the values that are played.
     Tuning,
     /// A tune's result is measured against its start.
@@ -18,8 +22,15 @@ pub enum StageKind {
 }
 
 impl Stage {
+    pub const SCREEN: Self = Self { index: 0, kind: StageKind::Screen };
+
     pub const fn of_tournament(index: usize) -> Self {
         Self { index, kind: StageKind::Tournament }
+    }
+
+    /// The stage's number, from 1, in reports. All confirmations by the same test of the plan have the same.
+    pub fn number(self) -> usize {
+        1 + if let StageKind::Confirmation(test) = self.kind { test } else { self.index }
     }
 
     pub fn is_verification(self) -> bool {
@@ -30,7 +41,8 @@ impl Stage {
     pub(super) fn limit_index(self) -> usize {
         match self.kind {
             StageKind::Tournament => self.index,
-            StageKind::Tuning => 0,
+            StageKind::Confirmation(test) => test,
+            StageKind::Screen | StageKind::Tuning => 0,
             StageKind::Verification => 1,
         }
     }

@@ -10,7 +10,7 @@ use crate::chess::book::{BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, ResignRule};
 use crate::journal::Machine;
 use crate::journal::state::RunState;
-use crate::plan::{Commit, Stage};
+use crate::plan::{Commit, EngineSpec, Stage};
 use crate::text::format_rfc3339;
 
 #[derive(Serialize)]
@@ -63,6 +63,9 @@ struct CommitSummary {
     reference: String,
     commit: String,
     subject: String,
+    /// The commits that were merged into that one.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    merged: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     uncommitted_files: Vec<String>,
     build: String,
@@ -110,9 +113,11 @@ impl AdjudicationSummary {
 
 impl EngineIdentity {
     pub fn of(state: &RunState, stage: Stage, player: usize) -> Self {
-        let Some(engine) = state.plan_of(stage).chess().map(|setup| setup.engine(player)) else {
-            return Self::default();
-        };
+        let engine = state.plan_of(stage).chess().map(|setup| setup.engine(player));
+        engine.map(|engine| Self::of_engine(state, stage, engine)).unwrap_or_default()
+    }
+
+    pub fn of_engine(state: &RunState, stage: Stage, engine: &EngineSpec) -> Self {
         Self {
             sha256: state.program_hash(engine).map(String::from),
             id_name: engine.id_name.clone(),
@@ -128,6 +133,7 @@ impl CommitSummary {
             reference: commit.reference.clone(),
             commit: commit.id.clone(),
             subject: commit.subject.clone(),
+            merged: commit.merged.clone(),
             uncommitted_files: commit.uncommitted_files.clone(),
             build: commit.command.clone(),
             build_with: commit.extra_files.iter().map(|file| (file.path.clone(), file.sha256.clone())).collect(),

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::objective::generation_value;
-use super::{EngineSummary, PlayedTrial};
+use super::{EngineSummary, HeadToHead, PlayedTrial, ScreenSummary};
 use crate::chess::{GameResult, Side};
 use crate::journal::state::RunState;
 use crate::journal::{Evaluation, GameTermination, TrialOutcome};
@@ -56,8 +56,8 @@ impl PlayedTrial<'_> {
             TrialOutcome::Evaluation(evaluation) => return write_evaluation_row(self, evaluation, out),
             TrialOutcome::SavedResult(..) => return Ok(()),
         };
-        let (game, pair, stage) = (self.number(), self.pair.place.pair, self.pair.stage.index + 1);
-        let (white, black, worker) = (self.name(Side::White), self.name(Side::Black), worker.unwrap_or_default());
+        let (game, pair, stage) = (self.number(), self.pair.place.pair, self.pair.stage.number());
+        let (white, black, worker) = (&self.name(Side::White), &self.name(Side::Black), worker.unwrap_or_default());
         write_game_row(&GameRow { game, pair, white, black, result, termination, plies, opening, worker, stage }, out)
     }
 }
@@ -93,6 +93,38 @@ pub fn crosstable(engines: &[EngineSummary], results: &Crosstable) -> Result<Vec
         (name, games.map(|it| (it.total() > 0).then(|| it.points())).collect::<Vec<_>>())
     });
     file(("name", &names), rows)
+}
+
+/// A row for each patch is followed by one for any confirmation, and one for the whole run with its `games`.
+pub fn patches(screen: &ScreenSummary, games: u64) -> Result<Vec<u8>> {
+    let header = (
+        ["row", "name", "games", "verdict", "elo", "elo_error", "llr"],
+        ["state", "confirmed", "faults", "excludes", "failure", "games_saved"],
+    );
+    let figures = |result: &HeadToHead| {
+        let (test, estimate) = (result.sprt.map(|sprt| sprt.status), result.estimate);
+        (test.map(|it| it.verdict), [estimate.elo, estimate.elo_error, test.map(|it| it.llr)].map(rounded))
+    };
+    let text = |text: &str| escape_formula(text).into_owned();
+    let of_patches = screen.patches.iter().map(|it| {
+        let (excludes, failure) = (text(&it.excludes.join("; ")), it.failure.as_deref().map(text));
+        let details = (Some(it.state), Some(it.confirmed), Some(it.faults), Some(excludes), failure);
+        ("patch", text(&it.name), it.games, figures(&it.result), details, None)
+    });
+    let of_confirmation = screen.confirmation.iter().filter_map(|it| {
+        let (stage, details) = (&it.stage, (None, Some(screen.is_confirmed()), Some(it.stage.faults()), None, None));
+        Some((
+            "confirmation",
+            text(&stage.engines[0].name),
+            stage.games,
+            figures(stage.head_to_head.as_ref()?),
+            details,
+            None,
+        ))
+    });
+    let of_run =
+        ("run", String::new(), games, (screen.outcome, [None; 3]), Default::default(), Some(screen.games_saved));
+    file(header, of_patches.chain(of_confirmation).chain([of_run]))
 }
 
 pub fn generations(RunState { plan, generations, .. }: &RunState) -> Result<Vec<u8>> {

@@ -11,6 +11,7 @@ mod objective;
 mod pgn;
 mod played;
 mod progress;
+mod screen;
 mod summary;
 pub mod text;
 mod tune;
@@ -29,6 +30,7 @@ pub use pgn::{Notation, PgnStyle, Tags};
 pub use played::{PlayedGame, PlayedTrial};
 use progress::Progress;
 pub use progress::{State, games_a_second, seconds_left};
+pub use screen::{PatchState, PatchSummary, ScreenSummary};
 pub use summary::{EngineSummary, HeadToHead, StageSummary, Summary};
 use tune::{ParameterSummary, TuneSummary};
 use tune_verdict::{Shortfall, TuneVerdict};
@@ -47,10 +49,12 @@ pub const EVALUATIONS_FILE: &str = "evaluations.csv";
 pub const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
+const PATCHES_FILE: &str = "patches.csv";
 /// These grow by a line or a game at a time.
 pub const GROWING_FILES: [&str; 3] = [PGN_FILE, GAMES_FILE, EVALUATIONS_FILE];
 /// These are rewritten while a run plays, as are a tune's parameter files.
-pub const REFRESHED_FILES: [&str; 5] = [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE];
+pub const REFRESHED_FILES: [&str; 6] =
+    [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, PATCHES_FILE];
 
 pub struct NamedFile {
     /// The name is relative to the run's folder.
@@ -84,6 +88,9 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
             vec![NamedFile::new(GENERATIONS_FILE, csv::objective_generations(state)?)]
         }
         Some(_) => vec![standings()?, NamedFile::new(GENERATIONS_FILE, csv::generations(state)?)],
+        None if let Some(screen) = &summary.screen => {
+            vec![NamedFile::new(PATCHES_FILE, csv::patches(screen, state.trials)?), standings()?]
+        }
         None => {
             let results = &state.stages[state.stages.len() - 1].crosstable;
             vec![standings()?, NamedFile::new(CROSSTABLE_FILE, csv::crosstable(engines, results)?)]

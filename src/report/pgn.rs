@@ -96,7 +96,7 @@ impl PlayedGame<'_> {
     pub fn pgn_tags(&self, setup: &ChessSetup) -> Tags {
         let Self { trial, game, sheet } = self;
         let (start, end) = (sheet.started, sheet.started.saturating_add_unsigned(sheet.millis));
-        let players = [trial.player(Side::White), trial.player(Side::Black)];
+        let players = [Side::White, Side::Black].map(|side| trial.engine_index(setup, side));
         let [white, black] = players.map(|player| setup.engine(player));
         let controls = players.map(|player| setup.limit(player, trial.pair.stage).pgn_tag());
         let is_set_up = setup.chess960 || sheet.fen != STANDARD_START;
@@ -105,8 +105,8 @@ impl PlayedGame<'_> {
             ("Site", Some(game.worker.clone().unwrap_or_else(|| "?".to_owned()))),
             ("Date", Some(format_utc(start, "%Y.%m.%d"))),
             ("Round", Some(trial.pair.place.pair.to_string())),
-            ("White", Some(trial.name(Side::White).to_owned())),
-            ("Black", Some(trial.name(Side::Black).to_owned())),
+            ("White", Some(trial.name(Side::White).into_owned())),
+            ("Black", Some(trial.name(Side::Black).into_owned())),
             ("Result", Some(game.result.to_string())),
             ("EngineWhiteName", white.id_name.clone()),
             ("EngineWhiteAuthor", white.id_author.clone()),
@@ -129,7 +129,8 @@ impl PlayedGame<'_> {
 
     /// `TimeControl` cannot state nodes or a depth, which a report needs in order to keep unlike games apart.
     fn limit_tags(&self, setup: &ChessSetup) -> Tags {
-        let limits = [Side::White, Side::Black].map(|it| setup.limit(self.trial.player(it), self.trial.pair.stage));
+        let limit = |side| setup.limit(self.trial.engine_index(setup, side), self.trial.pair.stage);
+        let limits = [Side::White, Side::Black].map(limit);
         match limits {
             _ if limits.iter().all(|limit| limit.nodes.is_none() && limit.depth.is_none()) => Vec::new(),
             [white, black] if white == black => vec![("Limit", white.to_string())],

@@ -1,9 +1,11 @@
 //! A finished trial together with its place in the run, from which its PGN, CSV row and fault files are written.
 
+use std::borrow::Cow;
+
 use crate::chess::{Game, ScoreSheet, Side};
 use crate::journal::{Details, TrialOutcome};
-use crate::plan::Plan;
 use crate::plan::contest::Pair;
+use crate::plan::{ChessSetup, Plan};
 
 #[derive(Clone, Copy)]
 pub struct PlayedTrial<'a> {
@@ -35,7 +37,12 @@ impl<'a> PlayedTrial<'a> {
         self.pair.player(self.leg, side)
     }
 
-    pub fn name(&self, side: Side) -> &'a str {
-        self.plan.players(self.pair.stage)[self.player(side)]
+    /// The number by which the setup knows the engine of a side.
+    pub fn engine_index(&self, setup: &ChessSetup, side: Side) -> usize {
+        setup.engine_index(self.pair, Pair::seat(self.leg, side))
+    }
+
+    pub fn name(&self, side: Side) -> Cow<'a, str> {
+        self.plan.seat_name(self.pair, Pair::seat(self.leg, side))
     }
 }

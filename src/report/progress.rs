@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::journal::Status;
 use crate::journal::state::RunState;
+use crate::plan::contest::screen::Screen;
 use crate::text::format_rfc3339;
 
 /// This tells apart what a [`Status`] does not.
@@ -82,6 +83,7 @@ pub fn seconds_left(state: &RunState) -> Option<f64> {
     let stage = state.contest.stage().index;
     let test = state.plan.tournament().and_then(|goal| goal.tests.get(stage)).zip(state.stages.get(stage));
     let forecast = test.and_then(|(test, standings)| test.games_left(standings.head_to_head().counts));
+    let forecast = forecast.or_else(|| state.contest.screen().and_then(Screen::forecast));
     let (games, rate) = (forecast.into_iter().chain(state.contest.games_left()).min(), games_a_second(state));
     let by_games = games.filter(|_| rate > 0.0).map(|games| games as f64 / rate);
     by_games

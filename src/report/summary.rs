@@ -6,12 +6,12 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Conditions, EngineIdentity, GauntletSummary, Progress, TuneSummary, WorkerSummary};
+use super::{Conditions, EngineIdentity, GauntletSummary, Progress, ScreenSummary, TuneSummary, WorkerSummary};
 use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
 use crate::plan::{Anchor, Plan, Stage, Subject};
-use crate::stats::{Counts, Crosstable, Estimate, Rating, Sprt, SprtStatus, Wdl};
+use crate::stats::{Counts, Crosstable, Estimate, Rating, Sprt, SprtStatus, Tally, Wdl};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -33,6 +33,8 @@ pub struct Summary {
     pub stages: Vec<StageSummary>,
     #[serde(flatten)]
     pub tune: Option<TuneSummary>,
+    #[serde(flatten)]
+    pub screen: Option<ScreenSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub workers: Vec<WorkerSummary>,
     pub warnings: Vec<String>,
@@ -76,7 +78,7 @@ pub struct EngineSummary {
     /// The nodes a second in its games.
     pub nps: Option<u64>,
     #[serde(flatten)]
-    identity: EngineIdentity,
+    pub(super) identity: EngineIdentity,
     #[serde(skip)]
     pub rating: Rating,
 }
@@ -109,15 +111,21 @@ pub struct TestSummary {
 impl Summary {
     pub fn of(state: &RunState) -> Self {
         let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning));
-        let stages = state.played_stages().filter(|_| tune.is_none());
-        let mut stages: Vec<_> = stages.map(|(stage, _)| StageSummary::of_stage(state, stage)).collect();
+        let screen = ScreenSummary::of(state);
+        let mut stages: Vec<_> = match &screen {
+            Some(screen) => {
+                [&screen.shared].into_iter().chain(screen.union_stages.iter().map(|it| &it.1)).cloned().collect()
+            }
+            None if tune.is_some() => Vec::new(),
+            None => state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect(),
+        };
         let stage = match &tune {
             // An objective plays no games, so the keys that describe games stay empty.
             Some(tune) if tune.objective.is_some() => StageSummary::default(),
             Some(_) => StageSummary::of_whole_tune(state),
             None => StageSummary { games: state.trials, ..stages.last().cloned().unwrap_or_default() },
         };
-        if state.plan.tournament().is_none_or(|tournament| tournament.tests.len() <= 1) {
+        if state.plan.tests().len() <= 1 || state.plan.screen().is_some_and(|screen| !screen.is_staged) {
             stages.clear();
         }
         Self {
@@ -130,6 +138,7 @@ impl Summary {
             stage,
             stages,
             tune,
+            screen,
             workers: WorkerSummary::all_of(state),
             warnings: state.warnings.clone(),
         }
@@ -186,12 +195,24 @@ impl StageSummary {
     pub(super) fn of_pairing(state: &RunState, stage: Stage, opponent: usize) -> Option<Self> {
         let (names, whole) = (state.plan.players(stage), state.stages.get(stage.index)?);
         let names = [names[0], names.get(opponent)?];
-        let (mut part, mut evidence) = (Standings::new(names.len()), Crosstable::new(names.len()));
-        part.crosstable.add(0, 1, whole.crosstable.tally(0, opponent));
-        part.games = part.crosstable.total(0).games.total();
-        evidence.add(0, 1, whole.evidence(0, opponent));
-        let limit = limit_text(state.plan_of(stage), stage);
-        (part.games > 0).then(|| Self { limit, ..Self::with_evidence(&names, &part, &evidence) })
+        let part = Self::of_results(&names, whole.crosstable.tally(0, opponent), whole.evidence(0, opponent));
+        (part.games > 0).then(|| Self { limit: limit_text(state.plan_of(stage), stage), ..part })
+    }
+
+    /// Summarises games of two players, of which only the first one's results are known.
+    pub(super) fn of_results(names: &[&str], played: Tally, without_repeats: Tally) -> Self {
+        let (mut standings, mut evidence) = (Standings::new(2), Crosstable::new(2));
+        standings.crosstable.add(0, 1, played);
+        standings.games = played.games.total();
+        evidence.add(0, 1, without_repeats);
+        Self::with_evidence(names, &standings, &evidence)
+    }
+
+    /// The two seats of a screen's own stage are not rated, since their players change with every pair.
+    pub(super) fn of_seats(names: &[&str], standings: &Standings) -> Self {
+        let mut summary = Self { head_to_head: None, ..Self::of(names, standings) };
+        summary.engines.iter_mut().for_each(|it| (it.elo, it.elo_error, it.rating) = Default::default());
+        summary
     }
 
     fn with_evidence(names: &[&str], standings: &Standings, evidence: &Crosstable) -> Self {

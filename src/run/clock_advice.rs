@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::chess::{Game, Termination};
 use crate::journal::state::{Counted, RunState};
+use crate::plan::contest::Pair;
 use crate::plan::{ChessSetup, EngineSpec};
 use crate::platform::overload;
 
@@ -24,28 +25,27 @@ enum Cause {
 pub struct ClockAdvice(HashSet<Cause>);
 
 impl ClockAdvice {
-    pub fn after(&mut self, state: &RunState, Counted { pair, trials }: &Counted) -> Vec<String> {
+    pub fn after(&mut self, state: &RunState, Counted { pair, trials, .. }: &Counted) -> Vec<String> {
         let Some(setup) = state.plan.chess() else { return Vec::new() };
         let time_losses = trials.iter().filter_map(|trial| {
             let game = trial.outcome.chess().filter(|game| game.termination == Termination::TimeForfeit)?;
-            time_loss(setup, setup.engine(pair.player(trial.leg, game.fault.as_ref()?.side)), game)
+            let seat = Pair::seat(trial.leg, game.fault.as_ref()?.side);
+            time_loss(setup, setup.engine(setup.engine_index(pair, seat)), game)
         });
         // A front end that checks each search itself says what its own tool would.
         let judges_depth = !setup.keeps_output && !self.0.contains(&Cause::ShortClock);
-        let shallow = pair.players.into_iter().filter(|&player| {
-            let usage = state.stages[pair.stage.index].players[player].usage;
+        let shallow = (0..2).filter(|&seat| {
+            let usage = state.stages[pair.stage.index].players[pair.players[seat]].usage;
             let is_shallow = usage.mean_depth().is_some_and(|depth| (0.5..1.5).contains(&depth));
             judges_depth && is_shallow && usage.scored >= MOVES_TO_JUDGE_DEPTH && {
-                let limit = setup.limit(player, pair.stage);
+                let limit = setup.limit(setup.engine_index(pair, seat), pair.stage);
                 limit.is_timed() && limit.depth.is_none() && limit.nodes.is_none()
             }
         });
-        let shallow = shallow.map(|player| {
+        let shallow = shallow.map(|seat| {
+            let name = &setup.engine(setup.engine_index(pair, seat)).name;
             let advice = "the clock is too short for it, or its move overhead too large; give it more time";
-            (
-                Cause::ShortClock,
-                format!("`{}` averages depth 1, so it hardly searches: {advice}", setup.engine(player).name),
-            )
+            (Cause::ShortClock, format!("`{name}` averages depth 1, so it hardly searches: {advice}"))
         });
         time_losses.chain(shallow).filter(|(cause, _)| self.0.insert(*cause)).map(|(_, advice)| advice).collect()
     }

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use crate::journal::state::RunState;
 use crate::plan::{ChessSetup, EngineSpec, Goal, InputRole, Plan, Program, named_path};
 use crate::platform::is_same_file;
+use crate::stats::Sprt;
 use crate::trial::{InputWatch, hash_file};
 
 /// Warns if the run is expected to need more openings than its book has. `games` is the budget.
@@ -17,6 +19,10 @@ pub fn short_book(plan: &Plan, games: Option<u64>, openings: u64) -> Option<Stri
         // The callers of the drop-in play in batches, and its tools do not warn of this.
         Goal::Tournament(_) if plan.chess()?.keeps_output => return None,
         Goal::Tournament(goal) => (games?, goal.schedule.games_per_opening, "each pairing plays"),
+        Goal::Screen(goal) => match goal.tests.first().map(Sprt::longest_expected_games) {
+            Some(expected) => (expected.min(games.unwrap_or(u64::MAX)), 2, "each patch may need"),
+            None => (games?, 2, "this match plays"),
+        },
         Goal::Tune(tune) => (tune.games.and(games)?, 2, "this tune plays"),
     };
     let lasts = openings.saturating_mul(per_opening);
@@ -24,6 +30,19 @@ pub fn short_book(plan: &Plan, games: Option<u64>, openings: u64) -> Option<Stri
         format!(
             "the book is too short: it lasts {lasts} games and {length} {needed}; \
              games that only repeat earlier ones are no evidence, so use a larger book"
+        )
+    })
+}
+
+/// Warns if a match of many patches ends so early that they do not cancel out.
+pub fn unbalanced_match(state: &RunState) -> Option<String> {
+    /// After this many cycles, an unfinished one moves a patch's Elo by less than a tenth of another's.
+    const CYCLES_THAT_SUFFICE: u64 = 5;
+    let (games, cycle) = (state.contest.budget()?, state.contest.screen()?.games_in_cycle());
+    let is_unbalanced = state.plan.tests().is_empty() && games < CYCLES_THAT_SUFFICE * cycle && games % cycle != 0;
+    is_unbalanced.then(|| {
+        format!(
+            "these patches cancel out in {cycle} games, so their Elo is mixed up in {games}; play a multiple of {cycle}"
         )
     })
 }
@@ -60,7 +79,7 @@ pub fn equal_benches(plan: &Plan, watch: &InputWatch) -> Option<String> {
 /// Returns the two engines of a test, if nothing but their programs can differ.
 fn tested_on_equal_terms<'a>(plan: &'a Plan, watch: &InputWatch) -> Option<[&'a EngineSpec; 2]> {
     let [one, other] = plan.engines() else { return None };
-    (plan.kind() == "sprt" && have_same_conditions(plan.chess()?, watch)).then_some([one, other])
+    (!plan.tournament()?.tests.is_empty() && have_same_conditions(plan.chess()?, watch)).then_some([one, other])
 }
 
 /// Two words are the same too if they name files with the same content.

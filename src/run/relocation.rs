@@ -17,6 +17,8 @@ pub fn relocated_plan(stored: &StoredRun) -> Plan {
     let (places, mut plan) = (Places::of(stored), Plan::clone(&stored.state().plan));
     match &mut plan.subject {
         Subject::Chess(setup) => {
+            // The files that patches name lie where those of the base do, which is the first engine.
+            let mut of_patches = setup.patches.iter_mut().flat_map(|patch| &mut patch.settings);
             for engine in &mut setup.engines {
                 if let Program::Path(program) = &mut engine.program {
                     places.move_file(program);
@@ -24,7 +26,7 @@ pub fn relocated_plan(stored: &StoredRun) -> Plan {
                 engine.commit.iter_mut().for_each(|commit| places.move_command(&mut commit.repository, Vec::new()));
                 engine.cutechess.own_book.iter_mut().for_each(|book| places.move_file(&mut book.path));
                 let settings = engine.settings.iter_mut().chain(engine.later_settings.iter_mut().flatten());
-                let values = settings.filter_map(|setting| setting.value.as_mut());
+                let values = settings.chain(&mut of_patches).filter_map(|setting| setting.value.as_mut());
                 places.move_command(&mut engine.dir, values.chain(&mut engine.args).collect());
             }
             setup.book.iter_mut().flat_map(|book| &mut book.path).for_each(|path| places.move_file(path));

@@ -17,7 +17,8 @@ use super::play_time::PlayTime;
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{Extent, Machine, Record, Session, Status};
 use crate::plan::SMALL_WINDOW;
-use crate::plan::contest::Tuning;
+use crate::plan::contest::screen::Screen;
+use crate::plan::contest::{Pair, Tuning};
 use crate::text::unix_millis_now;
 use crate::trial::{Event, Executor, Played, Task};
 
@@ -48,6 +49,7 @@ struct Runner<'a> {
     /// Whether pairs are waiting to be handed out or counted.
     is_behind: bool,
     has_warned_of_window: bool,
+    awaits_merges: bool,
 }
 
 impl Run {
@@ -74,6 +76,7 @@ impl Run {
             clock_advice: ClockAdvice::default(),
             is_behind: false,
             has_warned_of_window: false,
+            awaits_merges: false,
             run: &mut self,
             observer: &mut *observer,
             executor,
@@ -158,6 +161,14 @@ impl Runner<'_> {
             }
             Event::Started(_) | Event::Finished(..) => Ok(()),
             Event::Joined(joined) => self.run.record(Record::Joined(joined)),
+            Event::Merged(record) => {
+                self.awaits_merges = matches!(record, Record::Conflict(_));
+                self.run.record(record)?;
+                if self.awaits_merges {
+                    self.request_merges();
+                }
+                self.advance()
+            }
             Event::Note(note) => {
                 observer.note(&note);
                 Ok(())
@@ -197,11 +208,19 @@ impl Runner<'_> {
                 self.follow_count(&counted, &record)?;
             } else {
                 self.is_behind = false;
+                if !self.awaits_merges && self.run.state.contest.screen().is_some_and(Screen::lacks_merges) {
+                    self.request_merges();
+                }
                 return Ok(());
             }
         }
         self.is_behind = true;
         Ok(())
+    }
+
+    fn request_merges(&mut self) {
+        self.awaits_merges = true;
+        self.executor.request_merges(self.run.state.contest.screen().map(Screen::wanted_merges).unwrap_or_default());
     }
 
     fn follow_count(&mut self, counted: &Counted, record: &Record) -> Result<()> {
@@ -215,12 +234,12 @@ impl Runner<'_> {
             self.advise(advice)?;
         }
         let state = &self.run.state;
-        if state.contest.stage() != counted.pair.stage {
+        if state.contest.is_void(&counted.pair) {
             self.executor.cancel();
         }
         if let Some(player) = state.contest.broken_player().filter(|_| !state.contest.is_finished()) {
             let last_fault = counted.trials.iter().rev().find_map(|trial| trial.outcome.describe_fault());
-            bail!(too_many_faults(state, player, &last_fault.unwrap_or_default()));
+            bail!(too_many_faults(state, &counted.pair, player, &last_fault.unwrap_or_default()));
         }
         state.check_faults()?;
         self.warn_of_wrapping(counted.pair.opening)
@@ -298,11 +317,11 @@ impl Runner<'_> {
     }
 }
 
-fn too_many_faults(state: &RunState, player: usize, description: &str) -> anyhow::Error {
-    let games = state.plan.fault_limit.unwrap_or_default();
+fn too_many_faults(state: &RunState, pair: &Pair, player: usize, description: &str) -> anyhow::Error {
+    let (games, seat) = (state.plan.fault_limit.unwrap_or_default(), usize::from(pair.players[1] == player));
     let what = match state.plan.tune() {
         Some(_) => format!("{games} {}s in a row ended in a fault, and the start values fault too", state.plan.unit()),
-        None => format!("`{}` faulted in {games} games in a row", state.plan.players(state.contest.stage())[player]),
+        None => format!("`{}` faulted in {games} games in a row", state.plan.seat_name(pair, seat)),
     };
     anyhow!("{what} (in the last it {description}); the evidence is in the run's `faults` folder")
 }

@@ -75,6 +75,15 @@ impl InputWatch {
         paths.find(|path| self.has_changed(path)).map_or(Ok(()), |path| Err(changed(path)))
     }
 
+    /// Fails if any input has changed. Otherwise returns a watch on these inputs, which may have more engines.
+    pub fn continued_with(&self, mut inputs: Vec<Input>) -> Result<Self> {
+        self.inputs.iter().try_for_each(|input| self.check(input.role))?;
+        // A file that an option names and that is not watched yet has been made since, most likely by the engine.
+        let is_watched = |input: &Input| self.inputs.iter().any(|watched| watched.path == input.path);
+        inputs.retain(|input| !matches!(input.role, InputRole::EngineFile(_)) || is_watched(input));
+        Ok(Self::new(inputs, true))
+    }
+
     /// Returns the path that starts the program as it was, which is `path` itself unless that has changed.
     pub fn original_program(&self, path: &Path) -> Result<PathBuf> {
         let Some(watched) = self.files.get(path).filter(|_| self.has_changed(path)) else { return Ok(path.to_owned()) };

@@ -9,6 +9,7 @@ mod layout;
 pub mod objective;
 mod pool;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use input_watch::{InputWatch, hash_file, hexadecimal};
@@ -19,8 +20,9 @@ use tokio::sync::mpsc;
 
 use crate::chess::book::Opening;
 use crate::chess::{Game, ScoreSheet};
-use crate::journal::{Details, Joined, TrialOutcome};
+use crate::journal::{Details, Joined, Record, TrialOutcome};
 use crate::plan::contest::Pair;
+use crate::plan::contest::screen::Merge;
 
 /// One leg of a pair.
 #[derive(Clone)]
@@ -54,6 +56,8 @@ pub enum Event {
     Started(Task),
     Finished(Task, Box<Played>),
     Joined(Joined),
+    /// The answer to [`Executor::request_merges`]: the record of those merges, or of a conflict that prevents them.
+    Merged(Record),
     /// News of a wait, which is shown but not recorded.
     Note(String),
     Warning(String),
@@ -67,7 +71,7 @@ pub enum Event {
 pub type Events = mpsc::UnboundedSender<Event>;
 
 /// This machine's tables, or a cluster. Dropping an executor ends the games under way and all their processes.
-pub trait Executor {
+pub trait Executor: Send {
     /// Queues those games of a pair that are still to be played.
     fn submit(&mut self, pair: &Arc<Pair>, legs: &[usize]);
 
@@ -81,4 +85,7 @@ pub trait Executor {
     fn poll_waiting(&mut self) -> bool {
         self.tables() == 0
     }
+
+    /// Asks for the programs that a screen's next pairs need. Only the executor of a run with branches is ever asked.
+    fn request_merges(&mut self, _merges: BTreeSet<Merge>) {}
 }

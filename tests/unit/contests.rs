@@ -9,7 +9,7 @@ use crate::stats::{Counts, Model, Outcome, Sprt};
 use crate::tuner::Values;
 
 fn game(outcome: Outcome, faulty_seat: Option<usize>) -> TrialResult {
-    TrialResult { score: Score::Game(outcome), faulty_seat }
+    TrialResult { score: Score::Game(outcome), faulty_seat, hash: None }
 }
 
 /// Plays until the contest ends or a player is broken, and returns the pairs that were counted. Both legs of a pair

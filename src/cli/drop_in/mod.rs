@@ -18,6 +18,7 @@ use output::{Console, MatchObserver, check_files};
 use prepare::PreparedMatch;
 use saved_match::SavedMatch;
 
+use super::executor::ExecutorSettings;
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal;
 use crate::chess::book::Book;
@@ -120,8 +121,8 @@ fn check_compliance(engine: &[String]) -> Result<bool> {
 
 /// Where a match has a folder, its journal says what has been played. Otherwise the saved results do.
 fn launch(prepared: &PreparedMatch, saved: &SavedMatch, book: Book, console: &Console) -> Result<Launch> {
-    let resources =
-        Resources { book: Some(book), hook: console.traffic_hook(&prepared.request), ..Resources::default() };
+    let settings = ExecutorSettings { hook: console.traffic_hook(&prepared.request), ..ExecutorSettings::default() };
+    let resources = Resources { book: Some(book), settings, queue: None };
     let saving = &prepared.request.saving;
     match &saving.folder {
         Some(folder) if saving.source().is_some() && !saving.discards_results => {

@@ -12,9 +12,10 @@ use serde_json::Value;
 use super::grammar::{self, Flag, MatchRequest, Tool};
 use super::prepare::PreparedMatch;
 use crate::chess::GameResult;
+use crate::journal::Record;
 use crate::journal::state::RunState;
-use crate::journal::{GameHash, Record};
 use crate::plan::Schedule;
+use crate::plan::contest::GameHash;
 use crate::run::folder::draft::{keep_under_other_name, replace_file};
 use crate::text;
 

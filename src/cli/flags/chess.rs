@@ -75,6 +75,8 @@ pub struct ValidatedSetup {
     pub book: Book,
     pub parameters: Vec<Parameter>,
     pub warnings: Vec<String>,
+    /// For each engine, why it cannot play. Only a patch of a screen gets this far with a reason.
+    pub failures: Vec<Option<String>>,
 }
 
 impl ChessFlags {
@@ -114,12 +116,14 @@ impl ChessFlags {
         warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation, &|| {
             run.queue.take_turn_to_prepare()
         })?);
+        let mut failures = Vec::new();
         for engine in preflight.check_all(&entries)? {
             setup.engines.push(engine.spec);
             parameters.extend(engine.parameters);
             warnings.extend(engine.warnings);
+            failures.push(engine.failure);
         }
-        Ok(ValidatedSetup { setup, book, parameters, warnings })
+        Ok(ValidatedSetup { setup, book, parameters, warnings, failures })
     }
 
     /// Adds the options and the margin that the flags give for all engines, and makes the names unique.

@@ -15,7 +15,7 @@ use crate::trial::{Events, Executor, InputWatch};
 pub const NOT_BUILT_IN: &str =
     "this build of Highlander has no cluster support; build it with the `cluster` feature, which is on by default";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "The cluster")]
 pub struct ServerFlags {
     /// The NATS server through which workers play the games, such as nats://HOST:4222, or several with commas between
@@ -39,7 +39,7 @@ pub struct ServerFlags {
     pub speed: Option<f64>,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "The cluster")]
 pub struct ClusterFlags {
     #[command(flatten)]

@@ -7,6 +7,7 @@ mod engine;
 mod history;
 mod limit;
 mod run;
+mod screen;
 mod test;
 mod values;
 
@@ -19,5 +20,6 @@ pub use engine::{EngineFlags, EngineTable, engines_from_flags, find_named_progra
 pub use history::HistoryFlags;
 pub use limit::{LimitFlags, parse_limit};
 pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed, without_secrets};
+pub use screen::{MAX_PATCHES, PATCHES_HEADING, ScreenFlags};
 pub use test::TestFlags;
 pub use values::{MAX_GAMES, Switch, parse_anchor, parse_duration, parse_option, scalar_text};

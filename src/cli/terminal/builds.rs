@@ -19,6 +19,17 @@ pub struct BuildProgress {
     lines: Mutex<HashMap<String, ProgressBar>>,
 }
 
+/// A build's own output is no step to announce.
+pub fn step_text(name: &str, step: &Step) -> Option<String> {
+    match step {
+        Step::Waiting => Some(format!("Waiting for another command that is building {name}")),
+        Step::Building(command) => Some(format!("Building {name}: {command}")),
+        Step::Output(_) => None,
+        Step::Built(time) => Some(format!("Built {name} in {}", duration(time.as_secs_f64()))),
+        Step::Bench => Some(format!("Running the bench of {name}")),
+    }
+}
+
 impl BuildProgress {
     pub fn new(is_quiet: bool) -> Self {
         let live = (!is_quiet && super::is_interactive(&std::io::stderr())).then(MultiProgress::new);
@@ -27,15 +38,11 @@ impl BuildProgress {
 
     pub fn show(&self, name: &str, step: Step) {
         match step {
-            Step::Waiting => self.note(&format!("Waiting for another command that is building {name}")),
-            Step::Building(command) => self.note(&format!("Building {name}: {command}")),
             Step::Output(line) => self.update_live_line(name, line),
-            Step::Built(time) => {
-                self.lines.lock().unwrap_or_else(PoisonError::into_inner).remove(name);
-                self.note(&format!("Built {name} in {}", duration(time.as_secs_f64())));
-            }
-            Step::Bench => self.note(&format!("Running the bench of {name}")),
+            Step::Built(_) => drop(self.lines.lock().unwrap_or_else(PoisonError::into_inner).remove(name)),
+            _ => {}
         }
+        step_text(name, &step).iter().for_each(|text| self.note(text));
     }
 
     fn note(&self, text: &str) {

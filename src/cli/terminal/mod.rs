@@ -3,13 +3,14 @@
 mod builds;
 mod line;
 mod progress;
+mod screen;
 mod status;
 
 use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub use builds::BuildProgress;
+pub use builds::{BuildProgress, step_text};
 pub use progress::Progress;
 pub use status::introduction;
 

@@ -6,8 +6,10 @@ use anyhow::Result;
 use console::Term;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::screen;
 use super::status::status_line;
 use crate::journal::state::{Counted, FinishedTrial, RunState};
+use crate::plan::contest::Pair;
 use crate::report::{StageSummary, text};
 use crate::run::Observer;
 
@@ -46,13 +48,13 @@ impl Progress {
         }
     }
 
-    fn report_faults(&mut self, state: &RunState, Counted { pair, trials }: &Counted) {
+    fn report_faults(&mut self, state: &RunState, Counted { pair, trials, .. }: &Counted) {
         for FinishedTrial { leg, outcome, .. } in trials {
             let Some(description) = outcome.describe_fault() else { continue };
             self.faults += 1;
             if self.faults <= FAULTS_SHOWN {
                 let side = outcome.chess().and_then(|game| game.fault.as_ref()).map(|fault| fault.side);
-                let name = side.map_or("the objective", |it| state.plan.players(pair.stage)[pair.player(*leg, it)]);
+                let name = side.map_or("the objective".into(), |it| state.plan.seat_name(pair, Pair::seat(*leg, it)));
                 let (unit, number) = (state.plan.unit(), pair.game_number(*leg));
                 let more = if self.faults == FAULTS_SHOWN { "; further faults are only counted" } else { "" };
                 self.warn(&format!("{unit} {number}: {name} {description} (see faults/{unit}-{number}.txt){more}"));
@@ -65,7 +67,9 @@ impl Observer for Progress {
     fn counted(&mut self, state: &RunState, counted: &Counted) -> Result<()> {
         self.report_faults(state, counted);
         let stage = counted.pair.stage;
-        if state.contest.stage() != stage && !state.contest.is_finished() {
+        if state.plan.screen().is_some() {
+            screen::news(state, counted).iter().for_each(|news| self.note(news));
+        } else if state.contest.stage() != stage && !state.contest.is_finished() {
             let message = match state.contest.stage().is_verification() {
                 true => "Tuning is done. Verifying the result against the start.".to_owned(),
                 false => {

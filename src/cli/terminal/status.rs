@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use super::line::{FieldKind, Line};
+use super::screen;
 use crate::journal::state::RunState;
 use crate::plan::Goal;
 use crate::report::text::{
     concurrency_text, core_hours, duration, forecast, listing_order, progress, three_digits, time_left, title,
     unused_steps, value_text,
 };
-use crate::report::{StageSummary, Summary, games_a_second, seconds_left};
+use crate::report::{ScreenSummary, StageSummary, Summary, games_a_second, seconds_left};
 use crate::tuner::Values;
 
 const VALUES_SHOWN: usize = 8;
@@ -25,9 +26,9 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
             };
             format!("Tuning {title}{limit}, within {budget}")
         }
-        Goal::Tournament(tournament) => {
+        Goal::Tournament(_) | Goal::Screen(_) => {
             let cap = state.time_cap().map(|it| format!(", for at most {}", duration(it))).unwrap_or_default();
-            match tournament.tests.get(state.contest.stage().index) {
+            match plan.test_in(state.contest.stage()) {
                 Some(test) => format!("Testing {title}{limit}, {test}{cap}\n{}", forecast(state, test)),
                 None => format!("Playing {title}{limit}"),
             }
@@ -39,8 +40,7 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
 }
 
 pub fn status_line(state: &RunState) -> Line {
-    let stage = StageSummary::of_stage(state, state.contest.stages()[state.stages.len() - 1]);
-    let test = stage.head_to_head.as_ref().and_then(|it| it.sprt);
+    let is_test = !state.plan.tests().is_empty();
     let mut line = Line::default();
     line.add(FieldKind::Progress, [progress(state)]);
     if state.is_waiting {
@@ -49,9 +49,15 @@ pub fn status_line(state: &RunState) -> Line {
         line.add(FieldKind::Speed, [format!("{} {}s/s", three_digits(games_a_second(state)), state.plan.unit())]);
     }
     let seconds_left = seconds_left(state);
-    line.add(FieldKind::TimeLeft, seconds_left.map(|left| time_left(left, test.is_some())));
-    let cores = (test.is_some() && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
+    line.add(FieldKind::TimeLeft, seconds_left.map(|left| time_left(left, is_test)));
+    let cores = (is_test && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
     line.add(FieldKind::Cost, seconds_left.zip(cores).map(|(left, cores)| core_hours(left * cores)));
+    if let Some(summary) = ScreenSummary::of(state) {
+        line.add(FieldKind::Result, screen::standing(state, &summary));
+        return line;
+    }
+    let stage = StageSummary::of_stage(state, state.contest.stages()[state.stages.len() - 1]);
+    let test = stage.head_to_head.as_ref().and_then(|it| it.sprt);
     line.add(FieldKind::Result, test.map(|sprt| format!("LLR {}", sprt.status)));
     let best = state.evaluations.best.filter(|_| state.plan.objective().is_some_and(|setup| !setup.is_noisy));
     line.add(FieldKind::Result, best.map(|best| format!("best {}", value_text(best))));

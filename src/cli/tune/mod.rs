@@ -96,7 +96,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
 
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = vec![limit, args.verify_tc.unwrap_or(limit)];
-    let ValidatedSetup { setup, book, parameters, warnings } =
+    let ValidatedSetup { setup, book, parameters, warnings, .. } =
         args.chess.prepare(invocation, &[engine], limits, Some(&selection), &run)?;
     if invocation.is_demo && !args.run.session.quiet {
         terminal::note(

@@ -149,7 +149,8 @@ mod tests {
         for pair in 1..=pairs {
             let values = Values(vec![-1.234_567_890_123_456_7e-100; parameters]);
             let (place, settings) = (Place { pair, first_game: 0 }, Some(Settings::Fixed([values.clone(), values])));
-            let pair = Arc::new(Pair { place, stage, players: [0, 1], opening: 0, is_single: false, settings });
+            let pair =
+                Arc::new(Pair { place, stage, players: [0, 1], opening: 0, is_single: false, settings, patches: None });
             batches.add(Assignment { pair, legs: vec![0, 1], fen: String::new(), book: Vec::new() });
         }
         batches

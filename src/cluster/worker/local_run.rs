@@ -85,7 +85,11 @@ impl fmt::Display for LocalRun {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let setup = &self.manifest.setup;
         let names: Vec<_> = setup.engines.iter().map(|engine| engine.name.as_str()).collect();
-        let (engines, limit) = (sanitize(&names.join(" vs ")), setup.limits.first().copied().unwrap_or_default());
+        let title = match setup.patches.len() {
+            0 => names.join(" vs "),
+            _ => format!("patches of {}", setup.base().name),
+        };
+        let (engines, limit) = (sanitize(&title), setup.limits.first().copied().unwrap_or_default());
         write!(f, "{engines} at {limit}, {} at once", self.layout.tables)?;
         if self.clock_factor() == 1.0 { Ok(()) } else { write!(f, ", with clocks times {}", self.clock_factor()) }
     }

@@ -10,7 +10,7 @@ use crate::chess::uci::{Identity, Setting};
 use crate::chess::{History, Limit, Seconds};
 use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
-use crate::plan::{Commit, EngineSpec, HASH_OPTION, Program, Restart, THREAD_OPTIONS, WORKING_TREE};
+use crate::plan::{Commit, EngineSpec, HASH_OPTION, PatchKind, Program, Restart, THREAD_OPTIONS, WORKING_TREE};
 
 const BUILTIN: &str = "builtin";
 const GIT_PREFIX: &str = "git:";
@@ -23,6 +23,9 @@ pub struct EngineEntry {
     pub cmd: String,
     /// The program of a `git:` engine, and what it is made from, once it has been built.
     pub built: Option<(PathBuf, Commit)>,
+    /// This is set if the engine is a patch of a screen, which goes on if such a one cannot be built.
+    pub patch: Option<PatchKind>,
+    pub build_failure: Option<String>,
     pub name: Option<String>,
     pub args: Vec<String>,
     pub dir: Option<PathBuf>,

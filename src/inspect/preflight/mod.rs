@@ -4,6 +4,7 @@ mod engine_entry;
 mod first_search;
 mod move_history;
 mod objective;
+mod option_patches;
 mod parameters;
 mod tuned_options;
 mod verification;
@@ -12,6 +13,7 @@ use anyhow::{Context, Result};
 pub(super) use engine_entry::CHESS960_OPTION;
 pub use engine_entry::{EngineEntry, PONDER_OPTION, RestartChoice, make_names_unique};
 pub use objective::{evaluate_start, objective_parameters};
+pub use option_patches::{PatchRequest, option_patches};
 use parameters::resolve_parameters;
 pub(super) use parameters::{candidates, resolve_parameter};
 pub use verification::verification_settings;
@@ -21,7 +23,7 @@ use crate::chess::book::Book;
 use crate::chess::uci::TunedValues;
 use crate::inspect::probe::{Probe, in_parallel, probe_positions};
 use crate::plan::parameters::Selection;
-use crate::plan::{ChessSetup, EngineSpec, Restart};
+use crate::plan::{ChessSetup, EngineSpec, PatchKind, Restart};
 use crate::platform::usable_cores;
 use crate::tuner::Parameter;
 
@@ -40,12 +42,30 @@ pub struct Validated {
     pub spec: EngineSpec,
     pub parameters: Vec<Parameter>,
     pub warnings: Vec<String>,
+    /// Why a patch cannot play. Its `spec` then has only a name.
+    pub failure: Option<String>,
 }
 
 impl Preflight<'_> {
     /// Validates the engines, several at a time.
     pub fn check_all(&self, entries: &[EngineEntry]) -> Result<Vec<Validated>> {
-        in_parallel("the pre-flight", entries, usable_cores().max(8), |entry| self.check_one(entry))
+        let check =
+            |entry: &EngineEntry| if entry.patch.is_some() { self.check_patch(entry) } else { self.check_one(entry) };
+        in_parallel("the pre-flight", entries, usable_cores().max(8), check)
+    }
+
+    /// A screen goes on without a patch that cannot play. A wrong path or option is still the user's to correct.
+    fn check_patch(&self, entry: &EngineEntry) -> Result<Validated> {
+        let failed = |failure: String| {
+            let spec = EngineSpec { name: entry.name(), ..EngineSpec::default() };
+            Validated { spec, parameters: Vec::new(), warnings: Vec::new(), failure: Some(failure) }
+        };
+        if let Some(failure) = &entry.build_failure {
+            return Ok(failed(failure.clone()));
+        } else if entry.patch == Some(PatchKind::Program) {
+            Self { probes: false, ..*self }.check_one(entry)?;
+        }
+        Ok(self.check_one(entry).unwrap_or_else(|error| failed(format!("{error:#}"))))
     }
 
     fn check_one(&self, entry: &EngineEntry) -> Result<Validated> {
@@ -82,7 +102,7 @@ impl Preflight<'_> {
             spec.history = entry.history.unwrap_or_else(|| move_history::choose(&mut probe, limit));
         }
         probe.discard();
-        Ok(Validated { spec, parameters, warnings })
+        Ok(Validated { spec, parameters, warnings, failure: None })
     }
 }
 

@@ -15,10 +15,11 @@ pub use trial::EvaluationRecord;
 use trial::GameRecord;
 pub use tuner::{FindingsRecord, MilestoneRecord, ParameterRecord};
 
-use super::{GameHash, NEWEST_FORMAT, TrialOutcome};
+use super::{NEWEST_FORMAT, TrialOutcome};
 use crate::chess::uci::Setting;
 use crate::chess::{GameResult, Limit, Seconds};
-use crate::plan::Plan;
+use crate::plan::contest::GameHash;
+use crate::plan::{Conflict, EngineSpec, Plan};
 use crate::platform::{cpu_model, host_name, system_name, usable_cores};
 
 /// The first line of a journal.
@@ -79,6 +80,14 @@ pub enum Record {
     },
     /// Tuning ended with these findings, and their verification begins.
     Tuned(FindingsRecord),
+    /// A screen has these merges of several branches from here on, in the place of any earlier ones.
+    Merges {
+        engines: Vec<EngineSpec>,
+        /// The hashes of all the run's input files, now that these are among them.
+        hashes: Vec<FileHash>,
+    },
+    /// Two branches of a screen could not be merged or built together.
+    Conflict(Conflict),
     /// The user raised the budget to this many games.
     Budget(u64),
     /// The user changed a tune's budget, or its verification's size, limit or options.
@@ -106,7 +115,7 @@ pub enum Record {
     Elapsed(f64),
     /// It is this many seconds since 1970.
     Clock(i64),
-    /// The run began to wait for its turn or for a worker, or ceased to.
+    /// The run began to wait for its turn, a worker or its merges, or ceased to.
     Waiting(bool),
     Warning(String),
     /// The session ended in good order. It has a reason if the run failed.

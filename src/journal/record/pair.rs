@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::plan::contest::{Pair, Place, Settings};
+use crate::plan::contest::{Pair, PatchSets, Place, Settings};
 use crate::plan::{Stage, StageKind};
 use crate::tuner::Values;
 
@@ -19,6 +19,17 @@ pub struct PairRecord {
     is_single: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     settings: Option<SettingsRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    patches: Option<PatchesRecord>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct PatchesRecord {
+    round: u64,
+    seats: [Vec<usize>; 2],
+    /// Which test of the plan a confirmation plays.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    test: Option<usize>,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -41,22 +52,31 @@ impl PairRecord {
 }
 
 impl From<Pair> for PairRecord {
-    fn from(Pair { place, stage, players, opening, is_single, settings }: Pair) -> Self {
-        let is_verification = (stage.kind != StageKind::Tournament).then_some(stage.is_verification());
+    fn from(Pair { place, stage, players, opening, is_single, settings, patches }: Pair) -> Self {
+        let (is_verification, test) = match stage.kind {
+            StageKind::Tournament | StageKind::Screen => (None, None),
+            StageKind::Confirmation(test) => (None, Some(test)),
+            StageKind::Tuning | StageKind::Verification => (Some(stage.is_verification()), None),
+        };
+        let patches = patches.map(|PatchSets { round, seats }| PatchesRecord { round, seats, test });
         let settings = settings.map(|settings| match settings {
             Settings::Proposed([first, second]) => SettingsRecord::Proposed { first, second },
             Settings::Fixed(values) => SettingsRecord::Fixed(values),
         });
         let place = PlaceRecord { pair: place.pair, first_game: place.first_game };
-        Self { place, stage: stage.index, is_verification, players, opening, is_single, settings }
+        Self { place, stage: stage.index, is_verification, players, opening, is_single, settings, patches }
     }
 }
 
 impl From<PairRecord> for Pair {
-    fn from(PairRecord { place, stage, is_verification, players, opening, is_single, settings }: PairRecord) -> Self {
+    fn from(record: PairRecord) -> Self {
+        let PairRecord { place, stage, is_verification, players, opening, is_single, settings, patches } = record;
         // In format 1, every second stage of a tune is a verification.
         let kind = match is_verification.or(settings.is_some().then_some(stage % 2 == 1)) {
-            None => StageKind::Tournament,
+            None => match &patches {
+                None => StageKind::Tournament,
+                Some(patches) => patches.test.map_or(StageKind::Screen, StageKind::Confirmation),
+            },
             Some(false) => StageKind::Tuning,
             Some(true) => StageKind::Verification,
         };
@@ -65,6 +85,7 @@ impl From<PairRecord> for Pair {
             SettingsRecord::Fixed(values) => Settings::Fixed(values),
         });
         let place = Place { pair: place.pair, first_game: place.first_game };
-        Self { place, stage: Stage { index: stage, kind }, players, opening, is_single, settings }
+        let patches = patches.map(|PatchesRecord { round, seats, .. }| PatchSets { round, seats });
+        Self { place, stage: Stage { index: stage, kind }, players, opening, is_single, settings, patches }
     }
 }

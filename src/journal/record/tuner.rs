@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::plan::contest::screen::Decision;
 use crate::plan::contest::{Generation, Milestone};
 use crate::stats::Verdict;
 use crate::tuner::{Findings, ParameterFindings, Values};
@@ -11,6 +12,7 @@ use crate::tuner::{Findings, ParameterFindings, Values};
 pub enum MilestoneRecord {
     Verdict(Verdict),
     Generation { pairs: u64, findings: FindingsRecord },
+    Decisions(Vec<Decision>),
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -38,6 +40,7 @@ impl From<Milestone> for MilestoneRecord {
         match milestone {
             Milestone::Verdict(verdict) => Self::Verdict(verdict),
             Milestone::Generation(it) => Self::Generation { pairs: it.pairs, findings: it.findings.into() },
+            Milestone::Decisions(decisions) => Self::Decisions(decisions),
         }
     }
 }
@@ -49,6 +52,7 @@ impl From<MilestoneRecord> for Milestone {
             MilestoneRecord::Generation { pairs, findings } => {
                 Self::Generation(Generation { pairs, findings: findings.into() })
             }
+            MilestoneRecord::Decisions(decisions) => Self::Decisions(decisions),
         }
     }
 }

@@ -39,7 +39,7 @@ impl CoreTime {
         let games = outcomes.iter().filter_map(|outcome| outcome.chess()).enumerate();
         for (leg, game) in games.filter(|(_, game)| game.worker.is_some()) {
             for (side, usage) in [Side::White, Side::Black].into_iter().zip(game.usage) {
-                let threads = setup.engine(pair.player(leg, side)).threads_in(pair.stage);
+                let threads = setup.engine(setup.engine_index(pair, Pair::seat(leg, side))).threads_in(pair.stage);
                 self.seconds += threads as f64 * usage.micros as f64 / 1e6;
             }
         }

@@ -19,16 +19,17 @@ use workers::Workers;
 
 use super::{Extent, FileHash, Header, Record, Session, Status, TrialOutcome};
 use crate::chess::uci::Setting;
-use crate::plan::contest::{self, Contest, Counting, Extension, Generation, Milestone, Pair, Place};
+use crate::plan::contest::screen::Decision;
+use crate::plan::contest::{self, Contest, Counting, Extension, Generation, Milestone, Pair, Place, TimeCap};
 use crate::plan::{Anchor, EngineSpec, Plan, Stage};
 use crate::tuner::{Findings, Values};
 
 /// Of warnings and of values that faulted, only the first few are kept for display.
 const EXAMPLES_KEPT: usize = 50;
-const ONLY_TESTS_HAVE_TIME: &str = "only a test has a cap of time";
+const ONLY_SCREENS_MERGE: &str = "only a run of many patches has merges";
 
 pub struct RunState {
-    /// The plan of the present stage. Only the limit and the options of a tune's verification ever change.
+    /// The plan of the present stage. Only the conditions of a tune's verification and a screen's merges change.
     pub plan: Arc<Plan>,
     /// Each of these held for the stages below its number.
     earlier_plans: Vec<(usize, Arc<Plan>)>,
@@ -59,7 +60,7 @@ pub struct RunState {
     pub anchor: Option<Anchor>,
     pub status: Status,
     pub failure: Option<String>,
-    /// Whether a running run is waiting for its turn, or for a worker.
+    /// Whether a running run is waiting for its turn, for a worker or for the merges of a screen.
     pub is_waiting: bool,
     /// Whether an interrupted run never recorded its end. Only a reader that finds no writer can tell.
     pub was_killed: bool,
@@ -86,6 +87,8 @@ pub struct InFlight {
 pub struct Counted {
     pub pair: Arc<Pair>,
     pub trials: Vec<FinishedTrial>,
+    /// What the pair decided about the patches of a screen.
+    pub decisions: Vec<Decision>,
 }
 
 /// Values with which the engine or the objective failed in a tune.
@@ -146,7 +149,7 @@ impl RunState {
 
     /// The seconds of play after which a test is undecided.
     pub fn time_cap(&self) -> Option<f64> {
-        Some(self.contest.tournament()?.time()?.0.as_secs_f64())
+        Some(self.contest.time_cap().time?.0.as_secs_f64())
     }
 
     /// The seconds of play that a tune was given, unless a budget of games has since taken their place.
@@ -192,10 +195,10 @@ impl RunState {
         }
     }
 
-    /// Whether this trial is still wanted. It is not if it came back before, or if its stage has ended.
+    /// Whether this trial is still wanted. It is not if it came back before, or if its pair is void.
     pub fn awaits(&self, pair: &Pair, leg: usize) -> bool {
         let found = self.index_of(pair.place.pair).map(|index| &self.in_flight[index]);
-        found.is_some_and(|it| it.pair.stage == pair.stage && it.missing_legs().any(|missing| missing == leg))
+        found.is_some_and(|it| !self.contest.is_void(pair) && it.missing_legs().any(|missing| missing == leg))
     }
 
     fn index_of(&self, pair: u64) -> Option<usize> {
@@ -217,6 +220,15 @@ impl RunState {
             }
             Record::Counted { pair, milestone } => return self.count_again(pair, milestone.map(Into::into)).map(Some),
             Record::Tuned(findings) => self.begin_verification(findings.into())?,
+            Record::Merges { engines, hashes } => {
+                self.contest.screen_mut().context(ONLY_SCREENS_MERGE)?.accept_merges();
+                (self.plan, self.hashes) = (Arc::new(self.plan.with_merges(&engines)), hashes);
+            }
+            Record::Conflict(conflict) => {
+                self.plan.check_patches(conflict.patches)?;
+                self.contest.screen_mut().context(ONLY_SCREENS_MERGE)?.add_conflict(conflict);
+                self.drop_void_pairs();
+            }
             Record::Budget(games) => {
                 self.contest.raise_budget(games);
                 self.is_extended = true;
@@ -225,8 +237,8 @@ impl RunState {
             Record::Extension { games, verify, limit, settings } => {
                 self.extend(Extension { games, verify, limit }, settings.as_deref())?;
             }
-            Record::OutOfTime => self.contest.tournament_mut().context(ONLY_TESTS_HAVE_TIME)?.run_out_of_time(),
-            Record::Time(time) => self.contest.tournament_mut().context(ONLY_TESTS_HAVE_TIME)?.set_time(Some(time)),
+            Record::OutOfTime => self.contest.set_time_cap(TimeCap { is_reached: true, ..self.contest.time_cap() }),
+            Record::Time(time) => self.contest.set_time_cap(TimeCap::of(Some(time))),
             Record::MaxFaults(faults) => self.max_faults = Some(faults),
             Record::Pace(games) => self.contest.tuning_mut().into_iter().for_each(|it| it.follow_pace(games)),
             Record::Window(window) => {
@@ -257,11 +269,14 @@ impl RunState {
         (self.updated, self.pace_origin) = (Some(session.started as f64), (self.trials, self.elapsed));
         self.sessions.push(session);
         self.contest.begin_session();
+        self.drop_void_pairs();
     }
 
     fn issue(&mut self, pair: Pair) -> Result<()> {
         let (players, parameters) = (self.plan.players(pair.stage).len(), self.plan.parameters().len());
-        ensure!(pair.place == self.next_place() && pair.stage == self.contest.stage(), "the pair is out of turn");
+        let is_current = pair.stage == self.contest.stage() && !self.contest.is_void(&pair);
+        ensure!(pair.place == self.next_place() && is_current, "the pair is out of turn");
+        self.plan.check_patches(pair.patches.iter().flat_map(|patches| patches.seats.concat()))?;
         ensure!(pair.players.iter().all(|&player| player < players), "the pair names an unknown player");
         ensure!((0..2).all(|seat| pair.values(seat).map_or(0, |it| it.len()) == parameters), "the pair lacks values");
         self.contest.issue(&pair);
@@ -317,8 +332,10 @@ impl RunState {
 
     fn count_again(&mut self, pair: u64, milestone: Option<Milestone>) -> Result<Counted> {
         ensure!(pair == self.pairs + 1, "pair {pair} is not the next to be counted");
-        if let Some(Milestone::Generation(generation)) = &milestone {
-            self.check_findings(&generation.findings)?;
+        match &milestone {
+            Some(Milestone::Generation(generation)) => self.check_findings(&generation.findings)?,
+            Some(Milestone::Decisions(all)) => self.plan.check_patches(all.iter().flat_map(|it| it.patches()))?,
+            Some(Milestone::Verdict(_)) | None => {}
         }
         Ok(self.count(Counting::Replay(milestone)).context("the pair lacks a game")?.0)
     }
@@ -345,7 +362,8 @@ impl RunState {
             self.evaluations.end_generation(self.trials);
         }
         self.drop_void_pairs();
-        Some((Counted { pair, trials }, milestone))
+        let decisions = if let Some(Milestone::Decisions(all)) = &milestone { all.clone() } else { Vec::new() };
+        Some((Counted { pair, trials, decisions }, milestone))
     }
 
     fn note_faulty_values(&mut self, pair: &Pair, trials: &[FinishedTrial]) {
@@ -356,9 +374,9 @@ impl RunState {
         self.faulty_values.extend(faults.take(EXAMPLES_KEPT - self.faulty_values.len()));
     }
 
-    /// What was in flight when a stage ended depends on the window, so it must leave no trace.
+    /// What was in flight when a stage or a round ended depends on the window, so it must leave no trace.
     fn drop_void_pairs(&mut self) {
-        if self.in_flight.front().is_some_and(|oldest| oldest.pair.stage != self.contest.stage()) {
+        if self.in_flight.front().is_some_and(|oldest| self.contest.is_void(&oldest.pair)) {
             self.in_flight.clear();
         }
     }

@@ -7,10 +7,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use crate::plan::contest::REPLAYS_PER_CHANGE;
 use crate::stats::Tally;
 
-/// Players vary if at least one replay in this many differs.
-const REPLAYS_PER_CHANGE: u64 = 20;
 /// Even players that vary may always play one opening alike. It takes this many replays to show that.
 const REPLAYS_TO_JUDGE_OPENING: u64 = 8;
 /// Only the first so many openings are remembered, which bounds the memory that this takes.

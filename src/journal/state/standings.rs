@@ -22,7 +22,7 @@ pub struct Standings {
     pub crosstable: Crosstable,
     pub players: Vec<PlayerStats>,
     pub endings: BTreeMap<GameTermination, u64>,
-    /// Games that repeat an earlier one move for move, between the same two players with the same values.
+    /// Games that repeat an earlier one move for move, between the same two players with the same values or patches.
     pub duplicates: u64,
     /// The first player's evidence at even steps through the stage.
     pub history: Vec<Tally>,
@@ -100,8 +100,8 @@ impl Standings {
             [None, None] => Tally::default(),
         };
         self.crosstable.add(pair.players[0], pair.players[1], results);
-        // The players of a tuning stage change with every pair.
-        if pair.stage.kind != StageKind::Tuning {
+        // The players of these stages change with every pair.
+        if !matches!(pair.stage.kind, StageKind::Tuning | StageKind::Screen) {
             self.add_possible_repeat(pair, games, results);
         }
         self.games += games.len() as u64;
@@ -153,6 +153,7 @@ impl Standings {
         for seat in [Side::White, Side::Black].map(|side| Pair::seat(leg, side)) {
             let values = pair.values(seat).into_iter().flat_map(|values| values.iter());
             values.for_each(|value| value.to_bits().hash(&mut identity));
+            pair.patches_of(seat).filter(|_| pair.stage.kind == StageKind::Screen).hash(&mut identity);
         }
         if self.game_hashes.contains(&identity.finish()) {
             self.duplicates += 1;

@@ -3,17 +3,21 @@
 //! Contests do no I/O, read no clock and know nothing of the game that is played.
 
 mod pair;
+pub mod screen;
+mod stopping;
 mod tournament;
 mod tuning;
 
 use std::any::Any;
 
-pub use pair::{Pair, Place, Score, SeatRole, Settings, TrialResult};
+pub use pair::{GameHash, Pair, PatchSets, Place, Score, SeatRole, Settings, TrialResult};
+use screen::{Decision, Screen};
+pub use stopping::{Evidence, REPLAYS_PER_CHANGE, TimeCap};
 pub use tournament::Tournament;
 pub use tuning::{Extension, Tuning};
 
 use super::{Goal, Plan, Stage};
-use crate::stats::{Counts, Verdict};
+use crate::stats::Verdict;
 use crate::tuner::Findings;
 
 pub trait Contest: Any {
@@ -32,7 +36,7 @@ pub trait Contest: Any {
         counting: Counting,
     ) -> Option<Milestone>;
 
-    /// The stages that have begun. Pairs in flight that do not belong to the last one are void.
+    /// The stages that have begun.
     fn stages(&self) -> &[Stage];
 
     fn is_finished(&self) -> bool;
@@ -55,6 +59,28 @@ pub trait Contest: Any {
     fn stage(&self) -> Stage {
         *self.stages().last().expect("a contest begins with a stage")
     }
+
+    /// Whether the contest has moved on since it handed out this pair, which is then not counted.
+    fn is_void(&self, pair: &Pair) -> bool {
+        pair.stage != self.stage()
+    }
+
+    /// The verdict of a test, over all its stages. A match and a tune have none.
+    fn outcome(&self) -> Option<Verdict> {
+        None
+    }
+
+    /// Whether a test has its verdicts or can get no more evidence, so that no higher cap could change it.
+    fn is_decided(&self) -> bool {
+        false
+    }
+
+    /// A tune has none, since its time reaches it as a number of games.
+    fn time_cap(&self) -> TimeCap {
+        TimeCap::default()
+    }
+
+    fn set_time_cap(&mut self, _cap: TimeCap) {}
 }
 
 /// What a pair decided. The journal records it, so that no later release has to decide it again.
@@ -62,6 +88,8 @@ pub enum Milestone {
     /// A stage of a test has ended. It is undecided if its games only repeat earlier ones.
     Verdict(Verdict),
     Generation(Generation),
+    /// What a cycle of a screen has shown of its patches.
+    Decisions(Vec<Decision>),
 }
 
 /// What a tuner had found when one of its generations ended.
@@ -78,19 +106,10 @@ pub enum Counting {
     Replay(Option<Milestone>),
 }
 
-/// What the present stage has shown of its first player against its second, with the pair that is being counted.
-#[derive(Clone, Copy)]
-pub struct Evidence {
-    /// The results without those that only repeat earlier ones.
-    pub counts: Counts,
-    pub has_repeats: bool,
-    /// How many of the latest pairs in a row were such repeats.
-    pub repeats_in_a_row: u64,
-}
-
 pub fn for_plan(plan: &Plan, window: u64) -> Box<dyn Contest> {
     match &plan.goal {
         Goal::Tournament(goal) => Box::new(Tournament::new(plan, goal)),
+        Goal::Screen(goal) => Box::new(Screen::new(plan, goal)),
         Goal::Tune(goal) => Box::new(Tuning::new(plan, goal, window)),
     }
 }
@@ -100,7 +119,11 @@ impl dyn Contest {
         <dyn Any>::downcast_ref(self)
     }
 
-    pub fn tournament_mut(&mut self) -> Option<&mut Tournament> {
+    pub fn screen(&self) -> Option<&Screen> {
+        <dyn Any>::downcast_ref(self)
+    }
+
+    pub fn screen_mut(&mut self) -> Option<&mut Screen> {
         <dyn Any>::downcast_mut(self)
     }
 

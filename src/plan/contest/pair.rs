@@ -27,6 +27,16 @@ pub struct Pair {
     /// Only the first leg is played, as the command lines of other managers can ask.
     pub is_single: bool,
     pub settings: Option<Settings>,
+    pub patches: Option<PatchSets>,
+}
+
+/// The patches that the two seats play with in a screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PatchSets {
+    /// A new round begins whenever the design changes, and with each confirmation.
+    pub round: u64,
+    /// Each seat's patches, in ascending order.
+    pub seats: [Vec<usize>; 2],
 }
 
 /// The values that the two seats play with in a tune.
@@ -50,6 +60,14 @@ pub enum SeatRole {
 pub struct TrialResult {
     pub score: Score,
     pub faulty_seat: Option<usize>,
+    pub hash: Option<GameHash>,
+}
+
+/// What shows that a game replays an opening, and whether it then repeats the earlier game.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GameHash {
+    pub opening: u32,
+    pub moves: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -79,6 +97,14 @@ impl Pair {
 
     pub fn values(&self, seat: usize) -> Option<&Values> {
         self.settings.as_ref().map(|(Settings::Proposed(values) | Settings::Fixed(values))| &values[seat])
+    }
+
+    pub fn patches_of(&self, seat: usize) -> Option<&[usize]> {
+        self.patches.as_ref().map(|patches| patches.seats[seat].as_slice())
+    }
+
+    pub fn round(&self) -> Option<u64> {
+        self.patches.as_ref().map(|patches| patches.round)
     }
 
     /// How a leg's game ended for seat 0.

@@ -39,6 +39,7 @@ pub struct Row {
     pairs: Option<[u64; 5]>,
     pairs_without_repeats: Option<[u64; 5]>,
     sprt: Option<Test>,
+    outcome: Option<Verdict>,
     verdict: Option<TuneVerdict>,
     verification: Option<Estimate>,
     #[serde(default)]
@@ -70,7 +71,7 @@ impl Row {
     }
 
     pub fn is_test(&self) -> bool {
-        self.sprt.is_some()
+        self.kind == "sprt"
     }
 
     /// Returns `sprt: patch vs base`.
@@ -93,7 +94,7 @@ impl Row {
 
     /// A match has none. Nor has a test that has stopped, although one of its stages may have passed.
     pub fn verdict(&self) -> Option<RunVerdict> {
-        let verdict = self.sprt.as_ref().map(|test| RunVerdict::Test(test.verdict));
+        let verdict = self.outcome.or(self.sprt.as_ref().map(|test| test.verdict)).map(RunVerdict::Test);
         verdict.or(self.verdict.map(RunVerdict::Tune)).filter(|_| self.state == State::Finished)
     }
 

@@ -27,7 +27,8 @@ pub struct EngineFacts<'a> {
 
 impl<'a> EngineFacts<'a> {
     pub fn of(state: &'a RunState) -> Self {
-        let engines = state.plan.engines();
+        // A screen's merges come last, and differ only as their branches do.
+        let engines = &state.plan.engines()[..state.plan.engines().partition_point(|engine| engine.patches.len() < 2)];
         let facts: Vec<_> = (0..engines.len()).map(|player| facts_of(state, player)).collect();
         let labels: IndexSet<_> = facts.iter().flat_map(|own| own.keys().cloned()).collect();
         let is_shared = |label: &String| facts.iter().all(|own| own.get(label) == facts[0].get(label));
@@ -85,11 +86,12 @@ fn facts_of(state: &RunState, player: usize) -> Facts {
     known.chain(option_facts(engine, state.plan.tune().is_some())).collect()
 }
 
-fn commit_facts(commit: &Commit) -> [(&'static str, Option<String>); 5] {
+fn commit_facts(commit: &Commit) -> [(&'static str, Option<String>); 6] {
     let list = |items: Vec<String>| (!items.is_empty()).then(|| listed(items.into_iter(), ", "));
     let extra_files = commit.extra_files.iter().map(|file| format!("{} (sha256 {:.12})", file.path, file.sha256));
     [
         ("Commit", Some(format!("{} {}", commit.short_id(), commit.subject))),
+        ("Merged with", list(commit.merged.iter().map(|id| format!("{id:.10}")).collect())),
         ("Uncommitted", list(commit.uncommitted_files.clone())),
         ("Bench", commit.bench.map(|bench| format!("{} nodes, {} a second", bench.nodes, speed(Some(bench.nps))))),
         ("Built by", Some(commit.command.clone())),

@@ -15,6 +15,7 @@ mod page;
 mod parameter;
 mod provenance;
 mod repeat;
+mod screen;
 mod standings;
 mod tournament;
 mod tune;
@@ -35,6 +36,7 @@ pub fn of_run(state: &RunState, summary: &Summary, files: &[NamedFile]) -> Strin
     let mut page = match &summary.tune {
         Some(tune @ TuneSummary { objective: Some(objective), .. }) => objective::page(state, summary, tune, objective),
         Some(tune) => tune::page(state, summary, tune),
+        None if let Some(screen) = &summary.screen => screen::page(state, summary, screen),
         None => tournament::page_of_run(state, summary),
     };
     page.state = Some(summary.progress.state);

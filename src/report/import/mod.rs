@@ -35,9 +35,9 @@ pub fn import(sources: &[Source], on_game: impl FnMut(&GameRow) -> Result<()>) -
     let mut importer = Importer { pool, limits, pairing, remarks, rows: 0, on_game };
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     for source in sources {
-        if let Some(tune) = &source.tune {
-            let command = shell_command(["highlander", "report", &tune.to_string_lossy()]);
-            notes.push(format!("skipped a tune, whose games are no match; `{command}` shows its result"));
+        if let Some((run, kind)) = &source.skipped {
+            let command = shell_command(["highlander", "report", &run.to_string_lossy()]);
+            notes.push(format!("skipped {kind}, whose games are no match; `{command}` shows its result"));
             continue;
         }
         notes.extend(source.warning.clone());
@@ -78,7 +78,7 @@ struct Importer<F> {
 
 impl<F: FnMut(&GameRow) -> Result<()>> Importer<F> {
     fn read_run(&mut self, run: &Path) -> Result<()> {
-        let replayed = replay(run, |state, Counted { pair, trials }| {
+        let replayed = replay(run, |state, Counted { pair, trials, .. }| {
             let setup = state.plan.chess().context("the run has no games of chess")?;
             for trial in trials {
                 let TrialOutcome::Chess(game) = trial.outcome else { continue };

@@ -46,7 +46,7 @@ impl Pool {
     pub fn add(&mut self, PairedGame { pair, game, role, .. }: &PairedGame, players: [usize; 2]) {
         let place = Place { pair: *pair, first_game: self.standings.games + 1 };
         let (stage, is_single) = (Stage::of_tournament(0), matches!(role, PairRole::Single));
-        let scheduled = Pair { place, stage, players, opening: 0, is_single, settings: None };
+        let scheduled = Pair { place, stage, players, opening: 0, is_single, settings: None, patches: None };
         let outcome = |game: &Game| TrialOutcome::Chess(game.clone());
         match role {
             PairRole::Single => self.standings.add(&scheduled, &[&outcome(game)]),

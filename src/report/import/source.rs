@@ -15,8 +15,8 @@ pub struct Source {
     pub(super) run: Option<PathBuf>,
     /// Why a run's games are read from its PGN file all the same.
     pub(super) warning: Option<String>,
-    /// The folder of the tune, if the games are a tune's.
-    pub tune: Option<PathBuf>,
+    /// The folder of a run whose players change with every pair, and what kind of run that is.
+    pub skipped: Option<(PathBuf, &'static str)>,
     /// For each stage of a run, the number of its first game and each player's limit.
     stages: Vec<(u64, HashMap<String, String>)>,
 }
@@ -25,7 +25,7 @@ impl Source {
     /// `path` is a PGN file or a run's folder.
     pub fn open(path: &Path) -> Self {
         let file = if path.is_dir() { path.join(PGN_FILE) } else { path.to_owned() };
-        let mut source = Self { file: file.clone(), run: None, warning: None, tune: None, stages: Vec::new() };
+        let mut source = Self { file: file.clone(), run: None, warning: None, skipped: None, stages: Vec::new() };
         let folder = file.parent().map(|it| if it.as_os_str().is_empty() { Path::new(".") } else { it });
         let Some(run) = folder.filter(|it| file.ends_with(PGN_FILE) && it.join(RECORDS_FILE).exists()) else {
             return source;
@@ -38,7 +38,8 @@ impl Source {
             }
         };
         let Some(setup) = state.plan.tournament().and(state.plan.chess()) else {
-            return Self { tune: Some(run.to_owned()), ..source };
+            let kind = if state.plan.tune().is_some() { "a tune" } else { "a run of many patches" };
+            return Self { skipped: Some((run.to_owned(), kind)), ..source };
         };
         if path.is_dir() {
             return Self { file: run.join(RECORDS_FILE), run: Some(run.to_owned()), ..source };

@@ -1,11 +1,11 @@
 //! A run's result as a block for a commit message, in the form that OpenBench's users paste.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use super::fault_kinds;
+use super::{at_limit, fault_kinds};
 use crate::journal::state::RunState;
-use crate::plan::{ChessSetup, Stage};
-use crate::report::{HeadToHead, StageSummary, Summary};
+use crate::plan::{ChessSetup, EngineSpec, PatchKind, Stage};
+use crate::report::{HeadToHead, PatchState, PatchSummary, ScreenSummary, StageSummary, Summary};
 use crate::stats::{Counts, Model, Wdl, decimal_text};
 use crate::text::excerpt;
 
@@ -13,6 +13,9 @@ use crate::text::excerpt;
 /// bench follows on a line of its own, where both we and OpenBench look for it.
 pub fn commit_block(state: &RunState, summary: &Summary) -> Result<String> {
     let setup = state.plan.chess().context("--commit is for games of chess; leave it out")?;
+    if let Some(screen) = &summary.screen {
+        return of_screen(setup, summary, screen);
+    }
     let stages: Vec<(Stage, &StageSummary)> = match &summary.tune {
         Some(tune) => {
             let verification = tune.verification.as_ref().context("the tune has no verification yet, and so no Elo")?;
@@ -21,24 +24,62 @@ pub fn commit_block(state: &RunState, summary: &Summary) -> Result<String> {
         None if summary.stages.is_empty() => vec![(Stage::of_tournament(0), &summary.stage)],
         None => (0..).map(Stage::of_tournament).zip(&summary.stages).collect(),
     };
-    let mut paragraphs = Vec::new();
-    for (stage, stage_summary) in stages {
-        let result =
-            stage_summary.head_to_head.as_ref().context("--commit needs a run of two engines; leave it out")?;
-        let mut rows = result_rows(result, stage_summary.engines[0].results, conditions(setup, stage, stage_summary));
-        rows.extend(doubt_rows(stage_summary));
-        rows.extend(summary.conditions.book.as_ref().map(|book| ("Book", excerpt(&book.name))));
-        paragraphs.push(rows.iter().map(|(label, text)| format!("{label:5} | {text}\n")).collect::<String>());
-    }
+    let engines = [setup.engine(0), setup.engine(1)];
+    let paragraphs = stages.into_iter().map(|(stage, its)| paragraph(engines, stage, its, summary));
     // A tune's values change the search, so the bench of the commit that was tuned is not that of its result.
-    let bench = setup.engine(0).commit.as_ref().and_then(|commit| commit.bench).filter(|_| summary.tune.is_none());
-    paragraphs.extend(bench.map(|bench| format!("Bench: {}\n", bench.nodes)));
+    let bench = bench_line(engines[0]).filter(|_| summary.tune.is_none());
+    Ok(paragraphs.chain(bench.map(Ok)).collect::<Result<Vec<_>>>()?.join("\n"))
+}
+
+/// The block is that of the confirmation, after a line for each of its patches. Without one, it is that of the only
+/// patch, or of the only one that passed, if that was tested alone.
+fn of_screen(setup: &ChessSetup, summary: &Summary, screen: &ScreenSummary) -> Result<String> {
+    let all = || screen.patches.iter().enumerate();
+    let alone =
+        all().filter(|(_, it)| it.tested_alone && (it.state == PatchState::Passed || screen.patches.len() == 1));
+    let (patches, stages) = match Vec::from_iter(alone).as_slice() {
+        _ if screen.confirmation.is_some() => (screen.union.clone(), &screen.union_stages),
+        &[(index, only)] => (vec![index], &only.stages),
+        _ => bail!("the run has no confirmation, and so no block for one commit; `highlander report` shows each patch"),
+    };
+    let line = |PatchSummary { name, games, result, tested_alone, .. }: &PatchSummary| match tested_alone {
+        true => format!("Patch | {}\n", excerpt(name)),
+        false => format!(
+            "Patch | {}: {} Elo in {games} shared games{}\n",
+            excerpt(name),
+            elo_text(result),
+            at_limit(&screen.shared)
+        ),
+    };
+    let mut paragraphs = vec![patches.iter().map(|&patch| line(&screen.patches[patch])).collect::<String>()];
+    for (stage, its) in stages {
+        let [patched, base] = [patches.as_slice(), &[]].map(|patches| setup.player_with(*stage, patches));
+        paragraphs.push(paragraph([&patched, &base], *stage, its, summary)?);
+    }
+    // A bench runs without options, so it says nothing of a patch that is made of them.
+    let has_options = patches.iter().any(|&patch| setup.patches[patch].kind == PatchKind::Options);
+    paragraphs.extend(setup.engine_with(&patches).filter(|_| !has_options).and_then(|it| bench_line(setup.engine(it))));
     Ok(paragraphs.join("\n"))
 }
 
+fn paragraph(engines: [&EngineSpec; 2], stage: Stage, its: &StageSummary, summary: &Summary) -> Result<String> {
+    let result = its.head_to_head.as_ref().context("--commit needs a run of two engines; leave it out")?;
+    let mut rows = result_rows(result, its.engines[0].results, conditions(engines, stage, its));
+    rows.extend(doubt_rows(its));
+    rows.extend(summary.conditions.book.as_ref().map(|book| ("Book", excerpt(&book.name))));
+    Ok(rows.iter().map(|(label, text)| format!("{label:5} | {text}\n")).collect())
+}
+
+fn bench_line(engine: &EngineSpec) -> Option<String> {
+    Some(format!("Bench: {}\n", engine.commit.as_ref()?.bench?.nodes))
+}
+
+fn elo_text(result: &HeadToHead) -> String {
+    result.estimate.elo_text().replace('±', "+-")
+}
+
 /// Returns `10+0.1 Threads=1 Hash=16MB`, with both engines' values where they differ.
-fn conditions(setup: &ChessSetup, stage: Stage, summary: &StageSummary) -> String {
-    let engines = [setup.engine(0), setup.engine(1)];
+fn conditions(engines: [&EngineSpec; 2], stage: Stage, summary: &StageSummary) -> String {
     let both = |[one, other]: [String; 2]| if one == other { one } else { format!("{one}/{other}") };
     let threads = both(engines.map(|engine| engine.threads_in(stage).to_string()));
     let hashes = engines.map(|engine| engine.hash_in(stage));
@@ -48,11 +89,11 @@ fn conditions(setup: &ChessSetup, stage: Stage, summary: &StageSummary) -> Strin
 }
 
 fn result_rows(
-    HeadToHead { estimate, sprt, counts, .. }: &HeadToHead,
+    result @ HeadToHead { sprt, counts, .. }: &HeadToHead,
     games: Wdl,
     conditions: String,
 ) -> Vec<(&'static str, String)> {
-    let mut rows = vec![("Elo", format!("{} (95%)", estimate.elo_text().replace('±', "+-")))];
+    let mut rows = vec![("Elo", format!("{} (95%)", elo_text(result)))];
     rows.push((if sprt.is_some() { "SPRT" } else { "Conf" }, conditions));
     if let Some(sprt) = sprt {
         let [elo0, elo1] = [sprt.test.elo0, sprt.test.elo1].map(|bound| decimal_text(Some(bound)));

@@ -13,7 +13,9 @@ pub fn forecast(state: &RunState, test: &Sprt) -> String {
         }
         None => "the core-hours follow from the first games".to_owned(),
     };
-    format!("Expect {}: {cost}", test.expected_length_text())
+    let of_each =
+        if state.plan.patches().len() > 1 { " for each patch, in games that open patches share," } else { "" };
+    format!("Expect{of_each} {}: {cost}", test.expected_length_text())
 }
 
 /// Returns `120 core-hours`, to the two digits that a forecast has.
@@ -30,11 +32,13 @@ fn core_seconds_a_game(state: &RunState) -> Option<f64> {
     let (setup, stage) = (state.plan.chess()?, state.contest.stage());
     let played = state.stages.get(stage.index).filter(|standings| standings.games > 0);
     let of_player = |player: usize| {
+        // Any player of a screen costs about what its base does.
+        let engine = if setup.patches.is_empty() { player } else { 0 };
         let seconds = match played {
             Some(standings) => standings.players[player].usage.micros as f64 / 1e6 / standings.games as f64,
-            None => setup.limit(player, stage).time_for_game(setup.engine(player).speed)?.as_secs_f64(),
+            None => setup.limit(engine, stage).time_for_game(setup.engine(engine).speed)?.as_secs_f64(),
         };
-        Some(seconds * setup.engine(player).threads_in(stage) as f64)
+        Some(seconds * setup.engine(engine).threads_in(stage) as f64)
     };
     Some(of_player(0)? + of_player(1)?)
 }

@@ -6,6 +6,7 @@ mod conclusion;
 mod findings;
 mod forecast;
 mod objective;
+pub mod screen;
 mod standings;
 mod tournament;
 mod tune;
@@ -34,6 +35,7 @@ const ITEMS_LISTED: usize = 6;
 pub fn results(state: &RunState, summary: &Summary) -> String {
     let mut text = match &summary.tune {
         Some(tune) => tune::results(state, summary, tune),
+        None if let Some(screen) = &summary.screen => screen::results(state, screen),
         None => tournament::results(state, summary),
     };
     if !summary.workers.is_empty() {
@@ -51,13 +53,19 @@ pub fn results(state: &RunState, summary: &Summary) -> String {
 pub fn headline(summary: &Summary) -> String {
     match &summary.tune {
         Some(tune) => tune_conclusion(summary, tune).headline,
+        None if let Some(screen) = &summary.screen => screen::conclusion(screen).headline,
         None => conclusion(summary.stages.last().unwrap_or(&summary.stage)).headline,
     }
 }
 
-/// Says what a run plays or tunes: `patch vs base`, or `8 parameters of myengine`.
+/// Says what a run plays or tunes: `patch vs base`, `5 patches of main` or `8 parameters of myengine`.
 pub fn title(plan: &Plan) -> String {
-    if plan.tune().is_none() {
+    if let Some(setup) = plan.screen().and(plan.chess()) {
+        return match setup.patches.as_slice() {
+            [only] => format!("{} vs {}", only.name, setup.base().name),
+            patches => format!("{} of {}", screen::patch_count(patches.len()), setup.base().name),
+        };
+    } else if plan.tune().is_none() {
         let names = plan.players(Stage::of_tournament(0));
         return if names.len() > ITEMS_LISTED { format!("{} engines", names.len()) } else { names.join(" vs ") };
     }
@@ -93,7 +101,8 @@ pub fn rest_note(shown: usize, total: usize, file: &str) -> Option<String> {
 /// Returns `120/1000 games`. A test has no such total, and counts only the games of its stage, as its LLR does.
 pub fn progress(state: &RunState) -> String {
     let (unit, stages) = (state.plan.unit(), state.stages.len());
-    let tests = state.plan.tournament().map_or(0, |tournament| tournament.tests.len());
+    // The stages of a screen differ from patch to patch, so it counts all its games.
+    let tests = state.plan.tests().len().min(if state.plan.screen().is_some() { 1 } else { usize::MAX });
     match (tests, state.contest.games_left()) {
         (0, Some(left)) => format!("{}/{} {unit}s", state.trials, state.trials.saturating_add(left)),
         (0 | 1, _) => count(state.trials, unit),

@@ -8,6 +8,8 @@ use crate::journal::state::RunState;
 use crate::report::{EngineSummary, HeadToHead, StageSummary, Summary};
 use crate::stats::{Counts, Crosstable, Lead, Verdict, percent_text};
 
+pub const STOPPING_BIAS: &str = "a test stops when its score is extreme, which biases this Elo; a match measures it";
+
 pub fn results(state: &RunState, summary: &Summary) -> String {
     if summary.stages.is_empty() {
         return stage(&summary.stage, &state.stages[0].crosstable);
@@ -107,7 +109,7 @@ pub fn cautions(stage: &StageSummary) -> Vec<String> {
         cautions.push("every pair was level, so the two may be identical".to_owned());
     }
     if stage.sprt().is_some_and(|sprt| sprt.status.verdict != Verdict::Undecided) {
-        cautions.push("a test stops when its score is extreme, which biases this Elo; a match measures it".to_owned());
+        cautions.push(STOPPING_BIAS.to_owned());
     }
     cautions
 }

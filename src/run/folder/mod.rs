@@ -127,7 +127,7 @@ impl RunFolder {
     }
 
     /// Adds a pair to the PGN and the CSV file, and writes out the evidence of its faults.
-    pub fn export(&mut self, state: &RunState, Counted { pair, trials }: &Counted) -> Result<()> {
+    pub fn export(&mut self, state: &RunState, Counted { pair, trials, .. }: &Counted) -> Result<()> {
         for trial in trials {
             let details = match self.uncounted_details.remove(&trial.details) {
                 Some(details) => details,

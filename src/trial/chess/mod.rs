@@ -11,13 +11,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use engine_files::EngineFiles;
 use launches::Launches;
-use table::{ChessTable, ENGINES_KEPT};
+use table::{ChessTable, engines_kept};
 
 use super::{Event, Events, InputWatch, Layout, Pool};
 use crate::chess::Tablebases;
 use crate::chess::book::Book;
 use crate::chess::uci::{IoContext, TrafficHook};
-use crate::plan::ChessSetup;
+use crate::plan::{ChessSetup, Stage};
 use crate::platform::{CoreSet, reserve_descriptors, usable_cores};
 use crate::tuner::Parameter;
 
@@ -63,7 +63,8 @@ pub fn open(
 ) -> Result<Pool> {
     let tables = layout.tables;
     let tablebases = setup.adjudication.tablebase.as_ref().map(Tablebases::open).transpose()?;
-    let idle_engines = setup.engines.len().min(ENGINES_KEPT).saturating_sub(2);
+    let stages = (0..setup.limits.len().max(1)).map(Stage::of_tournament);
+    let idle_engines = stages.map(|stage| engines_kept(setup, stage)).fold(2, usize::max) - 2;
     let stderr_files = setup.engines.iter().filter(|engine| engine.cutechess.stderr.is_some()).count();
     let open_files = setup.engines.len() + stderr_files + tablebases.as_ref().map_or(0, |it| it.files);
     reserve_descriptors(tables, 3 * idle_engines * tables + open_files)?;

@@ -1,6 +1,7 @@
 //! A table's engines between games: starting them, giving them their values, and replacing them after a fault.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use shakmaty::{ByColor, Color};
@@ -10,43 +11,66 @@ use super::moves::{LiveGame, Stop};
 use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, IoContext, TunedValues, UciError};
 use crate::plan::contest::Pair;
-use crate::plan::{EngineSpec, InputRole, Restart, Stage};
+use crate::plan::{ChessSetup, EngineSpec, InputRole, Restart, Stage};
 use crate::platform::set_apparent_path;
 use crate::trial::{Played, Table, Task, is_shutting_down, sleep_unless_interrupted};
-use crate::tuner::Parameter;
 
 /// In a large tournament a table keeps this many engines alive, and ends the one that has waited longest.
-pub const ENGINES_KEPT: usize = 8;
+const ENGINES_KEPT: usize = 8;
+/// In a screen it keeps all the players of eight patches. Each has a process of its own even if they differ only in
+/// options, since an engine may not take a new value while it runs, or may not return to its default.
+const SCREEN_ENGINES_KEPT: usize = 16;
+/// Where an engine searches this long in a game, a new process for each pair costs next to nothing and saves memory.
+const LONG_GAME: Duration = Duration::from_secs(10);
 /// An engine that fails its handshake has played no game to lose, so after these attempts the run stops.
 const HANDSHAKES: usize = 3;
 
 pub struct ChessTable {
     shared: Arc<SharedSetup>,
     context: IoContext,
-    /// The running engines with their players' indices. The one that was used last comes last.
-    idle: Vec<(usize, Engine)>,
-    /// The stage of the game at hand.
+    /// The running engines. The one that was used last comes last.
+    idle: Vec<(PlayerId, Engine)>,
+    /// The stage of the game at hand and, in a screen, its round.
     stage: Stage,
+    round: Option<u64>,
+}
+
+/// A process serves only one player.
+#[derive(Clone, PartialEq)]
+struct PlayerId {
+    /// What [`ChessSetup::engine`] takes.
+    engine: usize,
+    patches: Vec<usize>,
 }
 
 /// A player of the game at hand.
 struct Player<'a> {
-    /// The player's index in its stage.
-    index: usize,
+    id: PlayerId,
     values: TunedValues<'a>,
 }
 
 impl<'a> Player<'a> {
-    fn of(task: &Task, color: Color, parameters: &'a [Parameter]) -> Self {
-        let seat = Pair::seat(task.leg, color.into());
-        let values = TunedValues { parameters, values: task.pair.values(seat).cloned().unwrap_or_default() };
-        Self { index: task.pair.players[seat], values }
+    fn of(Task { pair, leg, .. }: &Task, color: Color, shared: &'a SharedSetup) -> Result<Self> {
+        let (seat, SharedSetup { setup, parameters, .. }) = (Pair::seat(*leg, color.into()), shared);
+        let engine = pair.patches_of(seat).map_or(Some(pair.players[seat]), |patches| setup.engine_with(patches));
+        let engine = engine.context("no program has the patches of this pair, which is a bug")?;
+        let id = PlayerId { engine, patches: pair.patches_of(seat).unwrap_or_default().to_vec() };
+        Ok(Self { id, values: TunedValues { parameters, values: pair.values(seat).cloned().unwrap_or_default() } })
     }
+}
+
+/// How many engines a table keeps alive in a stage.
+pub fn engines_kept(setup: &ChessSetup, stage: Stage) -> usize {
+    if setup.patches.is_empty() {
+        return setup.engines.len().clamp(2, ENGINES_KEPT);
+    }
+    let is_long = setup.limit(0, stage).time_for_game(setup.base().speed).is_some_and(|time| time >= LONG_GAME);
+    if is_long { 2 } else { SCREEN_ENGINES_KEPT }
 }
 
 impl ChessTable {
     pub fn new(shared: Arc<SharedSetup>, context: IoContext) -> Self {
-        Self { shared, context, idle: Vec::new(), stage: Stage::of_tournament(0) }
+        Self { shared, context, idle: Vec::new(), stage: Stage::of_tournament(0), round: None }
     }
 
     fn opening(&self, task: &Task) -> Result<Opening> {
@@ -59,17 +83,26 @@ impl ChessTable {
     }
 
     /// Other options need a new process: an old one would keep those that are no longer set, and may ignore the rest.
-    fn enter_stage(&mut self, stage: Stage) {
+    /// A new round of a screen has other players.
+    fn enter_stage(&mut self, stage: Stage, round: Option<u64>) {
+        if std::mem::replace(&mut self.round, round) != round {
+            self.end_engines();
+        }
         let (setup, earlier) = (&self.shared.setup, std::mem::replace(&mut self.stage, stage));
         let keeps_options =
             |spec: &EngineSpec| earlier == stage || spec.settings_in(earlier) == spec.settings_in(stage);
-        self.idle.retain(|(player, _)| keeps_options(setup.engine(*player)));
+        self.idle.retain(|(player, _)| keeps_options(setup.engine(player.engine)));
+    }
+
+    fn end_engines(&mut self) {
+        self.idle.iter_mut().for_each(|(_, engine)| engine.send_quit());
+        self.idle.clear();
     }
 
     /// The player's running engine, if it may play again.
     fn reuse(&mut self, player: &Player) -> Option<Engine> {
-        let (_, engine) = self.idle.remove(self.idle.iter().position(|(index, _)| *index == player.index)?);
-        let may_stay = match self.shared.setup.engine(player.index).restart {
+        let (_, engine) = self.idle.remove(self.idle.iter().position(|(id, _)| *id == player.id)?);
+        let may_stay = match self.shared.setup.engine(player.id.engine).restart {
             Restart::Never => true,
             Restart::ForNewValues => engine.has_values(&player.values),
             Restart::EveryGame => false,
@@ -78,20 +111,24 @@ impl ChessTable {
     }
 
     fn begin_game(&self, engine: &mut Engine, player: &Player) {
-        engine.begin_game_with(self.shared.setup.engine(player.index).settings_in(self.stage), &player.values);
+        let settings = self.shared.setup.settings_with(player.id.engine, self.stage, &player.id.patches);
+        engine.begin_game_with(&settings, &player.values);
     }
 
     fn spawn(&self, player: &Player) -> Result<Engine> {
-        let spec = self.shared.setup.engine(player.index);
-        // In a tune one engine is both players, which a log must tell apart.
-        let is_tune = !self.shared.parameters.is_empty();
-        let label = if is_tune { format!("{}#{}", spec.name, player.index + 1) } else { spec.name.clone() };
+        let spec = self.shared.setup.engine(player.id.engine);
+        // In a tune or a screen one engine may be both players, which a log must tell apart.
+        let label = match &player.id {
+            PlayerId { engine, .. } if !self.shared.parameters.is_empty() => format!("{}#{}", spec.name, engine + 1),
+            PlayerId { patches, .. } if !patches.is_empty() => self.shared.setup.name_with(patches),
+            _ => spec.name.clone(),
+        };
         let (path, watch) = (spec.program.path()?, &self.shared.watch);
         loop {
             let program = watch.original_program(&path)?;
             let mut command = spec.command_for(&program);
             set_apparent_path(&mut command, &path);
-            let stderr = self.shared.files_of(player.index).stderr.clone();
+            let stderr = self.shared.files_of(player.id.engine).stderr.clone();
             let engine = Engine::spawn(command, &label, IoContext { stderr, ..self.context.clone() });
             // A new build may have been put in place just before the start.
             if watch.original_program(&path)? != program {
@@ -108,7 +145,7 @@ impl ChessTable {
 
     /// Completes the handshake of a new process, replacing it if it dies.
     fn handshake(&self, engine: &mut Engine, player: &Player) -> Result<()> {
-        let (spec, timeout) = (self.shared.setup.engine(player.index), self.shared.setup.startup_timeout.0);
+        let (spec, timeout) = (self.shared.setup.engine(player.id.engine), self.shared.setup.startup_timeout.0);
         for attempt in 1.. {
             match engine.identify(timeout) {
                 Ok(_) | Err(UciError::Interrupted) => break,
@@ -159,7 +196,8 @@ impl ChessTable {
 
 impl Table for ChessTable {
     fn is_timed(&self, task: &Task) -> bool {
-        task.pair.players.iter().any(|&player| self.shared.setup.limit(player, task.pair.stage).is_timed())
+        let (setup, pair) = (&self.shared.setup, &task.pair);
+        (0..2).any(|seat| setup.limit(setup.engine_index(pair, seat), pair.stage).is_timed())
     }
 
     fn play(&mut self, task: &Task) -> Result<Option<Played>> {
@@ -167,13 +205,14 @@ impl Table for ChessTable {
         if !self.idle.is_empty() {
             sleep_unless_interrupted(shared.setup.pause.0, &self.context.interrupt);
         }
-        self.enter_stage(task.pair.stage);
+        self.enter_stage(task.pair.stage, task.pair.round());
         let opening = self.opening(task)?;
-        let players = ByColor::new_with(|color| Player::of(task, color, &shared.parameters));
+        let player = |color| Player::of(task, color, &shared);
+        let players = ByColor { white: player(Color::White)?, black: player(Color::Black)? };
         let Some((mut engines, unready)) = self.ready(&players)? else { return Ok(None) };
         let was_unready = unready.is_some();
 
-        let mut game = LiveGame::set_up(&shared, &opening, players.as_ref().map(|it| it.index), &task.pair);
+        let mut game = LiveGame::set_up(&shared, &opening, players.as_ref().map(|it| it.id.engine), &task.pair);
         let stop = unready.unwrap_or_else(|| game.play(&mut engines, self.context.table));
         let culprit = stop.culprit();
         if matches!(stop, Stop::Interrupted)
@@ -184,7 +223,7 @@ impl Table for ChessTable {
         }
         // An engine may read its files at any time, so only now is it known that this game used the recorded ones.
         for player in players.iter() {
-            shared.watch.check(InputRole::EngineFile(player.index % shared.setup.engines.len()))?;
+            shared.watch.check(InputRole::EngineFile(player.id.engine % shared.setup.engines.len()))?;
         }
         let evidence = culprit.map(|color| engines[color].evidence());
         for (color, engine) in Color::ALL.into_iter().zip([engines.white, engines.black]) {
@@ -192,16 +231,16 @@ impl Table for ChessTable {
             if culprit == Some(color) || was_unready {
                 engine.kill();
             } else {
-                self.idle.push((players[color].index, engine));
+                self.idle.push((players[color].id.clone(), engine));
             }
         }
-        self.idle.drain(..self.idle.len().saturating_sub(ENGINES_KEPT));
+        self.idle.drain(..self.idle.len().saturating_sub(engines_kept(&shared.setup, self.stage)));
         Ok(game.finish(stop, evidence))
     }
 }
 
 impl Drop for ChessTable {
     fn drop(&mut self) {
-        self.idle.iter_mut().for_each(|(_, engine)| engine.send_quit());
+        self.end_engines();
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! fishtest stops a test on the first words of these warnings.
 
+use std::borrow::Cow;
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
@@ -122,7 +123,7 @@ impl<'a> Turn<'a> {
         SearchOutput::of(self.played.sheet, self.index)
     }
 
-    fn name(&self) -> &'a str {
+    fn name(&self) -> Cow<'a, str> {
         self.played.trial.name(self.side)
     }
 }

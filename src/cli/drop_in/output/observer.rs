@@ -14,7 +14,7 @@ use crate::cli::drop_in::prepare::PreparedMatch;
 use crate::cli::drop_in::saved_match::{self, SavedMatch};
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{Status, TrialOutcome};
-use crate::plan::contest::{Pair, Tournament};
+use crate::plan::contest::Pair;
 use crate::report::{PlayedGame, PlayedTrial, shell_command};
 use crate::run::Observer;
 use crate::stats::{Crosstable, Tally};
@@ -125,7 +125,7 @@ impl<'a> MatchObserver<'a> {
                 "{repeats} games only repeat earlier ones, so the Elo and the LLR leave them out; use a larger book"
             ));
         }
-        let verdict = state.contest.tournament().and_then(Tournament::outcome);
+        let verdict = state.contest.outcome();
         if let Some(line) = verdict.and_then(|verdict| self.prepared.verdict_line(verdict, repeats > 0)) {
             self.console.print(&line);
         }

@@ -188,7 +188,8 @@ impl Contest for Tuning {
             None if is_control => (Settings::Fixed([self.start.clone(), self.start.clone()]), in_tuning_part),
             None => (Settings::Proposed(self.tuner.propose()?), in_tuning_part),
         };
-        Some(Pair { place, stage: self.stage(), players, opening, is_single: false, settings: Some(settings) })
+        let (stage, settings) = (self.stage(), Some(settings));
+        Some(Pair { place, stage, players, opening, is_single: false, settings, patches: None })
     }
 
     fn issue(&mut self, pair: &Pair) {
