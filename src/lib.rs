@@ -44,21 +44,22 @@ pub mod internal {
     pub use crate::chess::book::{BUNDLED, Book, BookSource, PolyglotBook};
     pub use crate::chess::pgn::{Wanted, read_games};
     pub use crate::chess::uci::{Identity, Info, Score};
-    pub use crate::chess::{Game, GameResult, Ply, Referee, ScoreSheet, Termination, TimeControl};
+    pub use crate::chess::{Fault, Game, GameResult, Ply, Referee, ScoreSheet, Side, Termination, TimeControl};
     pub use crate::cli::parse as parse_command_line;
     pub use crate::cli::parse_drop_in_line;
     #[cfg(feature = "cluster")]
     pub use crate::cluster::{Manifest, coordinator::replay_game, protocol};
-    pub use crate::journal::state::{RunState, replay};
-    pub use crate::journal::{Encoder, Header};
+    pub use crate::journal::state::{Counted, RunState, replay};
+    pub use crate::journal::{Encoder, Header, Record};
     pub use crate::learn::examples::DataSource;
     pub use crate::plan::contest::Pair;
+    pub use crate::plan::contest::screen::Merge;
     pub use crate::plan::parameters::parse as parse_parameters;
-    pub use crate::plan::{ChessSetup, EngineSpec, Goal, Plan, Subject, TournamentPlan};
+    pub use crate::plan::{ChessSetup, EngineSpec, Goal, Patch, PatchKind, Plan, ScreenPlan, Subject, TournamentPlan};
     pub use crate::platform::{find_program, usable_cores};
     pub use crate::report::refreshed_files;
     pub use crate::run::{Observer, Run};
-    pub use crate::stats::{Preset, Verdict};
+    pub use crate::stats::{Preset, Sprt, Verdict};
     pub use crate::trial::{Event, Events, Executor, Played, Task, hash_file};
     pub use crate::tuner::{
         ClassicSettings, ElitistSettings, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner, UNBOUNDED, Values,

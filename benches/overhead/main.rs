@@ -10,6 +10,7 @@ mod managers;
 mod reading;
 mod scale;
 mod speed;
+mod switching;
 mod workspace;
 
 use std::path::{self, PathBuf};
@@ -59,6 +60,8 @@ enum Case {
     Books,
     /// The start with two `git:` engines from the cache
     GitStart,
+    /// A screen of eight branches, and one of 17 options, against a test of two engines
+    Switching,
     /// `list`, the index and `serve` with 2,000 runs, and a run that is watched
     History,
     /// `report` and `texel` on a large PGN file
@@ -87,6 +90,7 @@ fn main() -> Result<()> {
             Case::Tables => scale::tables(&workspace),
             Case::Books => scale::books(&workspace),
             Case::GitStart => git_start::cached_builds(&workspace, arguments.rounds),
+            Case::Switching => switching::players(&workspace, arguments.rounds),
             Case::History => history::many_runs(&workspace, arguments.rounds),
             Case::Reading => reading::pgn(&workspace, &others, arguments.rounds),
             Case::Scale => scale::games(&workspace),

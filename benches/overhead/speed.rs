@@ -80,7 +80,7 @@ fn compare(managers: &[Manager], spec: &MatchSpec, workspace: &Workspace, rounds
 }
 
 /// Each ratio is taken within one round, so that a machine whose speed drifts affects both of its sides.
-fn compare_speeds(
+pub fn compare_speeds(
     names: &[&str],
     unit: &str,
     rounds: usize,
@@ -92,7 +92,7 @@ fn compare_speeds(
         let (own, ratios): (Vec<_>, Vec<_>) =
             rounds.iter().map(|speeds| (speeds[index], speeds[0] / speeds[index])).unzip();
         let [least, median, most] = [0.0, 0.5, 1.0].map(|share| quantile(&ratios, share));
-        println!("| {name} | {:.0} | {median:.2} ({least:.2} to {most:.2}) |", quantile(&own, 0.5));
+        println!("| {name} | {:.0} | {median:.3} ({least:.3} to {most:.3}) |", quantile(&own, 0.5));
     }
     Ok(())
 }

@@ -128,7 +128,10 @@ impl Mock {
         let p: i64 = option("P").and_then(|value| value.parse().ok()).unwrap_or(0);
         let best = self.script.cycled("moves", self.searches_in_game).map(str::to_owned).unwrap_or_else(|| {
             let skill = self.script.number("best-p").map(|best| 100 - (p - best).abs());
-            self.game.choose(self.script.seed(), skill.or(self.script.number("skill")).unwrap_or(100))
+            let options = self.applied.iter().flatten().filter(|_| self.script.is_set("skill-from-weights"));
+            let weights = options.filter(|(name, _)| name.starts_with("W[")).map(|(_, it)| it.parse().unwrap_or(0));
+            let skill = skill.or(self.script.number("skill")).unwrap_or(100) + weights.sum::<i64>();
+            self.game.choose(self.script.seed(), skill)
         });
         thread::sleep(self.script.nth_millis("delays", self.searches_in_game));
         if faults::is_due(&self.script, self.searches_in_game, p) {

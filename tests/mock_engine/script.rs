@@ -13,6 +13,7 @@
 //! | `delays=MS,MS` | The time of each of its moves in a game; the last holds from then on. |
 //! | `uciok-delay=MS`, `readyok-delay=MS` | It waits before `uciok`, or before its first `readyok`. |
 //! | `weights=N`, `no-chess960` | It declares N more options, or does not declare `UCI_Chess960`. |
+//! | `skill-from-weights` | The values of those options are added to its skill. |
 //! | `declare=LINE;LINE` | It declares these options last. Each line is what follows `option name`, with `,` for a space. |
 //! | `apply-on=NAME` | Its searches use new values only once this option has arrived. |
 //! | `busy=MS` | It ignores a `ucinewgame` so soon after `bestmove`, and its node counts then differ. |

@@ -22,6 +22,7 @@ mod objective;
 mod options;
 mod other_tools;
 mod parsers;
+mod patches;
 mod pinned;
 mod piped_inputs;
 mod referee;

@@ -4,6 +4,7 @@
 mod contests;
 mod journal;
 mod runner;
+mod screen;
 
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 

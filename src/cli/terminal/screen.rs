@@ -51,7 +51,7 @@ fn decision_text(state: &RunState, screen: &ScreenSummary, decision: Decision) -
         }
         Decision::OpenAtMost(patches) => {
             format!(
-                "Both players keep faulting, so at most {} will be open until the cause is found",
+                "The faults fit many patches alike, so at most {} will be open until the cause is found",
                 words::patch_count(patches)
             )
         }

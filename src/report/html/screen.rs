@@ -27,7 +27,6 @@ fn figures(summary: &Summary, screen: &ScreenSummary) -> Vec<Figure> {
     let union = screen.confirmation.as_ref().and_then(|confirmation| confirmation.stage.head_to_head.as_ref());
     let figures = [
         union.map(|it| Figure::new("Elo", it.estimate.elo_text(), format!("of the union against {}", screen.base))),
-        Some(Figure::new("Patches", screen.patches.len(), words::tally(&screen.patches))),
         Some(Figure::new("Games", summary.stage.games, "of all patches and stages")),
         words::saving(screen)
             .map(|_| Figure::new("Games saved", screen.games_saved, "an estimate, against one by one")),

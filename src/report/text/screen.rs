@@ -74,25 +74,20 @@ pub fn conclusion(screen: &ScreenSummary) -> Conclusion {
             (headline, format!("each Elo is that of the patch's player, over {}", count(screen.shared.games, "game")))
         }
         Some(_) if screen.is_playing => ("No verdict yet".to_owned(), tally),
-        Some(Verdict::H1) if screen.is_confirmed() => {
-            ("Passed and confirmed".to_owned(), format!("{base} with {union} has passed against {base} ({tally})"))
+        Some(verdict) if !screen.union.is_empty() => {
+            let (headline, result) = match verdict {
+                Verdict::H1 => ("Passed and confirmed", "has passed"),
+                Verdict::H0 => ("Failed, not confirmed", "has failed"),
+                Verdict::Undecided => ("Inconclusive", "has no verdict"),
+            };
+            (headline.to_owned(), format!("the union of {union} {result} against {base} ({tally})"))
         }
-        Some(Verdict::H1) if is_unconfirmed => {
-            ("Passed, without a confirmation".to_owned(), format!("{passed} ({tally})"))
+        Some(Verdict::H1) => {
+            let headline = if is_unconfirmed { "Passed, without a confirmation" } else { "Passed" };
+            (headline.to_owned(), format!("the test of {passed} accepted H1 ({tally})"))
         }
-        Some(Verdict::H1) => ("Passed".to_owned(), format!("{passed} ({tally})")),
-        Some(Verdict::H0) if screen.union.is_empty() => ("Failed".to_owned(), "no patch has passed".to_owned()),
-        Some(Verdict::H0) => (
-            "Failed, not confirmed".to_owned(),
-            format!(
-                "{union} passed in the shared games, but {base} with {} has failed against {base}",
-                if screen.union.len() == 1 { "it" } else { "them" }
-            ),
-        ),
-        Some(Verdict::Undecided) if screen.union.is_empty() => ("Inconclusive".to_owned(), tally),
-        Some(Verdict::Undecided) => {
-            ("Inconclusive".to_owned(), format!("{union} passed, but without a confirmation ({tally})"))
-        }
+        Some(Verdict::H0) => ("Failed".to_owned(), "no patch has passed".to_owned()),
+        Some(Verdict::Undecided) => ("Inconclusive".to_owned(), tally),
     };
     let verdict = screen.outcome.filter(|&verdict| verdict != Verdict::Undecided && !screen.is_playing);
     let is_good = verdict.map(|verdict| verdict == Verdict::H1);

@@ -7,6 +7,7 @@ mod downloads;
 mod failing_workers;
 mod faults;
 mod git_engines;
+mod patches;
 mod pauses;
 mod priorities;
 mod protocol_violations;

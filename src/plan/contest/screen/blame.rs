@@ -9,7 +9,7 @@ use super::Decision;
 const FALSE_BLAME: f64 = 0.001;
 /// The shares of the faults that a culprit may have on its side. Other causes of faults keep it below 1.
 const CULPRIT_SHARES: [f64; 4] = [0.6, 0.75, 0.9, 0.99];
-/// Another patch is as suspect as the culprit if the faults follow it this closely, in comparison.
+/// A patch is as suspect as the one that faults follow most if it has this share of that one's excess of faults.
 const AS_SUSPECT: f64 = 0.8;
 /// So many pairs in a row with faults on both sides show that the design cannot tell the culprits apart.
 const PAIRS_WITHOUT_CLUE: u64 = 10;
@@ -22,7 +22,6 @@ pub struct FaultCounts {
     /// These two count the pairs in which only one seat faulted: that with the patch, or the other.
     with_patch: u64,
     without_patch: u64,
-    on_both_sides: u64,
     on_both_sides_in_a_row: u64,
 }
 
@@ -32,13 +31,12 @@ impl FaultCounts {
         let on_both_sides = with_patch && without_patch;
         self.with_patch += u64::from(with_patch && !on_both_sides);
         self.without_patch += u64::from(without_patch && !on_both_sides);
-        self.on_both_sides += u64::from(on_both_sides);
         self.on_both_sides_in_a_row = if on_both_sides { self.on_both_sides_in_a_row + 1 } else { 0 };
     }
 
     /// Whether more faults may yet show a culprit.
     pub fn are_few(self) -> bool {
-        self.with_patch + self.without_patch + self.on_both_sides < FAULTS_TO_JUDGE_BY
+        self.with_patch + self.without_patch < FAULTS_TO_JUDGE_BY
     }
 
     fn excess(self) -> f64 {
@@ -57,12 +55,17 @@ impl FaultCounts {
 /// Judges the faults of one group of a design with so many rows. `patches` is the number of the run's patches.
 pub fn judge(group: &[(usize, FaultCounts)], rows: u64, patches: usize) -> Option<Decision> {
     let is_clear = |faults: FaultCounts| faults.likelihood_ratio() * FALSE_BLAME >= patches as f64;
-    let suspects = group.iter().filter(|(_, faults)| faults.with_patch > 0 && is_clear(*faults));
-    let Some(&(culprit, faults)) = suspects.max_by(|one, other| one.1.excess().total_cmp(&other.1.excess())) else {
+    let suspects = group.iter().filter(|(_, faults)| is_clear(*faults));
+    let open_fewer = Decision::OpenAtMost(group.len() / 2);
+    let Some(most) = suspects.map(|(_, faults)| faults.excess()).reduce(f64::max) else {
         let has_no_clue = |(_, it): &(usize, FaultCounts)| it.on_both_sides_in_a_row >= PAIRS_WITHOUT_CLUE.max(rows);
-        return (group.len() > 1 && group.iter().any(has_no_clue)).then_some(Decision::OpenAtMost(group.len() / 2));
+        return (group.len() > 1 && group.iter().any(has_no_clue)).then_some(open_fewer);
     };
-    // Two such patches may fault only together. If each does alone, it is blamed once they are apart.
-    let other = group.iter().find(|(patch, its)| *patch != culprit && its.excess() >= AS_SUSPECT * faults.excess());
-    Some(other.map_or(Decision::Faulty(culprit), |&(other, _)| Decision::FaultyTogether([other, culprit])))
+    let culprits = group.iter().filter(|(_, faults)| faults.excess() >= AS_SUSPECT * most).map(|&(patch, _)| patch);
+    Some(match Vec::from_iter(culprits)[..] {
+        [culprit] => Decision::Faulty(culprit),
+        // These may fault only together. If each does alone, it is blamed once they are apart.
+        [one, other] => Decision::FaultyTogether([one, other]),
+        _ => open_fewer,
+    })
 }

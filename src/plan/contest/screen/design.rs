@@ -3,6 +3,8 @@
 //! Each open patch has a column of a Hadamard matrix, and each pair takes the next row, whose signs say which seat gets
 //! the patch. Any two columns agree in half of the rows, so over a **cycle** of all rows the other patches cancel out.
 
+const EVEN_BITS: u64 = 0x5555_5555_5555_5555;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Design {
     /// Both players have these patches.
@@ -33,8 +35,10 @@ impl Design {
     pub fn sides(&self, pair: u64) -> impl Iterator<Item = (usize, usize)> {
         let groups = self.groups.len().max(1) as u64;
         let (group, row) = (self.groups.get((pair % groups) as usize), pair / groups % self.rows());
-        // This is Sylvester's matrix.
-        let seat = move |column: u64| (row & column).count_ones() as usize % 2;
+        // This is Sylvester's matrix with some columns negated. Unchanged, its first row would set all patches against
+        // none, and if they all lose, so lopsided a pair would show too little of it. These signs even out the rows.
+        let is_negated = |column: u64| (column & (column >> 1) & EVEN_BITS).count_ones();
+        let seat = move |column: u64| ((row & column).count_ones() + is_negated(column)) as usize % 2;
         group.into_iter().flatten().zip(0..).map(move |(&patch, column)| (patch, seat(column)))
     }
 

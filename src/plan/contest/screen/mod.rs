@@ -119,10 +119,9 @@ impl Screen {
         let capped = |counts, left: Option<u64>| test.games_left(counts).into_iter().chain(left).min();
         match self.confirmation() {
             Some(confirmation) => capped(confirmation.counts, self.confirmations.games_left(confirmation)),
-            None => self
-                .open_patches()
-                .map(|it| capped(self.patches.evidence(it).counts(), self.patches.games_left(it)))
-                .max()?,
+            None => self.open_patches().try_fold(0, |most, patch| {
+                Some(most.max(capped(self.patches.evidence(patch).counts(), self.patches.games_left(patch))?))
+            }),
         }
     }
 

@@ -26,7 +26,7 @@ pub enum Decision {
     /// Faults follow this patch.
     Faulty(usize),
     FaultyTogether([usize; 2]),
-    /// Both players fault in every pair, so fewer patches are open until a culprit is found.
+    /// The faults fit many patches alike, so fewer patches are open until a culprit is found.
     OpenAtMost(usize),
 }
 
