@@ -14,6 +14,7 @@ mod recipe;
 mod repository;
 mod snapshot;
 mod stored_engines;
+mod trial_search;
 mod trim;
 
 use std::time::Duration;
@@ -23,6 +24,7 @@ pub use merged_engines::MergeBuilder;
 pub use new_engines::{BuildSettings, Built, BuiltEngine, Request, build_engines};
 pub use repository::Repository;
 pub use stored_engines::restore_engines;
+pub use trial_search::death_in_search;
 
 /// What is happening to an engine, for a front end to show.
 pub enum Step<'a> {

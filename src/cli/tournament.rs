@@ -29,10 +29,10 @@ pub struct MatchArgs {
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u64).range(1..=MAX_GAMES))]
     games: u64,
     /// The first engine plays all others, who do not meet
-    #[arg(long, conflicts_with = "patch")]
+    #[arg(long, conflicts_with_all = ["patch", "together"])]
     gauntlet: bool,
     /// Give every engine a rating, with this one's fixed
-    #[arg(long, value_name = "NAME=ELO", value_parser = parse_anchor, conflicts_with = "patch")]
+    #[arg(long, value_name = "NAME=ELO", value_parser = parse_anchor, conflicts_with_all = ["patch", "together"])]
     anchor: Option<Anchor>,
     #[command(flatten)]
     chess: ChessFlags,
@@ -86,13 +86,13 @@ pub fn run_match(args: MatchArgs, invocation: &Invocation) -> Result<Exit> {
     let (count, games, limits) =
         (invocation.engines.len(), Some(args.games), vec![args.chess.limits.limit_or_default()?]);
     let command = Command { chess: &args.chess, run: &args.run, invocation };
-    if !args.screen.patch.is_empty() {
-        ensure!(count >= 1, "--patch needs an engine, as in `highlander match ./engine --patch 'Use*=false'`");
+    if !args.screen.patch.is_empty() || args.screen.together.is_some() {
+        let example = "highlander match ./engine --patch 'Use*=false'";
+        ensure!(count >= args.screen.least_engines(), "a match of patches needs a base and a patch, as in `{example}`");
         let goal = ScreenPlan { games, ..Default::default() };
         return command.play_screen(goal, invocation.engines.clone(), limits, &args.screen, false);
     }
     ensure!(count >= 2, "a match needs two engines or more, as in `highlander match ./a ./b`, but got {count}");
-    ensure!(args.screen.together.is_none(), "in a match, --together is for the patches of --patch; leave it out");
     let mut engines = invocation.engines.clone();
     make_names_unique(&mut engines);
     if let Some(anchor) = &args.anchor {
@@ -107,10 +107,10 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
         Some(list) => parse_stages(if list == "default" { DEFAULT_STAGES } else { list }, &args.test)?,
         None => vec![(args.chess.limits.limit_or_default()?, args.test.test()?)],
     };
-    let (engines, has_options) = (&invocation.engines, !args.screen.patch.is_empty());
+    let engines = &invocation.engines;
     let count = engines.len();
     ensure!(
-        count >= if has_options { 1 } else { 2 },
+        count >= args.screen.least_engines(),
         "a test needs two engines, as in `highlander sprt ./patch ./base`, or one and a --patch, but got {count}"
     );
     ensure!(
@@ -120,7 +120,7 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
     let engines = with_stage_options(engines, &args.stage_option, stages.len())?;
     let (limits, tests): (Vec<_>, _) = stages.into_iter().unzip();
     let (games, time, command) = (args.games, args.time, Command { chess: &args.chess, run: &args.run, invocation });
-    if count == 2 && !has_options {
+    if count == 2 && args.screen.patch.is_empty() {
         return command.play(TournamentPlan { games, time, tests, ..Default::default() }, &engines, limits);
     }
     let goal = ScreenPlan { games, time, tests, is_staged: limits.len() > 1, ..Default::default() };

@@ -57,7 +57,7 @@ impl Conflict {
             ConflictCause::SameOption => "they set the same option",
             ConflictCause::SharedCommits => "they share commits that the base lacks",
             ConflictCause::Merge => "git cannot merge them",
-            ConflictCause::Build => "their merge does not build or start",
+            ConflictCause::Build => "their merge does not build or run",
             ConflictCause::Faults => "faults follow the players that have both",
         };
         format!("`{one}` and `{other}` exclude each other: {cause}")

@@ -17,3 +17,10 @@ pub struct ScreenFlags {
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..=MAX_PATCHES as u64))]
     pub together: Option<usize>,
 }
+
+impl ScreenFlags {
+    /// The base needs another engine beside it, unless there are patches of options.
+    pub fn least_engines(&self) -> usize {
+        if self.patch.is_empty() { 2 } else { 1 }
+    }
+}

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use crate::build::{MergeBuilder, OnStep};
+use crate::build::{MergeBuilder, OnStep, death_in_search};
 use crate::chess::History;
 use crate::chess::uci::Interrupt;
 use crate::inspect::probe::Probe;
@@ -80,20 +80,21 @@ impl Merges<'_> {
     fn engine(&self, branches: &[usize]) -> Result<Result<EngineSpec, String>> {
         let (base, name) = (self.setup.base(), self.setup.name_with(branches));
         let Some(commit) = self.merge(branches)? else { return Ok(Err(format!("git cannot merge `{name}`"))) };
-        let program = self.builder.build_all(&[(name.clone(), commit.clone())])?.remove(0);
+        let program = match self.builder.build_all(&[(name.clone(), commit.clone())])?.remove(0) {
+            Ok(program) => Program::Path(program),
+            Err(failure) => return Ok(Err(failure)),
+        };
         let has_one_history = self.engines_of(branches).all(|engine| engine.history == base.history);
-        Ok(program.and_then(|program| {
-            let engine = EngineSpec {
-                name,
-                program: Program::Path(program),
-                commit: Some(commit),
-                patches: branches.to_vec(),
-                history: if has_one_history { base.history } else { History::Full },
-                ..base.clone()
-            };
-            let probe = Probe::start(&engine, self.setup.startup_timeout.0).map_err(|error| format!("{error:#}"))?;
-            probe.discard();
-            Ok(engine)
-        }))
+        let history = if has_one_history { base.history } else { History::Full };
+        let (commit, patches) = (Some(commit), branches.to_vec());
+        let engine = EngineSpec { name, program, commit, patches, history, ..base.clone() };
+        Ok(self.try_out(&engine).map(|()| engine).map_err(|error| format!("{error:#}")))
+    }
+
+    /// A table would end the run if the engine failed its handshake, and a worker would refuse one that dies at once.
+    fn try_out(&self, engine: &EngineSpec) -> Result<()> {
+        let timeout = self.setup.startup_timeout.0;
+        Probe::start(engine, timeout)?.discard();
+        death_in_search(engine, timeout)?.map_or(Ok(()), |death| bail!("`{}` {death} in its first search", engine.name))
     }
 }

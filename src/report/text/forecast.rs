@@ -13,8 +13,7 @@ pub fn forecast(state: &RunState, test: &Sprt) -> String {
         }
         None => "the core-hours follow from the first games".to_owned(),
     };
-    let of_each =
-        if state.plan.patches().len() > 1 { " for each patch, in games that open patches share," } else { "" };
+    let of_each = if state.plan.patches().len() > 1 { ", for each patch," } else { "" };
     format!("Expect{of_each} {}: {cost}", test.expected_length_text())
 }
 

@@ -24,7 +24,7 @@ fn a_wrong_patch_is_refused_with_its_fix() {
         ("sprt ./mock --engine cmd=./mock option.Flog=true ./mock", "did you mean `Flag`"),
         (&format!("sprt {crashing}"), "no patch is left to test"),
         (&format!("sprt {} --patch 'W*=1'", mock("a", "weights=257")), "more than the 256"),
-        ("match ./mock ./mock --together 2", "--together is for the patches"),
+        ("match ./mock --together 2", "needs a base and a patch"),
         ("match ./mock --patch P=1 --gauntlet", "cannot be used with"),
     ] {
         sandbox.run(&format!("{arguments} --nodes 1 --out run")).exits(2).says(message);

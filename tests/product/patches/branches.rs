@@ -73,6 +73,14 @@ fn branches_are_merged_without_a_trace_and_their_union_gets_a_bench() {
 }
 
 #[test]
+fn a_match_measures_branches_in_shared_games_if_it_is_told_how_many() {
+    let Some(repository) = repository() else { return };
+    let summary = repository.summary(&format!("match git:a git:b git:main --together 2 --games 80 {SHORT_GAMES}"));
+    let is_ahead = [0, 1].map(|patch| summary["patches"][patch]["elo"].as_f64().unwrap() > 0.0);
+    assert_eq!((of_patches(&summary, "/games"), is_ahead), (json!([80, 80]), [true, false]));
+}
+
+#[test]
 fn a_branch_that_cannot_play_is_named_and_the_rest_go_on() {
     let Some(repository) = repository() else { return };
     add_branch(&repository, "typo", "b.h", "#define B nonsense\n", "Break the build");

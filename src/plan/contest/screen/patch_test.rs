@@ -4,6 +4,7 @@ use std::mem;
 use std::ops::AddAssign;
 
 use super::blame::FaultCounts;
+use super::repeats::Repeats;
 use crate::plan::contest::{Counting, Evidence};
 use crate::stats::{Sprt, Tally, Verdict};
 
@@ -31,7 +32,7 @@ pub struct PatchTest {
 #[derive(Clone, Copy, Default)]
 struct Results {
     played: Tally,
-    repeats: Tally,
+    repeated: Tally,
     faults: u64,
 }
 
@@ -48,7 +49,7 @@ pub(super) struct PairResult {
 impl AddAssign for Results {
     fn add_assign(&mut self, other: Self) {
         self.played += other.played;
-        self.repeats += other.repeats;
+        self.repeated += other.repeated;
         self.faults += other.faults;
     }
 }
@@ -68,22 +69,22 @@ impl PatchTest {
     }
 
     /// The results without those that only repeat earlier ones.
-    pub(super) fn evidence(&self, players_vary: bool) -> Tally {
-        let Results { mut played, repeats, .. } = self.total();
-        if !players_vary {
-            played -= repeats;
+    pub(super) fn evidence(&self, repeats: &Repeats) -> Tally {
+        let Results { mut played, repeated, .. } = self.total();
+        if !repeats.players_vary() {
+            played -= repeated;
         }
         played
     }
 
     /// Returns `None` while the test goes on.
-    pub(super) fn judge(&self, test: &Sprt, players_vary: bool) -> Option<Verdict> {
+    pub(super) fn judge(&self, test: &Sprt, repeats: &Repeats) -> Option<Verdict> {
         let has_many_suspects = self.suspect.played.games.total() * CYCLES_PER_SUSPECT > self.games();
         if self.verdict.is_some() || (has_many_suspects && self.fault_counts.are_few()) {
             return None;
         }
-        let (evidence, repeats_in_a_row) =
-            (self.evidence(players_vary), if players_vary { 0 } else { self.repeats_in_a_row });
+        let evidence = self.evidence(repeats);
+        let repeats_in_a_row = if repeats.players_are_deterministic() { self.repeats_in_a_row } else { 0 };
         Evidence { counts: evidence.counts(), has_repeats: evidence != self.played(), repeats_in_a_row }
             .verdict(test, &Counting::Live)
     }
@@ -101,7 +102,7 @@ impl PatchTest {
         let is_repeat = same_as.is_some_and(|earlier| earlier >= first_pair);
         self.repeats_in_a_row = if is_repeat { self.repeats_in_a_row + 1 } else { 0 };
         self.cycle +=
-            Results { played: tally, repeats: if is_repeat { tally } else { Tally::default() }, faults: faults[0] };
+            Results { played: tally, repeated: if is_repeat { tally } else { Tally::default() }, faults: faults[0] };
         self.cycle_has_fault |= faults != [0, 0];
     }
 

@@ -81,7 +81,7 @@ impl Patches {
 
     /// The patch's results without those that only repeat earlier ones.
     pub fn evidence(&self, patch: usize) -> Tally {
-        self.tests[patch].evidence(self.repeats.players_vary())
+        self.tests[patch].evidence(&self.repeats)
     }
 
     pub(super) fn is_branch(&self, patch: usize) -> bool {
@@ -156,7 +156,7 @@ impl Patches {
             blame::judge(&counts, design.rows(), self.tests.len())
         });
         let verdicts = design.patches().filter_map(|patch| {
-            Some(Decision::Verdict { patch, verdict: self.tests[patch].judge(test?, self.repeats.players_vary())? })
+            Some(Decision::Verdict { patch, verdict: self.tests[patch].judge(test?, &self.repeats)? })
         });
         about_faults.map_or_else(|| verdicts.collect(), |decision| vec![decision])
     }

@@ -35,8 +35,14 @@ impl Repeats {
         remember(&mut self.pairs_by_games, games, pair.place.pair)
     }
 
+    /// Until this is seen, equal games are left out of the evidence.
     pub fn players_vary(&self) -> bool {
         self.changes > 0 && self.replays <= REPLAYS_PER_CHANGE * self.changes
+    }
+
+    /// Only once this is seen can equal games end a test.
+    pub fn players_are_deterministic(&self) -> bool {
+        self.replays >= REPLAYS_PER_CHANGE * (self.changes + 1)
     }
 }
 
