@@ -30,9 +30,12 @@ pub fn all_rows(runs: u64) {
     let with_gains = |gains: &[f64]| PatchedEngine { gains: gains.to_vec(), ..PatchedEngine::default() };
     let beside = |gain: f64| with_gains(&[&AT_BOUNDS[..], &[gain]].concat());
     let crashing = |share| PatchedEngine { crashes: vec![(vec![8], share)], ..beside(0.0) };
+    let couples = |gains: [f64; 2], interaction: f64, count: usize| PatchedEngine {
+        interactions: (0..count).map(|couple| ([2 * couple, 2 * couple + 1], interaction)).collect(),
+        ..with_gains(&gains.repeat(count))
+    };
     // While both of a couple are open, the first gains 0 among the others and the second 5.
-    let couples = (0..4).map(|couple| ([2 * couple, 2 * couple + 1], -10.0)).collect();
-    let interacting = PatchedEngine { interactions: couples, ..with_gains(&AT_BOUNDS.map(|gain| gain + 5.0)) };
+    let interacting = couples([5.0, 10.0], -10.0, 4);
     let unreliable = PatchedEngine { crashes: vec![(Vec::new(), 0.002)], ..with_gains(&AT_BOUNDS) };
     println!("\n| Patches | False passes | False failures | False confirmations | Unions wrongly failed | Blamed |");
     println!("|---|---:|---:|---:|---:|---:|");
@@ -45,6 +48,9 @@ pub fn all_rows(runs: u64) {
         ("On a base that crashes in 0.2%", PatchKind::Options, unreliable),
         ("Interacting", PatchKind::Options, interacting.clone()),
         ("Interacting branches", PatchKind::Branch, interacting),
+        // These two put the unions on the bounds.
+        ("Couples that are worth 0 together", PatchKind::Options, couples([-5.0, -5.0], 10.0, 4)),
+        ("A couple that is worth 5 together", PatchKind::Options, couples([-5.0, -5.0], 15.0, 1)),
     ] {
         let all = verdicts_of_runs(&engine, kind, runs);
         let patches = || all.iter().flat_map(|run| run.patches.iter().take(AT_BOUNDS.len()).copied());

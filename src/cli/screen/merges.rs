@@ -92,9 +92,11 @@ impl Merges<'_> {
     }
 
     /// A table would end the run if the engine failed its handshake, and a worker would refuse one that dies at once.
+    /// The search is the shortest, so that a branch that crashes now and then is not taken for a conflict.
     fn try_out(&self, engine: &EngineSpec) -> Result<()> {
         let timeout = self.setup.startup_timeout.0;
         Probe::start(engine, timeout)?.discard();
-        death_in_search(engine, timeout)?.map_or(Ok(()), |death| bail!("`{}` {death} in its first search", engine.name))
+        death_in_search(engine, "go depth 1", timeout)?
+            .map_or(Ok(()), |death| bail!("`{}` {death} in its first search", engine.name))
     }
 }

@@ -13,9 +13,8 @@ const FIX: &str = "give the coordinator a --build that suits every worker's CPU"
 pub fn try_built_engine(spec: &EngineSpec, startup_timeout: Duration) -> Result<()> {
     match spec.commit.as_ref().map(|commit| commit.bench) {
         Some(Some(bench)) => compare_bench(spec, bench.nodes),
-        Some(None) => {
-            death_in_search(spec, startup_timeout)?.map_or(Ok(()), |death| bail!("it {death} on the worker; {FIX}"))
-        }
+        Some(None) => death_in_search(spec, "go movetime 50", startup_timeout)?
+            .map_or(Ok(()), |death| bail!("it {death} on the worker; {FIX}")),
         None => Ok(()),
     }
 }
