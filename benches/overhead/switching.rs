@@ -15,7 +15,7 @@ use crate::workspace::Workspace;
 const ENGINE: &str = env!("CARGO_BIN_EXE_highlander-engine");
 const REPOSITORY: &str = "git init -q -b main; git config user.name Bench; git config user.email bench@example.com
     git add Makefile; git commit -qm Base
-    for name in a b c d e f g h; do git checkout -qb $name main; touch $name; git add $name; git commit -qm $name; done";
+    for it in a b c d e f g h; do git checkout -qb $it main; touch $it; git add $it; git commit -qm $it; done";
 const CONDITIONS: &str = "--nodes 5000 --resign 3:600 --draw 40:8:10 --bench off --concurrency 1 --json";
 const GAMES: u32 = 128;
 const TWO_BUILDS: &str = "git:a git:main";

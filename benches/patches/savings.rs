@@ -12,9 +12,8 @@ use crate::simulation::{PatchedEngine, plan, play, start};
 const SPREAD: f64 = 6.0;
 
 pub fn all_rows(runs: u64) {
-    println!(
-        "\n| Patches | Games one by one | Times fewer as options | As branches, eight at a time |\n|---:|---:|---:|---:|"
-    );
+    println!("\n| Patches | Games one by one | Times fewer as options | As branches, eight at a time |");
+    println!("|---:|---:|---:|---:|");
     for patches in [2, 4, 8, 16, 32] {
         let games = |kind, together| -> Vec<f64> {
             (1..=runs).into_par_iter().map(|seed| games_of_run(patches, kind, together, seed)).collect()

@@ -77,6 +77,12 @@ impl Cache {
         Ok(CacheEntry { folder: self.claim(&key[..24])?, program_name: format!("engine-{key:.10}") })
     }
 
+    /// An entry that no earlier build has filled.
+    pub fn new_entry(&self) -> Result<CacheEntry> {
+        let name = format!("trial-{:016x}", rand::random::<u64>());
+        Ok(CacheEntry { folder: self.claim(&name)?, program_name: name })
+    }
+
     pub fn scratch_folder(&self) -> Result<WorkFolder> {
         WorkFolder::inside(&self.claim(&format!("snapshot-{:016x}", rand::random::<u64>()))?)
     }

@@ -1,5 +1,6 @@
 //! Builds a screen's base with several of its branches, while the run is under way.
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -38,15 +39,27 @@ impl<'a> MergeBuilder<'a> {
 
     /// Builds merges, each with its name. Returns the program of each, or why it has none.
     pub fn build_all(&self, merges: &[(String, Commit)]) -> Result<Vec<Result<PathBuf, String>>> {
-        let Self { repository, cache, extra_files, on_step, interrupt, .. } = self;
-        let uncommitted = &Snapshot::default();
+        let (cache, uncommitted) = (&self.cache, &Snapshot::default());
         let entries: Vec<_> =
             merges.iter().map(|(_, commit)| cache.entry(commit, uncommitted)).collect::<Result<_>>()?;
         let jobs = merges.iter().zip(&entries);
         let jobs: Vec<_> =
             jobs.map(|((name, commit), entry)| Job { name, commit, entry, uncommitted, may_fail: true }).collect();
-        let failures = Compiler { repository, cache, extra_files, on_step: *on_step, interrupt }.build_all(&jobs)?;
+        let failures = self.compiler().build_all(&jobs)?;
         Ok(failures.into_iter().zip(entries).map(|(failure, entry)| failure.map_or(Ok(entry.program()), Err)).collect())
+    }
+
+    /// Builds the base anew. If even that fails, a failed merge says nothing of its branches.
+    pub fn check_tools(&self, name: &str) -> Result<()> {
+        let (entry, uncommitted) = (&self.cache.new_entry()?, &Snapshot::default());
+        self.compiler().build_all(&[Job { name, commit: self.base, entry, uncommitted, may_fail: false }])?;
+        let _ = fs::remove_dir_all(&entry.folder);
+        Ok(())
+    }
+
+    fn compiler(&self) -> Compiler<'_> {
+        let Self { repository, cache, extra_files, on_step, interrupt, .. } = self;
+        Compiler { repository, cache, extra_files, on_step: *on_step, interrupt }
     }
 
     /// Runs the bench of a merge that has been built, if the base has one.

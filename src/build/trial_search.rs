@@ -9,8 +9,8 @@ use crate::plan::EngineSpec;
 
 const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// If the engine dies before the end of a brief search by the command `go`, this returns the end of a sentence that says
-/// how. An engine that is slow, or that does not know that limit, may still play its games.
+/// If the engine dies before the end of a brief search by the command `go`, this returns the end of a sentence that
+/// says how. An engine that is slow, or that does not know that limit, may still play its games.
 pub fn death_in_search(spec: &EngineSpec, go: &str, startup_timeout: Duration) -> Result<Option<String>> {
     let mut engine = Engine::spawn(spec.command()?, &spec.name, IoContext::default())?;
     let searched = engine.identify(startup_timeout).and_then(|_| {

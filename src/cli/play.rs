@@ -81,9 +81,8 @@ fn too_many_threads(plan: &Plan) -> Option<String> {
 
 fn idle_cores(plan: &Plan) -> Option<String> {
     let setup = plan.chess().filter(|_| plan.concurrency.is_none())?;
-    let of_patches = setup.patches.iter().filter_map(|patch| setup.base().threads_with(&patch.settings));
-    let first =
-        setup.engines.iter().map(|engine| engine.threads_in(Stage::of_tournament(0))).chain(of_patches).max()?;
+    let first = setup.engines.iter().map(|engine| engine.threads_in(Stage::of_tournament(0))).max()?;
+    let first = first.max(setup.threads_of_patches());
     (plan.threads_per_game() > first).then(|| {
         format!(
             "the games at once are chosen for a later stage's {} threads, so cores idle until then; \

@@ -76,7 +76,8 @@ pub struct SprtArgs {
     #[command(flatten)]
     screen: ScreenFlags,
     /// Test the union of the patches that pass against the base, on fresh openings
-    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true, help_heading = PATCHES_HEADING)]
+    #[arg(long, value_name = "on|off", default_value = "on", hide_possible_values = true)]
+    #[arg(help_heading = PATCHES_HEADING)]
     confirm: Switch,
     #[command(flatten)]
     run: RunFlags,

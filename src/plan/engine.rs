@@ -136,7 +136,7 @@ impl EngineSpec {
         self.settings_by_stage().filter_map(|settings| self.threads_with(settings)).max().unwrap_or(1)
     }
 
-    pub fn threads_with(&self, settings: &[Setting]) -> Option<usize> {
+    fn threads_with(&self, settings: &[Setting]) -> Option<usize> {
         THREAD_OPTIONS.iter().find_map(|name| self.value_or_default(settings, name)?.parse().ok())
     }
 

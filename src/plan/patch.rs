@@ -105,6 +105,11 @@ impl ChessSetup {
         EngineSpec { settings, later_settings: Vec::new(), ..self.engine(engine).clone() }
     }
 
+    /// The most threads that a player with one of the patches runs in the first stage.
+    pub fn threads_of_patches(&self) -> usize {
+        (0..self.patches.len()).map(|patch| self.player_with(Stage::SCREEN, &[patch]).most_threads()).max().unwrap_or(1)
+    }
+
     /// Returns `main+lmr+see` or, where that would be too long, `main+1+3`.
     pub fn name_with(&self, patches: &[usize]) -> String {
         let joined = |part: &dyn Fn(usize) -> String| {

@@ -113,14 +113,8 @@ pub fn patches(screen: &ScreenSummary, games: u64) -> Result<Vec<u8>> {
     });
     let of_confirmation = screen.confirmation.iter().filter_map(|it| {
         let (stage, details) = (&it.stage, (None, Some(screen.is_confirmed()), Some(it.stage.faults()), None, None));
-        Some((
-            "confirmation",
-            text(&stage.engines[0].name),
-            stage.games,
-            figures(stage.head_to_head.as_ref()?),
-            details,
-            None,
-        ))
+        let name = text(&stage.engines[0].name);
+        Some(("confirmation", name, stage.games, figures(stage.head_to_head.as_ref()?), details, None))
     });
     let of_run =
         ("run", String::new(), games, (screen.outcome, [None; 3]), Default::default(), Some(screen.games_saved));

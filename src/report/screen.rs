@@ -9,7 +9,7 @@ use super::{EngineIdentity, HeadToHead, StageSummary};
 use crate::journal::Status;
 use crate::journal::state::RunState;
 use crate::plan::contest::screen::{Confirmation, Screen};
-use crate::plan::{ChessSetup, Conflict, PatchKind, Stage};
+use crate::plan::{ChessSetup, Conflict, Stage};
 use crate::stats::{Estimate, SprtStatus, Verdict, Wdl};
 
 const BLAME: &str = "faults follow it; their evidence is in the run's `faults` folder";
@@ -135,17 +135,14 @@ impl ScreenSummary {
         let games_one_by_one: u64 = tests.iter().map(|test| test.games()).sum();
         // Tests one by one would play the later stages too, but no confirmation.
         let games = if state.plan.screen()?.is_staged { state.stages[0].games } else { state.trials };
+        let seats = StageSummary::of_seats(&state.plan.players(Stage::SCREEN), &state.stages[0]);
         Some(Self {
             outcome: state.contest.outcome(),
             patches: (0..tests.len()).map(patch).collect(),
             no_result: confirmation.is_none().then(NoResult::default),
             confirmation,
             games_saved: games_one_by_one as i64 - games as i64,
-            shared: sources.stage(
-                StageSummary::of_seats(&state.plan.players(Stage::SCREEN), &state.stages[0]),
-                Stage::SCREEN,
-                &[],
-            ),
+            shared: sources.with_conditions(seats, Stage::SCREEN, &[]),
             union,
             union_stages,
             conflicts,
@@ -155,10 +152,13 @@ impl ScreenSummary {
         })
     }
 
-    /// Finds a stage after the first, of the union or of a patch that is tested alone.
+    /// The stages after the first, of the union and of the patches that are tested alone.
+    pub fn later_stages(&self) -> impl Iterator<Item = &(Stage, StageSummary)> {
+        self.union_stages.iter().chain(self.patches.iter().flat_map(|patch| &patch.stages[1..]))
+    }
+
     pub fn later_stage(&self, wanted: Stage) -> Option<&StageSummary> {
-        let mut stages = self.union_stages.iter().chain(self.patches.iter().flat_map(|patch| &patch.stages[1..]));
-        stages.find(|(stage, _)| *stage == wanted).map(|(_, summary)| summary)
+        self.later_stages().find(|(stage, _)| *stage == wanted).map(|(_, summary)| summary)
     }
 
     pub fn is_confirmed(&self) -> bool {
@@ -177,8 +177,7 @@ impl Sources<'_> {
             _ if index == one => Some(other),
             _ => (index == other).then_some(one),
         };
-        let has_program = patch.failure.is_none() || patch.kind == PatchKind::Options;
-        let player = has_program.then(|| setup.player_with(Stage::SCREEN, &[index]));
+        let player = patch.failure.is_none().then(|| setup.player_with(Stage::SCREEN, &[index]));
         PatchSummary {
             name: patch.name.clone(),
             state: self.patch_state(index),
@@ -199,17 +198,14 @@ impl Sources<'_> {
     fn patch_state(self, patch: usize) -> PatchState {
         let Self { state, screen, .. } = self;
         let is_open = screen.is_open(patch) || screen.confirmation().is_some_and(|it| it.patches == [patch]);
+        let awaits_next_stage = screen.patches().tests()[patch].verdict == Some(Verdict::H1);
         match screen.verdict_of(patch) {
             Verdict::H1 => PatchState::Passed,
             Verdict::H0 => PatchState::Failed,
             _ if state.contest.is_finished() && state.plan.tests().is_empty() => PatchState::Measured,
             _ if state.contest.is_finished() => PatchState::Undecided,
             _ if is_open => PatchState::Open,
-            _ if screen.patches().needs_games(patch)
-                || screen.patches().tests()[patch].verdict == Some(Verdict::H1) =>
-            {
-                PatchState::Waiting
-            }
+            _ if screen.patches().needs_games(patch) || awaits_next_stage => PatchState::Waiting,
             _ => PatchState::Undecided,
         }
     }
@@ -233,7 +229,7 @@ impl Sources<'_> {
 
     /// Names the two players, the first of which has these patches, and adds the state of their test.
     fn tested(self, summary: StageSummary, stage: Stage, patches: &[usize], verdict: Option<Verdict>) -> StageSummary {
-        let mut summary = self.stage(summary, stage, patches);
+        let mut summary = self.with_conditions(summary, stage, patches);
         for (engine, patches) in summary.engines.iter_mut().zip([patches, &[]]) {
             engine.name = self.setup.name_with(patches);
         }
@@ -245,7 +241,7 @@ impl Sources<'_> {
     }
 
     /// Adds what the players were, and their limit.
-    fn stage(self, mut summary: StageSummary, stage: Stage, patches: &[usize]) -> StageSummary {
+    fn with_conditions(self, mut summary: StageSummary, stage: Stage, patches: &[usize]) -> StageSummary {
         let Self { state, setup, .. } = self;
         for (engine, patches) in summary.engines.iter_mut().zip([patches, &[]]) {
             engine.identity = EngineIdentity::of_engine(state, stage, &setup.player_with(stage, patches));

@@ -43,6 +43,7 @@ pub fn make(setup: &ChessSetup, wanted: &BTreeSet<Merge>, on_step: OnStep, inter
         let mut engine = match merges.engine(branches)? {
             Ok(engine) => engine,
             Err(failure) => {
+                merges.builder.check_tools(&setup.base().name)?;
                 let patches = two_that_fail(branches, |fewer| Ok(merges.engine(fewer)?.is_err()))?;
                 return Ok(Outcome::Conflict(Conflict { patches, cause: ConflictCause::Build }, Some(failure)));
             }

@@ -1,5 +1,5 @@
-//! The executor of a screen with branches. When the screen needs other merges, it ends its tables or leaves its cluster,
-//! builds on a thread of its own, and begins again with the new engines. The runner sees only a wait.
+//! The executor of a screen with branches. When the screen needs other merges, it ends its tables or leaves its
+//! cluster, builds on a thread of its own, and begins again with the new engines. The runner sees only a wait.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

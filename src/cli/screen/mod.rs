@@ -13,6 +13,7 @@ use super::git_engines::outdated_patch;
 use crate::build::Repository;
 use crate::inspect::preflight::{EngineEntry, option_patches};
 use crate::plan::{ChessSetup, Conflict, ConflictCause, EngineSpec, Patch, PatchKind, WORKING_TREE};
+use crate::report::text::screen::failure_text;
 
 /// Eight branches take 16 builds, and twice as many would take twice the builds and the memory.
 const BRANCHES_TOGETHER: usize = 8;
@@ -49,12 +50,10 @@ pub fn add_patches(
     setup.patches.extend(of_options);
     let count = setup.patches.len();
     ensure!(count <= MAX_PATCHES, "{count} patches are more than the {MAX_PATCHES} that one run takes");
-    let threads = setup.patches.iter().filter_map(|patch| setup.base().threads_with(&patch.settings));
-    setup.engines[0].threads = threads.fold(setup.base().threads, usize::max);
+    setup.engines[0].threads = setup.base().threads.max(setup.threads_of_patches());
 
-    let failed =
-        setup.patches.iter().filter_map(|it| Some(format!("`{}` has failed: {}", it.name, it.failure.as_ref()?)));
-    let failed: Vec<_> = failed.collect();
+    let failed: Vec<_> =
+        setup.patches.iter().filter_map(|patch| Some(failure_text(&patch.name, patch.failure.as_ref()?))).collect();
     ensure!(failed.len() < count, "no patch is left to test\n{}", failed.join("\n"));
     warnings.extend(failed);
     Ok(warnings)

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 
-use super::{at_limit, fault_kinds};
+use super::{at_limit, count, fault_kinds};
 use crate::journal::state::RunState;
 use crate::plan::{ChessSetup, EngineSpec, PatchKind, Stage};
 use crate::report::{HeadToHead, PatchState, PatchSummary, ScreenSummary, StageSummary, Summary};
@@ -42,14 +42,10 @@ fn of_screen(setup: &ChessSetup, summary: &Summary, screen: &ScreenSummary) -> R
         &[(index, only)] => (vec![index], &only.stages),
         _ => bail!("the run has no confirmation, and so no block for one commit; `highlander report` shows each patch"),
     };
-    let line = |PatchSummary { name, games, result, tested_alone, .. }: &PatchSummary| match tested_alone {
-        true => format!("Patch | {}\n", excerpt(name)),
-        false => format!(
-            "Patch | {}: {} Elo in {games} shared games{}\n",
-            excerpt(name),
-            elo_text(result),
-            at_limit(&screen.shared)
-        ),
+    let line = |PatchSummary { name, games, result, tested_alone, faults, .. }: &PatchSummary| {
+        let shared = format!(": {} Elo in {games} shared games{}", elo_text(result), at_limit(&screen.shared));
+        let faults = if *faults > 0 { format!(", with {}", count(*faults, "fault")) } else { String::new() };
+        format!("Patch | {}{}{faults}\n", excerpt(name), if *tested_alone { "" } else { &shared })
     };
     let mut paragraphs = vec![patches.iter().map(|&patch| line(&screen.patches[patch])).collect::<String>()];
     for (stage, its) in stages {

@@ -32,7 +32,13 @@ impl fmt::Display for Conclusion {
 
 /// Returns `Faults ended 3 of 60 games`, if any did.
 pub fn fault_count(stage: &StageSummary) -> Option<String> {
-    (stage.faults() > 0).then(|| format!("Faults ended {} of {}", stage.faults(), count(stage.games, "game")))
+    fault_count_of_all([stage])
+}
+
+pub fn fault_count_of_all<'a>(stages: impl IntoIterator<Item = &'a StageSummary>) -> Option<String> {
+    let (faults, games) =
+        stages.into_iter().fold((0, 0), |(faults, games), it| (faults + it.faults(), games + it.games));
+    (faults > 0).then(|| format!("Faults ended {faults} of {}", count(games, "game")))
 }
 
 /// Adds to [`fault_count`] whose faults they were, beginning with the engine that had most.

@@ -1,6 +1,6 @@
 //! The results of a screen.
 
-use super::conclusion::{Conclusion, fault_count};
+use super::conclusion::{Conclusion, fault_count_of_all};
 use super::tournament::{self, STOPPING_BIAS};
 use super::{at_limit, columns, count, listed};
 use crate::journal::state::RunState;
@@ -10,6 +10,8 @@ use crate::stats::{Verdict, decimal_text};
 
 /// More than this would hide the table. The summary has them all.
 const CONFLICTS_SHOWN: usize = 10;
+const WHAT_IS_MEASURED: &str =
+    "in shared games, a patch's Elo is its gain on a base that has each other open patch half of the time";
 
 pub fn results(state: &RunState, screen: &ScreenSummary) -> String {
     let mut rows = vec![headings(screen).into_iter().map(String::from).collect()];
@@ -91,7 +93,8 @@ pub fn conclusion(screen: &ScreenSummary) -> Conclusion {
     };
     let verdict = screen.outcome.filter(|&verdict| verdict != Verdict::Undecided && !screen.is_playing);
     let is_good = verdict.map(|verdict| verdict == Verdict::H1);
-    Conclusion { is_good, faults: fault_count(&screen.shared), ..Conclusion::new(headline, explanation) }
+    let faults = fault_count_of_all([&screen.shared].into_iter().chain(screen.later_stages().map(|(_, stage)| stage)));
+    Conclusion { is_good, faults, ..Conclusion::new(headline, explanation) }
 }
 
 /// Returns `1 patch` or `2 patches`.
@@ -109,10 +112,13 @@ pub fn tally(patches: &[PatchSummary]) -> String {
     Vec::from_iter(counts).join(", ")
 }
 
+pub fn failure_text(name: &str, failure: &str) -> String {
+    format!("`{name}` has failed: {failure}")
+}
+
 /// Says which patches could not play, and which exclude each other.
 pub fn findings(patches: &[Patch], screen: &ScreenSummary) -> Vec<String> {
-    let failures =
-        screen.patches.iter().filter_map(|it| Some(format!("`{}` has failed: {}", it.name, it.failure.as_ref()?)));
+    let failures = screen.patches.iter().filter_map(|patch| Some(failure_text(&patch.name, patch.failure.as_ref()?)));
     let conflicts = screen.conflicts.iter().take(CONFLICTS_SHOWN).map(|conflict| conflict.describe(patches));
     let more = screen.conflicts.len().saturating_sub(CONFLICTS_SHOWN);
     failures.chain(conflicts).chain((more > 0).then(|| format!("summary.json has {more} more conflicts"))).collect()
@@ -131,13 +137,15 @@ pub fn saving(screen: &ScreenSummary) -> Option<String> {
 pub fn cautions(screen: &ScreenSummary) -> Vec<String> {
     let played = || screen.patches.iter().filter(|patch| patch.games > 0);
     let repeats = played().map(|patch| patch.repeats).max().filter(|&repeats| repeats > 0);
-    let is_stopped = |patch: &PatchSummary| matches!(patch.state, PatchState::Passed | PatchState::Failed);
+    let has_verdict = played().any(|patch| matches!(patch.state, PatchState::Passed | PatchState::Failed));
+    let about_repeats = |games| {
+        format!("up to {games} of a patch's games repeat earlier ones, so no estimate counts them; use a larger book")
+    };
+    // A confirmation has this last caution of its own.
     let cautions = [
-        played().any(|patch| !patch.tested_alone).then(|| {
-            "in shared games, a patch's Elo is its gain on a base that has each other open patch half of the time".to_owned()
-        }),
-        repeats.map(|games| format!("up to {games} of a patch's games only repeat earlier ones, so no estimate counts them; use a larger book")),
-        (screen.outcome.is_some() && screen.confirmation.is_none() && played().any(is_stopped)).then(|| STOPPING_BIAS.to_owned()),
+        played().any(|patch| !patch.tested_alone).then(|| WHAT_IS_MEASURED.to_owned()),
+        repeats.map(about_repeats),
+        (has_verdict && screen.outcome.is_some() && screen.confirmation.is_none()).then(|| STOPPING_BIAS.to_owned()),
     ];
     cautions.into_iter().flatten().collect()
 }

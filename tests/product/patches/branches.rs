@@ -145,6 +145,18 @@ fn a_run_that_is_stopped_in_its_builds_and_loses_its_cache_resumes_to_the_same_r
 }
 
 #[test]
+fn a_build_that_has_stopped_working_is_no_conflict() {
+    let Some(repository) = repository() else { return };
+    // The base and the two branches are built, and then nothing more.
+    let (log, repaired) = (repository.path("builds.log"), repository.path("repaired.log"));
+    repository.write("builds.log", "");
+    let build = format!("--build '[ $(wc -l < {log:?}) -lt 3 -o -e {repaired:?} ] && make EXE={{out}}' --out run");
+    repository.run(&test_of("a c", &build)).exits(1).says("cannot build `main`");
+    repository.write("repaired.log", "");
+    assert_eq!(repository.summary("resume run")["confirmation"]["patches"], json!(["a", "c"]));
+}
+
+#[test]
 fn a_queued_run_has_the_machine_to_itself_for_its_merges() {
     let Some(repository) = repository() else { return };
     let log = repository.path("builds.log");

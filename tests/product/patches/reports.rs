@@ -49,6 +49,17 @@ fn only_one_patch_or_a_confirmation_has_a_block_for_a_commit() {
     sandbox.run("report one match").exits(0).says("skipped a run of many patches");
 }
 
+/// The rounds of a screen follow from its records by rules, which must therefore stay as they are.
+#[test]
+fn a_stored_screen_has_its_result() {
+    let (sandbox, stored) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored_runs/2/screen"));
+    sandbox
+        .shell(&format!("mkdir run && cp '{stored}'/*.gz run && gzip -d run/*.gz && cp '{stored}'/*.csv ."))
+        .exits(0);
+    sandbox.run("resume run").exits(0);
+    assert_eq!(sandbox.read("run/patches.csv"), sandbox.read("patches.csv"));
+}
+
 #[test]
 fn the_page_fits_a_phone_and_keeps_a_patch_as_text() {
     let Some(mut browser) = Browser::start() else { return };

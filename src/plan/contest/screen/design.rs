@@ -32,7 +32,7 @@ impl Design {
     }
 
     /// The open patches of a pair, each with the seat that has it. Pairs are numbered from 0.
-    pub fn sides(&self, pair: u64) -> impl Iterator<Item = (usize, usize)> {
+    fn sides(&self, pair: u64) -> impl Iterator<Item = (usize, usize)> {
         let groups = self.groups.len().max(1) as u64;
         let (group, row) = (self.groups.get((pair % groups) as usize), pair / groups % self.rows());
         // This is Sylvester's matrix with some columns negated. Unchanged, its first row would set all patches against

@@ -202,7 +202,7 @@ impl Screen {
     fn count_shared(&mut self, pair: &Pair, results: &[TrialResult], counting: Counting) -> Option<Milestone> {
         let is_at_cap = self.games_before_cap().is_some_and(|games| games <= 2);
         let Round { design, counted, .. } = &self.round;
-        self.patches.add(pair, design.sides(counted - 1), results);
+        self.patches.add(pair, design, results);
         if !(is_at_cap || counted.is_multiple_of(design.pairs_in_cycle())) {
             return None;
         }

@@ -127,15 +127,16 @@ impl Patches {
         self.passed.iter().copied().filter(|&patch| self.tests[patch].is_alone)
     }
 
-    /// Counts a pair for each patch that `sides` gives a seat.
-    pub(super) fn add(&mut self, pair: &Pair, sides: impl Iterator<Item = (usize, usize)>, results: &[TrialResult]) {
+    /// Counts a pair for each patch of the design that one of its seats had.
+    pub(super) fn add(&mut self, pair: &Pair, design: &Design, results: &[TrialResult]) {
         let &[TrialResult { score: Score::Game(one), .. }, TrialResult { score: Score::Game(two), .. }] = results
         else {
             return;
         };
         let (tally, same_as) = (Tally::of_pair(one, two), self.repeats.add(pair, results));
         let faults_of = |seat| results.iter().filter(|result| result.faulty_seat == Some(seat)).count() as u64;
-        for (patch, seat) in sides {
+        let seat_of = |patch| (0..2).find(|&seat| pair.patches_of(seat).is_some_and(|it| it.contains(&patch)));
+        for (patch, seat) in design.patches().filter_map(|patch| Some((patch, seat_of(patch)?))) {
             let faults = [faults_of(seat), faults_of(1 - seat)];
             self.tests[patch].fault_counts.add(faults[0] > 0, faults[1] > 0);
             if self.needs_games(patch) {
@@ -233,8 +234,8 @@ impl Patches {
         }
     }
 
-    /// A design with branches costs builds to change. So it stays while its decided patches do no harm in their columns,
-    /// and no waiting patch could take their place.
+    /// A design with branches costs builds to change. So it stays while its decided patches do no harm in their
+    /// columns, and no waiting patch could take their place.
     pub(super) fn is_worth_keeping(&self, present: &Design, next: &Design) -> bool {
         let open: Vec<_> = present.patches().filter(|&patch| self.needs_games(patch)).collect();
         let is_harmless = |patch: usize| {
