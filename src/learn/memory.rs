@@ -11,6 +11,8 @@ use anyhow::{Result, anyhow, bail};
 /// What reading and fitting need besides the positions.
 const WORKING_BYTES: usize = 8 << 20;
 const STACK_BYTES: usize = 2 << 20;
+/// A thread that starts also needs a guard page, a stack for signals and its first allocations.
+const THREAD_BYTES: usize = STACK_BYTES + (256 << 10);
 
 /// The number of threads that rayon would choose, which cannot be asked of it without starting them.
 static THREADS: LazyLock<usize> = LazyLock::new(|| {
@@ -20,7 +22,7 @@ static THREADS: LazyLock<usize> = LazyLock::new(|| {
 
 /// Whether so many more bytes can be had, with enough left to start the threads and to work in.
 pub fn has_room_for(bytes: usize) -> bool {
-    Reserve::of(bytes.saturating_add(THREADS.saturating_mul(STACK_BYTES))).is_some()
+    Reserve::of(bytes.saturating_add(THREADS.saturating_mul(THREAD_BYTES))).is_some()
 }
 
 /// A thread's first allocation may take 64 MiB of address space, so the bytes that the fit needs are held meanwhile.
