@@ -6,10 +6,12 @@ use super::{at_limit, columns, count, listed};
 use crate::journal::state::RunState;
 use crate::plan::{Patch, Stage};
 use crate::report::{PatchState, PatchSummary, ScreenSummary};
-use crate::stats::{Verdict, decimal_text};
+use crate::stats::{Estimate, Verdict, decimal_text};
 
 /// More than this would hide the table. The summary has them all.
 const CONFLICTS_SHOWN: usize = 10;
+/// A patch that is surely worth more than this changes the engine so much that other patches act differently in it.
+const LARGE_ELO: f64 = 75.0;
 const WHAT_IS_MEASURED: &str =
     "in shared games, a patch's Elo is its gain on a base that has each other open patch half of the time";
 
@@ -141,9 +143,19 @@ pub fn cautions(screen: &ScreenSummary) -> Vec<String> {
     let about_repeats = |games| {
         format!("up to {games} of a patch's games repeat earlier ones, so no estimate counts them; use a larger book")
     };
+    let is_large = |patch: &&PatchSummary| {
+        let Estimate { elo, elo_error, .. } = patch.result.estimate;
+        !patch.tested_alone && elo.zip(elo_error).is_some_and(|(elo, error)| elo.abs() - error > LARGE_ELO)
+    };
+    // A test is soon rid of such patches.
+    let large = played().filter(is_large).filter(|_| screen.outcome.is_none()).map(|patch| format!("`{}`", patch.name));
+    let about_large = |names: String| {
+        format!("patches as large as {names} change what the others are worth; measure those with --together 1")
+    };
     // A confirmation has this last caution of its own.
     let cautions = [
         played().any(|patch| !patch.tested_alone).then(|| WHAT_IS_MEASURED.to_owned()),
+        Some(listed(large, ", ")).filter(|names| !names.is_empty()).map(about_large),
         repeats.map(about_repeats),
         (has_verdict && screen.outcome.is_some() && screen.confirmation.is_none()).then(|| STOPPING_BIAS.to_owned()),
     ];

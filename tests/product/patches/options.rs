@@ -138,6 +138,12 @@ fn a_match_gives_all_its_games_to_every_patch_that_a_pattern_makes() {
 }
 
 #[test]
+fn a_match_says_which_patches_are_too_large_to_share_games() {
+    let command = format!("match {} --patch W[0][0]=50 --patch W[0][1]=1 {SHORT_GAMES} --games 200", base(""));
+    Sandbox::new().run(&command).exits(0).prints("Note: patches as large as `W[0][0]=50` change what");
+}
+
+#[test]
 fn plain_programs_are_tested_one_after_another() {
     let sandbox = Sandbox::new();
     let engines = [mock("good", ""), mock("broken", "fault=exit"), mock("bad", "skill=0"), mock("base", "skill=40")];
