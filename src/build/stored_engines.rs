@@ -1,6 +1,6 @@
 //! Finds the programs of a stored run's `git:` engines, and builds again those that the cache has lost.
 
-use std::path::Path;
+use std::path::{self, Path};
 
 use anyhow::{Context, Result, bail};
 
@@ -26,7 +26,7 @@ pub fn restore_engines(
     let mut wanted = Vec::new();
     for engine in engines {
         if let Some((commit, repository)) = engine.commit.as_mut().zip(repository) {
-            commit.repository = repository.to_owned();
+            commit.repository = path::absolute(repository)?;
         }
         match (kept_program(run, engine)?, engine.commit.clone()) {
             (Some(kept), _) => engine.program = Program::Path(kept),
