@@ -23,7 +23,7 @@ pub struct Landscape {
 }
 
 impl Landscape {
-    pub const ALL: [Self; 20] = [
+    pub const ALL: [Self; 21] = [
         Self::plain("rough", 8, 150.0),
         Self::plain("typical", 16, 50.0),
         Self::plain("many", 64, 60.0),
@@ -52,6 +52,11 @@ impl Landscape {
         Self { shape: EngineBuilder::make_real, ..Self::plain("real", 16, 50.0) },
         Self { finish: EngineBuilder::add_crashes, ..Self::plain("crashing", 16, 50.0) },
         Self { shape: EngineBuilder::act_by_ratio, ..Self::plain("ratios", 16, 15.0) },
+        Self {
+            shape: EngineBuilder::vary_distributions,
+            finish: |builder| builder.bring_optimum_within(15.0),
+            ..Self::plain("mature", 96, 90.0)
+        },
     ];
 
     const fn plain(name: &'static str, parameters: usize, loss: f64) -> Self {
@@ -144,6 +149,19 @@ impl EngineBuilder {
 
     fn bring_optimum_within(&mut self, loss: f64) {
         self.solve(loss, Self::scale_offsets);
+    }
+
+    /// Half of the engines get weights that differ by 10 times, and half get optima that are spread evenly.
+    fn vary_distributions(&mut self) {
+        let (has_similar_weights, has_even_optima): (bool, bool) = self.rng.random();
+        self.each(|_, _, axis, rng| {
+            if has_similar_weights {
+                axis.weight = axis.weight.sqrt();
+            }
+            if has_even_optima {
+                axis.optimum = axis.scale * rng.random_range(0.4..1.6);
+            }
+        });
     }
 
     /// Gives the first two parameters this weight, and optima this many scales above or below their starts.
