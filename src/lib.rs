@@ -27,6 +27,7 @@ mod serve;
 #[cfg(test)]
 #[path = "../benches/simulation/mod.rs"]
 mod simulation;
+mod source;
 mod stats;
 #[cfg(test)]
 #[path = "../tests/unit/mod.rs"]
@@ -62,6 +63,7 @@ pub mod internal {
     pub use crate::stats::{Preset, Sprt, Verdict};
     pub use crate::trial::{Event, Events, Executor, Played, Task, hash_file};
     pub use crate::tuner::{
-        ClassicSettings, ElitistSettings, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner, UNBOUNDED, Values,
+        ClassicSettings, ElitistSettings, Findings, GameSums, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner,
+        UNBOUNDED, Values,
     };
 }

@@ -48,11 +48,18 @@ impl Experiment {
         })
     }
 
+    pub fn window(&self) -> u64 {
+        self.games_in_flight / 2
+    }
+
+    pub fn tuner(&self, method: &Method, parameters: Vec<Parameter>, seed: u64) -> Tuner {
+        Tuner::new(method, parameters, seed, self.games / 2, self.window())
+    }
+
     fn run_with(&self, method: &Method, prepare: impl Fn(&Parameter) -> Parameter) -> Losses {
-        let window = self.games_in_flight / 2;
         let run = |(seed, engine): &(u64, SimulatedEngine)| {
             let parameters = engine.parameters.iter().map(&prepare).collect();
-            tune(engine, &mut Tuner::new(method, parameters, *seed, self.games / 2, window), window, *seed)
+            tune(engine, &mut self.tuner(method, parameters, *seed), self.window(), *seed)
         };
         Losses(self.engines.iter().map(run).collect())
     }

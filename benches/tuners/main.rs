@@ -1,6 +1,8 @@
 //! The tuners on simulated engines: `cargo bench --bench tuners -- TABLE` prints one Markdown table of the Elo left.
 
+mod continuation;
 mod experiment;
+mod findings;
 mod oracle;
 #[path = "../simulation/games/mod.rs"]
 mod simulation;
@@ -27,6 +29,10 @@ enum Table {
     Flight,
     /// The default method with and without restarts.
     Restarts,
+    /// The default method's minimal values and uncertainties, against the truth.
+    Findings,
+    /// The default method, going on from an earlier tune after a patch.
+    Continued,
     /// The time that the tuners themselves take.
     Cost,
 }
@@ -87,6 +93,13 @@ fn main() {
         Table::Methods => methods(&arguments),
         Table::Flight => flight(&arguments),
         Table::Restarts => restarts(&arguments),
+        Table::Findings => {
+            let landscapes = ["rough", "typical", "many", "tuned", "mature", "ratios"];
+            arguments.print(&landscapes, 10_000, &findings::COLUMNS, |it| findings::cells(&it));
+        }
+        Table::Continued => {
+            arguments.print(&["typical", "many"], 10_000, &continuation::COLUMNS, |it| continuation::cells(&it));
+        }
         Table::Cost => cost(&arguments),
     }
 }

@@ -38,6 +38,12 @@ impl Limit {
         !self.is_timed() && (self.nodes.is_some_and(|it| it <= 20_000) || self.depth.is_some_and(|it| it <= 8))
     }
 
+    /// Whether games are as long as those by which engines are judged, and end by the clock alone.
+    pub fn is_long_clock(&self) -> bool {
+        const LEAST_FOR_GAME: Duration = Duration::from_secs(5);
+        self.nodes.is_none() && self.depth.is_none() && self.time_for_game(None) >= Some(LEAST_FOR_GAME)
+    }
+
     /// The same limit with all its times multiplied, for time odds or for a machine of another speed.
     pub fn scaled(mut self, factor: f64) -> Self {
         if let Some(control) = &mut self.tc {

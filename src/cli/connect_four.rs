@@ -18,7 +18,7 @@ use crate::plan::parameters::{self, ParameterFormat};
 use crate::plan::{Goal, Reference, Subject, TunePlan};
 use crate::run::folder::RESULTS_FOLDER;
 use crate::trial::connect_four::OPENINGS;
-use crate::tuner::{Kind, Method, Parameter, Values};
+use crate::tuner::{Kind, Parameter, Values};
 
 const MAX_WEIGHT: f64 = 100.0;
 
@@ -65,13 +65,10 @@ pub fn tune(args: &TuneArgs, invocation: &Invocation) -> Result<Exit> {
         |name: &str| Parameter { name: name.to_owned(), kind: Kind::Integer, start: 0.0, min, max, gains: None };
     let goal = Goal::Tune(TunePlan {
         parameters: Weights::NAMES.map(weight).into(),
-        method: Method::default(),
         games: Some(args.games),
-        time: None,
-        verify: None,
         openings: OPENINGS,
-        format: ParameterFormat::Toml,
         reference: Some(Reference { name: "textbook".to_owned(), values: Values(Weights::TEXTBOOK.into()) }),
+        ..TunePlan::default()
     });
     let subject = Subject::ConnectFour { depth: args.search.depth };
     NewRun::begin(&args.run, &invocation.words)?.play(goal, subject, None, Vec::new())

@@ -37,7 +37,7 @@ pub struct ManArgs {}
 pub fn completions(args: &CompletionsArgs, mut command: Command) -> Exit {
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "highlander", &mut script);
-    terminal::print(&String::from_utf8_lossy(&script));
+    terminal::print(&script);
     Exit::Done
 }
 
@@ -62,7 +62,7 @@ pub fn man(command: Command) -> Result<Exit> {
         statuses.control("TP", []).text([roman((status as u8).to_string())]).text([roman(meaning)]);
     }
     statuses.to_writer(&mut page)?;
-    terminal::print(&String::from_utf8_lossy(&page));
+    terminal::print(&page);
     Ok(Exit::Done)
 }
 

@@ -1,5 +1,6 @@
 //! The command line: each command parses and checks its input, makes a plan, and runs it.
 
+mod apply;
 mod book;
 mod check;
 mod config;
@@ -21,6 +22,7 @@ mod resume;
 mod screen;
 mod serve;
 mod stats;
+mod stored_tune;
 mod terminal;
 mod texel;
 mod tournament;
@@ -51,6 +53,7 @@ const EXAMPLES: &str = "\
 Examples:
   highlander tune                                   tune the bundled engine; needs nothing else
   highlander tune ./myengine --param FutilityMargin --tc 5+0.05 --games 20000
+  highlander apply RUN src/search.cpp --minimal     show a tune's result as a short diff
   highlander sprt git:my-patch git:main --stages    build a branch, and test it in short and long games
   highlander sprt git:a git:b git:c git:main        test three branches in the games of one
   highlander sprt ./patch ./base --preset gainer    exit 0 when the patch passes
@@ -73,6 +76,8 @@ enum Command {
     Match(Box<tournament::MatchArgs>),
     /// Test whether one engine is stronger than another, with as few games as that takes
     Sprt(Box<tournament::SprtArgs>),
+    /// Put a tune's result into the engine's source files
+    Apply(apply::Args),
     /// Continue a stopped or killed run, or extend a finished one
     Resume(resume::Args),
     /// Make standings, CSV files and a web page from a run or any manager's PGN files, or an index of many runs
@@ -160,6 +165,7 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Tune(args) => tune::run(*args, &invocation),
         Command::Match(args) => tournament::run_match(*args, &invocation),
         Command::Sprt(args) => tournament::run_sprt(*args, &invocation),
+        Command::Apply(args) => apply::run(args),
         Command::Resume(args) => resume::run(args),
         Command::Report(args) => report::run(args),
         Command::List(args) => list::run(args),

@@ -107,7 +107,7 @@ pub fn play(launch: Launch, flags: &SessionFlags) -> Result<Exit> {
 /// Prints the results, runs `--on-finish`, and returns the exit status.
 pub fn conclude(state: &RunState, path: &Path, flags: &SessionFlags) -> Result<Exit> {
     let (summary, unit) = (Summary::of(state), state.plan.unit());
-    terminal::print(&if flags.json { summary.to_json()? } else { text::results(state, &summary) });
+    terminal::print(&if flags.json { summary.to_json()? } else { text::results(state, &summary, path) });
     if let Some(failure) = &state.failure {
         terminal::error(failure);
     }

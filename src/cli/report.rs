@@ -91,7 +91,7 @@ fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
             terminal::warning("the test has not passed");
         }
     } else {
-        terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary) });
+        terminal::print(&if args.json { summary.to_json()? } else { text::results(&state, &summary, run) });
     }
     match state.status {
         _ if args.quiet => {}

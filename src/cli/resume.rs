@@ -6,7 +6,9 @@ use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 
 use super::Exit;
-use super::flags::{MAX_GAMES, SessionFlags, concurrency_parser, parse_duration, parse_limit, parse_option};
+use super::flags::{
+    MAX_GAMES, SessionFlags, check_verification_limits, concurrency_parser, parse_duration, parse_limit, parse_option,
+};
 use super::launch::{Launch, start_reaper};
 use super::play::{conclude, play, resources};
 use super::queue::Queue;
@@ -19,7 +21,7 @@ use crate::journal::state::RunState;
 use crate::journal::{Record, Status};
 use crate::plan::contest::Extension;
 use crate::plan::contest::screen::Screen;
-use crate::plan::{Plan, Subject};
+use crate::plan::{ChessSetup, Plan, Subject};
 use crate::report::text::duration;
 use crate::run::folder::StoredRun;
 use crate::run::relocated_plan;
@@ -43,9 +45,9 @@ pub struct Args {
     /// The games of a tune's verification, which never shrinks
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_GAMES))]
     verify: Option<u64>,
-    /// Verify a tune's result at another time control, or at a limit such as nodes=25000
+    /// Verify a tune's result at another time control, or at a limit such as nodes=25000; repeat it for several
     #[arg(long, value_name = "TC", value_parser = parse_limit)]
-    verify_tc: Option<Limit>,
+    verify_tc: Vec<Limit>,
     /// Verify a tune's result with this UCI option, such as Hash=64
     #[arg(long, value_name = "NAME=VALUE", value_parser = parse_option)]
     verify_option: Vec<(String, String)>,
@@ -81,8 +83,8 @@ pub fn run(args: Args) -> Result<Exit> {
         return conclude(&finish(stored, max_faults)?, &args.run, &args.session);
     }
     let mut plan = plan.map_or_else(|| args.plan(&stored, &queue), Ok)?;
-    if let [Record::Extension { limit: Some(limit), settings, .. }] = records.as_slice() {
-        plan = plan.verified_at(*limit, settings.as_deref());
+    if let [Record::Extension { limit: Some(limit), further_limits, settings, .. }] = records.as_slice() {
+        plan = plan.verified_at(&[&[*limit], further_limits.as_slice()].concat(), settings.as_deref());
     }
     let resources = resources(&args.session, queue, &plan, Some(&args.run), None)?;
     let mut launch = Launch::resume(stored, &plan, resources, args.force)?;
@@ -110,7 +112,8 @@ fn finish(stored: StoredRun, max_faults: Option<Record>) -> Result<RunState> {
 impl Args {
     /// Returns the stored plan with its files where they are now, and its `git:` engines built.
     fn plan(&self, stored: &StoredRun, queue: &Queue) -> Result<Plan> {
-        let (mut plan, progress) = (relocated_plan(stored), BuildProgress::new(self.session.quiet));
+        let (mut plan, progress) =
+            (relocated_plan(stored.path(), stored.header(), stored.state()), BuildProgress::new(self.session.quiet));
         plan.concurrency = self.concurrency.or(plan.concurrency);
         if let Subject::Chess(setup) = &mut plan.subject {
             let on_step = |name: &str, step: Step| progress.show(name, step);
@@ -133,18 +136,23 @@ impl Args {
     fn extension(&self, state: &RunState, settings: Option<Vec<Setting>>) -> Result<(Vec<Record>, Option<String>)> {
         let games = self.games.map(|games| higher_budget(state, games)).transpose()?.flatten();
         let time = self.time.map(|time| longer_time(state, time, games.is_some())).transpose()?.flatten();
-        let has_conditions = self.verify_tc.is_some() || !self.verify_option.is_empty();
+        let has_conditions = !self.verify_tc.is_empty() || !self.verify_option.is_empty();
         let Some(tuning) = state.contest.tuning() else {
             ensure!(self.verify.is_none() && !has_conditions, "only a tune has a verification; use --games");
             return Ok((games.map(Record::Budget).into_iter().chain(time.map(Record::Time)).collect(), None));
         };
-        let present_limit = state.plan.chess().and_then(|setup| setup.limits.last().copied());
-        let flag = if self.verify_tc.is_some() { "--verify-tc" } else { "--verify-option" };
-        ensure!(!has_conditions || present_limit.is_some(), "{flag} is for chess engines; remove it");
-        // Other options make a new verification, as another limit does.
-        let limit = self.verify_tc.or(present_limit).filter(|&it| Some(it) != present_limit || settings.is_some());
-        let (granted, warning) = tuning.grant(Extension { games, verify: self.verify, limit }, state.plan.unit())?;
-        let record = |Extension { games, verify, limit }| Record::Extension { games, verify, limit, settings };
+        let present = state.plan.chess().map_or(&[][..], ChessSetup::verification_limits);
+        let flag = if self.verify_tc.is_empty() { "--verify-option" } else { "--verify-tc" };
+        ensure!(!has_conditions || !present.is_empty(), "{flag} is for chess engines; remove it");
+        check_verification_limits(&self.verify_tc)?;
+        // Other options make a new verification, as other limits do.
+        let limits = if self.verify_tc.is_empty() { present } else { &self.verify_tc };
+        let limits = if limits != present || settings.is_some() { limits.to_vec() } else { Vec::new() };
+        let (granted, warning) = tuning.grant(Extension { games, verify: self.verify, limits }, state.plan.unit())?;
+        let record = |Extension { games, verify, limits }| {
+            let (limit, further_limits) = (limits.first().copied(), limits.into_iter().skip(1).collect());
+            Record::Extension { games, verify, limit, further_limits, settings }
+        };
         Ok((Vec::from_iter(granted.map(record)), warning))
     }
 }

@@ -21,6 +21,7 @@ const DEFAULT_STAGES: &str = "10+0.1,60+0.6";
 #[command(before_help = "\
 Examples:
   highlander match ./a ./b --games 1000 --tc 8+0.08
+  highlander match results/tune-20261225-101500 --games 1000 --nodes 50000
   highlander match ./mine stockfish toga2 --gauntlet --depth 6
   highlander match ./engine --patch 'Use*=false' --games 4000
   highlander match --engine cmd=./a name=slow odds=0.5 --engine cmd=./a option.Hash=64")]
@@ -34,6 +35,9 @@ pub struct MatchArgs {
     /// Give every engine a rating, with this one's fixed
     #[arg(long, value_name = "NAME=ELO", value_parser = parse_anchor, conflicts_with_all = ["patch", "together"])]
     anchor: Option<Anchor>,
+    /// With a tune's RUN: play its minimal values
+    #[arg(long)]
+    minimal: bool,
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
@@ -51,6 +55,7 @@ Examples:
   highlander sprt git:. git:main --time 8h                  the working tree, for one night
   highlander sprt git:lmr git:see git:hist git:main         three branches, in the games of one
   highlander sprt ./engine --patch A=1 --patch B=2,C=3      two patches made of options
+  highlander sprt results/tune-20261225-101500 --tc 10+0.1  a tune's result against its start
   highlander sprt ./patch ./base                            does the patch gain?
   highlander sprt ./patch ./base --preset simplification    does it not lose?"
 )]
@@ -69,6 +74,9 @@ pub struct SprtArgs {
     /// A UCI option for all engines in one stage, such as 2:Hash=64
     #[arg(long, value_name = "N:NAME=VALUE", value_parser = parse_stage_option)]
     stage_option: Vec<(usize, (String, String))>,
+    /// With a tune's RUN: play its minimal values
+    #[arg(long)]
+    minimal: bool,
     #[command(flatten)]
     chess: ChessFlags,
     #[command(flatten)]
@@ -86,6 +94,7 @@ pub struct SprtArgs {
 pub fn run_match(args: MatchArgs, invocation: &Invocation) -> Result<Exit> {
     let (count, games, limits) =
         (invocation.engines.len(), Some(args.games), vec![args.chess.limits.limit_or_default()?]);
+    check_stored_tune(invocation, &args.screen, args.minimal)?;
     let command = Command { chess: &args.chess, run: &args.run, invocation };
     if !args.screen.patch.is_empty() || args.screen.together.is_some() {
         let example = "highlander match ./engine --patch 'Use*=false'";
@@ -108,6 +117,7 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
         Some(list) => parse_stages(if list == "default" { DEFAULT_STAGES } else { list }, &args.test)?,
         None => vec![(args.chess.limits.limit_or_default()?, args.test.test()?)],
     };
+    check_stored_tune(invocation, &args.screen, args.minimal)?;
     let engines = &invocation.engines;
     let count = engines.len();
     ensure!(
@@ -126,6 +136,14 @@ pub fn run_sprt(args: SprtArgs, invocation: &Invocation) -> Result<Exit> {
     }
     let goal = ScreenPlan { games, time, tests, is_staged: limits.len() > 1, ..Default::default() };
     command.play_screen(goal, engines, limits, &args.screen, args.confirm == Switch::On)
+}
+
+/// A tune's run has become two engines by now, with its minimal values if they were asked for.
+fn check_stored_tune(invocation: &Invocation, flags: &ScreenFlags, is_minimal: bool) -> Result<()> {
+    let is_tune = invocation.earlier_tune.is_some();
+    ensure!(is_tune || !is_minimal, "--minimal is for the run of a tune, as in `highlander sprt RUN --minimal`");
+    ensure!(!is_tune || flags.patch.is_empty(), "a tune's run takes no --patch; give `--engine cmd=ENGINE values=RUN`");
+    Ok(())
 }
 
 fn parse_stage_option(text: &str) -> Result<(usize, (String, String))> {

@@ -18,7 +18,7 @@ pub struct ChessSetup {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub patches: Vec<Patch>,
     /// The limits of the engines that have none of their own: one for each stage of a test, or one for tuning
-    /// and one for verification. Read them through [`Self::limit`].
+    /// and those of the verification. Read them through [`Self::limit`].
     pub limits: Vec<Limit>,
     /// Without a book, every game begins in the start position.
     pub book: Option<BookSource>,
@@ -75,6 +75,11 @@ impl ChessSetup {
     /// The limit by which an engine searches in its first game.
     pub fn first_limit(&self, engine: &EngineSpec) -> Limit {
         self.limit_at(engine, 0)
+    }
+
+    /// The limits at which a tune's result is verified, one after the other.
+    pub fn verification_limits(&self) -> &[Limit] {
+        self.limits.get(1..).unwrap_or_default()
     }
 
     /// The limits of every engine in every stage.

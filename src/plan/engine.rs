@@ -119,7 +119,8 @@ impl Program {
 
 impl EngineSpec {
     pub fn settings_in(&self, stage: Stage) -> &[Setting] {
-        stage.limit_index().checked_sub(1).and_then(|later| self.later_settings.get(later)).unwrap_or(&self.settings)
+        let later = if stage.is_verification() { Some(0) } else { stage.limit_index().checked_sub(1) };
+        later.and_then(|later| self.later_settings.get(later)).unwrap_or(&self.settings)
     }
 
     /// The options of each stage, or just one list if all stages share it.

@@ -8,7 +8,7 @@ use crate::chess::Seconds;
 use crate::plan::parameters::ParameterFormat;
 use crate::stats::Sprt;
 use crate::text::{did_you_mean, list_first};
-use crate::tuner::{Method, Parameter, Values};
+use crate::tuner::{EarlierTune, Findings, Method, Parameter, Values};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -79,14 +79,14 @@ pub struct ScreenPlan {
     pub conflicts: Vec<Conflict>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TunePlan {
     pub parameters: Vec<Parameter>,
     pub method: Method,
     /// The whole budget. At least one of this and `time` is set.
     pub games: Option<u64>,
     pub time: Option<Seconds>,
-    /// The games that are kept for the verification. By default they are a tenth of the budget.
+    /// The games that are kept for the verification at each limit. By default they share a tenth of the budget.
     pub verify: Option<u64>,
     /// How many different openings there are, so that the verification can have its own.
     pub openings: u64,
@@ -94,6 +94,26 @@ pub struct TunePlan {
     pub format: ParameterFormat,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reference: Option<Reference>,
+    /// The indices, in ascending order, of the parameters that cannot act and so keep their start.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub frozen: Vec<usize>,
+    /// Whether the result is cut down to its minimal values before it is verified.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_minimal: bool,
+    /// The games of the tunes from which this one goes on, the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub earlier: Vec<EarlierTune>,
+}
+
+impl TunePlan {
+    pub fn is_frozen(&self, index: usize) -> bool {
+        self.frozen.binary_search(&index).is_ok()
+    }
+
+    pub fn minimal_values(&self, findings: &Findings) -> Option<Values> {
+        let minimal = || if self.is_minimal { findings.best.clone() } else { findings.minimal(&self.parameters) };
+        self.method.has_model().then(minimal)
+    }
 }
 
 /// Well-known values, which the result meets in every second pair of the verification.

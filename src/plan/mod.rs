@@ -34,7 +34,7 @@ use crate::chess::Limit;
 use crate::chess::uci::Setting;
 use crate::platform::usable_cores;
 use crate::stats::Sprt;
-use crate::tuner::{Method, Parameter};
+use crate::tuner::{EarlierTune, Method, Parameter};
 
 /// The most games that are played at once on one machine.
 pub const MAX_TABLES: usize = 4096;
@@ -95,6 +95,8 @@ impl Plan {
                     !tune.parameters.is_empty() && tune.parameters.iter().all(is_sound),
                     "the plan's parameters are not valid"
                 );
+                let has_all = |games: &EarlierTune| games.parameters.len() == tune.parameters.len();
+                ensure!(tune.earlier.iter().all(has_all), "the plan's earlier games are not of its parameters");
             }
         }
         Ok(())
@@ -231,13 +233,13 @@ impl Plan {
         plan
     }
 
-    /// Returns the plan of a tune whose verifications are played at another limit from now on, and with other options
+    /// Returns the plan of a tune whose verifications are played at other limits from now on, and with other options
     /// if they are given.
-    pub fn verified_at(&self, limit: Limit, settings: Option<&[Setting]>) -> Self {
+    pub fn verified_at(&self, limits: &[Limit], settings: Option<&[Setting]>) -> Self {
         let mut plan = self.clone();
         if let Subject::Chess(setup) = &mut plan.subject {
             setup.limits.truncate(1);
-            setup.limits.push(limit);
+            setup.limits.extend(limits);
             if let Some((engine, settings)) = setup.engines.first_mut().zip(settings) {
                 engine.later_settings = vec![settings.to_vec()];
                 engine.threads = engine.most_threads();

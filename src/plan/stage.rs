@@ -17,8 +17,8 @@ pub enum StageKind {
     Confirmation(usize),
     /// A tuner chooses the values that are played.
     Tuning,
-    /// A tune's result is measured against its start.
-    Verification,
+    /// A tune's result is measured against its start. The number is that of the limit among the verification's own.
+    Verification(usize),
 }
 
 impl Stage {
@@ -34,7 +34,7 @@ impl Stage {
     }
 
     pub fn is_verification(self) -> bool {
-        self.kind == StageKind::Verification
+        matches!(self.kind, StageKind::Verification(_))
     }
 
     /// Where the stage's limit stands in [`ChessSetup::limits`](super::ChessSetup::limits).
@@ -43,7 +43,7 @@ impl Stage {
             StageKind::Tournament => self.index,
             StageKind::Confirmation(test) => test,
             StageKind::Screen | StageKind::Tuning => 0,
-            StageKind::Verification => 1,
+            StageKind::Verification(limit) => limit.saturating_add(1),
         }
     }
 }

@@ -49,12 +49,13 @@ pub const EVALUATIONS_FILE: &str = "evaluations.csv";
 pub const SUMMARY_FILE: &str = "summary.json";
 const STANDINGS_FILE: &str = "standings.csv";
 const GENERATIONS_FILE: &str = "generations.csv";
+const MINIMAL_FILE: &str = "minimal.toml";
 const PATCHES_FILE: &str = "patches.csv";
 /// These grow by a line or a game at a time.
 pub const GROWING_FILES: [&str; 3] = [PGN_FILE, GAMES_FILE, EVALUATIONS_FILE];
 /// These are rewritten while a run plays, as are a tune's parameter files.
-pub const REFRESHED_FILES: [&str; 6] =
-    [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, PATCHES_FILE];
+pub const REFRESHED_FILES: [&str; 7] =
+    [SUMMARY_FILE, PAGE_FILE, STANDINGS_FILE, CROSSTABLE_FILE, GENERATIONS_FILE, PATCHES_FILE, MINIMAL_FILE];
 
 pub struct NamedFile {
     /// The name is relative to the run's folder.
@@ -101,6 +102,8 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
         formats.dedup();
         files
             .extend(formats.iter().map(|it| NamedFile::new(it.file_name(), it.render(&plan.parameters, &tune.values))));
+        let minimal = tune.minimal_values.as_ref().map(|it| ParameterFormat::Toml.render(&plan.parameters, it));
+        files.extend(minimal.map(|text| NamedFile::new(MINIMAL_FILE, text)));
     }
     files.push(NamedFile::new(PAGE_FILE, html::of_run(state, &summary, &files)));
     // The summary comes last, so that whoever sees a run finish here finds the other files final.

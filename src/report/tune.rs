@@ -4,9 +4,11 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::verification::{EarlierVerificationSummary, against_start};
+use super::verification::{EarlierVerificationSummary, VerificationSummary, against_start};
 use super::{HeadToHead, ObjectiveSummary, Shortfall, StageSummary, TuneVerdict};
+use crate::chess::Limit;
 use crate::journal::state::RunState;
+use crate::plan::Stage;
 use crate::plan::contest::Tuning;
 use crate::stats::Z_95;
 use crate::tuner::{Kind, Parameter, ParameterFindings, UNBOUNDED, Values};
@@ -16,10 +18,16 @@ pub struct TuneSummary {
     pub verdict: TuneVerdict,
     pub start: IndexMap<String, Value>,
     pub best: IndexMap<String, Value>,
+    /// Only the default method has these, and only in a tune by games.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub minimal: Option<IndexMap<String, Value>>,
     pub generations: u64,
     pub restarts: u32,
-    /// The match of the best values against the start. It is `None` until it has a result.
+    /// The match of the best values against the start on which the verdict rests. It is `None` until it has a result.
     pub verification: Option<StageSummary>,
+    /// The matches at all limits. They are written only if there are several.
+    #[serde(skip_serializing_if = "has_at_most_one")]
+    pub verifications: Vec<VerificationSummary>,
     /// The match of the best values against the plan's reference, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference: Option<StageSummary>,
@@ -34,6 +42,14 @@ pub struct TuneSummary {
     /// The values of `best`, as numbers.
     #[serde(skip)]
     pub values: Values,
+    #[serde(skip)]
+    pub minimal_values: Option<Values>,
+    /// The stage of `verification`.
+    #[serde(skip)]
+    pub decisive_stage: Stage,
+    /// The limit of tuning, unless that or one of the verification is a long clock.
+    #[serde(skip)]
+    pub short_limit: Option<Limit>,
     /// While this is set, the findings and the values are not shown.
     #[serde(skip)]
     pub shortfall: Option<Shortfall>,
@@ -55,6 +71,7 @@ pub struct ParameterSummary {
     pub sensitivity: Option<f64>,
     pub at_bound: bool,
     pub no_effect: Option<bool>,
+    pub frozen: bool,
     #[serde(skip)]
     pub parameter: Parameter,
     /// The value of `best`, as a number.
@@ -78,8 +95,10 @@ impl TuneSummary {
         // Only games have Elo and faults.
         let has_games = objective.is_none();
         let total_gain: f64 = findings.parameters.iter().filter_map(|it| it.gain).sum();
-        let summaries = parameters.iter().zip(findings.parameters).zip(findings.best.iter());
-        let summaries = summaries.map(|((parameter, findings), &value)| ParameterSummary {
+        let plan = state.plan.tune();
+        let minimal_values = plan.and_then(|plan| plan.minimal_values(&findings)).filter(|_| has_games);
+        let summaries = parameters.iter().zip(findings.parameters).zip(findings.best.iter()).enumerate();
+        let summaries = summaries.map(|(index, ((parameter, findings), &value))| ParameterSummary {
             name: parameter.name.clone(),
             start: json_value(parameter, parameter.start),
             best: json_value(parameter, value),
@@ -91,6 +110,7 @@ impl TuneSummary {
             sensitivity: findings.sensitivity.filter(|_| has_games),
             at_bound: findings.at_bound,
             no_effect: findings.no_effect,
+            frozen: plan.is_some_and(|plan| plan.is_frozen(index)),
             parameter: parameter.clone(),
             value,
             findings,
@@ -100,14 +120,18 @@ impl TuneSummary {
             fault: faulty.description.clone(),
             values: by_name(parameters, &faulty.values),
         });
-        let stage = state.contest.stage();
+        let verifications = VerificationSummary::all_of(state, tuning);
+        let stage = VerificationSummary::decisive(&verifications).unwrap_or(state.contest.stage());
         let summary = Self {
             verdict: TuneVerdict::default(),
             start: by_name(parameters, &Values::start(parameters)),
             best: by_name(parameters, &findings.best),
+            minimal: minimal_values.as_ref().map(|values| by_name(parameters, values)),
             generations: findings.generations,
             restarts: findings.restarts,
             verification: against_start(state, stage),
+            short_limit: short_limit(state, &verifications),
+            verifications,
             reference: StageSummary::of_pairing(state, stage, 2),
             earlier_verifications: EarlierVerificationSummary::all_of(state, tuning),
             remaining_elo: findings.remaining_elo.filter(|_| has_games),
@@ -116,6 +140,8 @@ impl TuneSummary {
             faulty_values: faulty_values.collect(),
             objective,
             values: findings.best,
+            minimal_values,
+            decisive_stage: stage,
             shortfall: None,
         };
         summary.judged(state)
@@ -147,8 +173,20 @@ impl ParameterSummary {
 
     pub(super) fn remarks(&self) -> Vec<&'static str> {
         let no_effect = (self.no_effect == Some(true)).then_some("no effect seen");
-        self.at_bound.then_some("at its bound").into_iter().chain(no_effect).collect()
+        let at_bound = self.at_bound.then_some("at its bound");
+        at_bound.into_iter().chain(no_effect).chain(self.frozen.then_some("frozen")).collect()
     }
+}
+
+fn has_at_most_one<T>(items: &[T]) -> bool {
+    items.len() <= 1
+}
+
+fn short_limit(state: &RunState, verifications: &[VerificationSummary]) -> Option<Limit> {
+    let setup = state.plan.chess()?;
+    let limit = setup.first_limit(setup.engine(0));
+    let mut played = verifications.iter().map(|it| setup.limit(0, it.stage)).chain([limit]);
+    (!played.any(|limit| limit.is_long_clock())).then_some(limit)
 }
 
 pub fn by_name(parameters: &[Parameter], values: &Values) -> IndexMap<String, Value> {

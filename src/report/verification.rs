@@ -9,6 +9,39 @@ use super::tune::by_name;
 use crate::journal::state::RunState;
 use crate::plan::Stage;
 use crate::plan::contest::Tuning;
+use crate::stats::Lead;
+
+/// The match of the best values against the start, at one of the present verification's limits.
+#[derive(Serialize)]
+pub struct VerificationSummary {
+    #[serde(skip)]
+    pub stage: Stage,
+    #[serde(flatten)]
+    pub games: StageSummary,
+}
+
+impl VerificationSummary {
+    /// Leaves out the limits that have no result yet.
+    pub fn all_of(state: &RunState, tuning: &Tuning) -> Vec<Self> {
+        let of = |&stage| Some(Self { stage, games: against_start(state, stage)? });
+        tuning.verification_stages().iter().filter_map(of).collect()
+    }
+
+    pub fn lead(&self) -> Option<Lead> {
+        self.games.head_to_head.as_ref().map(|result| Lead::of(result.counts))
+    }
+
+    /// Returns the stage on which the verdict rests: the last loss, or else the last that proves no gain, or else the
+    /// last of all. So a gain is claimed only if it holds at every limit.
+    pub fn decisive(all: &[Self]) -> Option<Stage> {
+        let weight = |it: &&Self| match it.lead() {
+            Some(Lead::Behind) => 2,
+            Some(Lead::Ahead) => 0,
+            _ => 1,
+        };
+        all.iter().max_by_key(weight).map(|it| it.stage)
+    }
+}
 
 /// A verification that another has followed. It stays in every report, since each one was a chance of a good result.
 #[derive(Serialize)]
@@ -28,7 +61,8 @@ pub enum Measured {
 impl EarlierVerificationSummary {
     /// Leaves out those that measured nothing.
     pub fn all_of(state: &RunState, tuning: &Tuning) -> Vec<Self> {
-        let summaries = tuning.earlier_verifications().iter().filter_map(|earlier| {
+        let earlier = tuning.earlier_verifications().iter();
+        let summaries = earlier.filter(|it| !tuning.verification_stages().contains(&it.stage)).filter_map(|earlier| {
             let measured = match state.plan.objective() {
                 Some(setup) => {
                     let fresh = state.evaluations.fresh(earlier.stage);

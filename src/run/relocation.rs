@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 
-use super::folder::StoredRun;
-use crate::journal::FileHash;
+use crate::journal::state::RunState;
+use crate::journal::{FileHash, Header};
 use crate::plan::{Plan, Program, Subject, named_path};
 use crate::platform::is_same_file;
 use crate::trial::hash_file;
 
 /// Returns the stored plan with the paths at which its files are now. A path that cannot be found stays as it was.
-pub fn relocated_plan(stored: &StoredRun) -> Plan {
-    let (places, mut plan) = (Places::of(stored), Plan::clone(&stored.state().plan));
+pub fn relocated_plan(run: &Path, header: &Header, state: &RunState) -> Plan {
+    let (places, mut plan) = (Places::of(run, header, state), Plan::clone(&state.plan));
     match &mut plan.subject {
         Subject::Chess(setup) => {
             // The files that patches name lie where those of the base do, which is the first engine.
@@ -54,11 +54,10 @@ struct Places<'a> {
 }
 
 impl<'a> Places<'a> {
-    fn of(stored: &'a StoredRun) -> Self {
-        let run = stored.path().canonicalize().unwrap_or_default();
-        let mut places =
-            Self { old_run: stored.header().folder.as_deref(), run, files: HashMap::new(), moves: IndexSet::new() };
-        for FileHash { path, sha256, .. } in &stored.state().hashes {
+    fn of(run: &Path, header: &'a Header, state: &'a RunState) -> Self {
+        let run = run.canonicalize().unwrap_or_default();
+        let mut places = Self { old_run: header.folder.as_deref(), run, files: HashMap::new(), moves: IndexSet::new() };
+        for FileHash { path, sha256, .. } in &state.hashes {
             let Some((old, new)) = path.as_deref().and_then(|old| Some((old, places.find(old, sha256)?))) else {
                 continue;
             };

@@ -28,7 +28,7 @@ const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
 /// However many pairs there are to hand out or to count, the runner looks for a stop this often.
 const LONGEST_STEP: Duration = Duration::from_millis(50);
 const OTHER_TUNER: &str = "the tuner would not have chosen the earlier games, which were played by another release or \
-                           on another kind of machine; it starts afresh from the last champion";
+                           on another kind of machine; a new one goes on from the last champion";
 
 pub struct Run {
     pub state: RunState,

@@ -2,6 +2,9 @@
 
 use super::{Parameter, Values};
 
+/// The minimal values hold this share of the gain that the model expects.
+const MINIMAL_SHARE: f64 = 0.9;
+
 /// The answer so far and what is known about it. A figure that the method cannot estimate is `None`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Findings {
@@ -42,6 +45,37 @@ impl Findings {
         };
         let parameters = parameters.iter().zip(best.iter()).map(found).collect();
         Self { best, generations: 0, restarts: 0, remaining_elo: None, already_tuned: None, parameters }
+    }
+
+    /// The fewest changes from the start that hold most of the estimated gain. A change of which nothing is estimated
+    /// stays.
+    pub fn minimal(&self, parameters: &[Parameter]) -> Values {
+        let gain = |index: usize| {
+            let found = &self.parameters[index];
+            Some((index, (found.elo_at(self.best[index])? - found.elo_at(parameters[index].start)?).max(0.0)))
+        };
+        let mut gains: Vec<_> = (0..parameters.len()).filter_map(gain).collect();
+        gains.sort_by(|(_, one), (_, other)| one.total_cmp(other));
+        let mut spare = (1.0 - MINIMAL_SHARE) * gains.iter().map(|(_, gain)| gain).sum::<f64>();
+        let mut minimal = self.best.clone();
+        for (index, gain) in gains {
+            spare -= gain;
+            if spare >= 0.0 {
+                minimal.0[index] = parameters[index].start;
+            }
+        }
+        minimal
+    }
+
+    /// Makes the minimal values the answer. What was found about a value that goes back to its start no longer holds.
+    pub fn with_minimal_values(mut self, parameters: &[Parameter]) -> Self {
+        let minimal = self.minimal(parameters);
+        for ((found, best), minimal) in self.parameters.iter_mut().zip(self.best.iter()).zip(minimal.iter()) {
+            if best != minimal {
+                (found.uncertainty, found.gain, found.at_bound) = (None, Some(0.0), false);
+            }
+        }
+        Self { best: minimal, ..self }
     }
 }
 

@@ -8,6 +8,8 @@
 
 mod classic;
 mod context;
+mod contrast;
+mod earlier;
 mod elitist;
 mod findings;
 mod highlander;
@@ -21,6 +23,7 @@ mod strategy;
 mod tests;
 
 pub use classic::ClassicSettings;
+pub use earlier::{EarlierParameter, EarlierTune, GameSums};
 pub use elitist::ElitistSettings;
 pub use findings::{Findings, ParameterFindings};
 pub use parameter::{Kind, Parameter, SpsaGains, UNBOUNDED, Values};
@@ -43,6 +46,14 @@ impl Tuner {
     pub fn new(method: &Method, parameters: Vec<Parameter>, seed: u64, budget: u64, window: u64) -> Self {
         let tune = TuneContext { parameters, seed, budget, window, ..TuneContext::default() };
         Self { strategy: method.strategy(&tune), tune, generations: 0 }
+    }
+
+    /// Lets a new tuner learn from the games of earlier tunes, the oldest first. Only the default method does.
+    pub fn after(mut self, earlier: &[EarlierTune]) -> Self {
+        if !earlier.is_empty() {
+            self.strategy.learn_from(&self.tune, earlier);
+        }
+        self
     }
 
     /// The next pair to play; `None` when results must come back first, or the budget has been handed out.

@@ -6,7 +6,7 @@ use super::classic::{Classic, ClassicSettings};
 use super::elitist::{Elitist, ElitistSettings};
 use super::highlander::Highlander;
 use super::spsa::{Spsa, SpsaSettings};
-use super::{Findings, Proposal, TuneContext};
+use super::{EarlierTune, Findings, Proposal, TuneContext};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -27,6 +27,11 @@ impl Default for Method {
 }
 
 impl Method {
+    /// Only the default method estimates what each change gains, and can learn from the games of other tunes.
+    pub fn has_model(&self) -> bool {
+        matches!(self, Self::Highlander { .. })
+    }
+
     pub(super) fn strategy(&self, tune: &TuneContext) -> Box<dyn Strategy> {
         match self {
             Self::Highlander { restarts } => Box::new(Highlander::new(tune, *restarts)),
@@ -39,6 +44,9 @@ impl Method {
 
 /// The state and the rules of one method. `tune.counted` already includes the pair that is being counted.
 pub(super) trait Strategy: Send + Sync {
+    /// This is called before the first pair, if the tune follows others.
+    fn learn_from(&mut self, _tune: &TuneContext, _earlier: &[EarlierTune]) {}
+
     /// This is called only while budget is left, and may return `None` only while pairs are in flight or once the
     /// method has converged.
     fn propose(&self, tune: &TuneContext) -> Option<Proposal>;

@@ -22,6 +22,7 @@ struct Mock {
     options: HashMap<String, String>,
     /// The values that searches use, which are copied from `options` at `ucinewgame`, or as `apply-on` says.
     applied: Option<HashMap<String, String>>,
+    games: i64,
     searches_in_game: usize,
     has_sent_readyok: bool,
     last_answer: Option<Instant>,
@@ -37,6 +38,7 @@ fn main() {
         game: Game::default(),
         options: HashMap::new(),
         applied: None,
+        games: 0,
         searches_in_game: 0,
         has_sent_readyok: false,
         last_answer: None,
@@ -85,14 +87,14 @@ impl Mock {
                 }
             }
             "ucinewgame" => {
-                self.searches_in_game = 0;
+                (self.games, self.searches_in_game) = (self.games + 1, 0);
                 self.missed_new_game = self.last_answer.is_some_and(|it| it.elapsed() < self.script.millis("busy"));
                 if !self.script.is_set("apply-on") && (self.applied.is_none() || !self.script.is_set("stale")) {
                     self.applied = Some(self.options.clone());
                 }
             }
             "position" => self.game.set_position(rest, self.options.get("UCI_Chess960").is_some_and(|it| it == "true")),
-            "go" => self.search(),
+            "go" => self.search(rest),
             _ => {}
         }
     }
@@ -122,12 +124,13 @@ impl Mock {
         send(text + "uciok\n");
     }
 
-    fn search(&mut self) {
+    fn search(&mut self, limit: &str) {
         self.searches_in_game += 1;
         let option = |name: &str| self.applied.as_ref().and_then(|applied| applied.get(name)).map(String::as_str);
         let p: i64 = option("P").and_then(|value| value.parse().ok()).unwrap_or(0);
         let best = self.script.cycled("moves", self.searches_in_game).map(str::to_owned).unwrap_or_else(|| {
-            let skill = self.script.number("best-p").map(|best| 100 - (p - best).abs());
+            let by_depth = self.script.number("best-p-by-depth").filter(|_| limit.starts_with("depth"));
+            let skill = by_depth.or(self.script.number("best-p")).map(|best| 100 - (p - best).abs());
             let options = self.applied.iter().flatten().filter(|_| self.script.is_set("skill-from-weights"));
             let weights = options.filter(|(name, _)| name.starts_with("W[")).map(|(_, it)| it.parse().unwrap_or(0));
             let skill = skill.or(self.script.number("skill")).unwrap_or(100) + weights.sum::<i64>();
@@ -140,7 +143,14 @@ impl Mock {
         let score =
             self.script.text("score").map_or_else(|| format!("cp {}", self.game.material()), |it| it.replace(':', " "));
         let nodes = self.script.number("nodes").unwrap_or(1000) + self.script.noise();
+        let nodes = nodes + if self.script.is_set("drifting") { self.games } else { 0 };
         let nodes = nodes + p + i64::from(option("Flag") == Some("true"));
+        let does_inert_act = match self.script.text("inert-acts") {
+            Some("with-flag") => option("Flag") == Some("true"),
+            Some("in-kbnk") => self.game.is_bishop_and_knight_ending(),
+            _ => false,
+        };
+        let nodes = nodes + i64::from(does_inert_act && option("Inert").is_some_and(|value| value != "5"));
         let nodes = nodes + if self.missed_new_game { script::process_noise() } else { 0 };
         let info = if self.script.is_set("split-info") {
             format!("info depth 2\ninfo depth 3 seldepth 5\ninfo score {score} pv {best}\ninfo nodes {nodes}\n")

@@ -45,6 +45,12 @@ impl Game {
         chosen.to_uci(CastlingMode::from_chess960(self.chess960)).to_string()
     }
 
+    pub fn is_bishop_and_knight_ending(&self) -> bool {
+        let board = self.position.board();
+        let has_one_each = board.bishops().count() == 1 && board.knights().count() == 1;
+        has_one_each && board.occupied().count() == 4 && board.white().count() != 2
+    }
+
     /// The material balance in centipawns, for the side to move.
     pub fn material(&self) -> i64 {
         let count = |role| self.position.our(role).count() as i64 - self.position.their(role).count() as i64;

@@ -5,6 +5,7 @@
 //! | `seed=N` | The seed of its random moves. |
 //! | `skill=PERCENT` | How often it plays its greedy best move and not a random one; 100 by default. |
 //! | `best-p=N` | Its skill is 100 less the distance of the option `P` from this. |
+//! | `best-p-by-depth=N` | This takes its place in a search by depth. |
 //! | `moves=A,B` | It plays these moves in each game, in a cycle. |
 //! | `score=cp:0`, `score=mate:-5` | Its score, in place of the material balance. |
 //! | `nodes=N` | The nodes that it reports, before its options change them; 1,000 by default. |
@@ -14,6 +15,7 @@
 //! | `uciok-delay=MS`, `readyok-delay=MS` | It waits before `uciok`, or before its first `readyok`. |
 //! | `weights=N`, `no-chess960` | It declares N more options, or does not declare `UCI_Chess960`. |
 //! | `skill-from-weights` | The values of those options are added to its skill. |
+//! | `inert-acts=WHEN` | The option `Inert` changes its node counts: `with-flag` while `Flag` is set, and `in-kbnk` with a bishop and a knight against a bare king. |
 //! | `declare=LINE;LINE` | It declares these options last. Each line is what follows `option name`, with `,` for a space. |
 //! | `apply-on=NAME` | Its searches use new values only once this option has arrived. |
 //! | `busy=MS` | It ignores a `ucinewgame` so soon after `bestmove`, and its node counts then differ. |
@@ -21,6 +23,7 @@
 //! | `echo` | It answers each `setoption`. |
 //! | `stale` | It ignores options that are set after its first game has begun. |
 //! | `noisy` | Its node counts differ from one process to the next. |
+//! | `drifting` | Its node counts grow with each game of a process. |
 //! | `ignore-quit` | It ignores `quit` and the end of its input. |
 //! | `log=FILE` | It appends every command that it reads to this file. |
 //! | `fault=KIND` | See `faults.rs`. `at=N` limits the fault to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |

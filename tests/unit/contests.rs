@@ -84,7 +84,7 @@ proptest! {
         let (granted, warning) = contest.tuning().unwrap().grant(asked, "game").unwrap();
         prop_assert_eq!([granted.is_some(), warning.is_none()], [extension > pairs / 10; 2]);
         if let Some(granted) = granted {
-            contest.tuning_mut().unwrap().extend(granted);
+            contest.tuning_mut().unwrap().extend(&granted);
             prop_assert_eq!(contest.stage(), Stage { index: 2, kind: StageKind::Tuning });
             let more = play(&mut *contest, window, |_| game(Outcome::Win, None));
             prop_assert_eq!(more.len() as u64, extension);

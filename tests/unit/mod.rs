@@ -8,9 +8,8 @@ mod screen;
 
 use proptest::test_runner::{Config as ProptestConfig, RngSeed};
 
-use crate::plan::parameters::ParameterFormat;
 use crate::plan::{ChessSetup, EngineSpec, Goal, Plan, Subject, TournamentPlan, TunePlan};
-use crate::tuner::{Kind, Method, Parameter};
+use crate::tuner::{Kind, Parameter};
 
 /// The settings of every property test in the library.
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -41,7 +40,6 @@ fn tournament(engines: usize, goal: TournamentPlan) -> Plan {
 /// A tune of the three weights of Connect Four.
 fn tune(games: u64) -> Plan {
     let weight = Parameter { name: "W".into(), kind: Kind::Integer, start: 10.0, min: -99.0, max: 99.0, gains: None };
-    let (parameters, method, games, format) = (vec![weight; 3], Method::default(), Some(games), ParameterFormat::Toml);
-    let tune = TunePlan { parameters, method, games, time: None, verify: None, openings: 999, format, reference: None };
+    let tune = TunePlan { parameters: vec![weight; 3], games: Some(games), openings: 999, ..TunePlan::default() };
     plan(Goal::Tune(tune), Subject::ConnectFour { depth: 1 })
 }

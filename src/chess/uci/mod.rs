@@ -14,4 +14,4 @@ pub use info::{Info, Score};
 pub use line_buffer::{rev_lines, words};
 pub use options::{Declaration, Identity, OptionType, Setting, name_matches};
 pub use transcript::Evidence;
-pub use tuned_values::TunedValues;
+pub use tuned_values::{TunedValues, last_option};

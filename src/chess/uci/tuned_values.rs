@@ -60,7 +60,7 @@ impl ValueCommands {
 
 /// The last option that could be tuned, with the value that it has, if that is known. A file or a preset that the
 /// engine was given may have moved it from its default.
-fn last_option(declared: &[Declaration], settings: &IndexMap<String, Option<String>>) -> Option<Setting> {
+pub fn last_option(declared: &[Declaration], settings: &IndexMap<String, Option<String>>) -> Option<Setting> {
     let mut about_play = declared.iter().filter(|option| !option.is_operational());
     let last = about_play.clone().rfind(|option| option.is_number_or_switch())?;
     let has_preset = about_play.any(|option| {

@@ -1,5 +1,6 @@
 //! Configuration files. Their keys are turned into flags and parsed with the rest, so the two cannot drift apart.
 
+mod earlier_tune;
 mod file;
 mod overrides;
 mod project;
@@ -16,6 +17,7 @@ use self::overrides::{Overrides, check_unset, is_given, take_unset_keys, without
 use self::project::ProjectFile;
 use super::Cli;
 use super::flags::engines_from_flags;
+use super::stored_tune::StoredTune;
 use crate::build::Repository;
 use crate::inspect::preflight::EngineEntry;
 use crate::plan::parameters::{MAX_FILE_BYTES, ParameterRequest};
@@ -31,6 +33,8 @@ pub struct Invocation {
     pub engines: Vec<EngineEntry>,
     /// A file's `[[param]]` tables, unless the command line names parameters.
     pub parameters: Vec<ParameterRequest>,
+    /// The tune that `--from` names, or that stands for the engines of a match or a test.
+    pub earlier_tune: Option<StoredTune>,
     /// `tune` was given nothing to tune, and runs the demonstration.
     pub is_demo: bool,
     /// The repository of the `git:` engines, if there are any.
@@ -71,7 +75,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
     let mut engines = engines_from_flags(given)?;
     let is_demo = matches.subcommand_name() == Some("tune")
         && engines.is_empty()
-        && !["config", "param", "params", "objective"].iter().any(|id| is_given(given, id));
+        && !["config", "param", "params", "objective", "from"].iter().any(|id| is_given(given, id));
     let parse_file = |path, text: &str| ConfigFile::parse(TomlText { path, text }, subcommand);
     let (path, mut file) = match given.try_get_one::<PathBuf>("config") {
         Ok(Some(path)) => (&**path, parse_file(path, &text::read(path, MAX_FILE_BYTES)?)?),
@@ -86,13 +90,26 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
     let (parameters, keys) = Default::default();
     let mut line = MergedLine { command: &command, words, first_flag: 1 + depth, unset, parameters, keys };
     line.add(file)?;
+    let opened = earlier_tune::open(subcommand.get_name(), &line.flags()?, &mut engines)?;
+    let earlier_tune = opened.map(|(tune, keys)| line.add(keys).map(|()| tune)).transpose()?;
     let has_git_engine = engines.iter().any(|engine| engine.git_reference().is_some());
     let repository = has_git_engine.then(|| line.open_repository()).transpose()?;
     let project_file = repository.as_ref().map_or(Ok(None), |it| line.add_project_file(it, subcommand))?;
     check_unset(&unset_flags, &line.keys)?;
     let (matches, parameters) = (Cli::command().try_get_matches_from(line.words)?, line.parameters);
     let given = given.clone();
-    Ok(Invocation { words: typed, matches, engines, parameters, is_demo, repository, project_file, given, folder })
+    Ok(Invocation {
+        words: typed,
+        matches,
+        engines,
+        parameters,
+        earlier_tune,
+        is_demo,
+        repository,
+        project_file,
+        given,
+        folder,
+    })
 }
 
 impl MergedLine<'_> {

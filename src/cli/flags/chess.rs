@@ -74,6 +74,8 @@ pub struct ValidatedSetup {
     pub setup: ChessSetup,
     pub book: Book,
     pub parameters: Vec<Parameter>,
+    /// The indices of the parameters that cannot act.
+    pub frozen: Vec<usize>,
     pub warnings: Vec<String>,
     /// For each engine, why it cannot play. Only a patch of a screen gets this far with a reason.
     pub failures: Vec<Option<String>>,
@@ -116,14 +118,15 @@ impl ChessFlags {
         warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation, &|| {
             run.queue.take_turn_to_prepare()
         })?);
-        let mut failures = Vec::new();
+        let (mut failures, mut frozen) = (Vec::new(), Vec::new());
         for engine in preflight.check_all(&entries)? {
             setup.engines.push(engine.spec);
             parameters.extend(engine.parameters);
+            frozen.extend(engine.frozen);
             warnings.extend(engine.warnings);
             failures.push(engine.failure);
         }
-        Ok(ValidatedSetup { setup, book, parameters, warnings, failures })
+        Ok(ValidatedSetup { setup, book, parameters, frozen, warnings, failures })
     }
 
     /// Adds the options and the margin that the flags give for all engines, and makes the names unique.

@@ -12,13 +12,27 @@ use super::BuildFlags;
 use super::limit::LimitFlags;
 use super::values::{parse_millis, scalar_text};
 use crate::chess::History;
+use crate::cli::stored_tune::read_values;
 use crate::cli::terminal;
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
 use crate::platform::ProgramSearch;
 use crate::text::did_you_mean;
 
-const KEYS: [&str; 12] =
-    ["cmd", "name", "args", "dir", "tc", "nodes", "depth", "movetime", "odds", "timemargin", "restart", "history"];
+const KEYS: [&str; 13] = [
+    "cmd",
+    "name",
+    "args",
+    "dir",
+    "values",
+    "tc",
+    "nodes",
+    "depth",
+    "movetime",
+    "odds",
+    "timemargin",
+    "restart",
+    "history",
+];
 
 /// [`engines_from_flags`] reads the engines from clap's matches, which keep the order of the two forms.
 #[derive(clap::Args)]
@@ -26,8 +40,9 @@ pub struct EngineFlags {
     /// A path, a name on PATH, `builtin`, or git:REF for that commit, built; git:. is the working tree
     #[arg(value_name = "ENGINE", value_hint = clap::ValueHint::CommandName)]
     engines: Vec<String>,
-    /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE restart=auto|on|off
-    /// history=auto|full|recent, and for this engine alone tc= nodes= depth= movetime= timemargin=MS odds=FACTOR
+    /// An engine in full: cmd=ENGINE and any of name=NAME "args=ARG ARG" dir=DIR option.NAME=VALUE
+    /// values=FILE_OR_RUN restart=auto|on|off history=auto|full|recent, and for this engine alone tc= nodes= depth=
+    /// movetime= timemargin=MS odds=FACTOR
     #[arg(long, value_name = "KEY=VALUE", num_args = 1..)]
     engine: Vec<String>,
     #[command(flatten)]
@@ -80,6 +95,7 @@ fn warn_of_ambiguous_names<'a>(entries: impl IntoIterator<Item = &'a EngineEntry
 struct EngineBuilder {
     entry: EngineEntry,
     limits: LimitFlags,
+    values: Option<PathBuf>,
 }
 
 impl EngineBuilder {
@@ -90,6 +106,7 @@ impl EngineBuilder {
             "name" => entry.name = Some(value.to_owned()),
             "args" => entry.args.extend(shlex::split(value).context("a quote in `args` is not closed")?),
             "dir" => entry.dir = Some(PathBuf::from(value)),
+            "values" => self.values = Some(PathBuf::from(value)),
             "timemargin" => entry.margin = Some(parse_millis(value)?),
             "odds" => {
                 let factor = value.trim().parse().ok().filter(|factor| (0.001..=1000.0).contains(factor));
@@ -135,7 +152,9 @@ impl EngineBuilder {
 
     fn finish(self) -> Result<EngineEntry> {
         ensure!(!self.entry.cmd.is_empty(), "an engine has no `cmd`; give its path, its name on PATH, or `builtin`");
-        Ok(EngineEntry { limit: self.limits.limit()?, ..self.entry })
+        let values = self.values.map(|path| read_values(&self.entry.base.join(path))).transpose();
+        let values = values.context("in an engine's `values`")?.unwrap_or_default();
+        Ok(EngineEntry { limit: self.limits.limit()?, values, ..self.entry })
     }
 }
 
@@ -150,6 +169,7 @@ pub enum EngineTable {
 impl EngineTable {
     pub fn into_entry(self, folder: &Path) -> Result<EngineEntry> {
         let mut builder = EngineBuilder::default();
+        folder.clone_into(&mut builder.entry.base);
         match self {
             Self::Command(cmd) => builder.entry.cmd = cmd,
             Self::Keys(keys) => {
@@ -158,7 +178,7 @@ impl EngineTable {
                 }
             }
         }
-        let entry = EngineEntry { base: folder.to_owned(), ..builder.finish()? };
+        let entry = builder.finish()?;
         warn_of_ambiguous_names([&entry]);
         Ok(entry)
     }

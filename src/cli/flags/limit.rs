@@ -58,6 +58,16 @@ impl LimitFlags {
     }
 }
 
+/// Refuses the limits of `--verify-tc` if one is given twice, which would be a second chance of a good result.
+pub fn check_verification_limits(limits: &[Limit]) -> Result<()> {
+    const MOST: usize = 8;
+    ensure!(limits.len() <= MOST, "--verify-tc is given {} times; give it at most {MOST}", limits.len());
+    for (index, limit) in limits.iter().enumerate() {
+        ensure!(!limits[..index].contains(limit), "--verify-tc gives {limit} twice; remove one");
+    }
+    Ok(())
+}
+
 /// Parses a time control, or words such as `nodes=5000 depth=9`.
 pub fn parse_limit(text: &str) -> Result<Limit> {
     let mut flags = LimitFlags::default();

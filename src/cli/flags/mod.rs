@@ -18,7 +18,7 @@ pub use cluster::NOT_BUILT_IN;
 pub use cluster::{ClusterFlags, ServerFlags};
 pub use engine::{EngineFlags, EngineTable, engines_from_flags, find_named_program};
 pub use history::HistoryFlags;
-pub use limit::{LimitFlags, parse_limit};
+pub use limit::{LimitFlags, check_verification_limits, parse_limit};
 pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed, without_secrets};
 pub use screen::{MAX_PATCHES, PATCHES_HEADING, ScreenFlags};
 pub use test::TestFlags;

@@ -16,9 +16,9 @@ pub use status::introduction;
 
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
-pub fn print(text: &str) {
+pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) {
     let mut stdout = io::stdout().lock();
-    check_output(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()));
+    check_output(stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()));
 }
 
 /// Reports the first write to stdout that fails. The command goes on, since a run's games are worth more.

@@ -71,6 +71,7 @@ impl Observer for Progress {
             screen::news(state, counted).iter().for_each(|news| self.note(news));
         } else if state.contest.stage() != stage && !state.contest.is_finished() {
             let message = match state.contest.stage().is_verification() {
+                true if stage.is_verification() => "Verifying the result at the next limit.".to_owned(),
                 true => "Tuning is done. Verifying the result against the start.".to_owned(),
                 false => {
                     format!("Stage {}: {}", stage.index + 1, text::conclusion(&StageSummary::of_stage(state, stage)))

@@ -63,7 +63,11 @@ fn refuse_chess_flags(args: &Args, invocation: &Invocation) -> Result<()> {
         "give an engine or --objective, not both; quote the objective's arguments with it"
     );
     ensure!(args.games.is_none(), "an objective's budget is --evaluations, not --games");
-    match first_given(invocation, &ChessFlags::augment_args(Command::new("")), &["verify_tc", "verify_option", "log"]) {
+    match first_given(
+        invocation,
+        &ChessFlags::augment_args(Command::new("")),
+        &["verify_tc", "verify_option", "log", "freeze", "minimal"],
+    ) {
         Some(flag) => bail!("{flag} is for chess engines and means nothing with --objective; remove it"),
         None => Ok(()),
     }
@@ -113,8 +117,8 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
         verify: args.verify.or_else(|| default_verification(budget, setup.is_noisy)),
         openings: 1,
         format: output_format(&parameters, format),
-        reference: None,
         parameters,
+        ..TunePlan::default()
     };
     run.play(Goal::Tune(goal), Subject::Objective(setup), None, warnings)
 }

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::Args;
 use crate::cli::config::Invocation;
+use crate::cli::flags::Switch;
 use crate::plan::parameters::{self, ParameterFile, ParameterFormat, ParameterRequest, Selection};
 use crate::text::list_first;
 
@@ -25,7 +26,8 @@ impl AskedParameters {
         let from_flags: Vec<_> = invocation.parameters.iter().chain(&args.param).cloned().collect();
         parameters::check_list(&from_flags)?;
         let (only, exclude) = (args.only.clone(), args.exclude.clone());
-        let selection = Selection { from_file: Vec::new(), from_flags, only, exclude };
+        let selection =
+            Selection { from_flags, only, exclude, freezes: args.freeze == Switch::On, ..Selection::default() };
         let is_left_to_flags = |name: &str| {
             selection.from_flags.iter().any(|flag| flag.name.eq_ignore_ascii_case(name)) || !selection.keeps(name)
         };
@@ -39,7 +41,7 @@ impl AskedParameters {
             false
         });
         let selection = Selection { from_file, ..selection };
-        let has_any = fixed.is_empty() || !selection.is_empty();
+        let has_any = fixed.is_empty() || !selection.is_empty() || args.from.is_some();
         ensure!(has_any, "each range in --params holds one value, so there is nothing to tune");
         let notes = (!notes.is_empty()).then(|| list_first(notes.into_iter(), MAX_NOTES, "\n  "));
         let notes = notes.into_iter().map(|notes| format!("in --params, {notes}")).collect();

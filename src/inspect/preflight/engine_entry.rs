@@ -6,10 +6,11 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use crate::chess::uci::{Identity, Setting};
+use crate::chess::uci::{Identity, Setting, last_option};
 use crate::chess::{History, Limit, Seconds};
 use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
+use crate::plan::parameters::ParameterRequest;
 use crate::plan::{Commit, EngineSpec, HASH_OPTION, PatchKind, Program, Restart, THREAD_OPTIONS, WORKING_TREE};
 
 const BUILTIN: &str = "builtin";
@@ -31,6 +32,8 @@ pub struct EngineEntry {
     pub dir: Option<PathBuf>,
     /// Where relative paths start: a configuration file's folder, or empty for the working directory.
     pub base: PathBuf,
+    /// The starts of these are set before the options, which win where both name one.
+    pub values: Vec<ParameterRequest>,
     /// The options' names and values. Of two with the same name, the later one wins.
     pub options: Vec<(String, String)>,
     /// For each stage, the options that it has on top of those. The list is empty if no stage has any.
@@ -160,13 +163,28 @@ impl EngineEntry {
         Ok(())
     }
 
+    /// As in a tune, the values are sent in the order of their declaration.
+    fn value_settings(&self, identity: &Identity) -> Result<Vec<Setting>> {
+        let mut settings = self.values.iter().map(|it| it.setting(identity)).collect::<Result<Vec<_>>>()?;
+        settings.sort_by_cached_key(|setting| identity.options.iter().position(|option| option.name == setting.name));
+        Ok(settings)
+    }
+
     /// All that the engine is sent in a stage that has these options of its own.
     fn settings(&self, of_stage: &[(String, String)], identity: &Identity, chess960: bool) -> Result<Vec<Setting>> {
-        let mut settings: Vec<Setting> = Vec::new();
+        let mut settings = self.value_settings(identity).context("in `values`")?;
         for (name, value) in self.options.iter().chain(of_stage) {
             let setting = self.conventions.setting(identity.require(name)?, value)?;
             settings.retain(|earlier| earlier.name != setting.name);
             settings.push(setting);
+        }
+        // Some engines apply their values only when their last option arrives.
+        if !self.values.is_empty() {
+            let given = settings.iter().map(|it| (it.name.clone(), it.value.clone())).collect();
+            if let Some(last) = last_option(&identity.options, &given) {
+                settings.retain(|setting| setting.name != last.name);
+                settings.push(last);
+            }
         }
         // No run lets an engine ponder, and one that expects to do so spends its time too freely.
         let ponder = identity.option(PONDER_OPTION).filter(|option| option.default.eq_ignore_ascii_case("true"));

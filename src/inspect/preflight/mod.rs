@@ -2,6 +2,8 @@
 
 mod engine_entry;
 mod first_search;
+mod freezing;
+mod inherited;
 mod move_history;
 mod objective;
 mod option_patches;
@@ -10,12 +12,12 @@ mod tuned_options;
 mod verification;
 
 use anyhow::{Context, Result};
-pub(super) use engine_entry::CHESS960_OPTION;
-pub use engine_entry::{EngineEntry, PONDER_OPTION, RestartChoice, make_names_unique};
+pub use engine_entry::{CHESS960_OPTION, EngineEntry, PONDER_OPTION, RestartChoice, make_names_unique};
 pub use objective::{evaluate_start, objective_parameters};
 pub use option_patches::{PatchRequest, option_patches};
 use parameters::resolve_parameters;
 pub(super) use parameters::{candidates, resolve_parameter};
+use tuned_options::Examined;
 pub use verification::verification_settings;
 
 use crate::chess::Limit;
@@ -41,6 +43,8 @@ pub struct Preflight<'a> {
 pub struct Validated {
     pub spec: EngineSpec,
     pub parameters: Vec<Parameter>,
+    /// The indices of the parameters that cannot act.
+    pub frozen: Vec<usize>,
     pub warnings: Vec<String>,
     /// Why a patch cannot play. Its `spec` then has only a name.
     pub failure: Option<String>,
@@ -58,7 +62,7 @@ impl Preflight<'_> {
     fn check_patch(&self, entry: &EngineEntry) -> Result<Validated> {
         let failed = |failure: String| {
             let spec = EngineSpec { name: entry.name(), ..EngineSpec::default() };
-            Validated { spec, parameters: Vec::new(), warnings: Vec::new(), failure: Some(failure) }
+            Validated { spec, parameters: Vec::new(), frozen: Vec::new(), warnings: Vec::new(), failure: Some(failure) }
         };
         if let Some(failure) = &entry.build_failure {
             return Ok(failed(failure.clone()));
@@ -74,13 +78,14 @@ impl Preflight<'_> {
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let about_engine = format!("engine `{}`", spec.name);
         entry.configure(&mut spec, &probe.identity, self.setup.chess960).context(about_engine.clone())?;
-        let resolve = |selection| resolve_parameters(selection, &probe.identity, &spec);
+        let resolve = |selection| resolve_parameters(selection, &probe.identity, &mut spec);
         let (parameters, mut warnings) =
             self.selection.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
         verification::refuse_tuned_options(entry.stage_options.iter().flatten(), &parameters)?;
         for settings in [&mut spec.settings].into_iter().chain(&mut spec.later_settings) {
             settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
         }
+        let mut frozen = Vec::new();
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = self.setup.first_limit(&spec);
@@ -88,7 +93,8 @@ impl Preflight<'_> {
             warnings.extend(first_search::run(&mut probe, &mut spec, &positions[0], limit)?);
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);
-                let (is_stale, about_effects) = tuned_options::examine(suite, &mut probe, &parameters);
+                let Examined { is_stale, warnings: about_effects, seem_inert } =
+                    tuned_options::examine(suite, &mut probe, &parameters);
                 match entry.restart {
                     RestartChoice::Auto if is_stale => spec.restart = Restart::ForNewValues,
                     RestartChoice::Off if is_stale => warnings.push(format!(
@@ -98,11 +104,25 @@ impl Preflight<'_> {
                     _ => {}
                 }
                 warnings.extend(about_effects);
+                let freezes = self.selection.is_some_and(|selection| selection.freezes)
+                    && freezing::can_freeze(self.setup, &spec, &parameters);
+                match freezes.then(|| freezing::freeze(self.setup, &spec, &parameters, &positions)) {
+                    Some(Ok((indices, warning))) => {
+                        frozen = indices;
+                        warnings.extend(warning);
+                    }
+                    Some(Err(why)) => {
+                        let advice = "leave out those of the clock with --exclude";
+                        warnings.push(format!("no parameter of `{}` is frozen, as {why}; {advice}", spec.name));
+                        warnings.extend(seem_inert);
+                    }
+                    None => warnings.extend(seem_inert),
+                }
             }
             spec.history = entry.history.unwrap_or_else(|| move_history::choose(&mut probe, limit));
         }
         probe.discard();
-        Ok(Validated { spec, parameters, warnings, failure: None })
+        Ok(Validated { spec, parameters, frozen, warnings, failure: None })
     }
 }
 

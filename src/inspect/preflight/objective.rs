@@ -34,7 +34,7 @@ impl Tunables for FileNames<'_> {
 /// Returns the parameters, and warnings about their selection.
 pub fn objective_parameters(selection: &Selection) -> Result<(Vec<Parameter>, Vec<String>)> {
     ensure!(!selection.is_empty(), "say what to tune with --param NAME=START, or NAME=START:MIN:MAX, or --params FILE");
-    let Selected { requests, mut warnings } = selection.select(&FileNames(&selection.from_file))?;
+    let Selected { requests, mut warnings } = selection.select(&FileNames(&selection.from_file), &[])?;
     let complete = |request: &ParameterRequest| complete_parameter(request).map_err(|error| request.locate(error));
     let parameters = requests.iter().map(complete).collect::<Result<Vec<_>>>()?;
     warnings.extend(describe_moved_starts(parameters.iter().zip(requests.iter().map(|request| request.start))));

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
+use super::inherited;
 use crate::chess::uci::{Declaration, Identity, OptionType};
 use crate::plan::EngineSpec;
 use crate::plan::parameters::{MAX_MAGNITUDE, ParameterRequest, Selected, Selection, Tunables, describe_moved_starts};
@@ -42,20 +43,27 @@ impl Tunables for Identity {
 pub fn resolve_parameters(
     selection: &Selection,
     identity: &Identity,
-    spec: &EngineSpec,
+    spec: &mut EngineSpec,
 ) -> Result<(Vec<Parameter>, Vec<String>)> {
     ensure!(
         !selection.is_empty(),
         "say what to tune with --param NAME or --params FILE. {}",
         list_candidates(identity)
     );
-    let Selected { requests, mut warnings } = selection.select(identity)?;
+    let inherited = selection.inherited.as_ref().map(|it| inherited::requests(it, identity, spec));
+    let (inherited, lost) = inherited.unwrap_or_default();
+    if let Some(lost) = lost.as_ref().filter(|_| inherited.is_empty() && !selection.has_own_requests()) {
+        bail!("{lost}; say what to tune with --param NAME or --params FILE");
+    }
+    let Selected { requests, mut warnings } = selection.select(identity, &inherited)?;
+    warnings.extend(lost);
     refuse_unknown_names(&requests, identity)?;
     let resolve = |it: &ParameterRequest| resolve_parameter(it, identity, spec).map_err(|error| it.locate(error));
     let parameters = requests.iter().map(resolve).collect::<Result<Vec<_>>>()?;
     let wanted = requests.iter().map(|request| request.start.or_else(|| current_value(&request.name, identity, spec)));
     warnings.extend(describe_moved_starts(parameters.iter().zip(wanted)));
     warnings.extend(parameters.iter().filter_map(|parameter| truncation_warning(parameter, identity)));
+    inherited::hold_untuned(&inherited, &parameters, identity, spec)?;
     Ok((parameters, warnings))
 }
 
@@ -79,7 +87,7 @@ fn refuse_unknown_names(requests: &[ParameterRequest], identity: &Identity) -> R
     Ok(())
 }
 
-fn current_value(option: &str, identity: &Identity, spec: &EngineSpec) -> Option<f64> {
+pub(super) fn current_value(option: &str, identity: &Identity, spec: &EngineSpec) -> Option<f64> {
     match spec.value_of(option, identity)?.trim().to_ascii_lowercase().as_str() {
         "true" => Some(1.0),
         "false" => Some(0.0),

@@ -28,8 +28,15 @@ pub fn suite<'a>(spec: &'a EngineSpec, positions: &'a [Referee], limit: Limit) -
     }
 }
 
-/// Returns whether a running process fails to take new values, and warnings of parameters that have no effect.
-pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]) -> (bool, Vec<String>) {
+pub struct Examined {
+    /// Whether a running process fails to take new values.
+    pub is_stale: bool,
+    pub warnings: Vec<String>,
+    /// A warning of parameters that had no effect in these few searches.
+    pub seem_inert: Option<String>,
+}
+
+pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]) -> Examined {
     let mut warnings = Vec::new();
     let name = &suite.spec.name;
     let compared = EffectProbe::new(suite, running, parameters).and_then(|mut probe| match probe.live_update()? {
@@ -38,7 +45,9 @@ pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]
     });
     let unchecked = format!("could not check that `{name}` takes new values while it runs");
     let warn = |why| warnings.push(format!("{unchecked}, as {why:#}; if in doubt, give it `restart=on`"));
-    let Ok((probe, is_stale)) = compared.map_err(warn) else { return (false, warnings) };
+    let Ok((probe, is_stale)) = compared.map_err(warn) else {
+        return Examined { is_stale: false, warnings, seem_inert: None };
+    };
     let mut inert = Vec::new();
     let effects = probe.effects(if is_stale { Strategy::Fresh } else { Strategy::Running });
     for (parameter, effect) in parameters.iter().zip(effects) {
@@ -50,11 +59,9 @@ pub fn examine(suite: SearchSuite, running: &mut Probe, parameters: &[Parameter]
             }
         }
     }
-    if !inert.is_empty() {
-        let (names, searches, depth) = (inert.join(", "), suite.positions.len(), suite.depth);
-        warnings.push(format!(
-            "{names} changed nothing in {searches} searches at depth {depth}, and may have no effect in this run"
-        ));
-    }
-    (is_stale, warnings)
+    let (names, searches, depth) = (inert.join(", "), suite.positions.len(), suite.depth);
+    let seem_inert = (!inert.is_empty()).then(|| {
+        format!("{names} changed nothing in {searches} searches at depth {depth}, and may have no effect in this run")
+    });
+    Examined { is_stale, warnings, seem_inert }
 }

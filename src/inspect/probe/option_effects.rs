@@ -164,20 +164,27 @@ impl<'a> EffectProbe<'a> {
     }
 }
 
-/// A value far enough from the start to show an effect, but one that a tune might play. That is half way to the farther
-/// bound, unless the range is so wide that only the size of the start tells what the engine expects.
+/// A value far enough from the start to show an effect, but one that a tune might play: half way to the farther bound.
 fn changed_value(parameter: &Parameter) -> f64 {
-    const WIDEST_RANGE_IN_SIZES: f64 = 32.0;
     let &Parameter { start, min, max, kind, .. } = parameter;
-    let (size, step_from_zero) = if kind == Kind::Real { (start.abs(), 1.0) } else { (start.abs().max(4.0), 50.0) };
     let half_way = if max - start >= start - min { max - start } else { min - start } / 2.0;
-    let step = if start == 0.0 && half_way.abs() > step_from_zero {
-        step_from_zero
-    } else if start != 0.0 && max - min > WIDEST_RANGE_IN_SIZES * size {
-        size.copysign(start)
-    } else {
-        half_way
+    let step = match plausible_reach(parameter) {
+        reach if start == 0.0 && half_way.abs() > reach => reach,
+        reach if start != 0.0 && reach.is_finite() => reach.copysign(start),
+        _ => half_way,
     };
     let step = if (min..=max).contains(&(start + step)) { step } else { -step };
     start + if kind == Kind::Real { step } else { step.abs().ceil().copysign(step) }
+}
+
+/// How far from the start a value may be tried. It is finite if the range is so wide that only the size of the start
+/// tells what the engine expects.
+pub(super) fn plausible_reach(&Parameter { start, min, max, kind, .. }: &Parameter) -> f64 {
+    const WIDEST_RANGE_IN_SIZES: f64 = 32.0;
+    let (size, from_zero) = if kind == Kind::Real { (start.abs(), 1.0) } else { (start.abs().max(4.0), 50.0) };
+    match start {
+        0.0 => from_zero,
+        _ if max - min > WIDEST_RANGE_IN_SIZES * size => size,
+        _ => f64::INFINITY,
+    }
 }

@@ -90,11 +90,14 @@ pub enum Record {
     Conflict(Conflict),
     /// The user raised the budget to this many games.
     Budget(u64),
-    /// The user changed a tune's budget, or its verification's size, limit or options.
+    /// The user changed a tune's budget, or its verification's size, limits or options.
     Extension {
         games: Option<u64>,
         verify: Option<u64>,
         limit: Option<Limit>,
+        /// The limits at which the verification is played after that one.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        further_limits: Vec<Limit>,
         /// All the options of the verification. They come only with a limit.
         #[serde(default, skip_serializing_if = "Option::is_none")]
         settings: Option<Vec<Setting>>,

@@ -13,6 +13,9 @@ pub struct PairRecord {
     /// Only the pairs of a tune have this, and not in format 1.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     is_verification: Option<bool>,
+    /// Which of the verification's limits the pair is played at, unless it is the first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    limit: Option<usize>,
     players: [usize; 2],
     opening: u64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -56,21 +59,23 @@ impl From<Pair> for PairRecord {
         let (is_verification, test) = match stage.kind {
             StageKind::Tournament | StageKind::Screen => (None, None),
             StageKind::Confirmation(test) => (None, Some(test)),
-            StageKind::Tuning | StageKind::Verification => (Some(stage.is_verification()), None),
+            StageKind::Tuning | StageKind::Verification(_) => (Some(stage.is_verification()), None),
         };
+        let limit = if let StageKind::Verification(limit @ 1..) = stage.kind { Some(limit) } else { None };
         let patches = patches.map(|PatchSets { round, seats }| PatchesRecord { round, seats, test });
         let settings = settings.map(|settings| match settings {
             Settings::Proposed([first, second]) => SettingsRecord::Proposed { first, second },
             Settings::Fixed(values) => SettingsRecord::Fixed(values),
         });
         let place = PlaceRecord { pair: place.pair, first_game: place.first_game };
-        Self { place, stage: stage.index, is_verification, players, opening, is_single, settings, patches }
+        Self { place, stage: stage.index, is_verification, limit, players, opening, is_single, settings, patches }
     }
 }
 
 impl From<PairRecord> for Pair {
     fn from(record: PairRecord) -> Self {
-        let PairRecord { place, stage, is_verification, players, opening, is_single, settings, patches } = record;
+        let PairRecord { place, stage, is_verification, limit, players, opening, is_single, settings, patches } =
+            record;
         // In format 1, every second stage of a tune is a verification.
         let kind = match is_verification.or(settings.is_some().then_some(stage % 2 == 1)) {
             None => match &patches {
@@ -78,7 +83,7 @@ impl From<PairRecord> for Pair {
                 Some(patches) => patches.test.map_or(StageKind::Screen, StageKind::Confirmation),
             },
             Some(false) => StageKind::Tuning,
-            Some(true) => StageKind::Verification,
+            Some(true) => StageKind::Verification(limit.unwrap_or(0)),
         };
         let settings = settings.map(|settings| match settings {
             SettingsRecord::Proposed { first, second } => Settings::Proposed([first, second]),

@@ -234,8 +234,9 @@ impl RunState {
                 self.is_extended = true;
                 self.drop_void_pairs();
             }
-            Record::Extension { games, verify, limit, settings } => {
-                self.extend(Extension { games, verify, limit }, settings.as_deref())?;
+            Record::Extension { games, verify, limit, further_limits, settings } => {
+                let limits = limit.into_iter().chain(further_limits).collect();
+                self.extend(&Extension { games, verify, limits }, settings.as_deref())?;
             }
             Record::OutOfTime => self.contest.set_time_cap(TimeCap { is_reached: true, ..self.contest.time_cap() }),
             Record::Time(time) => self.contest.set_time_cap(TimeCap::of(Some(time))),
@@ -304,9 +305,10 @@ impl RunState {
         Ok(())
     }
 
-    fn extend(&mut self, extension: Extension, settings: Option<&[Setting]>) -> Result<()> {
+    fn extend(&mut self, extension: &Extension, settings: Option<&[Setting]>) -> Result<()> {
         self.contest.tuning_mut().context("only a tune has a verification")?.extend(extension);
-        if let Some(plan) = extension.limit.map(|limit| Arc::new(self.plan.verified_at(limit, settings))) {
+        if !extension.limits.is_empty() {
+            let plan = Arc::new(self.plan.verified_at(&extension.limits, settings));
             self.earlier_plans.push((self.stages.len(), std::mem::replace(&mut self.plan, plan)));
         }
         self.is_extended |= extension.games.is_some();

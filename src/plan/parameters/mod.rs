@@ -1,6 +1,7 @@
 //! What the user asks to tune, from a flag or a file, and the result written back in the form it was given.
 
 mod columns;
+mod inherited;
 mod json;
 mod own_toml;
 mod request;
@@ -17,6 +18,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::text;
 use crate::tuner::{Kind, Parameter, Values};
+pub use inherited::Inherited;
 pub use request::{MAX_MAGNITUDE, ParameterRequest, describe_moved_starts};
 pub use selection::{Selected, Selection, Tunables};
 

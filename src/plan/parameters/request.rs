@@ -8,6 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use crate::chess::uci::{Identity, OptionType, Setting};
 use crate::text::{excerpt, list_first};
 use crate::tuner::{Kind, Parameter, SpsaGains, UNBOUNDED};
 
@@ -63,6 +64,17 @@ impl ParameterRequest {
                 let is_given_outside = self.start.is_some() && !(min - 1.0 < start && start < max + 1.0);
                 [if is_given_outside { start } else { start.round().max(min).min(max) + 0.0 }, min, max]
             }
+        }
+    }
+
+    /// The setting that gives an engine the start. As in a tune, it is rounded unless the request or the option is real.
+    pub fn setting(&self, identity: &Identity) -> Result<Setting> {
+        let (option, value) = (identity.require(&self.name)?, self.start.unwrap_or_default());
+        let is_whole = option.takes_only_integers() || (self.kind == Some(Kind::Integer) && !option.is_real());
+        match option.kind {
+            OptionType::Check if value == 0.0 || value == 1.0 => option.setting(&(value == 1.0).to_string()),
+            _ if is_whole && self.kind != Some(Kind::Real) => option.setting(&(value.round() + 0.0).to_string()),
+            _ => option.setting_with_fraction(&value.to_string()),
         }
     }
 

@@ -5,16 +5,21 @@ use std::collections::HashMap;
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
 
-use super::{MAX_PARAMETERS, ParameterRequest};
+use super::{Inherited, MAX_PARAMETERS, ParameterRequest};
 use crate::chess::uci::name_matches;
 use crate::text::list_first;
 
+#[derive(Default)]
 pub struct Selection {
+    /// The parameters of `--from`, to which the file and the flags add.
+    pub inherited: Option<Inherited>,
     pub from_file: Vec<ParameterRequest>,
     /// These add to the file's requests, and take from them what they leave empty.
     pub from_flags: Vec<ParameterRequest>,
     pub only: Vec<String>,
     pub exclude: Vec<String>,
+    /// Whether parameters that cannot act are looked for, and frozen.
+    pub freezes: bool,
 }
 
 /// The things whose names a pattern can match.
@@ -45,7 +50,11 @@ type Entries = IndexMap<String, Entry>;
 
 impl Selection {
     pub fn is_empty(&self) -> bool {
-        self.from_file.is_empty() && self.from_flags.is_empty()
+        self.inherited.is_none() && !self.has_own_requests()
+    }
+
+    pub fn has_own_requests(&self) -> bool {
+        !self.from_file.is_empty() || !self.from_flags.is_empty()
     }
 
     /// Whether `--only` and `--exclude` leave this name in.
@@ -54,23 +63,12 @@ impl Selection {
         (self.only.is_empty() || is_among(&self.only)) && !is_among(&self.exclude)
     }
 
-    pub fn select(&self, tunables: &impl Tunables) -> Result<Selected> {
+    /// `inherited` are the requests of `--from`, fitted to the engine.
+    pub fn select(&self, tunables: &impl Tunables, inherited: &[ParameterRequest]) -> Result<Selected> {
         let names = Names::of(tunables);
         let in_file = names.expand(&self.from_file)?;
-        let mut entries = in_file.clone();
-        for (name, flag) in names.expand(&self.from_flags)? {
-            let merged = match in_file.get(&name) {
-                None => flag,
-                Some(file) => Entry {
-                    request: flag
-                        .request
-                        .filled_from(&file.request)
-                        .context("what a flag omits comes from --params")?,
-                    is_named_in_full: flag.is_named_in_full || file.is_named_in_full,
-                },
-            };
-            entries.insert(name, merged);
-        }
+        let given = merged(in_file.clone(), names.expand(&self.from_flags)?, "what a flag omits comes from --params")?;
+        let mut entries = merged(names.expand(inherited)?, given, "what is omitted comes from --from")?;
         let obstacle = |entry: &Entry| if entry.is_named_in_full { None } else { tunables.obstacle(&entry.request) };
         let adds_to_file = |name: &str| !in_file.contains_key(name) && obstacle(&entries[name]).is_none();
         let mut warnings = Vec::new();
@@ -117,6 +115,18 @@ impl Selection {
         ensure!(!entries.is_empty(), "--exclude leaves nothing to tune; make it narrower");
         Ok(warnings)
     }
+}
+
+/// Adds the later entries, which take what they leave empty from earlier ones of the same name.
+fn merged(mut entries: Entries, later: Entries, explanation: &'static str) -> Result<Entries> {
+    for (name, mut entry) in later {
+        if let Some(earlier) = entries.get(&name) {
+            entry.request = entry.request.filled_from(&earlier.request).context(explanation)?;
+            entry.is_named_in_full |= earlier.is_named_in_full;
+        }
+        entries.insert(name, entry);
+    }
+    Ok(entries)
 }
 
 fn describe_passed_over(names: &[String], obstacle: &str) -> String {

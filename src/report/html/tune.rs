@@ -22,7 +22,7 @@ const MAX_FAULTS: usize = 5;
 pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Page {
     let parameters = count(tune.parameters.len() as u64, "parameter");
     let engine = state.plan.chess().map(|setup| format!(" of {}", setup.engine(0).name)).unwrap_or_default();
-    let cautions = tune.verification.iter().flat_map(text::cautions);
+    let cautions = tune.verifications.iter().flat_map(|it| text::cautions(&it.games));
     let title = format!("Tune of {parameters}{engine}{}", at_limit(&summary.stage));
     let mut page = Page {
         figures: figures(state, summary, tune),
@@ -30,10 +30,11 @@ pub fn page(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Page {
         sections: parameter_sections(state, tune),
         ..Page::new(title, text::tune_conclusion(summary, tune))
     };
+    page.sections.splice(0..0, limits_section(tune));
     page.sections.extend(values_section(tune));
     let remaining = remaining_chart(&state.generations).filter(|_| tune.shortfall.is_none());
     page.sections.extend(remaining.map(|chart| half_section("Generations and restarts", chart)));
-    if let (Some((_, result)), Some(standings)) = (tune.verified(), state.stages.last()) {
+    if let (Some((_, result)), Some(standings)) = (tune.verified(), state.stages.get(tune.decisive_stage.index)) {
         let elo = elo_chart(standings, "The result against the start, by games played, with its 95% interval");
         let elo = elo.filter(|_| tune.reference.is_none());
         page.sections.extend(elo.map(|chart| half_section("Elo in the verification", chart)));
@@ -89,8 +90,20 @@ pub fn parameter_sections(state: &RunState, tune: &TuneSummary) -> Vec<Markup> {
     [section("Which parameters matter", overview)].into_iter().chain(cards).collect()
 }
 
+fn limits_section(tune: &TuneSummary) -> Option<Markup> {
+    let (results, caution) = (Vec::from_iter(text::limit_results(tune)), text::longer_games(tune, None, false));
+    let content = html! {
+        @for result in &results { p { (result) } }
+        @if let Some((caution, command)) = &caution { p { (caution) ": " code { (command) } } }
+    };
+    (!results.is_empty() || caution.is_some()).then(|| section("Where the result holds", content))
+}
+
 pub fn values_section(tune: &TuneSummary) -> Option<Markup> {
-    let hint = html! { p.muted { code { "--params best.toml" } " starts another tune from them." } };
+    let hint = html! {
+        @if let Some(note) = text::minimal_note(tune) { p.muted { (note) } }
+        p.muted { code { "--params best.toml" } " starts another tune from them." }
+    };
     Some(half_section(text::values_heading(tune)?, html! { pre.paste { (text::values(tune)) } (hint) }))
 }
 

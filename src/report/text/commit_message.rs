@@ -1,6 +1,6 @@
 //! A run's result as a block for a commit message, in the form that OpenBench's users paste.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{at_limit, count, fault_kinds};
 use crate::journal::state::RunState;
@@ -18,8 +18,8 @@ pub fn commit_block(state: &RunState, summary: &Summary) -> Result<String> {
     }
     let stages: Vec<(Stage, &StageSummary)> = match &summary.tune {
         Some(tune) => {
-            let verification = tune.verification.as_ref().context("the tune has no verification yet, and so no Elo")?;
-            vec![(state.contest.stage(), verification)]
+            ensure!(!tune.verifications.is_empty(), "the tune has no verification yet, and so no Elo");
+            tune.verifications.iter().map(|it| (it.stage, &it.games)).collect()
         }
         None if summary.stages.is_empty() => vec![(Stage::of_tournament(0), &summary.stage)],
         None => (0..).map(Stage::of_tournament).zip(&summary.stages).collect(),

@@ -39,7 +39,7 @@ impl Finding {
             Self::GainShare => parameter.gain_share.map(|share| format!("{:.0}%", 100.0 * share.max(0.0))),
             Self::Sensitivity => parameter.shown_sensitivity().map(three_digits),
         };
-        known.unwrap_or_else(|| UNDETERMINED.to_owned())
+        known.unwrap_or_else(|| if parameter.frozen { "" } else { UNDETERMINED }.to_owned())
     }
 
     /// Returns the sentences that stand under a table with these columns.

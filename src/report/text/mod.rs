@@ -5,6 +5,7 @@ mod commit_message;
 mod conclusion;
 mod findings;
 mod forecast;
+mod longer_games;
 mod objective;
 pub mod screen;
 mod standings;
@@ -17,11 +18,14 @@ pub use commit_message::commit_block;
 pub use conclusion::{Conclusion, fault_kinds, faults_by_engine};
 pub use findings::{Finding, remaining_elo, unused_steps};
 pub use forecast::{core_hours, forecast};
+pub use longer_games::{longer_games, verdict_for_source};
 pub use objective::{value_text, with_error};
 pub use standings::{depth, listing_order, score};
 pub use tournament::{at_limit, cautions, conclusion, head_to_head, stage};
-pub use tune::{assignments, values, verification_scores};
-pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, values_heading};
+pub use tune::{assignments, minimal_note, values, verification_scores};
+pub use tune_conclusion::{conclusion as tune_conclusion, earlier_verifications, limit_results, values_heading};
+
+use std::path::Path;
 
 use super::{Summary, WorkerSummary};
 use crate::journal::state::RunState;
@@ -32,9 +36,9 @@ const WORKERS_SHOWN: usize = 20;
 const ITEMS_LISTED: usize = 6;
 
 /// Returns everything that is printed when a run ends.
-pub fn results(state: &RunState, summary: &Summary) -> String {
+pub fn results(state: &RunState, summary: &Summary, run: &Path) -> String {
     let mut text = match &summary.tune {
-        Some(tune) => tune::results(state, summary, tune),
+        Some(tune) => tune::results(state, summary, tune, run),
         None if let Some(screen) = &summary.screen => screen::results(state, screen),
         None => tournament::results(state, summary),
     };

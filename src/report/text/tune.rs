@@ -1,24 +1,28 @@
 //! The results of a tune. The only Elo that it claims is the verification's.
 
+use std::path::Path;
+
 use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::{
-    Finding, cautions, columns, count, duration, earlier_verifications, objective, remaining_elo, rest_note,
-    tune_conclusion, unused_steps, value_text, values_heading,
+    Finding, cautions, columns, count, duration, earlier_verifications, limit_results, longer_games, objective,
+    remaining_elo, rest_note, tune_conclusion, unused_steps, value_text, values_heading,
 };
 use crate::chess::Termination;
 use crate::journal::state::RunState;
-use crate::report::{ParameterSummary, Summary, TuneSummary, TuneVerdict};
+use crate::report::{ParameterSummary, Summary, TuneSummary, TuneVerdict, shell_command};
 use crate::stats::{Wdl, percent_text};
 use crate::tuner::Kind;
 
 const FAULTY_VALUES_SHOWN: usize = 3;
 const MAX_PARAMETERS: usize = 150;
 
-pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary) -> String {
+pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary, run: &Path) -> String {
+    let limits: String = limit_results(tune).map(|line| format!("  {line}\n")).collect();
+    let caution = longer_games(tune, Some(run), false).map(|(caution, command)| format!("{caution}:\n  {command}\n"));
     let earlier: String = earlier_verifications(tune).map(|it| format!("Note: {it}.\n")).collect();
-    let mut text = format!("{}\n{earlier}\n", tune_conclusion(summary, tune));
+    let mut text = format!("{}\n{limits}{earlier}{}\n", tune_conclusion(summary, tune), caution.unwrap_or_default());
     if tune.shortfall.is_none() {
         text += &(table(tune) + "\n");
     }
@@ -30,6 +34,12 @@ pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary) -> Strin
         text += "`resume --games N` extends the run.\n";
     }
     text += &tune.objective.as_ref().map_or_else(|| remarks(summary, tune), objective::failures);
+    text.extend(minimal_note(tune).map(|note| note + "\n"));
+    if state.plan.chess().is_some() && values_heading(tune).is_some() {
+        let choice = if minimal_note(tune).is_some() { " [--minimal]" } else { "" };
+        let command = shell_command(["highlander", "apply", &run.to_string_lossy()]);
+        text += &format!("To see the values as a diff of the source: {command} FILE...{choice}\n");
+    }
     text.extend(values_heading(tune).map(|heading| match tune.parameters.len() {
         ..=MAX_PARAMETERS => format!("\n{heading}:\n{}", values(tune)),
         _ => format!("\n{heading}, are in best.toml.\n"),
@@ -43,7 +53,9 @@ fn remarks(summary: &Summary, tune: &TuneSummary) -> String {
         let advice = if remaining < 2.0 { "more games would add little" } else { "`resume --games N` extends the run" };
         text += &format!("{}: {advice}.\n", remaining_elo(remaining));
     }
-    text.extend(tune.verification.iter().flat_map(cautions).map(|it| format!("In the verification, {it}.\n")));
+    text.extend(
+        tune.verifications.iter().flat_map(|it| cautions(&it.games)).map(|it| format!("In the verification, {it}.\n")),
+    );
     let faults = summary.stage.faults();
     if faults > 0 {
         let mut kinds = summary.stage.engines.iter().flat_map(|engine| engine.faults_by_kind.keys());
@@ -57,6 +69,16 @@ fn remarks(summary: &Summary, tune: &TuneSummary) -> String {
         text += &format!("  game {}: it {} with {}\n", faulty.game, faulty.fault, assignments(&faulty.values));
     }
     text
+}
+
+/// Says how many changes the minimal values have, if the values are worth having and those have fewer.
+pub fn minimal_note(tune: &TuneSummary) -> Option<String> {
+    let changes = |values: &IndexMap<String, Value>| {
+        values.values().zip(tune.start.values()).filter(|(value, start)| value != start).count()
+    };
+    let (few, all) = (changes(tune.minimal.as_ref()?), changes(&tune.best));
+    (few < all && values_heading(tune).is_some())
+        .then(|| format!("minimal.toml keeps {few} of the {all} changes, with nine tenths of the estimated gain."))
 }
 
 /// Returns a sentence on each of the verification's two matches, or nothing if it has no reference.

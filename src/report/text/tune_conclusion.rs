@@ -8,6 +8,7 @@ use crate::plan::Direction;
 use crate::report::summary::add_counts;
 use crate::report::verification::Measured;
 use crate::report::{ObjectiveSummary, StageSummary, Summary, TuneSummary, TuneVerdict};
+use crate::stats::Lead;
 
 pub fn conclusion(summary: &Summary, tune: &TuneSummary) -> Conclusion {
     let objective = tune.objective.as_ref();
@@ -38,6 +39,12 @@ pub fn conclusion(summary: &Summary, tune: &TuneSummary) -> Conclusion {
         TuneVerdict::Unproven => ("No gain is proven", measured),
         TuneVerdict::Unverified => ("Not verified", Some("the result has not been measured against the start".into())),
     };
+    // A gain and a loss hold only at the limits at which they were measured.
+    let limits = match tune.verdict {
+        TuneVerdict::Gain => at_limits(tune.verifications.iter().map(|it| &it.games)),
+        TuneVerdict::Loss => at_limits(tune.verification.iter()),
+        _ => String::new(),
+    };
     Conclusion {
         faults: objective.map_or_else(|| faults(&summary.stage, tune), failures),
         is_good: match tune.verdict {
@@ -45,13 +52,31 @@ pub fn conclusion(summary: &Summary, tune: &TuneSummary) -> Conclusion {
             TuneVerdict::Loss => Some(false),
             _ => None,
         },
-        ..Conclusion::new(headline, explanation)
+        ..Conclusion::new(format!("{headline}{limits}"), explanation)
     }
+}
+
+fn at_limits<'a>(stages: impl Iterator<Item = &'a StageSummary>) -> String {
+    stages.map(at_limit).collect::<Vec<_>>().join(" and")
+}
+
+/// Returns a sentence on each limit of a verification that has several.
+pub fn limit_results(tune: &TuneSummary) -> impl Iterator<Item = String> {
+    tune.verifications.iter().filter(|_| tune.verifications.len() > 1).filter_map(|it| {
+        let judgement = match it.lead()? {
+            _ if tune.verdict == TuneVerdict::Unfinished => "",
+            Lead::Ahead => ", a gain",
+            Lead::Behind => ", a loss",
+            Lead::WithinError | Lead::Unknown => ", which proves no gain",
+        };
+        Some(format!("At {}: {}{judgement}.", it.games.limit.as_ref()?, elo_in_games(&it.games)?))
+    })
 }
 
 /// Returns the heading of the tuned values, or `None` if they are not worth having.
 pub fn values_heading(tune: &TuneSummary) -> Option<&'static str> {
     match tune.verdict {
+        TuneVerdict::Gain if tune.short_limit.is_some() => Some("The values, untested in longer games"),
         TuneVerdict::Gain => Some("The values, ready to paste"),
         TuneVerdict::Unproven | TuneVerdict::Unverified => Some("The values, not proven better than the start"),
         TuneVerdict::Unfinished if tune.shortfall.is_none() => Some("The values so far, not yet verified"),
@@ -60,12 +85,19 @@ pub fn values_heading(tune: &TuneSummary) -> Option<&'static str> {
 }
 
 fn measured_in_games(tune: &TuneSummary) -> Option<String> {
-    Some(format!("the tuned values measure {}", elo_against_start(tune.verification.as_ref()?)?))
+    let is_limit_in_headline =
+        matches!((tune.verdict, tune.verifications.len()), (TuneVerdict::Gain, 1) | (TuneVerdict::Loss, _));
+    let measure = if is_limit_in_headline { elo_in_games } else { elo_against_start };
+    Some(format!("the tuned values measure {}", measure(tune.verification.as_ref()?)?))
 }
 
 fn elo_against_start(stage: &StageSummary) -> Option<String> {
+    Some(elo_in_games(stage)? + &at_limit(stage))
+}
+
+fn elo_in_games(stage: &StageSummary) -> Option<String> {
     let (elo, games) = (stage.head_to_head.as_ref()?.estimate.elo_text(), count(stage.games - stage.repeats, "game"));
-    Some(format!("{elo} Elo against the start in {games}{}", at_limit(stage)))
+    Some(format!("{elo} Elo against the start in {games}"))
 }
 
 /// Returns a clause on each verification that another has followed.

@@ -55,6 +55,16 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
     written.map(drop).map_err(|error| unwritable(path, error))
 }
 
+/// As [`replace_file`], for a user's own file, which keeps its permissions. `path` must not be a link.
+pub fn rewrite_file(path: &Path, content: &[u8]) -> Result<()> {
+    let written = filled_draft(path, content).and_then(|draft| {
+        draft.as_file().set_permissions(fs::metadata(path)?.permissions())?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(path)?)
+    });
+    written.map(drop).map_err(|error| unwritable(path, error))
+}
+
 /// Copies a file with its permissions. Like [`replace_file`], it replaces what is at `path`.
 pub fn copy_file(original: &Path, path: &Path) -> Result<()> {
     let copied = draft_beside(path).and_then(|draft| {

@@ -1,16 +1,14 @@
 //! Chooses the next champion, and the answer that the user gets.
 
 use super::estimate::ParameterEstimate;
-use super::offspring::OffspringDistribution;
 
 /// The least useful changes are left out of the answer while together they are worth no more Elo than this.
-const NEGLIGIBLE_ELO: f64 = 0.02;
+const NEGLIGIBLE_ELO: f64 = 0.005;
 
-/// Moves the champion to the best expected values within one mutation of the centre of `tested`.
-pub(super) fn update(estimates: &mut [ParameterEstimate], tested: &OffspringDistribution) {
-    for (index, estimate) in estimates.iter_mut().enumerate() {
-        let (centre, mutation) = (tested.centres[index], tested.mutations[index]);
-        let peak = estimate.centre + estimate.scale.length * estimate.curve.peak();
+/// Moves the champion to the best expected values within one mutation of a centre that was tested.
+pub(super) fn update(estimates: &mut [ParameterEstimate], tested: impl Iterator<Item = (f64, f64)>) {
+    for (estimate, (centre, mutation)) in estimates.iter_mut().zip(tested) {
+        let peak = estimate.value_at(estimate.curve.peak());
         estimate.move_to(estimate.parameter.clamp(peak.clamp(centre - mutation, centre + mutation)));
         estimate.answer = estimate.parameter.snap(estimate.centre, estimate.mutation);
     }

@@ -1,7 +1,9 @@
 //! What a search knows about one parameter.
 
+use super::belief::Belief;
+use super::interval::{self, PossiblePeak};
 use super::mutation;
-use super::prior::PRIOR;
+use super::prior::NO_EFFECT;
 use crate::tuner::scale::Scale;
 use crate::tuner::{Parameter, ParameterFindings};
 
@@ -11,6 +13,7 @@ pub(super) struct ParameterEstimate {
     pub scale: Scale,
     /// The value at which the search began.
     pub origin: f64,
+    pub belief: Belief,
     /// The champion's value, not rounded.
     pub centre: f64,
     /// The value that the user would get now.
@@ -19,6 +22,7 @@ pub(super) struct ParameterEstimate {
     /// The limit that a failed tie check has put on the mutation.
     pub mutation_cap: Option<f64>,
     pub curve: EloCurve,
+    pub peaks: Vec<PossiblePeak>,
 }
 
 /// The expected Elo `z` scales from the centre is `slope · z - curvature · z²`.
@@ -47,7 +51,19 @@ impl ParameterEstimate {
         let (parameter, mutation) = (parameter.clone(), mutation::initial(parameter, scale));
         let curve =
             EloCurve { slope: 0.0, curvature: (scale.length / mutation).powi(2), slope_error: 0.0, no_effect: 0.0 };
-        Self { parameter, scale, origin, centre: origin, answer: origin, mutation, mutation_cap: None, curve }
+        let (belief, peaks) = (Belief::without_games(origin, 0.0), Vec::new());
+        Self {
+            parameter,
+            scale,
+            origin,
+            belief,
+            centre: origin,
+            answer: origin,
+            mutation,
+            mutation_cap: None,
+            curve,
+            peaks,
+        }
     }
 
     pub fn at_start(parameter: &Parameter) -> Self {
@@ -57,6 +73,11 @@ impl ParameterEstimate {
     /// The distance from the centre to `value`, in scales.
     pub fn offset(&self, value: f64) -> f64 {
         self.scale.offset(value, self.centre)
+    }
+
+    /// The value so many scales from the centre.
+    pub fn value_at(&self, offset: f64) -> f64 {
+        (self.centre + self.scale.length * offset).clamp(f64::MIN, f64::MAX)
     }
 
     /// Moves the centre, and restates the curve so that its peak stays where it is.
@@ -78,12 +99,11 @@ impl ParameterEstimate {
 
     pub fn describe(&self, findings: &mut ParameterFindings) {
         let in_units = |z: f64| Some(z * self.scale.length).filter(|distance| distance.is_finite());
-        let uncertainty = in_units(self.curve.slope_error / (2.0 * self.curve.curvature));
-        findings.uncertainty = uncertainty.filter(|&uncertainty| uncertainty <= self.mutation);
+        findings.uncertainty = interval::uncertainty(&self.peaks, self.answer, self.mutation);
         findings.gain = Some(self.gain(self.answer));
         findings.peak = in_units(self.curve.peak()).map(|offset| self.centre + offset).filter(|peak| peak.is_finite());
         findings.sensitivity = in_units(self.curve.curvature.sqrt().recip());
         // The games have not made an effect any likelier than it was before them.
-        findings.no_effect = Some(self.curve.no_effect >= PRIOR.assumptions.no_effect);
+        findings.no_effect = Some(self.curve.no_effect >= NO_EFFECT);
     }
 }

@@ -5,10 +5,17 @@
 //! curve, which is kept in its [`estimate`]. That decides the next [`champion`] and the next [`mutation`] size.
 //!
 //! A [`tie_check`] detects offspring that are broken. Once the search has converged, a [`restart`] looks for a higher
-//! peak. Only a tune of an objective uses [`recentring`].
+//! peak. Only a tune of an objective uses [`recentring`], and only one that follows others begins with a
+//! [`continuation`].
 
+mod belief;
+mod cell_fit;
 mod champion;
+mod continuation;
 mod estimate;
+mod grid;
+mod grid_fit;
+mod interval;
 mod mutation;
 mod offspring;
 mod posterior;
@@ -26,7 +33,7 @@ use self::restart::Restart;
 use self::search::Search;
 use super::normalizer::ScoreNormalizer;
 use super::proposal::Purpose;
-use super::{Findings, Proposal, Strategy, TuneContext};
+use super::{EarlierTune, Findings, Proposal, Strategy, TuneContext};
 
 /// A search has not converged until it expects to gain less Elo than this.
 const CONVERGED_ELO: f64 = 2.0;
@@ -94,6 +101,10 @@ impl Highlander {
 }
 
 impl Strategy for Highlander {
+    fn learn_from(&mut self, tune: &TuneContext, earlier: &[EarlierTune]) {
+        self.main = continuation::search_after(tune, earlier);
+    }
+
     fn propose(&self, tune: &TuneContext) -> Option<Proposal> {
         match &self.restart {
             Some(restart) => restart.propose(tune, &self.main),

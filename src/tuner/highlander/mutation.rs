@@ -7,9 +7,17 @@ use crate::tuner::scale::{self, Scale};
 
 /// An offspring may be about this much Elo weaker than the champion, at most.
 const MAX_ELO_LOSS: f64 = 300.0;
+/// These two are in scales. Only a parameter that shows no effect is mutated more widely than the second says.
+const FIRST_MUTATION: f64 = 0.35;
+const WIDE_MUTATION: f64 = 0.55;
+/// The weight of noise against skew.
+const NOISE_COST: f64 = 33.0;
+/// A mutation shows its effect once that is this many Elo, divided by the root of the pairs.
+const VISIBLE_ELO: f64 = 33.0;
 
 pub(super) fn initial(parameter: &Parameter, scale: Scale) -> f64 {
-    let mutation = if scale.starts_at_zero { scale::guess_from_range(parameter) / 3.0 } else { 0.35 * scale.length };
+    let mutation =
+        if scale.starts_at_zero { scale::guess_from_range(parameter) / 3.0 } else { FIRST_MUTATION * scale.length };
     mutation.max(minimum(parameter, scale))
 }
 
@@ -26,8 +34,12 @@ pub(super) fn resize(estimates: &mut [ParameterEstimate], tested: &OffspringDist
     for (index, estimate) in estimates.iter_mut().enumerate() {
         let (tried, growth) = (tested.mutations[index], if estimate.scale.starts_at_zero { 2.0 } else { 1.5 });
         let wanted = (ideals[index] * shrinkage * estimate.scale.length).clamp(tried / 3.0, tried * growth);
-        estimate.mutation = wanted.min(maximum(estimate)).max(minimum(&estimate.parameter, estimate.scale));
+        estimate.mutation = bounded(estimate, wanted);
     }
+}
+
+pub(super) fn bounded(estimate: &ParameterEstimate, mutation: f64) -> f64 {
+    mutation.min(maximum(estimate)).max(minimum(&estimate.parameter, estimate.scale))
 }
 
 /// The best mutation, in scales. Noise costs Elo in proportion to `1 / (pairs · curvature · mutation²)` and skew to
@@ -37,8 +49,8 @@ fn ideal(estimate: &ParameterEstimate, pairs: u64) -> f64 {
     if estimate.scale.starts_at_zero {
         return (120.0 / signal).sqrt();
     }
-    let wide_enough_to_show = (30.0 / signal).sqrt();
-    let noise_against_skew = (30.0 / signal).cbrt().min(0.6);
+    let wide_enough_to_show = (VISIBLE_ELO / signal).sqrt();
+    let noise_against_skew = (NOISE_COST / signal).cbrt().min(WIDE_MUTATION);
     wide_enough_to_show.max(noise_against_skew)
 }
 

@@ -3,22 +3,13 @@
 use rand::{Rng, RngExt};
 
 use super::estimate::ParameterEstimate;
+use crate::tuner::contrast::{self, Contrast};
 use crate::tuner::{Proposal, Values};
 
-/// One value of a contrast lies this many mutations from the champion.
-const LONG_SIDE: f64 = 1.165;
-/// The other value of a contrast lies this many mutations from the champion, in the opposite direction.
-const SHORT_SIDE: f64 = 0.725;
-
-/// Two values of a parameter that a mirrored pair compares.
-#[derive(Clone, Copy)]
-pub(super) struct Contrast {
-    pub high: f64,
-    pub low: f64,
-    pub pairs: u64,
-    /// The sum of the scores of the offspring that had the high value.
-    pub score: f64,
-}
+/// The two values of a contrast lie this many mutations from its middle.
+const HALF_WIDTH: f64 = 0.945;
+/// The middle of a contrast lies this many mutations above or below the champion.
+const LEAN: f64 = 0.22;
 
 /// One contrast is shifted up and one down: their mean measures the slope and their difference the curvature.
 /// `dither`, within ±0.5, lets whole values average to a centre that lies between them.
@@ -26,10 +17,10 @@ pub(super) fn contrasts(estimate: &ParameterEstimate, dither: f64) -> [Contrast;
     let parameter = &estimate.parameter;
     let centre = if parameter.is_whole() { estimate.centre + dither } else { estimate.centre };
     let value_at = |mutations: f64| parameter.snap(centre + mutations * estimate.mutation, estimate.mutation);
-    [(LONG_SIDE, SHORT_SIDE), (SHORT_SIDE, LONG_SIDE)].map(|(up, down)| {
-        let (high, mut low) = (value_at(up), value_at(-down));
+    [LEAN, -LEAN].map(|lean| {
+        let (high, mut low) = (value_at(lean + HALF_WIDTH), value_at(lean - HALF_WIDTH));
         if high == low {
-            low = parameter.neighbour(high, up > down);
+            low = parameter.neighbour(high, lean > 0.0);
         }
         Contrast { high: high.max(low), low: high.min(low), pairs: 0, score: 0.0 }
     })
@@ -88,8 +79,13 @@ impl OffspringDistribution {
         self.squared_scores / self.pairs.max(1) as f64
     }
 
-    /// The variance of a pair's score, shrunk towards the usual 0.3 while there are few pairs.
-    pub fn variance(&self) -> f64 {
-        (self.squared_scores + 2.4) / (self.pairs as f64 + 8.0)
+    /// A parameter's two contrasts, each with the variance of a pair's score.
+    pub fn results(&self, index: usize) -> impl Iterator<Item = (&Contrast, f64)> {
+        self.contrasts[index].iter().map(|contrast| (contrast, contrast::variance(self.squared_scores, self.pairs)))
+    }
+
+    /// Each parameter's centre and mutation.
+    pub fn extents(&self) -> impl Iterator<Item = (f64, f64)> {
+        self.centres.iter().copied().zip(self.mutations.iter().copied())
     }
 }

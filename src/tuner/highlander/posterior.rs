@@ -1,126 +1,115 @@
-//! Combines the regression with the prior, to give each parameter's expected Elo curve.
-//!
-//! Within a cell of the grid the slope and the skew are Gaussian and integrate out exactly. The cells, and the classes
-//! of engine, are summed over.
+//! Combines the games with the prior, to give each parameter's expected Elo curve. The cells of the grid, and the
+//! classes of engine, are summed over.
 
+use super::belief::Belief;
+use super::cell_fit::Shape;
 use super::estimate::{EloCurve, ParameterEstimate};
-use super::offspring::OffspringDistribution;
-use super::prior::{Assumptions, CELLS, GRID, GridCell, Prior, Weights};
-use super::regression::{self, CURVATURE, ELO, RegressionSums, SKEW, SLOPE};
-use crate::tuner::scale::Scale;
+use super::grid::{self, COLUMNS, DISTANCES, Grid, LOSSES, ROWS, add, dot};
+use super::grid_fit::{self, GridFit};
+use super::interval::PossiblePeak;
+use super::prior::{EngineClass, NO_EFFECT, Prior};
+use super::regression::RegressionSums;
 
 const MIN_CURVATURE: f64 = 0.001;
-/// No cell is ruled out entirely, so that no sum of likelihoods is zero.
-const MIN_LOG_LIKELIHOOD: f64 = -200.0;
-/// Classes of engine that are less likely than this are not worth the time to sum over.
+/// Classes of engine, and rows, that are less likely than this are not worth the time to sum over.
 const NEGLIGIBLE_PROBABILITY: f64 = 1e-7;
 
-/// Refits every parameter's curve to all generations, and returns the probability that the origin was already tuned.
-pub(super) fn refit(prior: &Prior, estimates: &mut [ParameterEstimate], generations: &[OffspringDistribution]) -> f64 {
-    let fit = |(index, estimate): (usize, &ParameterEstimate)| {
-        let sums = regression::sums(generations, index, estimate);
-        GridFit::new(prior, estimate.scale, &sums, estimate.offset(estimate.origin))
-    };
-    let fits: Vec<GridFit> = estimates.iter().enumerate().map(fit).collect();
-    let posterior = class_probabilities(prior, &fits);
-    for (estimate, fit) in estimates.iter_mut().zip(&fits) {
-        estimate.curve = fit.expected_curve(prior, estimate.scale, &posterior);
-    }
-    prior.classes.iter().zip(posterior).filter(|(class, _)| class.is_tuned).map(|(_, posterior)| posterior).sum()
+pub(super) struct Posterior<'a> {
+    prior: &'a Prior,
+    fits: Vec<GridFit>,
+    /// The probability of each class of engine.
+    probabilities: Vec<f64>,
 }
 
-/// The posterior probability of each class of engine.
-fn class_probabilities(prior: &Prior, fits: &[GridFit]) -> Vec<f64> {
-    let log_likelihood = |class: usize| fits.iter().map(|fit| fit.by_class[class].ln()).sum();
-    let logs: Vec<f64> = (0..prior.classes.len()).map(log_likelihood).collect();
-    let highest = logs.iter().copied().fold(f64::MIN, f64::max);
-    let total: f64 = logs.iter().map(|log| (log - highest).exp()).sum();
-    logs.iter().map(|log| (log - highest).exp() / total).collect()
-}
-
-/// The fit of one parameter under the hypothesis of one cell.
-#[derive(Clone, Copy)]
-struct CellFit {
-    /// The likelihood is relative to that of a parameter without effect.
-    log_likelihood: f64,
-    slope: f64,
-    slope_variance: f64,
-}
-
-impl CellFit {
-    /// `origin` is the offset of the search's origin from the champion, in scales.
-    fn new(GridCell { curvature, loss }: GridCell, skew_share: f64, sums: &RegressionSums, origin: f64) -> Self {
-        // This is the Elo that the curvature leaves unexplained, projected on another term.
-        let residual = |term: usize| sums[term][ELO] - curvature * sums[term][CURVATURE];
-        let curvature_fit = curvature * (sums[CURVATURE][ELO] - curvature * sums[CURVATURE][CURVATURE] / 2.0);
-
-        let skew_prior_variance = (skew_share * curvature).powi(2);
-        let skew_shrinkage = 1.0 + sums[SKEW][SKEW] * skew_prior_variance;
-        let skew_variance = skew_prior_variance / skew_shrinkage;
-        let skew_fit = skew_variance * residual(SKEW).powi(2) / 2.0;
-
-        let precision = (sums[SLOPE][SLOPE] - skew_variance * sums[SLOPE][SKEW].powi(2)).max(0.0);
-        let weighted_slope = residual(SLOPE) - skew_variance * sums[SLOPE][SKEW] * residual(SKEW);
-        let (prior_slope, prior_variance) = (2.0 * curvature * origin, 4.0 * curvature * loss);
-        let innovation = weighted_slope - precision * prior_slope;
-        let slope_shrinkage = 1.0 + precision * prior_variance;
-        let slope_variance = prior_variance / slope_shrinkage;
-        let slope_fit =
-            prior_slope * (weighted_slope - precision * prior_slope / 2.0) + slope_variance * innovation.powi(2) / 2.0;
-
-        Self {
-            log_likelihood: curvature_fit + skew_fit + slope_fit - (skew_shrinkage * slope_shrinkage).ln() / 2.0,
-            slope: prior_slope + innovation * slope_variance,
-            slope_variance,
-        }
-    }
-}
-
-/// The fits of one parameter under all cells. The likelihoods share an arbitrary factor.
-struct GridFit {
-    cells: Vec<CellFit>,
-    likelihoods: Vec<f64>,
-    by_class: Vec<f64>,
-}
-
-impl GridFit {
-    fn new(prior: &Prior, scale: Scale, sums: &RegressionSums, origin: f64) -> Self {
-        let Assumptions { no_effect, skew, .. } = prior.assumptions;
-        let cells: Vec<CellFit> = GRID.iter().map(|&cell| CellFit::new(cell, skew, sums, origin)).collect();
-        let highest = cells.iter().map(|cell| cell.log_likelihood).fold(0.0, f64::max);
-        let likelihood =
-            |cell: &CellFit| (1.0 - no_effect) * (cell.log_likelihood - highest).max(MIN_LOG_LIKELIHOOD).exp();
-        let likelihoods: Vec<f64> = cells.iter().map(likelihood).collect();
-        let under = |weights: &Weights| {
-            weights.iter().zip(&likelihoods).map(|(weight, likelihood)| weight * likelihood).sum::<f64>()
+impl<'a> Posterior<'a> {
+    /// `sums` gives the games of the parameter with an index.
+    pub fn new(prior: &'a Prior, estimates: &[ParameterEstimate], sums: impl Fn(usize) -> RegressionSums) -> Self {
+        let fit = |(index, estimate)| GridFit::new(prior, estimate, sums(index));
+        let fits: Vec<GridFit> = estimates.iter().enumerate().map(fit).collect();
+        let log_posterior = |(index, class): (usize, &EngineClass)| {
+            class.log_prior + fits.iter().map(|fit| fit.by_class[index].ln()).sum::<f64>()
         };
-        let by_class =
-            prior.classes.iter().map(|class| no_effect * (-highest).exp() + under(class.weights(scale))).collect();
-        Self { cells, likelihoods, by_class }
+        let logs: Vec<f64> = prior.classes.iter().enumerate().map(log_posterior).collect();
+        let highest = logs.iter().copied().fold(f64::MIN, f64::max);
+        let total: f64 = logs.iter().map(|log| (log - highest).exp()).sum();
+        Self { prior, fits, probabilities: logs.iter().map(|log| (log - highest).exp() / total).collect() }
     }
 
-    fn expected_curve(&self, prior: &Prior, scale: Scale, posterior: &[f64]) -> EloCurve {
-        let mut mixture = [0.0; CELLS];
-        for ((class, posterior), fit) in prior.classes.iter().zip(posterior).zip(&self.by_class) {
-            if *posterior < NEGLIGIBLE_PROBABILITY {
-                continue;
+    /// The probability that the origin was already tuned.
+    pub fn already_tuned(&self) -> f64 {
+        self.prior.classes.iter().zip(&self.probabilities).filter(|(class, _)| class.is_tuned).map(|(_, it)| it).sum()
+    }
+
+    pub fn set_curves(&self, estimates: &mut [ParameterEstimate]) {
+        for (estimate, fit) in estimates.iter_mut().zip(&self.fits) {
+            let (mut has_effect, mut slope, mut squared_slope, mut mean_curvature) = (0.0, 0.0, 0.0, 0.0);
+            estimate.peaks.clear();
+            for (row, weights) in self.weights(fit).iter().enumerate() {
+                let (probability, curvature) = (dot(weights, &fit.likelihoods[row]), grid::curvature(row));
+                if probability * curvature.max(1.0) < NEGLIGIBLE_PROBABILITY {
+                    continue;
+                }
+                let shape = mean_shape(estimate, fit, row, weights);
+                (has_effect, mean_curvature) = (has_effect + probability, mean_curvature + probability * curvature);
+                slope += probability * curvature * shape.slope;
+                squared_slope += probability * curvature.powi(2) * (shape.slope.powi(2) + shape.slope_variance);
+                let deviation = estimate.scale.length * shape.slope_variance.sqrt() / 2.0;
+                estimate.peaks.push(PossiblePeak {
+                    probability,
+                    mean: estimate.value_at(shape.slope / 2.0),
+                    deviation,
+                });
             }
-            let share = posterior / fit;
-            mixture.iter_mut().zip(class.weights(scale)).for_each(|(sum, weight)| *sum += share * weight);
-        }
-        let (mut has_effect, mut slope, mut squared_slope, mut curvature) = (0.0, 0.0, 0.0, 0.0);
-        for (index, (fit, cell)) in self.cells.iter().zip(GRID.iter()).enumerate() {
-            let probability = mixture[index] * self.likelihoods[index];
-            has_effect += probability;
-            slope += probability * fit.slope;
-            squared_slope += probability * (fit.slope * fit.slope + fit.slope_variance);
-            curvature += probability * cell.curvature;
-        }
-        EloCurve {
-            slope,
-            curvature: curvature.max(MIN_CURVATURE),
-            slope_error: (squared_slope - slope * slope).max(0.0).sqrt(),
-            no_effect: (1.0 - has_effect).max(0.0),
+            estimate.curve = EloCurve {
+                slope,
+                curvature: f64::max(mean_curvature, MIN_CURVATURE),
+                slope_error: f64::max(squared_slope - slope * slope, 0.0).sqrt(),
+                no_effect: f64::max(1.0 - has_effect, 0.0),
+            };
         }
     }
+
+    /// What a later search knows of the parameter with this index, and how likely the other parameters make each row.
+    pub fn belief(&self, index: usize, estimate: &ParameterEstimate) -> (Belief, [f64; ROWS]) {
+        let (fit, weights) = (&self.fits[index], self.weights(&self.fits[index]));
+        let of_rows = weights.each_ref().map(|weights| weights.iter().sum::<f64>());
+        let belief = Belief {
+            centre: estimate.centre,
+            shapes: std::array::from_fn(|row| mean_shape(estimate, fit, row, &weights[row])),
+            likelihoods: std::array::from_fn(|row| dot(&weights[row], &fit.likelihoods[row]) / of_rows[row]),
+            likelihood_of_no_effect: fit.likelihood_of_no_effect,
+        };
+        let total: f64 = of_rows.iter().sum();
+        (belief, of_rows.map(|weight| weight / total))
+    }
+
+    /// The prior of each cell, given all the other parameters. Times the likelihood, it is the cell's probability.
+    fn weights(&self, fit: &GridFit) -> Grid<f64> {
+        let (mut by_distance, mut losses) = (vec![[0.0; ROWS]; self.prior.distances.len()], [0.0; LOSSES]);
+        for ((class, &probability), likelihood) in self.prior.classes.iter().zip(&self.probabilities).zip(&fit.by_class)
+        {
+            if probability >= NEGLIGIBLE_PROBABILITY {
+                let (share, curvatures) = ((1.0 - NO_EFFECT) * probability / likelihood, class.curvatures);
+                let known_scale = share * (1.0 - fit.unknown_scale);
+                add(&mut by_distance[class.distances], known_scale, &self.prior.curvatures[curvatures].weights);
+                add(&mut losses, share * fit.unknown_scale / ROWS as f64, &class.losses);
+            }
+        }
+        std::array::from_fn(|row| {
+            let mut weights = [0.0; COLUMNS];
+            for (class, rows) in self.prior.distances.iter().zip(&by_distance) {
+                add(&mut weights, rows[row], &class.weights);
+            }
+            weights[DISTANCES..].copy_from_slice(&losses);
+            weights
+        })
+    }
+}
+
+/// The shape over all cells of a row.
+fn mean_shape(estimate: &ParameterEstimate, fit: &GridFit, row: usize, weights: &[f64; COLUMNS]) -> Shape {
+    let (cells, likelihoods) = (grid_fit::cells(estimate, row, &fit.sums), &fit.likelihoods[row]);
+    let total = dot(weights, likelihoods);
+    let shares: [f64; COLUMNS] = std::array::from_fn(|column| weights[column] * likelihoods[column] / total);
+    Shape::of_mixture(shares.iter().zip(&cells).map(|(&share, cell)| (share, cell.shape)))
 }

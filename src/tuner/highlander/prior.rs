@@ -1,124 +1,116 @@
-//! The prior of a parameter's Elo curve: a weight for each cell of a grid, for each class of engine.
+//! The prior of a parameter's Elo curve: weights on the [grid](super::grid), for each class of engine.
 //!
 //! The class is inferred from all parameters together. So the values of a tuned engine move only on strong evidence,
-//! and those of an untuned one move readily.
+//! and those of an untuned one move readily. A class is a pair of a [`CurvatureClass`] and a [`DistanceClass`].
 
 use std::sync::LazyLock;
 
-use crate::tuner::scale::Scale;
+use super::grid::{self, DISTANCES, LOSSES, ROWS, log_normal};
 
-const CURVATURES: usize = 28;
-const LOSSES: usize = 10;
-pub(super) const CELLS: usize = CURVATURES * LOSSES;
-
+/// The probability that a parameter has no effect at all.
+pub(super) const NO_EFFECT: f64 = 0.25;
+/// The probability that a start misleads about the scale.
+pub(super) const MISLEADING_START: f64 = 0.015;
+/// A few parameters are far from their optima, whatever the others are.
+const BADLY_SET: Exceptions = Exceptions { share: 0.015, distance: 0.4, spread: 1.0 };
+/// A patch moves a few optima far, whatever it does to the others.
+const MOVED_FAR: Exceptions = Exceptions { share: 0.1, distance: 0.35, spread: 0.6 };
 /// An engine whose parameters typically start this many scales from their optima, or fewer, is already tuned.
-const TUNED_DISTANCE: f64 = 0.06;
+const TUNED_DISTANCE: f64 = 0.065;
 
-pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| {
-    Prior::new(Assumptions {
-        typical_curvatures: &[1.0, 3.0, 8.0, 25.0, 70.0, 200.0, 600.0],
-        typical_distances: &[0.02, 0.034, 0.056, 0.095, 0.16, 0.27, 0.45, 0.75],
-        distance_spread: 0.3,
-        badly_set: 0.03,
-        misleading_start: 0.02,
-        no_effect: 0.2,
-        skew: 0.95,
-    })
-});
+/// The spreads are standard deviations of logarithms. These three hold within one engine, whose parameters differ
+/// much or little in how much they matter.
+const WIDE_SPREAD: f64 = 1.45;
+const NARROW_SPREAD: f64 = 0.7;
+const DISTANCE_SPREAD: f64 = 0.15;
+/// The odds of the narrow spread against the wide one.
+const NARROW_ODDS: f64 = 0.5;
+/// These two say how the typical curvatures of all engines are distributed.
+const USUAL_CURVATURE: f64 = 25.0;
+const ENGINES_CURVATURE_SPREAD: f64 = 2.0;
 
-pub(super) struct Assumptions {
-    /// There is a class of engine for each typical curvature with each typical distance, all equally likely.
-    pub typical_curvatures: &'static [f64],
-    pub typical_distances: &'static [f64],
-    /// The standard deviation of the logarithm of the distance, within one engine.
-    pub distance_spread: f64,
-    /// The probability that a parameter is far from its optimum, whatever the others are.
-    pub badly_set: f64,
-    /// The probability that a start misleads about the scale.
-    pub misleading_start: f64,
-    /// The probability that a parameter has no effect at all.
-    pub no_effect: f64,
-    /// The standard deviation of the skew, as a share of the curvature.
-    pub skew: f64,
+/// The odds of each typical distance, from 0.011 scales to 0.7 in steps of √2. Most engines either have nothing to gain
+/// or are about 0.08 from their optima. One that is further off soon shows it, whatever the odds.
+const DISTANCE_ODDS: [f64; 13] = [1.1, 0.0, 0.0, 0.0, 0.2, 0.9, 1.0, 0.5, 0.3, 0.25, 0.25, 0.2, 0.15];
+/// After an earlier tune, the distance is that by which the optima have moved since.
+const MOVE_ODDS: [f64; 13] = [1.0, 0.0, 0.0, 0.1, 0.0, 0.05, 0.0, 0.02, 0.0, 0.01, 0.0, 0.01, 0.0];
+
+pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| Prior::new(&DISTANCE_ODDS, BADLY_SET));
+pub(super) static PRIOR_AFTER_TUNE: LazyLock<Prior> = LazyLock::new(|| Prior::new(&MOVE_ODDS, MOVED_FAR));
+
+/// The parameters that do not have their engine's typical distance.
+#[derive(Clone, Copy)]
+struct Exceptions {
+    share: f64,
+    distance: f64,
+    spread: f64,
+}
+
+/// Engines whose parameters matter about so much.
+pub(super) struct CurvatureClass {
+    typical: f64,
+    log_prior: f64,
+    pub weights: [f64; ROWS],
+}
+
+/// Engines whose parameters start about so far from their optima.
+pub(super) struct DistanceClass {
+    typical: f64,
+    log_prior: f64,
+    pub weights: [f64; DISTANCES],
+}
+
+pub(super) struct EngineClass {
+    /// These two are indices into the prior's lists.
+    pub curvatures: usize,
+    pub distances: usize,
+    /// The weights for a parameter whose scale is unknown. All its curvatures are equally likely.
+    pub losses: [f64; LOSSES],
+    pub log_prior: f64,
+    pub is_tuned: bool,
 }
 
 pub(super) struct Prior {
-    pub assumptions: Assumptions,
+    pub curvatures: Vec<CurvatureClass>,
+    pub distances: Vec<DistanceClass>,
     pub classes: Vec<EngineClass>,
 }
 
 impl Prior {
-    pub fn new(assumptions: Assumptions) -> Self {
+    fn new(distance_odds: &[f64], exceptions: Exceptions) -> Self {
+        let typical_curvatures = (0..11).map(|step| 0.7 * 2f64.powi(step));
+        let spreads = [(WIDE_SPREAD, 1.0), (NARROW_SPREAD, NARROW_ODDS)];
+        let curvatures: Vec<_> =
+            typical_curvatures.flat_map(|typical| spreads.map(|it| CurvatureClass::new(typical, it))).collect();
+        let columns = distance_odds.iter().enumerate().filter(|(_, odds)| **odds > 0.0);
+        let distances: Vec<_> =
+            columns.map(|(column, &odds)| DistanceClass::new(grid::distance(column), odds, exceptions)).collect();
         let mut classes = Vec::new();
-        for &curvature in assumptions.typical_curvatures {
-            for &distance in assumptions.typical_distances {
-                classes.push(EngineClass::new(curvature, distance, &assumptions));
-            }
+        for (curvature_index, curvature) in curvatures.iter().enumerate() {
+            classes.extend(distances.iter().enumerate().map(|(distance_index, distance)| EngineClass {
+                curvatures: curvature_index,
+                distances: distance_index,
+                losses: log_normal(grid::loss, curvature.typical * distance.typical.powi(2), 2.0),
+                log_prior: curvature.log_prior + distance.log_prior,
+                is_tuned: distance.typical <= TUNED_DISTANCE,
+            }));
         }
-        Self { assumptions, classes }
+        Self { curvatures, distances, classes }
     }
 }
 
-/// A cell of the grid is one hypothesis about a parameter.
-#[derive(Clone, Copy)]
-pub(super) struct GridCell {
-    /// The Elo lost one scale away from the optimum.
-    pub curvature: f64,
-    /// The Elo that the origin is expected to lose.
-    pub loss: f64,
-}
-
-impl GridCell {
-    /// The expected distance from the origin to the optimum, in scales.
-    fn distance(self) -> f64 {
-        (self.loss / self.curvature).sqrt()
+impl CurvatureClass {
+    fn new(typical: f64, (spread, odds): (f64, f64)) -> Self {
+        let log_prior = odds.ln() - ((typical / USUAL_CURVATURE).ln() / ENGINES_CURVATURE_SPREAD).powi(2) / 2.0;
+        Self { typical, log_prior, weights: log_normal(grid::curvature, typical, spread) }
     }
 }
 
-pub(super) static GRID: LazyLock<[GridCell; CELLS]> = LazyLock::new(|| {
-    std::array::from_fn(|cell| GridCell {
-        curvature: 2f64.powi((cell / LOSSES) as i32 - 4),
-        loss: 4f64.powi((cell % LOSSES) as i32 - 4),
-    })
-});
-
-pub(super) type Weights = [f64; CELLS];
-
-/// Engines whose parameters have some typical curvature, and start some typical distance from their optima.
-pub(super) struct EngineClass {
-    pub is_tuned: bool,
-    known_scale: Weights,
-    /// The weights for a parameter that starts at zero.
-    unknown_scale: Weights,
-}
-
-impl EngineClass {
-    fn new(curvature: f64, distance: f64, assumptions: &Assumptions) -> Self {
-        let &Assumptions { distance_spread, badly_set, misleading_start, .. } = assumptions;
-        let usual_curvature = |cell: GridCell| log_normal(cell.curvature, curvature, 1.5);
-        let usual = normalised(|cell| usual_curvature(cell) * log_normal(cell.distance(), distance, distance_spread));
-        let far_off = normalised(|cell| usual_curvature(cell) * log_normal(cell.distance(), 0.4, 1.0));
-        let unknown_scale = normalised(|cell| log_normal(cell.loss, curvature * distance * distance, 2.0));
-        let known_scale = std::array::from_fn(|cell| {
-            (1.0 - badly_set - misleading_start) * usual[cell]
-                + badly_set * far_off[cell]
-                + misleading_start * unknown_scale[cell]
-        });
-        Self { is_tuned: distance <= TUNED_DISTANCE, known_scale, unknown_scale }
+impl DistanceClass {
+    fn new(typical: f64, odds: f64, Exceptions { share, distance, spread }: Exceptions) -> Self {
+        let near: [f64; DISTANCES] = log_normal(grid::distance, typical, DISTANCE_SPREAD);
+        let far: [f64; DISTANCES] = log_normal(grid::distance, distance, spread);
+        let weights = std::array::from_fn(|index| (1.0 - share) * near[index] + share * far[index]);
+        Self { typical, log_prior: odds.ln(), weights }
     }
-
-    pub fn weights(&self, scale: Scale) -> &Weights {
-        if scale.starts_at_zero { &self.unknown_scale } else { &self.known_scale }
-    }
-}
-
-/// A Gaussian density of the logarithm of `value`, not normalised.
-fn log_normal(value: f64, centre: f64, width: f64) -> f64 {
-    (-((value / centre).ln() / width).powi(2) / 2.0).exp()
-}
-
-fn normalised(weight: impl Fn(GridCell) -> f64) -> Weights {
-    let weights = GRID.map(weight);
-    let total: f64 = weights.iter().sum();
-    weights.map(|weight| weight / total)
 }

@@ -7,7 +7,7 @@
 use std::f64::consts::LN_10;
 
 use super::estimate::ParameterEstimate;
-use super::offspring::OffspringDistribution;
+use crate::tuner::contrast::Contrast;
 
 /// The Elo that a pair's score of 1 stands for, between nearly equal players.
 const ELO_PER_SCORE: f64 = 800.0 / LN_10;
@@ -22,9 +22,9 @@ pub(super) const ELO: usize = 3;
 /// Weighted sums, over all contrasts, of the products of the three terms and the Elo observed.
 pub(super) type RegressionSums = [[f64; 4]; 4];
 
-pub(super) fn sums(
-    generations: &[OffspringDistribution],
-    index: usize,
+/// Each contrast comes with the variance of a pair's score.
+pub(super) fn sums<'a>(
+    contrasts: impl Iterator<Item = (&'a Contrast, f64)>,
     estimate: &ParameterEstimate,
 ) -> RegressionSums {
     let trusted = TRUSTED_MUTATIONS * (estimate.mutation / estimate.scale.length);
@@ -33,20 +33,17 @@ pub(super) fn sums(
     let model_error = |z: f64| (estimate.curve.curvature * (z * remoteness(z)).powi(2)).powi(2);
 
     let mut sums = RegressionSums::default();
-    for offspring in generations.iter().filter(|offspring| !offspring.is_discarded) {
-        let variance = offspring.variance();
+    for (contrast, variance) in contrasts.filter(|(contrast, _)| contrast.pairs > 0) {
         // Between very unequal offspring the score saturates, so that it stands for more Elo.
         let elo_per_score = ELO_PER_SCORE / ((1.0 - variance) / 0.65).min(1.0);
-        for contrast in offspring.contrasts[index].iter().filter(|contrast| contrast.pairs > 0) {
-            let [high, low] = [contrast.high, contrast.low].map(|value| estimate.offset(value));
-            let pairs = contrast.pairs as f64;
-            let elo = elo_per_score * contrast.score / pairs;
-            let terms = [high - low, low * low - high * high, skewed(high) - skewed(low), elo];
-            let weight = 1.0 / (variance * elo_per_score.powi(2) / pairs + model_error(high) + model_error(low));
-            for (row, left) in sums.iter_mut().zip(terms) {
-                for (sum, right) in row.iter_mut().zip(terms) {
-                    *sum += weight * left * right;
-                }
+        let [high, low] = [contrast.high, contrast.low].map(|value| estimate.offset(value));
+        let pairs = contrast.pairs as f64;
+        let elo = elo_per_score * contrast.score / pairs;
+        let terms = [high - low, low * low - high * high, skewed(high) - skewed(low), elo];
+        let weight = 1.0 / (variance * elo_per_score.powi(2) / pairs + model_error(high) + model_error(low));
+        for (row, left) in sums.iter_mut().zip(terms) {
+            for (sum, right) in row.iter_mut().zip(terms) {
+                *sum += weight * left * right;
             }
         }
     }

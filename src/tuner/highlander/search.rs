@@ -2,9 +2,10 @@
 
 use super::estimate::ParameterEstimate;
 use super::offspring::OffspringDistribution;
-use super::prior::PRIOR;
+use super::posterior::Posterior;
+use super::prior::{PRIOR, Prior};
 use super::tie_check::{self, TieCheck};
-use super::{champion, mutation, posterior};
+use super::{champion, mutation, regression};
 use crate::tuner::proposal::Purpose;
 use crate::tuner::{Findings, Parameter, Proposal, TuneContext, Values};
 
@@ -17,6 +18,7 @@ const MUTATION_CAP: f64 = 0.6;
 
 pub(super) struct Search {
     pub estimates: Vec<ParameterEstimate>,
+    prior: &'static Prior,
     /// The offspring of every generation, oldest first. There is always at least one.
     generations: Vec<OffspringDistribution>,
     /// The mirrored pairs that had been counted when the last generation ended.
@@ -33,12 +35,17 @@ impl Search {
         Self {
             generations: vec![OffspringDistribution::new(&estimates, &mut tune.decision_rng())],
             estimates,
+            prior: &PRIOR,
             updated_at: 0,
             tie_check: None,
             last_passed: None,
             remaining_elo: None,
             already_tuned: None,
         }
+    }
+
+    pub fn with_prior(self, prior: &'static Prior) -> Self {
+        Self { prior, ..self }
     }
 
     /// The mirrored pairs that have been counted.
@@ -62,8 +69,7 @@ impl Search {
             return self.mirrored_pair(tune, Purpose::MainSearch);
         };
         let checked = &self.generations[check.generation];
-        let champion = (tune.parameters.iter().zip(&checked.centres).zip(&checked.mutations))
-            .map(|((parameter, &centre), &mutation)| parameter.snap(centre, mutation));
+        let champion = tune.parameters.iter().zip(checked.extents()).map(|(it, (centre, step))| it.snap(centre, step));
         let (offspring, _) = checked.mirrored_pair(&mut tune.proposal_rng());
         Proposal { first: Values(champion.collect()), second: offspring, purpose: Purpose::TieCheck }
     }
@@ -114,8 +120,14 @@ impl Search {
         if self.tie_check.is_none() {
             self.tie_check = TieCheck::if_suspect(&self.generations, tested, self.last_passed);
         }
-        self.already_tuned = Some(posterior::refit(&PRIOR, &mut self.estimates, &self.generations));
-        champion::update(&mut self.estimates, &self.generations[tested]);
+        let posterior = Posterior::new(self.prior, &self.estimates, |index| {
+            let kept = self.generations.iter().filter(|offspring| !offspring.is_discarded);
+            regression::sums(kept.flat_map(|offspring| offspring.results(index)), &self.estimates[index])
+        });
+        posterior.set_curves(&mut self.estimates);
+        // After an earlier tune, the classes say how far the optima have moved, and not how far the start is from them.
+        self.already_tuned = std::ptr::eq(self.prior, &*PRIOR).then(|| posterior.already_tuned());
+        champion::update(&mut self.estimates, self.generations[tested].extents());
         mutation::resize(&mut self.estimates, &self.generations[tested], self.updated_at);
         self.remaining_elo = Some(self.estimates.iter().map(ParameterEstimate::remaining_elo).sum());
         self.generations.push(OffspringDistribution::new(&self.estimates, &mut tune.decision_rng()));

@@ -1,11 +1,12 @@
-use super::estimate::ParameterEstimate;
-use super::offspring::{self, Contrast, OffspringDistribution};
-use super::prior::{Assumptions, Prior};
-use super::{champion, mutation, posterior};
-use crate::simulation::games::{Landscape, tune};
+use super::cell_fit::{CellFit, Shape};
+use super::estimate::{EloCurve, ParameterEstimate};
+use super::interval::{self, PossiblePeak};
+use super::regression::RegressionSums;
+use super::{champion, offspring};
+use crate::simulation::games::{Landscape, play, tune};
 use crate::tuner::proposal::Purpose;
 use crate::tuner::tests::{elo_left, parameter, play_out};
-use crate::tuner::{Kind, Method, Parameter, Tuner, Values};
+use crate::tuner::{GameSums, Kind, Method, Parameter, Tuner, Values};
 
 #[track_caller]
 fn assert_near<const N: usize>(actual: [f64; N], expected: [f64; N]) {
@@ -13,50 +14,59 @@ fn assert_near<const N: usize>(actual: [f64; N], expected: [f64; N]) {
     assert!(actual.iter().zip(&expected).all(near), "{actual:?} is not {expected:?}");
 }
 
-/// The expected values are what an independent implementation in Python computed, with its own prior and contrasts.
 #[test]
-fn a_champion_update_matches_the_reference_values() {
-    let parameters = [parameter(Kind::Integer, 100.0, 0.0, 200.0), parameter(Kind::Integer, 0.0, -900.0, 900.0)];
-    let mut estimates = parameters.each_ref().map(ParameterEstimate::at_start);
-    assert_near([estimates[0].mutation, estimates[1].mutation], [35.0, 14.142]);
-
-    let contrasts =
-        [[(144.0, 78.0, 200, 10.0), (122.0, 56.0, 200, 40.0)], [(18.0, -9.0, 190, 4.0), (9.0, -18.0, 210, -2.0)]];
-    let contrast = |(high, low, pairs, score)| Contrast { high, low, pairs, score };
-    let generations = [OffspringDistribution {
-        centres: vec![100.0, 0.0],
-        mutations: estimates.iter().map(|estimate| estimate.mutation).collect(),
-        contrasts: contrasts.map(|contrasts| contrasts.map(contrast)).to_vec(),
-        pairs: 400,
-        squared_scores: 110.0,
-        is_discarded: false,
-    }];
-    let prior = Prior::new(Assumptions {
-        typical_curvatures: &[6.0, 20.0, 60.0, 200.0, 600.0],
-        typical_distances: &[0.02, 0.05, 0.12, 0.3, 0.75],
-        distance_spread: 0.5,
-        badly_set: 0.08,
-        misleading_start: 0.03,
-        no_effect: 0.1,
-        skew: 0.7,
-    });
-    posterior::refit(&prior, &mut estimates, &generations);
-    let curve = |ParameterEstimate { curve, .. }: &ParameterEstimate| {
-        [curve.slope, curve.curvature, curve.slope_error, curve.no_effect]
+fn the_fit_of_a_cell_agrees_with_numerical_integration() {
+    // Each row is the terms of slope, curvature and skew of one contrast, and the Elo observed.
+    let (curvature, rows) = (3.0, [[0.7, -0.1, 0.05, 1.0], [0.6, 0.12, 0.04, 1.9], [1.1, 0.3, 0.4, 0.8]]);
+    let sums: RegressionSums =
+        std::array::from_fn(|one| std::array::from_fn(|other| rows.iter().map(|row| row[one] * row[other]).sum()));
+    let prior = Shape { slope: 0.2, skew: -0.3, slope_variance: 0.25, skew_variance: 0.5, covariance: -0.2 };
+    let (step, determinant) = (0.02, prior.slope_variance * prior.skew_variance - prior.covariance.powi(2));
+    let weigh = |[x, y]: [f64; 2]| {
+        let form = prior.skew_variance * x * x - 2.0 * prior.covariance * x * y + prior.slope_variance * y * y;
+        let (slope, skew) = (prior.slope + x, prior.skew + y);
+        let fit =
+            |row: &[f64; 4]| row[3].powi(2) - (row[3] - curvature * (slope * row[0] + row[1] + skew * row[2])).powi(2);
+        let density = (-form / determinant / 2.0).exp() / (std::f64::consts::TAU * determinant.sqrt());
+        (
+            density * step * step * (rows.iter().map(fit).sum::<f64>() / 2.0).exp(),
+            Shape { slope, skew, ..Shape::default() },
+        )
     };
-    assert_near(curve(&estimates[0]), [57.729, 165.60, 20.388, 0.0]);
-    assert_near(curve(&estimates[1]), [4.282, 975.66, 85.462, 0.1597]);
+    let axis = || (-200..=200).map(|index| f64::from(index) * step);
+    let points: Vec<_> = axis().flat_map(|x| axis().map(move |y| [x, y])).map(weigh).collect();
+    let likelihood: f64 = points.iter().map(|(weight, _)| weight).sum();
+    let expected = Shape::of_mixture(points.iter().map(|&(weight, shape)| (weight / likelihood, shape)));
 
-    champion::update(&mut estimates, &generations[0]);
-    let updated = |it: &ParameterEstimate| [it.centre, it.gain(it.centre.round()), it.answer];
-    assert_near(updated(&estimates[0]), [117.430, 5.028, 117.0]);
-    assert_near(updated(&estimates[1]), [1.975, 0.005, 0.0]);
+    let CellFit { exponent, shrinkage, shape } = CellFit::new(curvature, prior, &sums);
+    let figures = |it: Shape| [it.slope, it.skew, it.slope_variance, it.skew_variance, it.covariance];
+    assert_near([exponent.exp() / shrinkage.sqrt()], [likelihood]);
+    assert_near(figures(shape), figures(expected));
+}
 
-    mutation::resize(&mut estimates, &generations[0], 400);
-    // The reference weighs noise against skew with 40 where this tuner has 30.
-    estimates[0].mutation *= (40f64 / 30.0).cbrt();
-    assert_near([estimates[0].mutation, estimates[1].mutation], [22.943, 28.284]);
-    assert_near([estimates[0].remaining_elo() + estimates[1].remaining_elo()], [1.9704]);
+#[test]
+fn the_champion_moves_at_most_one_mutation_and_a_negligible_change_is_no_answer() {
+    let mut estimates = [(); 3].map(|()| ParameterEstimate::at_start(&parameter(Kind::Integer, 100.0, 0.0, 200.0)));
+    for (estimate, [slope, curvature]) in estimates.iter_mut().zip([[34.8, 100.0], [200.0, 100.0], [0.0002, 0.001]]) {
+        estimate.curve = EloCurve { slope, curvature, slope_error: 0.0, no_effect: 0.0 };
+    }
+    champion::update(&mut estimates, [(100.0, 35.0); 3].into_iter());
+    assert_near(estimates.each_ref().map(|it| it.centre), [117.4, 135.0, 110.0]);
+    assert_near(estimates.each_ref().map(|it| it.answer), [117.0, 135.0, 100.0]);
+}
+
+#[test]
+fn an_uncertainty_allows_for_long_tails_and_for_an_answer_beside_the_peak() {
+    let peak = |probability, deviation| PossiblePeak { probability, mean: 10.0, deviation };
+    let near = |peaks: &[PossiblePeak], value, expected: f64| {
+        let found = interval::uncertainty(peaks, value, 100.0).unwrap();
+        assert!((found / expected - 1.0).abs() < 0.01, "{found} is not {expected}");
+    };
+    near(&[peak(0.5, 2.0)], 10.0, 2.0);
+    // The whole 5% lies on one side, beyond 1.645 deviations. In the second, it is half of the wide part.
+    near(&[peak(1.0, 2.0)], 30.0, (20.0 + 2.0 * 1.645) / 1.96);
+    near(&[peak(0.9, 1.0), peak(0.1, 50.0)], 10.0, 50.0 * 0.6745 / 1.96);
+    assert_eq!(interval::uncertainty(&[peak(1.0, 2.0)], 10.0, 1.9), None);
 }
 
 #[test]
@@ -130,6 +140,43 @@ fn a_restart_finds_the_higher_peak_that_a_single_search_misses() {
     };
     assert!(left(true) < 5.0);
     assert!(left(false) > 25.0);
+}
+
+#[test]
+fn minimal_values_leave_most_idle_parameters_and_keep_most_of_the_gain() {
+    let (mut idle_moves, mut gains) = (0, [0.0; 2]);
+    for seed in 0..4 {
+        let engine = Landscape::named("typical").unwrap().engine(seed);
+        let findings = play(&engine, &mut tuner(engine.parameters.clone(), 3000), 8, seed, None);
+        let (start, minimal) = (Values::start(&engine.parameters), findings.minimal(&engine.parameters));
+        idle_moves += (12..16).filter(|&index| minimal[index] != start[index]).count();
+        gains[0] += engine.loss(&start) - engine.loss(&minimal);
+        gains[1] += engine.loss(&start) - engine.loss(&findings.best);
+    }
+    assert!(idle_moves <= 4 && gains[0] > 0.8 * gains[1], "{idle_moves} {gains:?}");
+}
+
+#[test]
+fn earlier_games_give_the_optima_at_their_own_limit_and_only_the_curvatures_at_another() {
+    let engine = Landscape::named("rough").unwrap().engine(1);
+    let (start, mut sums) = (Values::start(&engine.parameters), GameSums::new(engine.parameters.len()));
+    let first = play(&engine, &mut tuner(engine.parameters.clone(), 3000), 8, 1, Some(&mut sums));
+    let after = |is_same_limit| {
+        let mut tuner =
+            tuner(engine.parameters.clone(), 24).after(&[sums.earlier_tune(&start, &first.best, is_same_limit)]);
+        let before_games = tuner.findings().best;
+        (before_games, play(&engine, &mut tuner, 8, 2, None))
+    };
+    let (same, other) = (after(true), after(false));
+    assert!(engine.loss(&same.0) < 5.0 && engine.loss(&same.1.best) < 5.0, "{same:?}");
+    assert_eq!(other.0, start);
+    let sensitivities = |findings: &crate::tuner::Findings| {
+        let relative = findings.parameters.iter().zip(start.iter()).map(|(it, start)| it.sensitivity.unwrap() / start);
+        relative.collect::<Vec<_>>()
+    };
+    let (known, kept) = (sensitivities(&first), sensitivities(&other.1));
+    let sharpest = (0..known.len()).min_by(|&one, &other| known[one].total_cmp(&known[other])).unwrap();
+    assert!(kept[6..].iter().all(|idle| *idle > 1.5 * kept[sharpest]), "{known:?} {kept:?}");
 }
 
 /// This runs a small part of the benchmark. The limits are somewhat above the Elo that is left on these few engines.

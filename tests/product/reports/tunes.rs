@@ -37,19 +37,19 @@ fn too_few_games_say_so_and_offer_nothing() {
 #[test]
 fn a_verified_gain_names_its_limit_and_its_findings_read_alike_everywhere() {
     let sandbox = Sandbox::new();
-    let flags = "--param P=30 --param Inert --games 400 --verify 100 --verify-tc nodes=7 --out run";
+    let flags = "--param P=30 --param Inert --freeze off --games 400 --verify 100 --verify-tc nodes=7 --out run";
     let summary = sandbox.summary(&tune("best-p=60", flags));
     let found = &summary["parameters"][0];
     let error = 1.959_964 * found["uncertainty"].as_f64().unwrap();
     assert!((found["best_error"].as_f64().unwrap() - error).abs() < 1e-4, "{found}");
     let error = format!("± {}", format!("{error:.2e}").parse::<f64>().unwrap());
-    let words = ["Share of gain", "Costs 1 Elo", "undetermined", "Elo remain near these values", "ready to paste"];
+    let words = ["Share of gain", "Costs 1 Elo", "Elo remain near these values", "untested in longer games"];
     let text = prints_and_shows(&sandbox, "run", &[&words[..], &["A verified gain", &error]].concat());
-    assert!(text.lines().next().unwrap().ends_with("in 100 games at 7 nodes."), "{text}");
+    assert!(text.starts_with("A verified gain at 7 nodes: "), "{text}");
     assert!(sandbox.read("shown/report.html").contains("<header class=\"good\">"));
 
     let connect_four = sandbox.run("connect-four tune --games 400 --depth 1 --seed 1").exits(0).stdout;
-    assert!(connect_four.lines().next().unwrap().ends_with("games at depth 1."), "{connect_four}");
+    assert!(connect_four.lines().next().unwrap().contains(" at depth 1"), "{connect_four}");
 }
 
 #[test]

@@ -1,7 +1,12 @@
 //! `tune`, on a mock whose strength peaks at a known value of its option `P`.
 
+mod apply;
+mod continuing;
+mod frozen;
+mod limits;
 mod selection;
 mod sent_values;
+mod stored_values;
 
 use std::collections::HashSet;
 

@@ -1,7 +1,8 @@
-//! A tune: the tuner's pairs, then a verification of its result against the start, within one budget.
+//! A tune: the tuner's pairs, then a verification of its result against the start at each limit, within one budget.
 
 mod extension;
 mod faults;
+mod frozen;
 mod openings;
 mod resumable;
 
@@ -11,7 +12,7 @@ use self::openings::Openings;
 use self::resumable::ResumableTuner;
 use super::{Contest, Counting, Evidence, Milestone, Pair, Place, Settings, TrialResult};
 use crate::plan::{Plan, Stage, StageKind, TunePlan};
-use crate::tuner::{Findings, Values};
+use crate::tuner::{EarlierTune, Findings, Values};
 
 /// The budget of a tune by time, until its pace is known.
 const PROVISIONAL_GAMES: u64 = 10_000;
@@ -26,16 +27,20 @@ pub struct Tuning {
     probes: u64,
     budget: u64,
     is_by_time: bool,
+    /// How many limits the verification has. Each is a stage, and the sizes are those of one stage.
+    limits: u64,
     /// The size that the plan gives the verification.
     asked_verification: Option<u64>,
     /// The verification's size, where the plan or an extension has fixed it.
     fixed_verification: Option<u64>,
+    /// The size with which the verification began, which its later limits have too.
+    verification_size: u64,
     openings: Openings,
     /// The stages that have begun. A finished tune that is extended has more than two.
     stages: Vec<Stage>,
     issued: u64,
     counted: u64,
-    /// The number of pairs after which tuning ends and the verification begins.
+    /// The number of pairs after which the verification begins, or its present stage did.
     tuning_end: u64,
     verification_end: u64,
     /// The findings with which tuning ended. Their best values are being verified.
@@ -43,7 +48,7 @@ pub struct Tuning {
     earlier: Vec<EarlierVerification>,
 }
 
-/// A verification that more tuning, or one at another limit, has followed.
+/// A stage of a verification that more tuning, or another stage, has followed.
 pub struct EarlierVerification {
     pub stage: Stage,
     pub values: Values,
@@ -52,11 +57,13 @@ pub struct EarlierVerification {
 
 impl Tuning {
     pub(super) fn new(plan: &Plan, tune: &TunePlan, window: u64) -> Self {
-        let budget = tune.games.unwrap_or(PROVISIONAL_GAMES + tune.verify.unwrap_or(0)) / 2;
+        let limits = plan.chess().map_or(1, |setup| setup.verification_limits().len().max(1) as u64);
+        let budget = tune.games.unwrap_or(PROVISIONAL_GAMES + limits * tune.verify.unwrap_or(0)) / 2;
         let fixed_verification = tune.verify.map(|games| games / 2);
-        let verification = fixed_verification.unwrap_or(budget / 10).min(budget);
+        let size = fixed_verification.unwrap_or(budget / 10 / limits).min(budget / limits);
+        let (verification, all_fixed) = (limits * size, fixed_verification.map(|pairs| limits * pairs));
         // A budget by time may turn out far larger than the provisional one.
-        let wanted = if tune.games.is_some() { verification } else { fixed_verification.unwrap_or(tune.openings / 10) };
+        let wanted = if tune.games.is_some() { verification } else { all_fixed.unwrap_or(tune.openings / 10) };
         Self {
             tuner: ResumableTuner::new(plan, tune, budget - verification, window),
             faults: FaultWatch::new(plan.fault_limit),
@@ -65,14 +72,16 @@ impl Tuning {
             probes: plan.objective().map_or(0, |setup| setup.probes.len() as u64 / 2),
             budget,
             is_by_time: tune.games.is_none(),
+            limits,
             asked_verification: fixed_verification,
             fixed_verification,
+            verification_size: size,
             openings: Openings::new(tune.openings, wanted),
             stages: vec![Stage { index: 0, kind: StageKind::Tuning }],
             issued: 0,
             counted: 0,
             tuning_end: budget - verification,
-            verification_end: budget,
+            verification_end: budget - verification + size,
             result: None,
             earlier: Vec::new(),
         }
@@ -85,9 +94,10 @@ impl Tuning {
 
     pub fn begin_verification(&mut self, result: Findings) {
         self.result = Some(result);
-        self.verification_end = self.issued + (self.verification_end - self.tuning_end);
+        self.verification_size = self.verification_end - self.tuning_end;
+        self.verification_end = self.issued + self.verification_size;
         self.tuning_end = self.issued;
-        self.stages.push(Stage { index: self.stages.len(), kind: StageKind::Verification });
+        self.stages.push(Stage { index: self.stages.len(), kind: StageKind::Verification(0) });
         if self.broken_player().is_none() {
             self.faults.reset();
         }
@@ -108,8 +118,36 @@ impl Tuning {
     }
 
     fn verify_anew(&mut self) {
-        self.leave_verification(StageKind::Verification);
+        self.leave_verification(StageKind::Verification(0));
         self.tuning_end = self.issued;
+    }
+
+    /// Begins the verification at its next limit, if that at the present one is over.
+    fn verify_at_next_limit(&mut self) {
+        if let StageKind::Verification(limit) = self.stage().kind
+            && self.counted >= self.verification_end
+            && self.later_verification_pairs() > 0
+        {
+            self.leave_verification(StageKind::Verification(limit + 1));
+            (self.tuning_end, self.verification_end) = (self.issued, self.issued + self.verification_size);
+        }
+    }
+
+    /// How many of the verification's limits follow the present stage, or follow the first while tuning goes on.
+    fn later_limits(&self) -> u64 {
+        let present = if let StageKind::Verification(limit) = self.stage().kind { limit as u64 } else { 0 };
+        self.limits.saturating_sub(present + 1)
+    }
+
+    fn later_verification_pairs(&self) -> u64 {
+        let size = if self.is_verifying() { self.verification_size } else { self.verification_end - self.tuning_end };
+        self.later_limits().saturating_mul(size)
+    }
+
+    /// The stages of the present verification that have begun, one for each limit.
+    pub fn verification_stages(&self) -> &[Stage] {
+        let begun = if let StageKind::Verification(limit) = self.stage().kind { limit + 1 } else { 0 };
+        &self.stages[self.stages.len() - begun..]
     }
 
     pub fn earlier_verifications(&self) -> &[EarlierVerification] {
@@ -120,13 +158,13 @@ impl Tuning {
         self.earlier.iter().map(|verification| verification.pairs).sum()
     }
 
-    /// Divides a new budget between the two stages. The tuner is always left a pair to end its last generation with.
+    /// Divides a new budget between tuning and verification. The tuner is always left a pair to end its last generation with.
     fn divide_budget(&mut self, budget: u64) {
-        let verification = self.fixed_verification.unwrap_or(budget / 10);
+        let size = self.fixed_verification.unwrap_or(budget / 10 / self.limits);
         let least = (self.issued + 1).min(self.tuning_end);
         self.budget = budget;
-        self.tuning_end = budget.saturating_sub(verification).max(least);
-        self.verification_end = (self.tuning_end + verification).min(budget).max(self.tuning_end);
+        self.tuning_end = budget.saturating_sub(self.limits * size).max(least);
+        self.verification_end = self.tuning_end + size.min(budget.saturating_sub(self.tuning_end) / self.limits);
         self.tell_tuner_its_budget();
     }
 
@@ -140,11 +178,13 @@ impl Tuning {
     /// a size that the user fixed is played in full.
     pub fn follow_pace(&mut self, games: u64) {
         if !self.is_verifying() {
-            let least = (self.issued + 1).min(self.tuning_end) + self.fixed_verification.unwrap_or(0);
+            let least = (self.issued + 1).min(self.tuning_end) + self.limits * self.fixed_verification.unwrap_or(0);
             self.divide_budget((games / 2).max(least));
         } else if self.fixed_verification.is_none() {
             self.budget = games / 2;
-            self.verification_end = self.verification_end.min(self.budget.max(self.issued));
+            let share = self.budget.saturating_sub(self.tuning_end) / (self.later_limits() + 1);
+            self.verification_end = self.verification_end.min((self.tuning_end + share).max(self.issued));
+            self.verify_at_next_limit();
         }
     }
 
@@ -159,6 +199,11 @@ impl Tuning {
 
     pub fn findings(&self) -> Findings {
         self.result.clone().unwrap_or_else(|| self.tuner.findings())
+    }
+
+    /// The games of tuning, for a tune that goes on from this one.
+    pub fn games(&self, is_at_next_limit: bool) -> EarlierTune {
+        self.tuner.games(&self.findings().best, is_at_next_limit)
     }
 
     pub fn has_reused_openings(&self) -> bool {
@@ -208,6 +253,7 @@ impl Contest for Tuning {
     fn count(&mut self, pair: &Pair, results: &[TrialResult], _: Evidence, counting: Counting) -> Option<Milestone> {
         self.counted += 1;
         self.faults.count(pair, results);
+        self.verify_at_next_limit();
         if pair.is_proposed() { self.tuner.count(pair, results, counting) } else { None }
     }
 
@@ -233,7 +279,7 @@ impl Contest for Tuning {
     }
 
     fn games_left(&self) -> Option<u64> {
-        Some(2 * self.verification_end.saturating_sub(self.counted))
+        Some(2 * (self.verification_end + self.later_verification_pairs()).saturating_sub(self.counted))
     }
 
     fn broken_player(&self) -> Option<usize> {

@@ -2,13 +2,14 @@
 //!
 //! That works as long as it proposes the values that the journal records. If it does not, the run was played by
 //! another release's tuner, or with another mathematical library. The tuner is then dropped, and a new one goes on from
-//! the last recorded champion.
+//! the recorded games or, if its method cannot learn from those, from the last recorded champion.
 
 use std::collections::VecDeque;
 
+use super::frozen::ActiveParameters;
 use crate::plan::contest::{Counting, Generation, Milestone, Pair, Score, TrialResult};
 use crate::plan::{Direction, Plan, TunePlan};
-use crate::tuner::{Findings, Method, Parameter, Proposal, Tuner, Values};
+use crate::tuner::{EarlierTune, Findings, GameSums, Method, Proposal, Tuner, Values};
 
 pub(super) struct ResumableTuner {
     /// It is `None` from the first recorded pair that it would not have proposed, until it is replaced.
@@ -23,8 +24,10 @@ pub(super) struct ResumableTuner {
     recorded: Findings,
     /// The findings that the present tuner took over from an earlier one.
     inherited: Option<Findings>,
-    method: Method,
-    parameters: Vec<Parameter>,
+    /// The games of all tuners.
+    games: GameSums,
+    plan: TunePlan,
+    active: ActiveParameters,
     direction: Option<Direction>,
     seed: u64,
     window: u64,
@@ -32,16 +35,18 @@ pub(super) struct ResumableTuner {
 
 impl ResumableTuner {
     pub fn new(plan: &Plan, tune: &TunePlan, pairs: u64, window: u64) -> Self {
-        let tuner = Tuner::new(&tune.method, tune.parameters.clone(), plan.seed, pairs, window);
+        let active = ActiveParameters::of(tune);
+        let tuner = new_tuner(tune, &active, plan.seed, pairs, window);
         Self {
-            recorded: tuner.findings(),
+            recorded: reported(tune, &active, tuner.findings()),
             tuner: Some(tuner),
             in_flight: VecDeque::new(),
             proposed: 0,
             counted: 0,
             inherited: None,
-            method: tune.method.clone(),
-            parameters: tune.parameters.clone(),
+            games: GameSums::new(tune.parameters.len()),
+            plan: tune.clone(),
+            active,
             direction: plan.objective().map(|setup| setup.direction),
             seed: plan.seed,
             window,
@@ -49,11 +54,15 @@ impl ResumableTuner {
     }
 
     pub fn propose(&self) -> Option<[Values; 2]> {
-        self.tuner.as_ref()?.propose().map(|proposal| [proposal.first, proposal.second])
+        self.tuner.as_ref()?.propose().map(|proposal| self.values_of(&proposal))
     }
 
-    pub fn issue(&mut self, [first, second]: &[Values; 2]) {
-        let own = self.tuner.as_ref().and_then(Tuner::propose).filter(|it| it.first == *first && it.second == *second);
+    fn values_of(&self, proposal: &Proposal) -> [Values; 2] {
+        [&proposal.first, &proposal.second].map(|values| self.active.all_values(values))
+    }
+
+    pub fn issue(&mut self, values: &[Values; 2]) {
+        let own = self.tuner.as_ref().and_then(Tuner::propose).filter(|it| self.values_of(it) == *values);
         match (&mut self.tuner, &own) {
             (Some(tuner), Some(proposal)) => tuner.issue(proposal),
             _ => self.tuner = None,
@@ -83,7 +92,12 @@ impl ResumableTuner {
         let proposal = self.in_flight.pop_front().flatten();
         match [results.first()?.score, results.get(1)?.score] {
             [Score::Game(one), Score::Game(two)] => {
-                self.tuner.as_mut()?.count(&proposal?, one.points() + two.points() - 1.0)
+                let score = one.points() + two.points() - 1.0;
+                // Two players that both fault tie, which says nothing of their values.
+                if score != 0.0 || results.iter().any(|result| result.faulty_seat.is_none()) {
+                    self.games.add([pair.values(0)?, pair.values(1)?], score);
+                }
+                self.tuner.as_mut()?.count(&proposal?, score)
             }
             [Score::Value(one), Score::Value(two)] => {
                 let fitness = [one, two].map(|value| Some(self.direction?.fitness(value?)));
@@ -98,7 +112,7 @@ impl ResumableTuner {
 
     /// The elitist method's champion is the fittest so far, and a new tuner that starts there needs that fitness.
     fn note_fitness(&mut self, values: &Values, fitness: f64) {
-        if let Method::Elitist(settings) = &mut self.method
+        if let Method::Elitist(settings) = &mut self.plan.method
             && fitness > settings.start_fitness
         {
             settings.start_fitness = fitness;
@@ -110,11 +124,22 @@ impl ResumableTuner {
         self.tuner.is_none()
     }
 
-    /// Starts a new tuner from the last recorded champion, and lets it propose this many pairs.
+    pub fn games(&self, result: &Values, is_at_next_limit: bool) -> EarlierTune {
+        self.games.earlier_tune(&Values::start(&self.plan.parameters), result, is_at_next_limit)
+    }
+
+    /// Starts a new tuner where the recorded ones have left off, and lets it propose this many pairs.
     pub fn replace(&mut self, pairs: u64) {
-        let starts = self.parameters.iter().zip(self.recorded.best.iter());
-        let parameters = starts.map(|(it, &value)| Parameter { start: value.clamp(it.min, it.max), ..it.clone() });
-        self.tuner = Some(Tuner::new(&self.method, parameters.collect(), self.seed, pairs, self.window));
+        let (mut plan, champion) = (self.plan.clone(), &self.recorded.best);
+        match self.games(champion, true) {
+            games if games.pairs > 0 && plan.method.has_model() => plan.earlier.push(games),
+            _ => plan
+                .parameters
+                .iter_mut()
+                .zip(champion.iter())
+                .for_each(|(it, value)| it.start = value.clamp(it.min, it.max)),
+        }
+        self.tuner = Some(new_tuner(&plan, &self.active, self.seed, pairs, self.window));
         self.in_flight.iter_mut().for_each(|proposal| *proposal = None);
         (self.proposed, self.inherited) = (0, Some(self.recorded.clone()));
     }
@@ -143,6 +168,19 @@ impl ResumableTuner {
     /// Makes the present tuner's counts of generations and restarts include those of earlier tuners.
     fn in_whole_run(&self, findings: Findings) -> Findings {
         let restarts = findings.restarts.saturating_add(self.inherited.as_ref().map_or(0, |it| it.restarts));
-        Findings { generations: self.recorded.generations, restarts, ..findings }
+        Findings { generations: self.recorded.generations, restarts, ..reported(&self.plan, &self.active, findings) }
     }
+}
+
+fn new_tuner(plan: &TunePlan, active: &ActiveParameters, seed: u64, pairs: u64, window: u64) -> Tuner {
+    let parameters = active.among(&plan.parameters);
+    // If all are frozen, there is nothing for the classic method to choose from.
+    let method = if parameters.is_empty() { &Method::default() } else { &plan.method };
+    Tuner::new(method, parameters, seed, pairs, window).after(&active.in_games(&plan.earlier))
+}
+
+/// Adds the frozen parameters to a tuner's findings, and keeps only the minimal changes if the plan asks for that.
+fn reported(plan: &TunePlan, active: &ActiveParameters, findings: Findings) -> Findings {
+    let findings = active.all_findings(findings);
+    if plan.is_minimal { findings.with_minimal_values(&plan.parameters) } else { findings }
 }
