@@ -17,7 +17,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use self::experiment::{Experiment, Losses, SpsaSetting};
 use self::simulation::Landscape;
 
-const HEADLINE: [&str; 5] = ["rough", "typical", "many", "correlated", "tuned"];
+const HEADLINE: [&str; 6] = ["rough", "typical", "many", "correlated", "tuned", "mature"];
+/// A strong engine is tuned for longer than the tables' usual budgets.
+const MATURE_GAMES: u64 = 40_000;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Table {
@@ -78,6 +80,7 @@ impl Arguments {
         let own: Vec<_> = landscapes.iter().copied().filter_map(Landscape::named).collect();
         println!("| landscape | games | {} |\n|{}", columns.join(" | "), " --- |".repeat(columns.len() + 2));
         for &landscape in if self.landscapes.is_empty() { &own } else { &self.landscapes } {
+            let games = if landscape.name == "mature" { games.max(MATURE_GAMES) } else { games };
             for &games in if self.games.is_empty() { std::slice::from_ref(&games) } else { &self.games } {
                 let experiment = Experiment::new(landscape, self.seed..self.seed + self.engines, games);
                 println!("| {} | {games} | {} |", landscape.name, cells(experiment).join(" | "));

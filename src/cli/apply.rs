@@ -58,6 +58,9 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let problems = outcomes.iter().filter_map(|(index, outcome)| problem(&parameters[*index], values[*index], outcome));
     let left = problems.inspect(|problem| terminal::warning(problem)).count();
+    if tune.follows_another() && outcomes.iter().any(|(_, outcome)| matches!(outcome, Outcome::OtherValue(..))) {
+        terminal::note("This tune went on from another, which may have to be applied first.");
+    }
     let with = |wanted: Outcome| outcomes.iter().filter(|(_, outcome)| *outcome == wanted).count();
     terminal::note(&totals(with(Outcome::Replaced), with(Outcome::Present), left, args.write));
     verdict_for_source(&tune.summary(), &args.run, args.minimal).iter().for_each(|it| terminal::note(it));

@@ -81,6 +81,10 @@ impl StoredTune {
         self.state.plan.chess().map(|setup| setup.first_limit(setup.engine(0)))
     }
 
+    pub fn follows_another(&self) -> bool {
+        !self.tune().0.earlier.is_empty()
+    }
+
     pub fn summary(&self) -> Summary {
         Summary::of(&self.state)
     }

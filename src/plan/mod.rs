@@ -34,7 +34,7 @@ use crate::chess::Limit;
 use crate::chess::uci::Setting;
 use crate::platform::usable_cores;
 use crate::stats::Sprt;
-use crate::tuner::{EarlierTune, Method, Parameter};
+use crate::tuner::{Method, Parameter};
 
 /// The most games that are played at once on one machine.
 pub const MAX_TABLES: usize = 4096;
@@ -95,8 +95,8 @@ impl Plan {
                     !tune.parameters.is_empty() && tune.parameters.iter().all(is_sound),
                     "the plan's parameters are not valid"
                 );
-                let has_all = |games: &EarlierTune| games.parameters.len() == tune.parameters.len();
-                ensure!(tune.earlier.iter().all(has_all), "the plan's earlier games are not of its parameters");
+                let are_valid = tune.earlier.iter().all(|games| games.is_valid_for(&tune.parameters));
+                ensure!(are_valid, "the plan's earlier games are not valid");
             }
         }
         Ok(())

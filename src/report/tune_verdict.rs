@@ -27,6 +27,8 @@ pub enum TuneVerdict {
 /// How many games or evaluations the tuner has had, where that is fewer than it needs.
 #[derive(Clone, Copy)]
 pub struct Shortfall {
+    /// Those that are frozen do not count.
+    pub parameters: u64,
     pub trials: u64,
     pub needed: u64,
 }
@@ -65,7 +67,11 @@ impl TuneSummary {
             Some(objective) => objective.evaluations.saturating_sub(2 * objective.fresh_evaluations),
             None => state.played_stages().filter(|(stage, _)| !stage.is_verification()).map(|(_, it)| it.games).sum(),
         };
-        let needed = MIN_TRIALS.max(MIN_TRIALS_PER_PARAMETER * self.parameters.len() as u64);
-        (trials < needed).then_some(Shortfall { trials, needed })
+        // The games of earlier tunes at the same limit count as this one's.
+        let earlier = state.plan.tune()?.earlier.iter().rev().take_while(|games| games.is_at_next_limit);
+        let trials = earlier.fold(trials, |sum, games| sum.saturating_add(games.pairs.saturating_mul(2)));
+        let parameters = self.parameters.iter().filter(|it| !it.frozen).count() as u64;
+        let needed = MIN_TRIALS.max(MIN_TRIALS_PER_PARAMETER * parameters);
+        (trials < needed).then_some(Shortfall { parameters, trials, needed })
     }
 }

@@ -61,8 +61,7 @@ pub enum Measured {
 impl EarlierVerificationSummary {
     /// Leaves out those that measured nothing.
     pub fn all_of(state: &RunState, tuning: &Tuning) -> Vec<Self> {
-        let earlier = tuning.earlier_verifications().iter();
-        let summaries = earlier.filter(|it| !tuning.verification_stages().contains(&it.stage)).filter_map(|earlier| {
+        let summaries = tuning.earlier_verifications().filter_map(|earlier| {
             let measured = match state.plan.objective() {
                 Some(setup) => {
                     let fresh = state.evaluations.fresh(earlier.stage);

@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Values;
 use super::contrast::{self, Contrast};
+use super::{Parameter, UNBOUNDED, Values};
 
 /// The contrasts are merged into no more than about this many, for one parameter and for all together.
 const MAX_CONTRASTS: usize = 128;
@@ -29,6 +29,18 @@ pub struct EarlierParameter {
 }
 
 impl EarlierTune {
+    /// Whether games could have given these sums, for a tune of these parameters.
+    pub fn is_valid_for(&self, parameters: &[Parameter]) -> bool {
+        let is_value = |value: &f64| value.abs() <= UNBOUNDED;
+        let is_valid = |EarlierParameter { start, result, contrasts }: &EarlierParameter| {
+            let is_contrast =
+                |it: &Contrast| is_value(&it.high) && is_value(&it.low) && it.score.abs() <= it.pairs as f64;
+            is_value(start) && is_value(result) && contrasts.iter().all(is_contrast)
+        };
+        let has_all = self.parameters.len() == parameters.len() && self.parameters.iter().flatten().all(is_valid);
+        has_all && 0.0 < self.variance && self.variance < 1.0
+    }
+
     /// Returns the same games for a tune whose parameters had these indices here.
     pub fn reordered(&self, indices: impl Iterator<Item = Option<usize>>) -> Self {
         Self { parameters: indices.map(|index| self.parameters[index?].clone()).collect(), ..*self }
@@ -110,4 +122,31 @@ fn merged(contrasts: &[Contrast], most: usize) -> Vec<Contrast> {
         fits
     });
     sorted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn summed(pairs: impl Iterator<Item = ([f64; 2], [f64; 2], f64)>) -> EarlierTune {
+        let mut sums = GameSums::new(2);
+        pairs.for_each(|(one, other, score)| sums.add([&Values(one.into()), &Values(other.into())], score));
+        sums.earlier_tune(&[0.0; 2], &[0.0; 2], true)
+    }
+
+    #[test]
+    fn merging_keeps_the_totals_and_bounds_the_size() {
+        let games = summed((0..10_000).map(f64::from).map(|value| ([value, 7.0], [value + 2.0, 7.0], -0.5)));
+        let (contrasts, unvaried) = (&games.parameters[0].as_ref().unwrap().contrasts, &games.parameters[1]);
+        let total = |term: fn(&Contrast) -> f64| contrasts.iter().map(term).sum::<f64>();
+        assert!(contrasts.len() <= MAX_CONTRASTS && unvaried.is_none());
+        assert_eq!([total(|it| it.pairs as f64), total(|it| it.score)], [10_000.0, 5000.0]);
+        assert!((total(|it| it.low * it.pairs as f64) / 10_000.0 - 4999.5).abs() < 1e-6);
+    }
+
+    #[test]
+    fn a_match_of_two_fixed_players_counts_only_if_they_differ_in_one_value() {
+        assert_eq!(summed([([1.0, 1.0], [2.0, 2.0], 1.0); 50].into_iter()).pairs, 1);
+        assert_eq!(summed([([1.0, 1.0], [2.0, 1.0], 1.0); 50].into_iter()).pairs, 50);
+    }
 }

@@ -90,6 +90,26 @@ proptest! {
         tuner.set_budget(budget + raise);
         prop_assert_eq!(play_out(&mut tuner, window, |_| scores.next().unwrap()), raise);
     }
+
+    #[test]
+    fn the_games_of_any_method_can_begin_another_tune(
+        method in proptest::sample::select(methods().to_vec()),
+        parameters in proptest::sample::subsequence(awkward_parameters(), 1..3),
+        scores in proptest::collection::vec(prop_oneof![Just(0.0), Just(1.0), -1.0..1.0], 1..20),
+        is_same_limit: [bool; 2],
+    ) {
+        prop_assume!(parameters.iter().all(|it| it.max <= UNBOUNDED));
+        let (mut scores, mut sums) = (scores.into_iter().cycle(), GameSums::new(parameters.len()));
+        let mut first = Tuner::new(&method, parameters.clone(), 1, 100, 4);
+        play_out(&mut first, 4, |pair| {
+            let score = scores.next().unwrap();
+            sums.add([&pair.first, &pair.second], score);
+            score
+        });
+        let earlier = is_same_limit.map(|it| sums.earlier_tune(&Values::start(&parameters), &first.findings().best, it));
+        let mut next = Tuner::new(&Method::default(), parameters, 2, 30, 4).after(&earlier);
+        prop_assert_eq!(play_out(&mut next, 4, |_| scores.next().unwrap()), 30);
+    }
 }
 
 #[test]

@@ -80,6 +80,7 @@ impl Keys {
     }
 
     fn add_recipe(&mut self, commit: &Commit) {
+        self.add("bench", commit.bench.is_none().then_some("off"));
         self.add("build", &commit.recipe.command);
         self.add("build-dir", &commit.recipe.dir);
         self.add("build-with", commit.extra_files.iter().map(|file| &file.path));
@@ -87,6 +88,7 @@ impl Keys {
 
     fn add_conditions(&mut self, setup: &ChessSetup) {
         let Adjudication { resign, draw, max_moves, tablebase } = &setup.adjudication;
+        self.add("startup-timeout", [setup.startup_timeout.to_string()]);
         self.add("book", setup.book.iter().flat_map(|book| &book.path));
         self.add("book-plies", setup.book.iter().flat_map(|book| book.plies).map(|plies| plies.to_string()));
         self.add_switch("chess960", setup.chess960);

@@ -15,7 +15,7 @@ pub fn conclusion(summary: &Summary, tune: &TuneSummary) -> Conclusion {
     let measured = objective.map_or_else(|| measured_in_games(tune), measured_objective);
     let unit = if objective.is_some() { "evaluation" } else { "game" };
     let shortfall = tune.shortfall.map(|it| {
-        let parameters = count(tune.parameters.len() as u64, "parameter");
+        let parameters = count(it.parameters, "parameter");
         format!("tuning {parameters} takes at least {} {unit}s, and this run gave it {}", it.needed, it.trials)
     });
     let advice = |advice: &str| measured.as_ref().map(|measured| format!("{measured}{advice}"));

@@ -12,8 +12,9 @@ fn a_tune_with_a_fixed_window_is_the_same_as_on_one_machine() {
     let Some(cluster) = Cluster::start() else { return };
     let _workers = ["one", "two"].map(|name| cluster.mock_worker(name));
     // This engine takes new values only in a new process, which the pre-flight finds and the workers must be told.
-    let engine = mock("a", "best-p=40 stale");
+    let engine = mock("a", "best-p=40 best-p-by-depth=-40 stale");
     let tune = format!("tune {engine} --param P {SHORT_GAMES} --seed 3 --games 60 --window 6");
+    let tune = format!("{tune} --verify 6 --verify-tc nodes=2 --verify-tc depth=3");
     let summary = cluster.summary(&format!("{tune} --out run"));
     assert!(cluster.sandbox.read("run/journal.jsonl").contains("for-new-values"));
     cluster.assert_same_games_as(&tune);

@@ -62,3 +62,25 @@ fn a_run_keeps_the_program_of_uncommitted_changes() {
     assert_eq!((&resumed["engines"][0]["sha256"], &resumed["games"]), (&first["engines"][0]["sha256"], &json!(4)));
     assert_eq!(repository.builds(), 3, "only the base is built again");
 }
+
+#[test]
+fn a_tune_of_a_commit_is_tested_and_continued_with_that_commit_and_its_recipe() {
+    let Some(repository) = Repository::new() else { return };
+    repository.write("settings.h", "#define SKILL \"best-p=40\"\n#define BENCH 5\n");
+    repository.commit("Tune it\n\nBench: 6");
+    let flags = format!("--build 'cc engine.c -o {{out}}' --bench off --param P=-60 --games 200 {SHORT_GAMES}");
+    let commit =
+        &repository.summary(&format!("tune git:patch {flags} --out run"))["verification"]["engines"][0]["commit"];
+    repository.git("checkout -q main");
+    let test = repository
+        .shell("cd / && $highlander match $OLDPWD/run --games 2 --nodes 1 --out $OLDPWD/test --json")
+        .exits(0)
+        .json();
+    assert_eq!([&test["engines"][0]["commit"], &test["engines"][1]["commit"]], [commit; 2]);
+    let next = repository.summary("tune git:main --from run --games 20");
+    let engine = &next["verification"]["engines"][0];
+    assert!(
+        commit.is_string() && engine["commit"] != *commit && engine["build"] == test["engines"][0]["build"],
+        "{next}"
+    );
+}

@@ -57,6 +57,10 @@ fn a_loss_at_one_limit_is_the_verdict_whatever_the_others_show() {
 fn a_budget_of_time_reaches_every_limit() {
     let flags = "--param P --time 2s --verify-tc nodes=2 --verify-tc nodes=3 --verify 4";
     assert_eq!(limits_and_games(&Sandbox::new().summary(&tune("delays=1", flags))), [("2 nodes", 4), ("3 nodes", 4)]);
+
+    let sandbox = Sandbox::new();
+    let summary = sandbox.summary(&tune("delays=1", "--param P --time 4s --verify-tc nodes=2 --verify-tc nodes=3"));
+    assert_eq!(sandbox.summary("resume run")["games"], summary["games"]);
 }
 
 #[test]

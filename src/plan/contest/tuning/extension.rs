@@ -22,7 +22,7 @@ impl Tuning {
     /// Returns what can be granted of a request, and a warning if that is less. `unit` is the word for a trial.
     pub fn grant(&self, asked: Extension, unit: &str) -> Result<(Option<Extension>, Option<String>)> {
         let planned = 2 * (self.verification_end - self.tuning_end);
-        let earlier = self.earlier.iter().map(|verification| 2 * verification.pairs);
+        let earlier = self.earlier_verifications().map(|verification| 2 * verification.pairs);
         let least = earlier.chain(self.is_verifying().then_some(planned)).max().unwrap_or(0);
         let mut warning = asked
             .verify

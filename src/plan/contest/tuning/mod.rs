@@ -150,8 +150,9 @@ impl Tuning {
         &self.stages[self.stages.len() - begun..]
     }
 
-    pub fn earlier_verifications(&self) -> &[EarlierVerification] {
-        &self.earlier
+    /// These leave out the stages of the present verification.
+    pub fn earlier_verifications(&self) -> impl Iterator<Item = &EarlierVerification> {
+        self.earlier.iter().filter(|earlier| !self.verification_stages().contains(&earlier.stage))
     }
 
     fn earlier_verification_pairs(&self) -> u64 {
