@@ -10,7 +10,7 @@ use crate::chess::Limit;
 use crate::chess::uci::Setting;
 use crate::inspect::preflight::{CHESS960_OPTION, EngineEntry, RestartChoice};
 use crate::journal::state::{RunState, replay};
-use crate::journal::{Header, RECORDS_FILE, Reader};
+use crate::journal::{Header, Reader};
 use crate::plan::contest::Tuning;
 use crate::plan::parameters::{self, Inherited, ParameterRequest};
 use crate::plan::{ChessSetup, EngineSpec, Plan, Program, Restart, Subject, TunePlan};
@@ -26,10 +26,6 @@ pub struct StoredTune {
     path: PathBuf,
     header: Header,
     state: RunState,
-}
-
-pub fn is_run(path: &Path) -> bool {
-    path.join(RECORDS_FILE).is_file()
 }
 
 /// Reads the values of a parameter file, which are its starts, or the result of a tune.

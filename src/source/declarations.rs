@@ -212,7 +212,7 @@ impl<'a> Declarations<'a> {
         self.tokens[element].iter().all(|token| token.text != ",")
     }
 
-    /// Reads a literal that stands alone, or first in a constructor. One that is part of an expression is not the value.
+    /// Reads a literal that stands alone, or first in a constructor. One within an expression is not the value.
     fn scalar(&self, index: usize, name: &str, nesting: usize) -> Option<Literal> {
         if let Some((literal, end)) = self.literal(index) {
             return self.ends_value(end).then(|| self.with_factor(literal, end));

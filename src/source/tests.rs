@@ -116,15 +116,18 @@ fn two_parameters_never_share_a_literal() {
     assert!(outcomes.iter().all(|(_, outcome)| matches!(outcome, Outcome::Ambiguous(_))), "{outcomes:?}");
 }
 
+const PIECES: &str = r#"(X|75|int |[-=,;:()\[\]{}<>"'/*.\n é]|0x|#define ){0,24}"#;
+
 proptest! {
     #![proptest_config(crate::tests::seeded(2000))]
 
     #[test]
-    fn any_text_changes_by_one_literal_at_most(source in r#"(X|75|int |[-=,;:()\[\]{}<>"'/*.\n é]|0x|#define ){0,24}"#) {
+    fn any_text_changes_by_one_literal_at_most(source in PIECES) {
         for name in ["X", "X[0]", "X[0][1]"] {
             let (result, outcome) = applied("a.c", &source, name, 75.0, 99.0);
             prop_assert_eq!(result != source, outcome == Outcome::Replaced);
-            prop_assert!(result.matches("99").count() <= 1 && result.matches('X').count() == source.matches('X').count());
+            prop_assert!(result.matches("99").count() <= 1);
+            prop_assert_eq!(result.matches('X').count(), source.matches('X').count());
         }
     }
 }

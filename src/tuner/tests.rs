@@ -106,7 +106,8 @@ proptest! {
             sums.add([&pair.first, &pair.second], score);
             score
         });
-        let earlier = is_same_limit.map(|it| sums.earlier_tune(&Values::start(&parameters), &first.findings().best, it));
+        let (start, result) = (Values::start(&parameters), first.findings().best);
+        let earlier = is_same_limit.map(|it| sums.earlier_tune(&start, &result, it));
         let mut next = Tuner::new(&Method::default(), parameters, 2, 30, 4).after(&earlier);
         prop_assert_eq!(play_out(&mut next, 4, |_| scores.next().unwrap()), 30);
     }

@@ -1,4 +1,4 @@
-//! The settings that `sprt RUN`, `match RUN` and `tune --from RUN` take from a tune, as if it were a configuration file.
+//! What `sprt RUN`, `match RUN` and `tune --from RUN` take from a tune, as if it were a configuration file.
 
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
@@ -8,8 +8,9 @@ use clap::ArgMatches;
 
 use super::file::ConfigFile;
 use crate::chess::{Adjudication, Limit};
-use crate::cli::stored_tune::{StoredTune, entry_of, is_run};
+use crate::cli::stored_tune::{StoredTune, entry_of};
 use crate::inspect::preflight::EngineEntry;
+use crate::journal::RECORDS_FILE;
 use crate::plan::{ChessSetup, Commit};
 
 /// Opens the tune that the flags or the engines name, if they name one. Its engine takes the place of the run, or of
@@ -20,12 +21,11 @@ pub fn open(
     engines: &mut Vec<EngineEntry>,
 ) -> Result<Option<(StoredTune, ConfigFile)>> {
     let from = flags.try_get_one::<PathBuf>("from").ok().flatten().filter(|_| command == "tune");
-    let is_match = ["match", "sprt"].contains(&command);
     ensure!(
         from.is_none() || !flags.contains_id("objective"),
         "--from is for chess engines; to start an objective from an earlier result, give its best.toml to --params"
     );
-    let run = engines.iter().map(|engine| engine.base.join(&engine.cmd)).find(|path| is_match && is_run(path));
+    let run = engines.iter().find_map(run_named_by).filter(|_| ["match", "sprt"].contains(&command));
     let Some(path) = from.or(run.as_ref()) else { return Ok(None) };
     let tune = StoredTune::open(path)?;
     let (setup, mut keys) = (tune.setup()?, Keys::default());
@@ -48,13 +48,16 @@ pub fn open(
         keys.add("option", options.into_iter().flatten().map(|(name, value)| format!("{name}={value}")));
         keys.add("repo", engine.commit.iter().map(|commit| &commit.repository));
     }
-    engine
-        .commit
-        .iter()
-        .filter(|_| engines.iter().any(|it| it.git_reference().is_some()))
-        .for_each(|it| keys.add_recipe(it));
+    if let Some(commit) = engine.commit.as_ref().filter(|_| engines.iter().any(|it| it.git_reference().is_some())) {
+        keys.add_recipe(commit);
+    }
     keys.add_conditions(&setup);
     Ok(Some((tune, ConfigFile { keys: keys.0, ..ConfigFile::default() })))
+}
+
+/// A program on `PATH` outranks a run of the same name.
+fn run_named_by(engine: &EngineEntry) -> Option<PathBuf> {
+    Some(engine.base.join(&engine.cmd)).filter(|path| path.join(RECORDS_FILE).is_file() && engine.locate().is_err())
 }
 
 #[derive(Default)]

@@ -10,8 +10,8 @@ use super::{EngineFlags, LimitFlags};
 use crate::chess::book::{Book, BookOrder, BookSource};
 use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, TablebaseRule};
 use crate::cli::config::Invocation;
-use crate::cli::git_engines;
 use crate::cli::play::NewRun;
+use crate::cli::{git_engines, terminal};
 use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
 use crate::plan::ChessSetup;
 use crate::plan::parameters::Selection;
@@ -113,7 +113,13 @@ impl ChessFlags {
             watchdog: self.watchdog,
             ..ChessSetup::default()
         };
-        let preflight = Preflight { setup: &setup, book: &book, selection, probes: self.preflight == Switch::On };
+        let (probes, is_quiet) = (self.preflight == Switch::On, invocation.is_quiet());
+        let on_step = &|step: &str| {
+            if !is_quiet {
+                terminal::note(step);
+            }
+        };
+        let preflight = Preflight { setup: &setup, book: &book, selection, probes, on_step };
         let (mut entries, mut parameters, mut warnings) = (self.entries(engines), Vec::new(), book.warnings().to_vec());
         warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation, &|| {
             run.queue.take_turn_to_prepare()

@@ -69,7 +69,8 @@ pub struct Args {
     /// A budget of time, such as 20m or 8h
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time: Option<Seconds>,
-    /// Games of the budget that are kept for a match of the result against the start, at each limit [default: a tenth in all]
+    /// Games of the budget that are kept for a match of the result against the start, at each limit
+    /// [default: a tenth in all]
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=MAX_GAMES))]
     verify: Option<u64>,
     /// Play that match at another time control, or at a limit such as nodes=25000; repeat it for several
@@ -99,7 +100,12 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let AskedParameters { mut selection, format, fixed, notes } = AskedParameters::of(&args, invocation)?;
     let limit = engines[0].limit.map_or_else(|| args.chess.limits.limit_or_default(), Ok)?;
     let earlier = invocation.earlier_tune.as_ref().map(|tune| (tune, tune.limit() == Some(limit)));
-    selection.inherited = earlier.map(|(tune, is_same_limit)| tune.inherited(is_same_limit));
+    if let Some((tune, is_same_limit)) = earlier {
+        selection.inherited = Some(tune.inherited(is_same_limit));
+        // What --params holds still is no longer tuned.
+        let was_tuned = |name: &&String| tune.parameters().iter().any(|it| it.name.eq_ignore_ascii_case(name));
+        selection.exclude.extend(fixed.iter().map(|(name, _)| name).filter(was_tuned).cloned());
+    }
     if selection.is_empty() && engines[0].is_builtin() {
         selection.from_flags.push(BUILTIN_WEIGHTS.parse()?);
         selection.exclude.push(BUILTIN_NET.to_owned());

@@ -1,10 +1,10 @@
 //! Freezes the parameters that cannot act in a tune.
 
-use anyhow::Result;
-
+use super::Preflight;
 use crate::chess::Referee;
 use crate::inspect::probe::{Inert, InertTest};
-use crate::plan::{ChessSetup, EngineSpec};
+use crate::plan::EngineSpec;
+use crate::report::text::count;
 use crate::text::list_first;
 use crate::tuner::Parameter;
 
@@ -12,29 +12,35 @@ use crate::tuner::Parameter;
 const MAX_PARAMETERS: usize = 1024;
 const NAMES_SHOWN: usize = 100;
 
-/// On a clock, searches do not repeat, and any parameter may act through the time that they take.
-pub fn can_freeze(setup: &ChessSetup, spec: &EngineSpec, parameters: &[Parameter]) -> bool {
-    !setup.first_limit(spec).is_timed() && parameters.len() <= MAX_PARAMETERS
-}
-
-/// Returns their indices, and a warning that names them. An error says why nothing could be shown.
-pub fn freeze(
-    setup: &ChessSetup,
-    spec: &EngineSpec,
-    parameters: &[Parameter],
-    positions: &[Referee],
-) -> Result<(Vec<usize>, Option<String>)> {
-    let limit = setup.first_limit(spec);
-    let test = InertTest { spec, parameters, limit, startup_timeout: setup.startup_timeout.0 };
-    let Inert { indices, positions } = test.run(positions, setup.castling_mode())?;
-    let names = list_first(indices.iter().map(|&index| format!("`{}`", parameters[index].name)), NAMES_SHOWN, ", ");
-    let advice = match indices.len() < parameters.len() {
-        true => "--freeze off tunes everything",
-        false => "nothing is left to tune, so stop the run and try a longer limit or a clock",
-    };
-    let verb = if indices.len() == 1 { "it is frozen" } else { "they are frozen" };
-    let warning = (!indices.is_empty()).then(|| {
-        format!("{names} changed nothing at {limit} in {positions} positions of games and endings, so {verb}; {advice}")
-    });
-    Ok((indices, warning))
+impl Preflight<'_> {
+    /// Returns their indices, or `None` if nothing could be shown.
+    pub(super) fn freeze(
+        &self,
+        spec: &EngineSpec,
+        parameters: &[Parameter],
+        positions: &[Referee],
+        warnings: &mut Vec<String>,
+    ) -> Option<Vec<usize>> {
+        let (limit, startup_timeout) = (self.setup.first_limit(spec), self.setup.startup_timeout.0);
+        // On a clock, searches do not repeat, and any parameter may act through the time that they take.
+        self.selection.filter(|it| it.freezes && !limit.is_timed() && parameters.len() <= MAX_PARAMETERS)?;
+        let on_suspects = &|suspects: usize| {
+            (self.on_step)(&format!("Testing whether {} can act at {limit}", count(suspects as u64, "parameter")));
+        };
+        let test = InertTest { spec, parameters, limit, startup_timeout, on_suspects };
+        let warn = |why| {
+            let advice = "leave out those of the clock with --exclude";
+            warnings.push(format!("no parameter of `{}` is frozen, as {why}; {advice}", spec.name));
+        };
+        let Inert { indices, positions } = test.run(positions, self.setup.castling_mode()).map_err(warn).ok()?;
+        let names = list_first(indices.iter().map(|&index| format!("`{}`", parameters[index].name)), NAMES_SHOWN, ", ");
+        let result = if indices.len() == 1 { "it is frozen" } else { "they are frozen" };
+        let advice = match indices.len() < parameters.len() {
+            true => "--freeze off tunes everything",
+            false => "nothing is left to tune, so stop the run and try a longer limit or a clock",
+        };
+        let evidence = format!("changed nothing at {limit} in {positions} positions of games and endings");
+        warnings.extend((!indices.is_empty()).then(|| format!("{names} {evidence}, so {result}; {advice}")));
+        Some(indices)
+    }
 }

@@ -38,6 +38,8 @@ pub struct Preflight<'a> {
     pub selection: Option<&'a Selection>,
     /// Whether to try searches. If not, only the options are checked, against the handshake.
     pub probes: bool,
+    /// It is told of a step that takes long.
+    pub on_step: &'a (dyn Fn(&str) + Sync),
 }
 
 pub struct Validated {
@@ -85,7 +87,7 @@ impl Preflight<'_> {
         for settings in [&mut spec.settings].into_iter().chain(&mut spec.later_settings) {
             settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
         }
-        let mut frozen = Vec::new();
+        let mut frozen = None;
         if self.probes {
             let positions = probe_positions(self.book, self.setup.castling_mode())?;
             let limit = self.setup.first_limit(&spec);
@@ -104,25 +106,13 @@ impl Preflight<'_> {
                     _ => {}
                 }
                 warnings.extend(about_effects);
-                let freezes = self.selection.is_some_and(|selection| selection.freezes)
-                    && freezing::can_freeze(self.setup, &spec, &parameters);
-                match freezes.then(|| freezing::freeze(self.setup, &spec, &parameters, &positions)) {
-                    Some(Ok((indices, warning))) => {
-                        frozen = indices;
-                        warnings.extend(warning);
-                    }
-                    Some(Err(why)) => {
-                        let advice = "leave out those of the clock with --exclude";
-                        warnings.push(format!("no parameter of `{}` is frozen, as {why}; {advice}", spec.name));
-                        warnings.extend(seem_inert);
-                    }
-                    None => warnings.extend(seem_inert),
-                }
+                frozen = self.freeze(&spec, &parameters, &positions, &mut warnings);
+                warnings.extend(seem_inert.filter(|_| frozen.is_none()));
             }
             spec.history = entry.history.unwrap_or_else(|| move_history::choose(&mut probe, limit));
         }
         probe.discard();
-        Ok(Validated { spec, parameters, frozen, warnings, failure: None })
+        Ok(Validated { spec, parameters, frozen: frozen.unwrap_or_default(), warnings, failure: None })
     }
 }
 

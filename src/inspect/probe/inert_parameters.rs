@@ -1,8 +1,8 @@
 //! Finds the parameters that cannot act at a limit of nodes or depth, such as those of the clock.
 //!
 //! The evidence must be strong, since a parameter may act only in a rare ending, or only while another has certain
-//! values. So the **suspects** are all set to their extremes at once, in whole games and in every small ending, while the
-//! other parameters vary. A suspect is cleared as soon as it changes one move, score or count of nodes.
+//! values. So the **suspects** are all set to their extremes at once, in whole games and in every small ending, while
+//! the other parameters vary. A suspect is cleared as soon as it changes one move, score or count of nodes.
 
 use std::thread;
 use std::time::Duration;
@@ -36,6 +36,8 @@ pub struct InertTest<'a> {
     pub parameters: &'a [Parameter],
     pub limit: Limit,
     pub startup_timeout: Duration,
+    /// It is told how many suspects are left after the first few searches, if any are.
+    pub on_suspects: &'a dyn Fn(usize),
 }
 
 pub struct Inert {
@@ -45,10 +47,10 @@ pub struct Inert {
 }
 
 /// Positions that are searched in turn, after one `ucinewgame`.
-#[derive(Clone)]
-enum Series {
-    Positions(Vec<Referee>),
-    GameFrom(Referee),
+#[derive(Clone, Copy)]
+enum Series<'a> {
+    Positions(&'a [Referee]),
+    GameFrom(&'a Referee),
 }
 
 /// A series as it went while all suspects had their starts.
@@ -71,13 +73,15 @@ impl InertTest<'_> {
     /// A game is played from each of the `starts`. An error means that the engine is too slow or not deterministic.
     pub fn run(&self, starts: &[Referee], mode: CastlingMode) -> Result<Inert> {
         let endings: Vec<_> = sample_positions::endings().into_iter().map(|it| Referee::new(it, mode)).collect();
-        let lists =
-            [starts].into_iter().chain(endings.chunks(ENDINGS_AT_ONCE)).map(|it| Series::Positions(it.to_vec()));
+        let lists = [starts].into_iter().chain(endings.chunks(ENDINGS_AT_ONCE)).map(Series::Positions);
         let (suspects, rng) = (Vec::from_iter(0..self.parameters.len()), Xoshiro256PlusPlus::seed_from_u64(0));
         let (mut tester, mut positions) = (Tester { test: self, process: None, time_left: GRACE, suspects, rng }, 0);
-        let tested = lists.chain(starts.iter().cloned().map(Series::GameFrom)).try_for_each(|series| {
+        let tested = lists.chain(starts.iter().map(Series::GameFrom)).enumerate().try_for_each(|(index, series)| {
             if !tester.suspects.is_empty() {
-                positions += tester.clear_suspects(&series)?;
+                if index == 1 {
+                    (self.on_suspects)(tester.suspects.len());
+                }
+                positions += tester.clear_suspects(series)?;
             }
             Ok(())
         });
@@ -88,7 +92,7 @@ impl InertTest<'_> {
 
 impl Tester<'_> {
     /// Removes the suspects that act in this series, and returns how many positions it has.
-    fn clear_suspects(&mut self, series: &Series) -> Result<usize> {
+    fn clear_suspects(&mut self, series: Series) -> Result<usize> {
         for attempt in 0..ATTEMPTS {
             let Ok(baseline) = self.baseline(series, attempt == 0) else { continue };
             if self.clear_against(&baseline)? {
@@ -145,18 +149,18 @@ impl Tester<'_> {
         Ok(difference.map(|index| index + 1))
     }
 
-    fn baseline(&mut self, series: &Series, varies: bool) -> Result<Baseline> {
+    fn baseline(&mut self, series: Series, varies: bool) -> Result<Baseline> {
         let (values, extremes) = self.draw_values(varies);
         self.begin_game(&values)?;
         let mut searches = Vec::new();
-        match series.clone() {
+        match series {
             Series::Positions(positions) => {
                 for position in positions {
-                    let result = self.search(&position)?;
-                    searches.push((position, result));
+                    searches.push((position.clone(), self.search(position)?));
                 }
             }
-            Series::GameFrom(mut game) => {
+            Series::GameFrom(start) => {
+                let mut game = start.clone();
                 while game.ending().is_none() && game.plies() < MAX_PLIES {
                     let result = self.search(&game)?;
                     let legal = result.best_move.as_ref().ok().and_then(|&best| game.legal_move(best));

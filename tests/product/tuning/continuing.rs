@@ -48,6 +48,8 @@ fn a_parameter_that_is_left_out_keeps_its_earlier_result() {
     let next = sandbox.summary("tune --from run --exclude P --games 2 --freeze off --log uci.log");
     assert!(next["best"]["P"].is_null());
     assert!(sandbox.read("uci.log").contains(&format!("name P value {}\n", first["best"]["P"])));
+    sandbox.write("held.csv", "P, int, 7, 7, 7, 1, 0.002\n");
+    assert!(sandbox.summary("tune --from run --params held.csv --games 2 --freeze off")["best"]["P"].is_null());
 }
 
 #[test]

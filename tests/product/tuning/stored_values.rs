@@ -65,6 +65,8 @@ fn only_the_run_of_a_tune_that_changed_something_can_be_played() {
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("match ./mock ./mock --games 2 {SHORT_GAMES} --out played"));
     sandbox.run("sprt played").exits(2).says("is the run of a `match`");
+    sandbox.shell("mkdir bin && cp -P mock bin/played").exits(0);
+    sandbox.shell(&format!("PATH=$PWD/bin:$PATH $highlander match played played --games 2 {SHORT_GAMES}")).exits(0);
     sandbox.summary(&tune("", "--param Inert --games 2"));
     sandbox.run("sprt run").exits(2).says("changed no value");
 }

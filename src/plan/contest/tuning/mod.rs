@@ -159,7 +159,7 @@ impl Tuning {
         self.earlier.iter().map(|verification| verification.pairs).sum()
     }
 
-    /// Divides a new budget between tuning and verification. The tuner is always left a pair to end its last generation with.
+    /// Divides a new budget between tuning and verification. The tuner keeps a pair to end its last generation with.
     fn divide_budget(&mut self, budget: u64) {
         let size = self.fixed_verification.unwrap_or(budget / 10 / self.limits);
         let least = (self.issued + 1).min(self.tuning_end);
