@@ -30,7 +30,7 @@ pub fn many_runs(workspace: &Workspace, rounds: usize) -> Result<()> {
     workspace.clear()?;
     let short = format!("--nodes 50 --max-moves 10 --games 40 --book {BOOK} --seed 1");
     workspace.command(&workspace.highlander, &format!("sprt builtin builtin {short} --out test"))?.status()?;
-    measure(workspace, &format!("tune builtin {short} --out tune"))?;
+    measure(workspace, &format!("tune builtin {short} --freeze off --out tune"))?;
     workspace.measure(workspace.command(Path::new("sh"), "-ec")?.args([COPIES, &RUNS.to_string()]))?;
     let server = Server::start(workspace)?;
 

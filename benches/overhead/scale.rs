@@ -19,7 +19,11 @@ fn highlander(workspace: &Workspace, behaviour: Behaviour, arguments: &str) -> R
 
 pub fn tune(workspace: &Workspace) -> Result<()> {
     workspace.clear()?;
-    let usage = highlander(workspace, Behaviour::OneWrite, "tune builtin --nodes 1000 --games 600 --seed 1 --out run")?;
+    let usage = highlander(
+        workspace,
+        Behaviour::OneWrite,
+        "tune builtin --nodes 1000 --games 600 --freeze off --seed 1 --out run",
+    )?;
     let cpu_seconds = usage.own_cpu_seconds + usage.children_cpu_seconds;
     println!("\nA tune of the bundled engine at 1,000 nodes, {:.1} s", usage.seconds);
     println!("The engines' share of the CPU time: {:.1}%", 100.0 * usage.children_cpu_seconds / cpu_seconds);

@@ -25,6 +25,7 @@ fn assert_replaces(path: &str, name: &str, source: &str) {
 fn a_value_is_found_in_each_form_of_declaration() {
     for source in [
         "constexpr int RfpMargin = @;  // RfpMargin = 75\r\n",
+        "// Lines may end in a carriage return.\r#define RfpMargin @\rint x;",
         "int Other = 75, RfpMargin=@, RfpMarginDeep = 75;",
         "#define RfpMargin @\n#define Other 75\n",
         "#define RFP_MARGIN (@)\nint x;",

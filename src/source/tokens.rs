@@ -10,8 +10,8 @@ use crate::text::extension;
 /// In files with these extensions, `#` begins a comment and `'` a string. All others are read as C and Rust are.
 const SCRIPT_EXTENSIONS: [&str; 8] = ["py", "nim", "toml", "yaml", "yml", "ini", "jl", "rb"];
 
-const C_COMMENTS_AND_STRINGS: &str = r##"//[^\n]* | /\*.*?\*/ | R"\(.*?\)" | r\#".*?"\# | '(?:\\.|[^'\\])'"##;
-const SCRIPT_COMMENTS_AND_STRINGS: &str = r#"\#[^\n]* | """.*?""" | '(?:\\.|[^'\\\n])*'"#;
+const C_COMMENTS_AND_STRINGS: &str = r##"//[^\r\n]* | /\*.*?\*/ | R"\(.*?\)" | r\#".*?"\# | '(?:\\.|[^'\\])'"##;
+const SCRIPT_COMMENTS_AND_STRINGS: &str = r#"\#[^\r\n]* | """.*?""" | '(?:\\.|[^'\\\n])*'"#;
 const OTHER_TOKENS: &str = r#"
     "(?:\\.|[^"\\])*"
     | 0[xX][\w']+
@@ -68,7 +68,8 @@ pub fn split(file: &SourceFile) -> Vec<Token<'_>> {
     let (content, mut tokens) = (file.content.as_slice(), Vec::<Token>::new());
     let (mut line, mut counted) = (1, 0);
     for found in if is_script { &SCRIPT_LEXER } else { &C_LEXER }.find_iter(content) {
-        line += memchr::memchr_iter(b'\n', &content[counted..found.start()]).count();
+        let count = |line_end: u8| memchr::memchr_iter(line_end, &content[counted..found.start()]).count();
+        line += count(b'\n').max(count(b'\r'));
         counted = found.start();
         let kind = match found.as_bytes() {
             [b'#', ..] if is_script => continue,

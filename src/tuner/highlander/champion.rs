@@ -3,7 +3,7 @@
 use super::estimate::ParameterEstimate;
 
 /// The least useful changes are left out of the answer while together they are worth no more Elo than this.
-const NEGLIGIBLE_ELO: f64 = 0.005;
+const NEGLIGIBLE_ELO: f64 = 0.001;
 
 /// Moves the champion to the best expected values within one mutation of a centre that was tested.
 pub(super) fn update(estimates: &mut [ParameterEstimate], tested: impl Iterator<Item = (f64, f64)>) {

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 
 use super::estimate::ParameterEstimate;
 use super::mutation;
+use super::prior::PRIOR_AFTER_TUNE;
 use super::search::Search;
 use crate::tuner::proposal::Purpose;
 use crate::tuner::{Proposal, TuneContext};
@@ -60,7 +61,8 @@ impl Restart {
             mutation_cap: old.mutation_cap,
             ..ParameterEstimate::new(&old.parameter, old.scale, origin)
         });
-        let search = Search::new(tune, estimates.collect());
+        // As after a patch, most parameters are at their optima and a few are far away.
+        let search = Search::new(tune, estimates.collect()).with_prior(&PRIOR_AFTER_TUNE);
         Some(Self { search, search_length: Self::search_length(tune), issued: 0, playoff: None })
     }
 
