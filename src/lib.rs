@@ -60,7 +60,7 @@ pub mod internal {
     pub use crate::platform::{find_program, usable_cores};
     pub use crate::report::refreshed_files;
     pub use crate::run::{Observer, Run};
-    pub use crate::stats::{Preset, Sprt, Verdict};
+    pub use crate::stats::{Preset, Sprt, Verdict, Z_95};
     pub use crate::trial::{Event, Events, Executor, Played, Task, hash_file};
     pub use crate::tuner::{
         ClassicSettings, ElitistSettings, Findings, GameSums, Kind, Method, Parameter, SpsaGains, SpsaSettings, Tuner,

@@ -1,6 +1,6 @@
 //! How true the default method's findings are: its minimal values, and its uncertainties.
 
-use highlander::internal::{Method, Values};
+use highlander::internal::{Method, Values, Z_95};
 
 use crate::experiment::Experiment;
 use crate::simulation::play;
@@ -12,8 +12,6 @@ pub const COLUMNS: [&str; 5] = [
     "optima with an interval",
     "of them inside it",
 ];
-/// A 95% interval reaches so many standard deviations to each side.
-const Z_95: f64 = 1.96;
 
 #[derive(Default)]
 struct Share {

@@ -25,5 +25,5 @@ pub use lead::Lead;
 pub use preset::Preset;
 pub use ratings::Rating;
 pub use sample::Sample;
-pub use scale::Z_95;
+pub use scale::{Z_95, normal_cdf};
 pub use sprt::{Model, Sprt, SprtStatus, Verdict};

@@ -77,6 +77,13 @@ impl Sandbox {
         self.write(name, BUNDLED.lines().take(openings).flat_map(|line| [line, "\n"]).collect::<String>());
     }
 
+    /// Unpacks a stored run of format 2 into the folder `run`, and puts the files to compare with beside that.
+    pub fn with_stored_run(name: &str) -> Self {
+        let (sandbox, stored) = (Self::new(), format!("{}/tests/stored_runs/2/{name}", env!("CARGO_MANIFEST_DIR")));
+        sandbox.shell(&format!("cp '{stored}'/* . && mkdir run && mv *.gz run && gzip -d run/*.gz")).exits(0);
+        sandbox
+    }
+
     pub fn read(&self, name: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}")))
             .into_owned()

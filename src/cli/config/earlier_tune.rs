@@ -13,6 +13,9 @@ use crate::inspect::preflight::EngineEntry;
 use crate::journal::RECORDS_FILE;
 use crate::plan::{ChessSetup, Commit};
 
+/// The commands that can name a tune.
+pub const COMMANDS: [&str; 3] = ["tune", "match", "sprt"];
+
 /// Opens the tune that the flags or the engines name, if they name one. Its engine takes the place of the run, or of
 /// no engine. Returns the tune with its keys.
 pub fn open(
@@ -25,7 +28,7 @@ pub fn open(
         from.is_none() || !flags.contains_id("objective"),
         "--from is for chess engines; to start an objective from an earlier result, give its best.toml to --params"
     );
-    let run = engines.iter().find_map(run_named_by).filter(|_| ["match", "sprt"].contains(&command));
+    let run = engines.iter().find_map(run_named_by).filter(|_| command != "tune");
     let Some(path) = from.or(run.as_ref()) else { return Ok(None) };
     let tune = StoredTune::open(path)?;
     let (setup, mut keys) = (tune.setup()?, Keys::default());

@@ -90,8 +90,7 @@ pub fn parse(mut words: Vec<OsString>) -> Result<Invocation> {
     let (parameters, keys) = Default::default();
     let mut line = MergedLine { command: &command, words, first_flag: 1 + depth, unset, parameters, keys };
     line.add(file)?;
-    let opened = earlier_tune::open(subcommand.get_name(), &line.flags()?, &mut engines)?;
-    let earlier_tune = opened.map(|(tune, keys)| line.add(keys).map(|()| tune)).transpose()?;
+    let earlier_tune = line.add_earlier_tune(subcommand.get_name(), &mut engines)?;
     let has_git_engine = engines.iter().any(|engine| engine.git_reference().is_some());
     let repository = has_git_engine.then(|| line.open_repository()).transpose()?;
     let project_file = repository.as_ref().map_or(Ok(None), |it| line.add_project_file(it, subcommand))?;
@@ -138,6 +137,15 @@ impl MergedLine<'_> {
         self.unset.extend(kept.iter().filter(|(_, words)| words.is_empty()).map(|(id, _)| id.clone()));
         self.words.splice(self.first_flag..self.first_flag, kept.into_iter().flat_map(|(_, words)| words));
         Ok(())
+    }
+
+    /// Returns the tune that the line names, if it names one.
+    fn add_earlier_tune(&mut self, command: &str, engines: &mut Vec<EngineEntry>) -> Result<Option<StoredTune>> {
+        if !earlier_tune::COMMANDS.contains(&command) {
+            return Ok(None);
+        }
+        let Some((tune, keys)) = earlier_tune::open(command, &self.flags()?, engines)? else { return Ok(None) };
+        self.add(keys).map(|()| Some(tune))
     }
 
     fn open_repository(&self) -> Result<Repository> {

@@ -12,12 +12,12 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use shakmaty::CastlingMode;
 
-use super::option_effects::plausible_reach;
+use super::option_effects::{after_step, plausible_reach};
 use super::{Probe, SearchResult, Timeouts, sample_positions};
 use crate::chess::uci::TunedValues;
 use crate::chess::{Limit, Referee};
 use crate::plan::{EngineSpec, Restart};
-use crate::tuner::{Kind, Parameter, Values};
+use crate::tuner::{Parameter, Values};
 
 const ENDINGS_AT_ONCE: usize = 48;
 const MAX_PLIES: usize = 200;
@@ -207,9 +207,8 @@ impl Tester<'_> {
 /// The value that lies a share of the way from the start to a bound, or as far as a vast range is plausible. A start on
 /// that bound moves towards the other.
 fn moved(parameter: &Parameter, upwards: bool, share: f64) -> f64 {
-    let &Parameter { start, min, max, kind, .. } = parameter;
+    let &Parameter { start, min, max, .. } = parameter;
     let bound = if start == min || (upwards && start < max) { max } else { min };
     let reach = 3.0 * plausible_reach(parameter);
-    let step = share * (bound - start).clamp(-reach, reach);
-    (start + if kind == Kind::Real { step } else { step.abs().ceil().copysign(step) }).clamp(min, max)
+    after_step(parameter, share * (bound - start).clamp(-reach, reach)).clamp(min, max)
 }

@@ -166,14 +166,18 @@ impl<'a> EffectProbe<'a> {
 
 /// A value far enough from the start to show an effect, but one that a tune might play: half way to the farther bound.
 fn changed_value(parameter: &Parameter) -> f64 {
-    let &Parameter { start, min, max, kind, .. } = parameter;
+    let &Parameter { start, min, max, .. } = parameter;
     let half_way = if max - start >= start - min { max - start } else { min - start } / 2.0;
     let step = match plausible_reach(parameter) {
         reach if start == 0.0 && half_way.abs() > reach => reach,
         reach if start != 0.0 && reach.is_finite() => reach.copysign(start),
         _ => half_way,
     };
-    let step = if (min..=max).contains(&(start + step)) { step } else { -step };
+    after_step(parameter, if (min..=max).contains(&(start + step)) { step } else { -step })
+}
+
+/// The value a step away from the start. A whole number's step is rounded away from zero, so that it does move.
+pub(super) fn after_step(&Parameter { start, kind, .. }: &Parameter, step: f64) -> f64 {
     start + if kind == Kind::Real { step } else { step.abs().ceil().copysign(step) }
 }
 

@@ -5,9 +5,10 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use super::longer_games::longer_games_lines;
 use super::{
-    Finding, cautions, columns, count, duration, earlier_verifications, limit_results, longer_games, objective,
-    remaining_elo, rest_note, tune_conclusion, unused_steps, value_text, values_heading,
+    Finding, cautions, columns, count, duration, earlier_verifications, limit_results, objective, remaining_elo,
+    rest_note, tune_conclusion, unused_steps, value_text, values_heading,
 };
 use crate::chess::Termination;
 use crate::journal::state::RunState;
@@ -20,7 +21,7 @@ const MAX_PARAMETERS: usize = 150;
 
 pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary, run: &Path) -> String {
     let limits: String = limit_results(tune).map(|line| format!("  {line}\n")).collect();
-    let caution = longer_games(tune, Some(run), false).map(|(caution, command)| format!("{caution}:\n  {command}\n"));
+    let caution = longer_games_lines(tune, run, false).map(|lines| lines + "\n");
     let earlier: String = earlier_verifications(tune).map(|it| format!("Note: {it}.\n")).collect();
     let mut text = format!("{}\n{limits}{earlier}{}\n", tune_conclusion(summary, tune), caution.unwrap_or_default());
     if tune.shortfall.is_none() {
@@ -34,9 +35,10 @@ pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary, run: &Pa
         text += "`resume --games N` extends the run.\n";
     }
     text += &tune.objective.as_ref().map_or_else(|| remarks(summary, tune), objective::failures);
-    text.extend(minimal_note(tune).map(|note| note + "\n"));
+    let minimal = minimal_note(tune);
+    text.extend(minimal.iter().map(|note| format!("{note}\n")));
     if state.plan.chess().is_some() && values_heading(tune).is_some() {
-        let choice = if minimal_note(tune).is_some() { " [--minimal]" } else { "" };
+        let choice = if minimal.is_some() { " [--minimal]" } else { "" };
         let command = shell_command(["highlander", "apply", &run.to_string_lossy()]);
         text += &format!("To see the values as a diff of the source: {command} FILE...{choice}\n");
     }

@@ -1,8 +1,6 @@
 //! The interval that holds a parameter's optimum. Its posterior is a mixture, whose tails are longer than a Gaussian's.
 
-use statrs::function::erf::erfc;
-
-use crate::stats::Z_95;
+use crate::stats::{Z_95, normal_cdf};
 
 /// The optimum if the parameter has one of the grid's curvatures, in the parameter's own units.
 pub(super) struct PossiblePeak {
@@ -17,7 +15,7 @@ pub(super) fn uncertainty(peaks: &[PossiblePeak], value: f64, most: f64) -> Opti
     let total: f64 = peaks.iter().map(|peak| peak.probability).sum();
     let covers = |deviation: f64| {
         let beyond = |peak: &PossiblePeak| {
-            let tail = |offset: f64| erfc((Z_95 * deviation + offset) / (peak.deviation * 2f64.sqrt())) / 2.0;
+            let tail = |offset: f64| normal_cdf(-(Z_95 * deviation + offset) / peak.deviation);
             peak.probability * (tail(peak.mean - value) + tail(value - peak.mean))
         };
         peaks.iter().map(beyond).sum::<f64>() < 0.05 * total

@@ -35,9 +35,10 @@ impl<'a> Posterior<'a> {
         Self { prior, fits, probabilities: logs.iter().map(|log| (log - highest).exp() / total).collect() }
     }
 
-    /// The probability that the origin was already tuned.
-    pub fn already_tuned(&self) -> f64 {
-        self.prior.classes.iter().zip(&self.probabilities).filter(|(class, _)| class.is_tuned).map(|(_, it)| it).sum()
+    /// The probability that the origin was already tuned, if the prior's classes say that.
+    pub fn already_tuned(&self) -> Option<f64> {
+        let tuned = self.prior.classes.iter().zip(&self.probabilities).filter(|(class, _)| class.is_tuned);
+        (!self.prior.is_of_moves).then(|| tuned.map(|(_, probability)| probability).sum())
     }
 
     pub fn set_curves(&self, estimates: &mut [ParameterEstimate]) {

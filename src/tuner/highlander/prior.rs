@@ -37,7 +37,8 @@ const DISTANCE_ODDS: [f64; 13] = [0.95, 0.0, 0.0, 0.0, 0.2, 0.9, 1.0, 0.3, 0.2, 
 const MOVE_ODDS: [f64; 13] = [1.0, 0.0, 0.0, 0.1, 0.0, 0.05, 0.0, 0.02, 0.0, 0.01, 0.0, 0.01, 0.0];
 
 pub(super) static PRIOR: LazyLock<Prior> = LazyLock::new(|| Prior::new(&DISTANCE_ODDS, BADLY_SET));
-pub(super) static PRIOR_AFTER_TUNE: LazyLock<Prior> = LazyLock::new(|| Prior::new(&MOVE_ODDS, MOVED_FAR));
+pub(super) static PRIOR_AFTER_TUNE: LazyLock<Prior> =
+    LazyLock::new(|| Prior { is_of_moves: true, ..Prior::new(&MOVE_ODDS, MOVED_FAR) });
 
 /// The parameters that do not have their engine's typical distance.
 #[derive(Clone, Copy)]
@@ -75,6 +76,8 @@ pub(super) struct Prior {
     pub curvatures: Vec<CurvatureClass>,
     pub distances: Vec<DistanceClass>,
     pub classes: Vec<EngineClass>,
+    /// Its distances are how far the optima have moved since an earlier search, and not how far the start is from them.
+    pub is_of_moves: bool,
 }
 
 impl Prior {
@@ -96,7 +99,7 @@ impl Prior {
                 is_tuned: distance.typical <= TUNED_DISTANCE,
             }));
         }
-        Self { curvatures, distances, classes }
+        Self { curvatures, distances, classes, is_of_moves: false }
     }
 }
 

@@ -125,8 +125,7 @@ impl Search {
             regression::sums(kept.flat_map(|offspring| offspring.results(index)), &self.estimates[index])
         });
         posterior.set_curves(&mut self.estimates);
-        // After an earlier tune, the classes say how far the optima have moved, and not how far the start is from them.
-        self.already_tuned = std::ptr::eq(self.prior, &*PRIOR).then(|| posterior.already_tuned());
+        self.already_tuned = posterior.already_tuned();
         champion::update(&mut self.estimates, self.generations[tested].extents());
         mutation::resize(&mut self.estimates, &self.generations[tested], self.updated_at);
         self.remaining_elo = Some(self.estimates.iter().map(ParameterEstimate::remaining_elo).sum());

@@ -52,10 +52,7 @@ fn only_one_patch_or_a_confirmation_has_a_block_for_a_commit() {
 /// The rounds of a screen follow from its records by rules, which must therefore stay as they are.
 #[test]
 fn a_stored_screen_has_its_result() {
-    let (sandbox, stored) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored_runs/2/screen"));
-    sandbox
-        .shell(&format!("mkdir run && cp '{stored}'/*.gz run && gzip -d run/*.gz && cp '{stored}'/*.csv ."))
-        .exits(0);
+    let sandbox = Sandbox::with_stored_run("screen");
     sandbox.run("resume run").exits(0);
     assert_eq!(sandbox.read("run/patches.csv"), sandbox.read("patches.csv"));
 }

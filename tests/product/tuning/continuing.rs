@@ -85,10 +85,7 @@ fn from_takes_only_a_tune_of_chess() {
 /// It went on from another, froze a parameter, and verified its minimal values at two limits.
 #[test]
 fn a_stored_tune_of_the_newest_format_has_its_result() {
-    let (sandbox, stored) = (Sandbox::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored_runs/2/tune"));
-    sandbox
-        .shell(&format!("mkdir run && cp '{stored}'/*.gz run && gzip -d run/*.gz && cp '{stored}'/*.json ."))
-        .exits(0);
+    let sandbox = Sandbox::with_stored_run("tune");
     let (summary, expected) = (sandbox.summary("resume run"), sandbox.json("result.json"));
     for (pointer, value) in expected.as_object().unwrap() {
         assert_eq!(summary.pointer(pointer), Some(value), "{pointer}");
