@@ -29,10 +29,10 @@ const NARROW_ODDS: f64 = 0.5;
 const USUAL_CURVATURE: f64 = 25.0;
 const ENGINES_CURVATURE_SPREAD: f64 = 2.0;
 
-/// The odds of each typical distance, from 0.011 scales to 0.7 in steps of √2. They matter only for strong engines, since
-/// one that is further off soon shows it. They are chosen so that a perfect engine is left alone, and one with a few
-/// Elo to gain is not.
-const DISTANCE_ODDS: [f64; 13] = [0.95, 0.0, 0.0, 0.0, 0.2, 0.9, 1.0, 0.3, 0.2, 0.15, 0.2, 0.2, 0.15];
+/// The odds of each typical distance, from 0.011 scales to 0.7 in steps of √2. The first seven are chosen so that a
+/// perfect engine is left alone, and one with a few Elo to gain is not. The last two let the first generations take the
+/// long steps that can reach a higher peak.
+const DISTANCE_ODDS: [f64; 13] = [1.2, 0.0, 0.0, 0.0, 0.5, 1.1, 1.0, 0.3, 0.2, 0.15, 0.2, 0.65, 0.65];
 /// After an earlier tune, the distance is that by which the optima have moved since.
 const MOVE_ODDS: [f64; 13] = [1.0, 0.0, 0.0, 0.1, 0.0, 0.05, 0.0, 0.02, 0.0, 0.01, 0.0, 0.01, 0.0];
 
