@@ -48,10 +48,11 @@ fn a_result_can_be_verified_further_and_at_another_limit() {
     let longer = sandbox.summary("resume run --verify 30");
     assert_eq!([&longer["games"], &longer["verification"]["games"]], [220, 30]);
     for _ in 0..2 {
-        sandbox.run("resume run --verify-tc nodes=7 --log uci.log").exits(0).prints("30 games at 7 nodes");
+        sandbox.run("resume run --verify-tc nodes=7 --log uci.log").exits(0).prints("at 7 nodes");
     }
     let last = sandbox.summary("report run --out rebuilt");
-    assert_eq!((&last["games"], &last["best"]), (&250.into(), &first["best"]));
+    assert_eq!([&last["games"], &last["verification"]["games"]], [250, 30]);
+    assert_eq!(last["best"], first["best"]);
     assert_eq!([&last["earlier_verifications"][0]["limit"], &last["verification"]["limit"]], ["1 nodes", "7 nodes"]);
     assert!(sandbox.read("uci.log").contains("go nodes 7") && !sandbox.read("uci.log").contains("go nodes 1"));
     assert!(sandbox.read("run/games.pgn") == sandbox.read("rebuilt/games.pgn"));
