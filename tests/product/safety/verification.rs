@@ -48,7 +48,9 @@ fn a_result_can_be_verified_further_and_at_another_limit() {
     let longer = sandbox.summary("resume run --verify 30");
     assert_eq!([&longer["games"], &longer["verification"]["games"]], [220, 30]);
     for _ in 0..2 {
-        sandbox.run("resume run --verify-tc nodes=7 --log uci.log").exits(0).prints("at 7 nodes");
+        let text = sandbox.run("resume run --verify-tc nodes=7 --log uci.log").exits(0).stdout;
+        let verdict = text.lines().next().unwrap();
+        assert!(verdict.contains("in 30 games") && verdict.contains("at 7 nodes"), "{text}");
     }
     let last = sandbox.summary("report run --out rebuilt");
     assert_eq!([&last["games"], &last["verification"]["games"]], [250, 30]);
