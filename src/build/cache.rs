@@ -15,7 +15,7 @@ use sha2::{Digest, Sha256};
 use super::snapshot::Snapshot;
 use crate::chess::uci::Interrupt;
 use crate::plan::{Bench, Commit};
-use crate::platform::{cache_folder, cpu_model, is_at, try_lock};
+use crate::platform::{cache_folder, cpu_model, is_at, lock_shared, open_lock_file, try_lock};
 use crate::run::folder::draft::{copy_file, replace_file, unwritable};
 use crate::trial::{hash_file, hexadecimal};
 
@@ -93,11 +93,11 @@ impl Cache {
         loop {
             fs::create_dir_all(&folder).map_err(|error| unwritable(&folder, error))?;
             // Until we hold the lock, another command may trim the folder away.
-            let file = match File::create(&lock) {
+            let file = match open_lock_file(&lock) {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
                 file => file.map_err(|error| unwritable(&lock, error))?,
             };
-            file.lock_shared().with_context(|| cannot_lock(&lock))?;
+            lock_shared(&file).with_context(|| cannot_lock(&lock))?;
             if is_at(&file, &lock) {
                 file.set_modified(SystemTime::now())?;
                 mem::forget(file);
@@ -113,7 +113,7 @@ fn cannot_lock(lock: &Path) -> String {
 
 impl CacheEntry {
     pub fn program(&self) -> PathBuf {
-        self.folder.join(&self.program_name)
+        self.folder.join(&self.program_name).with_extension(env::consts::EXE_EXTENSION)
     }
 
     /// Whether the build is there, with its program as it was made.
@@ -130,7 +130,7 @@ impl CacheEntry {
     /// Waits until no other command writes this build. The lock is held until the file is dropped.
     pub fn lock(&self, interrupt: &Interrupt, on_wait: impl FnOnce()) -> Result<File> {
         let (path, mut on_wait) = (self.folder.join(WRITE_LOCK), Some(on_wait));
-        let file = File::create(&path).map_err(|error| unwritable(&path, error))?;
+        let file = open_lock_file(&path).map_err(|error| unwritable(&path, error))?;
         while !try_lock(&file).with_context(|| cannot_lock(&path))? {
             on_wait.take().into_iter().for_each(|on_wait| on_wait());
             ensure!(!interrupt.is_raised(), "it was interrupted");

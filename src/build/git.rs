@@ -8,8 +8,10 @@ use anyhow::{Context, Error, Result, anyhow, ensure};
 /// Git sets these for its hooks and aliases. They would turn what is done in a copy on the user's own repository.
 const LOCATION_VARIABLES: [&str; 6] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY", "GIT_PREFIX"];
-/// With these settings, git runs no hook and writes no file that we did not ask for.
-const SETTINGS: [&str; 3] = ["core.hooksPath=/dev/null", "core.fsmonitor=", "core.splitIndex=false"];
+/// With these settings, git runs no hook and writes no file that we did not ask for. The last one lets Git for Windows
+/// write deep paths in the cache.
+const SETTINGS: [&str; 4] =
+    ["core.hooksPath=/dev/null", "core.fsmonitor=", "core.splitIndex=false", "core.longpaths=true"];
 
 pub fn git_in(folder: &Path) -> Command {
     let mut git = Command::new("git");

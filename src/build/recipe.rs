@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use toml::Table;
 
 use crate::plan::Recipe;
-use crate::platform::is_executable;
+use crate::platform::{HOW_TO_MAKE_EXECUTABLE, copy_program_command, is_executable, make_command, program_file};
 
 /// This stands for the name of the file that the command must make.
 const OUT: &str = "{out}";
-const MAKE: &str = "make -j EXE={out}";
 const CARGO: &str = "cargo build --release";
 /// `make` finds only these spellings by itself, in this order.
 const MAKEFILES: [&str; 3] = ["GNUmakefile", "makefile", "Makefile"];
@@ -32,10 +31,11 @@ impl BuildCommand {
         };
         let dir = recipe.dir.as_deref().unwrap_or_default();
         ensure!(folder.is_dir(), "it has no folder `{dir}`; give --build-dir as a path from the repository's root");
+        let make = || format!("{} -j EXE={OUT}", make_command());
         let text = match (&recipe.command, makefile(&folder)) {
             (Some(command), _) => command.clone(),
-            (None, Some(name)) if MAKEFILES.contains(&&*name) => MAKE.to_owned(),
-            (None, Some(name)) => format!("{MAKE} -f {name}"),
+            (None, Some(name)) if MAKEFILES.contains(&&*name) => make(),
+            (None, Some(name)) => format!("{} -f {name}", make()),
             (None, None) if folder.join(CARGO_MANIFEST).is_file() => CARGO.to_owned(),
             (None, None) => {
                 let place = if dir.is_empty() { "at its root or in src/".to_owned() } else { format!("in `{dir}`") };
@@ -63,13 +63,15 @@ impl BuildCommand {
         if self.is_of_cargo() {
             return self.cargo_binary();
         }
-        let path = self.folder.join(out);
+        let path = program_file(&self.folder.join(out));
         ensure!(
             path.is_file(),
-            "made no file {OUT} (`{out}`); give a --build that does, such as 'make -j build EXE={OUT}' or \
-             'make -j && mv myengine {OUT}'"
+            "made no file {OUT} (`{out}`); give a --build that does, such as '{make} -j build EXE={OUT}' or \
+             '{make} -j && {copy}'",
+            make = make_command(),
+            copy = copy_program_command("myengine", OUT)
         );
-        ensure!(is_executable(&path), "made a file that is not executable; add `&& chmod +x {OUT}` to --build");
+        ensure!(is_executable(&path), "made a file {OUT} that is not executable; {HOW_TO_MAKE_EXECUTABLE}");
         Ok(path)
     }
 
@@ -86,8 +88,9 @@ impl BuildCommand {
         });
         let only = binaries.first().filter(|_| binaries.len() == 1);
         only.or(named).cloned().with_context(|| {
+            let copy = copy_program_command("target/release/NAME", OUT);
             let what = if binaries.is_empty() { "no release binary" } else { "several binaries" };
-            format!("made {what}; name the engine with --build '{CARGO} && cp target/release/NAME {OUT}'")
+            format!("made {what}; name the engine with --build '{CARGO} && {copy}'")
         })
     }
 }

@@ -12,6 +12,7 @@ use super::cache::{Cache, WorkFolder};
 use super::git::{entries, git_in};
 use crate::journal::RECORDS_FILE;
 use crate::plan::SourceFile;
+use crate::run::folder::draft::copy_into;
 use crate::trial::hash_file;
 
 const MAX_UNCOMMITTED_BYTES: u64 = 1 << 30;
@@ -126,7 +127,7 @@ fn refuse_too_much(root: &Path, paths: &BTreeSet<String>) -> Result<()> {
 /// The time is kept, so that `make` sees that a stale object file is older than its source.
 fn copy_with_time(original: &Path, copy: &Path) -> io::Result<()> {
     copy.parent().map_or(Ok(()), fs::create_dir_all)?;
-    let modified = fs::metadata(original)?.modified()?;
-    fs::copy(original, copy)?;
-    File::open(copy)?.set_modified(modified)
+    let (modified, copy) = (fs::metadata(original)?.modified()?, File::create(copy)?);
+    copy_into(original, &copy)?;
+    copy.set_modified(modified)
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use super::cache::{Cache, USE_LOCK, WORK_FOLDER};
-use crate::platform::is_at;
+use crate::platform::{is_at, open_lock_file, rename_locked, try_lock};
 
 impl Cache {
     /// Removes the builds that were used longest ago, but none that is in use. What cannot be removed stays, since
@@ -17,9 +17,9 @@ impl Cache {
         folders.sort();
         let mut total: u64 = folders.iter().map(|(_, bytes, _)| bytes).sum();
         for (_, bytes, folder) in folders {
-            let Some(_lock) = lock_if_unused(&folder) else { continue };
+            let Some(lock) = lock_if_unused(&folder) else { continue };
             let _ = fs::remove_dir_all(folder.join(WORK_FOLDER));
-            if (total > self.max_bytes || bytes == 0) && remove(&folder).is_ok() {
+            if (total > self.max_bytes || bytes == 0) && remove(&folder, lock).is_ok() {
                 total -= bytes;
             }
         }
@@ -38,12 +38,13 @@ fn size(folder: &Path) -> u64 {
 
 fn lock_if_unused(folder: &Path) -> Option<File> {
     let path = folder.join(USE_LOCK);
-    let lock = File::options().append(true).create(true).open(&path).ok()?;
-    (lock.try_lock().is_ok() && is_at(&lock, &path)).then_some(lock)
+    let lock = open_lock_file(&path).ok()?;
+    (try_lock(&lock).ok()? && is_at(&lock, &path)).then_some(lock)
 }
 
 /// The folder loses its name first, so that a command that wants the build makes a new one and loses no file to us.
-fn remove(folder: &Path) -> io::Result<()> {
+fn remove(folder: &Path, lock: File) -> io::Result<()> {
     let renamed = folder.with_file_name(format!("removed-{:016x}", rand::random::<u64>()));
-    fs::rename(folder, &renamed).and_then(|()| fs::remove_dir_all(renamed))
+    rename_locked(folder, &renamed, &mut Some(lock))?;
+    fs::remove_dir_all(renamed)
 }

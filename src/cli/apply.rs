@@ -1,8 +1,8 @@
 //! The `apply` command, which puts a tune's result into the engine's source files.
 
 use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Read};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexMap;
@@ -10,6 +10,7 @@ use similar::TextDiff;
 
 use super::stored_tune::StoredTune;
 use super::{Exit, terminal};
+use crate::platform::{canonical_path, expand_wildcards};
 use crate::report::text::{count, listed, verdict_for_source};
 use crate::run::folder::draft::rewrite_file;
 use crate::source::{self, Applied, Outcome, SourceFile};
@@ -45,8 +46,8 @@ pub fn run(args: Args) -> Result<Exit> {
     let (parameters, values) = (tune.parameters(), tune.result(args.minimal)?);
     // A file that is named twice would make all its names ambiguous.
     let mut paths = IndexMap::new();
-    for path in &args.files {
-        paths.entry(path.canonicalize().with_context(|| format!("cannot read {}", path.display()))?).or_insert(path);
+    for path in expand_wildcards(&args.files) {
+        paths.entry(canonical_path(&path).with_context(|| format!("cannot read {}", path.display()))?).or_insert(path);
     }
     let files = paths.values().map(|path| read(path)).collect::<Result<Vec<_>>>()?;
     let Applied { contents, outcomes } = source::apply(&files, parameters, &values);
@@ -79,12 +80,17 @@ fn read(path: &Path) -> Result<SourceFile> {
 
 /// The diff has the files' own bytes, so that `git apply` and `patch -p1` take it.
 fn print_diff(file: &SourceFile, content: &[u8]) {
-    let path = file.path.strip_prefix(".").unwrap_or(&file.path).display();
+    let path = file.path.strip_prefix(".").unwrap_or(&file.path).to_string_lossy().replace(MAIN_SEPARATOR, "/");
     let diff = TextDiff::from_lines(file.content.as_slice(), content);
     let mut bytes = format!("--- a/{path}\n+++ b/{path}\n").into_bytes();
     let written = diff.unified_diff().iter_hunks().try_for_each(|hunk| hunk.to_writer(&mut bytes));
     terminal::check_output(written);
-    terminal::print(&bytes);
+    // A Windows console takes nothing but UTF-8.
+    if io::stdout().is_terminal() {
+        terminal::print(&*String::from_utf8_lossy(&bytes))
+    } else {
+        terminal::print(&bytes)
+    }
 }
 
 fn problem(parameter: &Parameter, value: f64, outcome: &Outcome) -> Option<String> {

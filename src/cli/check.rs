@@ -12,7 +12,7 @@ use super::terminal::{self, Colour};
 use super::{Exit, git_engines, output_file};
 use crate::chess::Seconds;
 use crate::inspect::check::{self, CheckOptions, CheckReport, Finding, Grade, text};
-use crate::report::shell_command;
+use crate::platform::paste_command;
 use crate::run::folder::draft::create_file;
 
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     match (&args.out, &report.config) {
         (Some(path), Some(config)) => {
             create_file(path, config.as_bytes())?;
-            let command = shell_command(["highlander", "tune", "--config", &path.to_string_lossy()]);
+            let command = paste_command(["highlander", "tune", "--config", &path.to_string_lossy()]);
             terminal::note(&format!("To tune it: {command}"));
         }
         (Some(path), None) => {

@@ -18,8 +18,8 @@ use crate::chess::book::Book;
 use crate::journal::state::RunState;
 use crate::journal::{Header, Record};
 use crate::plan::{PatchKind, Plan};
-use crate::platform::StopSignals;
 use crate::platform::reaper::{self, Reaper};
+use crate::platform::{StopSignals, canonical_path};
 use crate::run::folder::{RunFolder, StoredRun, new_folder, prepare_for_git_engines, store_piped_book};
 use crate::run::queue::QueuePlace;
 use crate::run::{CheckedInputs, Observer, Run, check_inputs, input_hashes, plan_warnings};
@@ -72,7 +72,7 @@ impl Launch {
                 piped_book.map(|text| store_piped_book(&path::absolute(&path)?, &text, &mut plan)).transpose()?,
             );
             // JSON holds only paths that are text.
-            let folder = path.canonicalize().ok().filter(|folder| folder.to_str().is_some());
+            let folder = canonical_path(&path).ok().filter(|folder| folder.to_str().is_some());
             let header = Header { folder, ..Header::new(plan, tables) };
             let (folder, mut state) = (RunFolder::create(&path, &header, hashes.clone())?, RunState::new(&header));
             state.apply(Record::Hashes(hashes))?;
@@ -181,5 +181,5 @@ fn exit_if_stuck() -> Result<oneshot::Sender<()>> {
 
 /// While the reaper exists, no child process outlives this one, even after a kill.
 pub fn start_reaper() -> Result<Reaper> {
-    reaper::start().context("cannot start the process that cleans up after a kill")
+    reaper::start().context("cannot arrange for the engines to end after a kill")
 }

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use super::{Exit, output_file, terminal};
 use crate::learn::Epoch;
 use crate::learn::examples::{DataCounts, DataSource};
+use crate::platform::expand_wildcards;
 use crate::run::folder::draft::create_file;
 
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ impl<'a> FitReporter<'a> {
     }
 
     pub fn source(&self, score_weight: f32) -> DataSource {
-        DataSource { paths: self.flags.data.clone(), score_weight, limit: self.flags.positions }
+        DataSource { paths: expand_wildcards(&self.flags.data), score_weight, limit: self.flags.positions }
     }
 
     pub fn report_data(&mut self, counts: &DataCounts) {

@@ -43,7 +43,7 @@ pub use config::parse;
 pub use drop_in::parse_line as parse_drop_in_line;
 
 use crate::engines;
-use crate::platform::{reaper, survive_file_size_limit, watch_for_pauses};
+use crate::platform::{reaper, run_main, watch_for_pauses};
 use crate::run::folder::draft::WriteError;
 
 /// When this command was started.
@@ -130,16 +130,15 @@ pub enum Exit {
 pub fn main() -> ExitCode {
     let words: Vec<OsString> = env::args_os().collect();
     // These two are started many times in a run, so they skip the cost of building the parser.
-    match words.iter().skip(1).map(|word| word.to_str()).collect::<Vec<_>>().as_slice() {
-        [Some("engine")] => return engines::chess::run(&[]),
-        [Some(reaper::SUBCOMMAND), Some(mark)] => {
-            reaper::serve(mark);
-            return ExitCode::SUCCESS;
-        }
-        _ => {}
+    match words.as_slice() {
+        [_, command] if command == "engine" => engines::chess::run(&[]),
+        _ if reaper::serve_if_asked(&words) => ExitCode::SUCCESS,
+        _ => run_main(|| run_any_command(words)),
     }
+}
+
+fn run_any_command(words: Vec<OsString>) -> ExitCode {
     LazyLock::force(&STARTED);
-    survive_file_size_limit();
     if let Err(error) = watch_for_pauses() {
         terminal::warning(&format!("cannot start a thread that notices pauses: {error}"));
     }

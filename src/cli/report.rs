@@ -10,7 +10,7 @@ use super::flags::parse_anchor;
 use super::{Exit, terminal};
 use crate::journal::{self, Status};
 use crate::plan::{Anchor, Stage};
-use crate::platform::is_same_file;
+use crate::platform::{canonical_path, expand_wildcards, is_same_file};
 use crate::report::history::{self, INDEX_FILE, ListedRun};
 use crate::report::import::{Source, import};
 use crate::report::{PAGE_FILE, State, Summary, index_page, text};
@@ -49,7 +49,8 @@ pub struct Args {
     quiet: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(mut args: Args) -> Result<Exit> {
+    args.sources = expand_wildcards(&args.sources);
     let page = match args.sources.as_slice() {
         [run] if is_run(run) => report_run(run, &args)?.join(PAGE_FILE),
         _ if args.commit => bail!("--commit takes the folder of one run"),
@@ -123,7 +124,7 @@ fn report_index(root: &Path, args: &Args) -> Result<PathBuf> {
         warnings.iter().for_each(|warning| terminal::warning(warning));
     }
     let runs = if outdated.is_empty() { runs } else { history.runs()? };
-    let link_to_root = pathdiff::diff_paths(root.canonicalize()?, out.canonicalize()?).unwrap_or_default();
+    let link_to_root = pathdiff::diff_paths(canonical_path(root)?, canonical_path(out)?).unwrap_or_default();
     let warning = write_index(out, &index_page(&runs, root, &link_to_root, false))?;
     warning.iter().for_each(|warning| terminal::warning(warning));
     terminal::print(&if args.json { history::to_json(&runs)? } else { history::to_text(&runs) });

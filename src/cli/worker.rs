@@ -14,7 +14,7 @@ use crate::cluster::{
     protocol::is_valid_name,
     worker::{ExitReason, LogMessage, Worker, WorkerConfig},
 };
-use crate::platform::{host_name, usable_cores};
+use crate::platform::{fast_cores, host_name};
 
 #[derive(clap::Args)]
 #[command(before_help = "\
@@ -104,7 +104,7 @@ fn worker_config(args: &Args) -> Result<WorkerConfig> {
         accepts_binaries: args.accept_binaries,
         syzygy: args.syzygy.clone(),
         concurrency: args.concurrency,
-        cores: args.cores.unwrap_or_else(usable_cores),
+        cores: args.cores.unwrap_or_else(fast_cores),
         affinity: args.affinity,
         speed: args.server.speed,
         idle_exit: args.idle_exit.map(|time| time.0),

@@ -32,7 +32,7 @@ pub use stage::{Stage, StageKind};
 use self::contest::Pair;
 use crate::chess::Limit;
 use crate::chess::uci::Setting;
-use crate::platform::usable_cores;
+use crate::platform::fast_cores;
 use crate::stats::Sprt;
 use crate::tuner::{Method, Parameter};
 
@@ -207,7 +207,7 @@ impl Plan {
 
     /// The games that this machine plays at once.
     pub fn tables(&self) -> usize {
-        self.concurrency.unwrap_or_else(|| usable_cores() / self.threads_per_game()).clamp(1, MAX_TABLES)
+        self.concurrency.unwrap_or_else(|| fast_cores() / self.threads_per_game()).clamp(1, MAX_TABLES)
     }
 
     /// The window is wide enough that no table waits behind one long game. A wider window makes a tuner learn later,

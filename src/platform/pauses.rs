@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 use std::{io, thread};
 
-use super::signals::{hold_continue_signal, take_continue_signal};
+use super::signals::{listen_for_continue, was_continued};
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 /// A busy machine delays a thread for less than this.
@@ -20,7 +20,7 @@ static PAUSED_NANOS: AtomicU64 = AtomicU64::new(0);
 
 /// Call this before any other thread is started.
 pub fn watch_for_pauses() -> io::Result<()> {
-    hold_continue_signal();
+    listen_for_continue();
     *LAST_LOOK.lock().unwrap_or_else(PoisonError::into_inner) = Some((Instant::now(), SystemTime::now()));
     let watch = || {
         loop {
@@ -33,10 +33,10 @@ pub fn watch_for_pauses() -> io::Result<()> {
 
 fn paused_nanos() -> u64 {
     if let Some(last) = &mut *LAST_LOOK.lock().unwrap_or_else(PoisonError::into_inner) {
-        let was_continued = take_continue_signal();
+        let has_signal = was_continued();
         let now = (Instant::now(), SystemTime::now());
         let gap = now.0 - last.0;
-        if was_continued || gap.max(now.1.duration_since(last.1).unwrap_or_default()) > LONG_GAP {
+        if has_signal || gap.max(now.1.duration_since(last.1).unwrap_or_default()) > LONG_GAP {
             PAUSED_NANOS.fetch_add((gap.as_nanos() as u64).max(1), Ordering::Relaxed);
         }
         *last = now;

@@ -1,8 +1,9 @@
 //! The files under `faults/`, which show an engine's or an objective's author what went wrong.
 
-use super::{FAULTS_FOLDER, NamedFile, PlayedTrial, shell_command};
+use super::{FAULTS_FOLDER, NamedFile, PlayedTrial};
 use crate::chess::uci::Evidence;
 use crate::journal::Details;
+use crate::platform::paste_words;
 use crate::trial::objective::arguments;
 
 impl PlayedTrial<'_> {
@@ -50,7 +51,7 @@ fn of_evaluation(played: PlayedTrial, evidence: &Evidence) -> Option<NamedFile> 
         played.outcome.describe_fault()?,
         setup.dir.display(),
         setup.command,
-        shell_command(arguments.iter().map(String::as_str)),
+        paste_words(arguments.iter().map(String::as_str)),
         evidence.stderr,
         evidence.dialogue,
     );

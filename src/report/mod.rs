@@ -110,11 +110,3 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
     files.push(NamedFile::new(SUMMARY_FILE, summary.to_json()?));
     Ok(files)
 }
-
-/// Quotes and joins the words, so that a shell splits the line into the same words.
-pub fn shell_command<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
-    let is_plain =
-        |word: &str| !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "_-+=.,:/@%".contains(it));
-    let quoted = |word: &'a str| if is_plain(word) { word.into() } else { shlex::try_quote(word).unwrap_or_default() };
-    words.into_iter().map(quoted).collect::<Vec<_>>().join(" ")
-}

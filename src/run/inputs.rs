@@ -1,8 +1,5 @@
 //! The hashes that a journal records of a run's input files, and comparing them when the run is resumed.
 
-use std::ffi::OsStr;
-use std::path::Path;
-
 use anyhow::{Result, bail};
 use sha2::{Digest, Sha256};
 
@@ -76,6 +73,6 @@ fn is_built_from_commit(plan: &Plan, name: &str) -> bool {
 }
 
 /// An option may name a file by a path that has changed since.
-fn short_name(name: &str) -> &OsStr {
-    Path::new(name).file_name().unwrap_or(name.as_ref())
+fn short_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
 }

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use crate::journal::state::RunState;
 use crate::journal::{FileHash, Header};
 use crate::plan::{Plan, Program, Subject, named_path};
-use crate::platform::is_same_file;
+use crate::platform::{canonical_path, is_same_file, with_slashes};
 use crate::trial::hash_file;
 
 /// Returns the stored plan with the paths at which its files are now. A path that cannot be found stays as it was.
@@ -55,7 +55,7 @@ struct Places<'a> {
 
 impl<'a> Places<'a> {
     fn of(run: &Path, header: &'a Header, state: &'a RunState) -> Self {
-        let run = run.canonicalize().unwrap_or_default();
+        let run = canonical_path(run).unwrap_or_default();
         let mut places = Self { old_run: header.folder.as_deref(), run, files: HashMap::new(), moves: IndexSet::new() };
         for FileHash { path, sha256, .. } in &state.hashes {
             let Some((old, new)) = path.as_deref().and_then(|old| Some((old, places.find(old, sha256)?))) else {
@@ -70,7 +70,9 @@ impl<'a> Places<'a> {
 
     /// Prefers a file with the recorded hash. Any other is then reported as changed.
     fn find(&self, old: &Path, sha256: &str) -> Option<PathBuf> {
-        let tails: Vec<&Path> = old.ancestors().skip(1).filter_map(|folder| old.strip_prefix(folder).ok()).collect();
+        let parted = &with_slashes(old);
+        let tails: Vec<&Path> =
+            parted.ancestors().skip(1).filter_map(|folder| parted.strip_prefix(folder).ok()).collect();
         let near_run =
             tails.into_iter().rev().flat_map(|tail| self.run.ancestors().map(move |folder| folder.join(tail)));
         let candidates = [old.to_owned()].into_iter().chain(self.relative_to_run(old)).chain(near_run);
@@ -80,7 +82,8 @@ impl<'a> Places<'a> {
     }
 
     fn relative_to_run(&self, old: &Path) -> Option<PathBuf> {
-        let mut folders = self.old_run?.ancestors().zip(self.run.ancestors());
+        let (old, old_run) = (with_slashes(old), with_slashes(self.old_run?));
+        let mut folders = old_run.ancestors().zip(self.run.ancestors());
         folders.find_map(|(old_folder, folder)| Some(folder.join(old.strip_prefix(old_folder).ok()?)))
     }
 

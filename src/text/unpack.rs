@@ -11,6 +11,7 @@ use flate2::read::DeflateDecoder;
 use zip::{CompressionMethod, ZipArchive};
 
 use super::excerpt;
+use crate::platform::open_input;
 
 /// This is the most that `zstd --long` writes. Only as much of the window takes memory as the text fills.
 const MAX_ZSTD_WINDOW_LOG: u32 = 31;
@@ -50,8 +51,8 @@ impl Compression {
 }
 
 pub fn open(path: &Path) -> Result<ByteStream> {
-    let mut file = File::open(path)?;
-    ensure!(!file.metadata()?.is_dir(), "it is a folder: name a file");
+    ensure!(!path.is_dir(), "it is a folder: name a file");
+    let mut file = open_input(path)?;
     // The head is put back by chaining and not by seeking, so that pipes can be read too.
     let mut head = Vec::new();
     file.by_ref().take(8).read_to_end(&mut head)?;

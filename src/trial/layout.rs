@@ -1,9 +1,9 @@
 //! How the tables use a machine.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 
 use crate::plan::Plan;
-use crate::platform::{CoreSet, assign_cores};
+use crate::platform::{CoreSet, assign_cores, check_affinity};
 
 #[derive(Clone, Copy)]
 pub struct Layout {
@@ -31,6 +31,7 @@ impl Layout {
         if !affinity {
             return Ok(Vec::new());
         }
+        check_affinity().map_err(|lack| anyhow!("{lack}; do without --affinity"))?;
         assign_cores(tables, threads).with_context(|| {
             format!(
                 "{tables} games at once with {threads} thread(s) each cannot be pinned to CPUs of their own, \

@@ -10,9 +10,10 @@ use serde::Deserialize;
 use toml::de::{DeTable, Deserializer};
 use toml::{Spanned, Value};
 
+use super::backslashes;
 use crate::cli::flags::{EngineTable, scalar_text};
 use crate::plan::parameters::ParameterRequest;
-use crate::report::shell_command;
+use crate::platform::join_words;
 use crate::text::did_you_mean;
 
 /// A configuration file, or one table of a `highlander.toml`. The default stands for none.
@@ -38,7 +39,15 @@ pub struct TomlText<'a> {
 
 impl<'a> TomlText<'a> {
     pub fn table(self) -> Result<Spanned<DeTable<'a>>> {
-        DeTable::parse(self.text).with_context(|| format!("in {}", self.path.display()))
+        let table = DeTable::parse(self.text).map_err(|error| {
+            let line = self.text.get(..error.span().unwrap_or_default().end).and_then(|start| start.lines().last());
+            let advice = line.filter(|line| line.contains('\\')).map(|_| format!(" ({})", backslashes::ADVICE));
+            anyhow!(error).context(format!("in {}{}", self.path.display(), advice.unwrap_or_default()))
+        })?;
+        match backslashes::find_spoilt_path(table.get_ref(), self.text) {
+            Some(value) => bail!("{}: {}", self.place_of(value), backslashes::ADVICE),
+            None => Ok(table),
+        }
     }
 
     pub fn place_of<T>(self, key: &Spanned<T>) -> String {
@@ -109,7 +118,7 @@ fn flag_words(arg: &Arg, value: &Value, folder: &Path) -> Result<Vec<OsString>> 
             let texts = items.iter().map(scalar_text).collect::<Result<Vec<_>>>()?;
             match (arg.get_action(), arg.get_value_hint()) {
                 (ArgAction::Append, _) => texts,
-                (_, ValueHint::CommandString) => vec![shell_command(texts.iter().map(String::as_str))],
+                (_, ValueHint::CommandString) => vec![join_words(texts.iter().map(String::as_str))],
                 _ => vec![texts.join(",")],
             }
         }

@@ -1,5 +1,6 @@
 //! Configuration files. Their keys are turned into flags and parsed with the rest, so the two cannot drift apart.
 
+mod backslashes;
 mod earlier_tune;
 mod file;
 mod overrides;

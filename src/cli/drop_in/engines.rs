@@ -13,6 +13,7 @@ use crate::inspect::Conventions;
 use crate::inspect::preflight::{EngineEntry, make_names_unique};
 use crate::inspect::probe::{Probe, in_parallel};
 use crate::plan::{ChessSetup, EngineSpec};
+use crate::platform::{has_folder, program_file, split_words};
 
 const HANDSHAKES_AT_ONCE: usize = 8;
 
@@ -47,15 +48,16 @@ pub fn add_to_setup(
 
 /// A command may hold its arguments, and a bare name means the file in `dir` before one on `PATH`.
 fn split_command(mut entry: EngineEntry) -> EngineEntry {
-    let is_in_dir = |entry: &EngineEntry| entry.dir.clone().unwrap_or_default().join(&entry.cmd).is_file();
+    let is_in_dir =
+        |entry: &EngineEntry| program_file(&entry.dir.clone().unwrap_or_default().join(&entry.cmd)).is_file();
     if !is_in_dir(&entry)
         && entry.cmd.contains(' ')
-        && let Some((program, arguments)) = shlex::split(&entry.cmd).as_deref().and_then(<[_]>::split_first)
+        && let Some((program, arguments)) = split_words(&entry.cmd).as_deref().and_then(<[_]>::split_first)
     {
         entry.args.splice(..0, arguments.iter().cloned());
         entry.cmd = program.clone();
     }
-    if entry.dir.is_some() && is_in_dir(&entry) && !entry.cmd.contains('/') {
+    if entry.dir.is_some() && is_in_dir(&entry) && !has_folder(&entry.cmd) {
         entry.cmd.insert_str(0, "./");
     }
     entry

@@ -22,7 +22,7 @@ use super::executor::ExecutorSettings;
 use super::launch::{Launch, Resources, Storage, start_reaper};
 use super::terminal;
 use crate::chess::book::Book;
-use crate::report::shell_command;
+use crate::platform::join_words;
 use crate::run::folder::RunFolder;
 
 const VERSION_FLAGS: [&str; 5] = ["-version", "--version", "-v", "--v", "-V"];
@@ -110,7 +110,7 @@ pub fn parse_line(words: &[String]) -> Result<()> {
 /// Runs `highlander check` on an engine with its arguments, and spends little time on its options.
 fn check_compliance(engine: &[String]) -> Result<bool> {
     let (program, arguments) = engine.split_first().context("--compliance needs an engine")?;
-    let keys = [format!("cmd={program}"), format!("args={}", shell_command(arguments.iter().map(String::as_str)))];
+    let keys = [format!("cmd={program}"), format!("args={}", join_words(arguments.iter().map(String::as_str)))];
     let words = ["highlander", "check", "--time", "1s", "--engine"].into_iter().chain(keys.iter().map(String::as_str));
     let has_passed = super::run(words.map(OsString::from).collect())? == ExitCode::SUCCESS;
     if has_passed {

@@ -11,7 +11,7 @@ use crate::chess::book::{Book, BookSource};
 use crate::chess::uci::Identity;
 use crate::chess::{Adjudication, Seconds};
 use crate::plan::{ChessSetup, Colours, Goal, MAX_TABLES, Plan, Schedule, Subject, TournamentPlan};
-use crate::platform::usable_cores;
+use crate::platform::{check_affinity, usable_cores};
 use crate::stats::Model;
 use crate::trial::chess::open_book;
 
@@ -43,11 +43,14 @@ impl PreparedMatch {
             console.warn("Playing Chess960, as the book needs it; say so with -variant fischerandom");
         }
         let identities = engines::add_to_setup(&request, seed, &mut setup, console)?;
-        if request.execution.affinity && setup.threads_per_game() > 1 {
+        if let Some(Err(lack)) = request.execution.affinity.then(check_affinity) {
+            console.notice(&format!("-use-affinity has no effect: {lack}."));
+            request.execution.affinity = false;
+        } else if request.execution.affinity && setup.threads_per_game() > 1 {
             console.notice("As in fastchess, -use-affinity has no effect on engines with several threads.");
             request.execution.affinity = false;
         } else if let Some(cpus) = &request.execution.cpus {
-            cpus.pin().context("-use-affinity: none of these CPUs can be used")?;
+            cpus.confine_tables().context("-use-affinity: none of these CPUs can be used")?;
         }
         Ok((Self { request, command, seed, goal, setup, identities, tables }, book))
     }

@@ -15,7 +15,7 @@ use crate::chess::History;
 use crate::cli::stored_tune::read_values;
 use crate::cli::terminal;
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
-use crate::platform::ProgramSearch;
+use crate::platform::{ProgramSearch, split_words};
 use crate::text::did_you_mean;
 
 const KEYS: [&str; 13] = [
@@ -104,7 +104,7 @@ impl EngineBuilder {
         match key {
             "cmd" => entry.cmd = value.to_owned(),
             "name" => entry.name = Some(value.to_owned()),
-            "args" => entry.args.extend(shlex::split(value).context("a quote in `args` is not closed")?),
+            "args" => entry.args.extend(split_words(value).context("a quote in `args` is not closed")?),
             "dir" => entry.dir = Some(PathBuf::from(value)),
             "values" => self.values = Some(PathBuf::from(value)),
             "timemargin" => entry.margin = Some(parse_millis(value)?),

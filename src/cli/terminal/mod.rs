@@ -14,6 +14,8 @@ pub use builds::{BuildProgress, step_text};
 pub use progress::Progress;
 pub use status::introduction;
 
+use crate::platform::takes_escape_codes;
+
 static HAS_LOST_OUTPUT: AtomicBool = AtomicBool::new(false);
 
 pub fn print(text: &(impl AsRef<[u8]> + ?Sized)) {
@@ -64,5 +66,5 @@ impl Colour {
 }
 
 fn is_interactive(stream: &impl IsTerminal) -> bool {
-    stream.is_terminal() && env::var_os("TERM").is_some_and(|kind| kind != "dumb")
+    stream.is_terminal() && takes_escape_codes()
 }

@@ -16,6 +16,7 @@ use crate::cli::flags::{ChessFlags, MAX_GAMES, find_named_program, parse_duratio
 use crate::cli::play::NewRun;
 use crate::inspect::preflight::{evaluate_start, objective_parameters};
 use crate::plan::{Direction, Goal, ObjectiveSetup, Subject, TunePlan, are_same_value};
+use crate::platform::split_words;
 use crate::tuner::{ElitistSettings, Kind, Method, Parameter};
 
 const DEFAULT_EVALUATIONS: u64 = 2000;
@@ -126,7 +127,7 @@ pub fn run(command: &str, args: &Args, invocation: &Invocation) -> Result<Exit> 
 impl ObjectiveFlags {
     /// The caller has yet to fill in `probes` and `is_noisy`, by evaluating the start.
     fn setup(&self, command: &str, invocation: &Invocation) -> Result<ObjectiveSetup> {
-        let words = shlex::split(command).context("a quote in --objective is not closed")?;
+        let words = split_words(command).context("a quote in --objective is not closed")?;
         let (program, args) = words.split_first().context("--objective is empty; give a command")?;
         let dir = path::absolute(invocation.folder_of("objective").join("."))?;
         Ok(ObjectiveSetup {

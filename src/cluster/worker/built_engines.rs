@@ -7,6 +7,7 @@ use tempfile::NamedTempFile;
 
 use crate::build::{BENCH_TIMEOUT, BenchRun, death_in_search, run_bench};
 use crate::plan::EngineSpec;
+use crate::platform::TEMP_VARIABLE;
 
 const FIX: &str = "give the coordinator a --build that suits every worker's CPU";
 
@@ -20,7 +21,7 @@ pub fn try_built_engine(spec: &EngineSpec, startup_timeout: Duration) -> Result<
 }
 
 fn compare_bench(spec: &EngineSpec, expected: u64) -> Result<()> {
-    let log = NamedTempFile::new().context("cannot create a temporary file; set TMPDIR")?;
+    let log = NamedTempFile::new().with_context(|| format!("cannot create a temporary file; set {TEMP_VARIABLE}"))?;
     let BenchRun { result, .. } = run_bench(&spec.program.path()?, &spec.dir, log.path(), BENCH_TIMEOUT)?;
     let nodes = result.or_else(|failure| bail!("its bench {failure} on the worker; {FIX}"))?.nodes;
     ensure!(nodes == expected, "its bench counts {nodes} nodes on the worker and {expected} on the coordinator; {FIX}");

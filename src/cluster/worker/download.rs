@@ -15,6 +15,7 @@ use tokio::time;
 use super::client::CoordinatorClient;
 use crate::cluster::connection::REQUEST_TIMEOUT;
 use crate::cluster::protocol::WorkerReport;
+use crate::platform::TEMP_VARIABLE;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(500);
 const MAX_CHUNK_TIMEOUT: Duration = Duration::from_secs(120);
@@ -33,9 +34,10 @@ struct Download<'a> {
 pub async fn download(coordinator: &CoordinatorClient, sha256: &str, bytes: u64, file: &mut File) -> Result<()> {
     let mut download =
         Download { coordinator, subject: String::new(), next_sequence: 1, written: 0, timeout: REQUEST_TIMEOUT };
+    let advice = || format!("cannot store it; set {TEMP_VARIABLE}");
     while download.written < bytes {
         match find_chunks(coordinator, sha256).await {
-            Some(subject) => download.copy(subject, bytes, file).await.context("cannot store it; set TMPDIR")?,
+            Some(subject) => download.copy(subject, bytes, file).await.with_context(advice)?,
             None => coordinator.publish(&WorkerReport::WantsPrograms).await,
         }
         if download.written < bytes {

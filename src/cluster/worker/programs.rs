@@ -1,8 +1,8 @@
 //! Finds or downloads each engine's program. No other module decides which programs a worker may run.
 
 use std::collections::HashMap;
+use std::env::consts::EXE_SUFFIX;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -16,7 +16,7 @@ use super::download::download;
 use crate::cluster::benchmark;
 use crate::cluster::manifest::{Manifest, ProgramId};
 use crate::plan::Program;
-use crate::platform::system_name;
+use crate::platform::{TEMP_VARIABLE, is_executable, make_executable, system_name};
 use crate::trial::hash_file;
 
 const DOWNLOAD_TIMEOUT: Duration = Duration::from_secs(1800);
@@ -72,15 +72,16 @@ impl<'a> ProgramResolver<'a> {
     /// The file becomes executable only once its hash is right.
     async fn download(&mut self, sha256: &str, bytes: u64, engine: usize) -> Result<PathBuf> {
         let folder = self.downloads.take().map_or_else(|| TempDir::with_prefix("highlander-"), Ok);
-        let folder = self.downloads.insert(folder.context("cannot create a temporary folder; set TMPDIR")?);
-        let path = folder.path().join(format!("engine-{}", engine + 1));
+        let folder = folder.with_context(|| format!("cannot create a temporary folder; set {TEMP_VARIABLE}"))?;
+        let folder = self.downloads.insert(folder);
+        let path = folder.path().join(format!("engine-{}{EXE_SUFFIX}", engine + 1));
         let mut file = tokio::fs::File::create(&path).await?;
         download(self.coordinator, sha256, bytes, &mut file).await?;
         drop(file.into_std().await);
         let written = path.clone();
         let found = task::spawn_blocking(move || hash_file(&written)).await??;
         ensure!(found == sha256, "what was fetched has the SHA-256 {found} in place of {sha256}");
-        fs::set_permissions(&path, fs::Permissions::from_mode(0o700))?;
+        make_executable(&path)?;
         Ok(path)
     }
 }
@@ -88,6 +89,5 @@ impl<'a> ProgramResolver<'a> {
 /// Returns the executable files directly in `path` if it is a folder, or else `path` itself.
 fn programs_at(path: &Path) -> Vec<PathBuf> {
     let Ok(entries) = fs::read_dir(path) else { return vec![path.to_owned()] };
-    let is_program = |file: fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
-    entries.flatten().map(|entry| entry.path()).filter(|path| fs::metadata(path).is_ok_and(is_program)).collect()
+    entries.flatten().map(|entry| entry.path()).filter(|path| is_executable(path)).collect()
 }

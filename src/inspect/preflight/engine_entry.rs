@@ -12,6 +12,7 @@ use crate::inspect::Conventions;
 use crate::inspect::probe::{Probe, default_startup_timeout};
 use crate::plan::parameters::ParameterRequest;
 use crate::plan::{Commit, EngineSpec, HASH_OPTION, PatchKind, Program, Restart, THREAD_OPTIONS, WORKING_TREE};
+use crate::platform::program_name;
 
 const BUILTIN: &str = "builtin";
 const GIT_PREFIX: &str = "git:";
@@ -81,7 +82,7 @@ impl EngineEntry {
         self.name.clone().unwrap_or_else(|| match self.git_reference() {
             Some(WORKING_TREE) => "working-tree".to_owned(),
             Some(reference) => reference.to_owned(),
-            None => Path::new(&self.cmd).file_name().map_or(self.cmd.clone(), |it| it.to_string_lossy().into()),
+            None => program_name(Path::new(&self.cmd)).unwrap_or_else(|| self.cmd.clone()),
         })
     }
 

@@ -5,8 +5,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use crate::chess::uci::Interrupt;
 use crate::plan::parameters::{ParameterRequest, Selected, Selection, Tunables, describe_moved_starts};
 use crate::plan::{ObjectiveSetup, are_same_value};
-use crate::platform::program_flaw;
-use crate::report::shell_command;
+use crate::platform::{paste_words, program_flaw};
 use crate::text::round_to_digits;
 use crate::trial::objective::{Failure, arguments, evaluate};
 use crate::tuner::{Kind, Parameter, UNBOUNDED, Values};
@@ -85,7 +84,7 @@ fn start_error(setup: &ObjectiveSetup, arguments: &[String], failure: &Failure) 
     anyhow!(
         "the objective fails at the start values: `{} {}` {}; {advice}{}",
         setup.command,
-        shell_command(arguments.iter().map(String::as_str)),
+        paste_words(arguments.iter().map(String::as_str)),
         failure.description,
         failure.evidence.output_tail()
     )

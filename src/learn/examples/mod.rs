@@ -19,6 +19,7 @@ use sink::ExampleSink;
 use super::sigmoid;
 use crate::chess::GameResult;
 use crate::engines::chess::net::OUTPUT_SCALE;
+use crate::platform::canonical_path;
 use crate::text::{self, Places};
 
 pub struct DataSource {
@@ -113,7 +114,7 @@ fn data_file(path: &Path) -> Result<PathBuf> {
 fn refuse_repeated_pipe(files: &[PathBuf]) -> Result<()> {
     let mut seen = HashSet::new();
     for pipe in files.iter().filter(|path| !path.is_file()) {
-        let is_new = seen.insert(pipe.canonicalize().unwrap_or_else(|_| pipe.clone()));
+        let is_new = seen.insert(canonical_path(pipe).unwrap_or_else(|_| pipe.clone()));
         ensure!(is_new, "{} is a pipe, which can be read only once: name it once", pipe.display());
     }
     Ok(())

@@ -17,6 +17,7 @@ use super::examples::{DataCounts, DataSource};
 use super::{Epoch, memory, sigmoid};
 use crate::engines::chess::exchange;
 use crate::engines::chess::net::{Net, OUTPUT_SCALE};
+use crate::platform::TEMP_VARIABLE;
 use model::Model;
 use spool::{PackedPosition, Spool};
 
@@ -31,8 +32,11 @@ const MODEL_BYTES: usize = 8 << 20;
 /// A position in memory is its record and, if it is held out, its error.
 const BYTES_PER_POSITION: usize = size_of::<PackedPosition>() + size_of::<f64>();
 
-const SPOOL_ADVICE: &str =
-    "cannot keep the positions in a temporary file: set TMPDIR to a folder with room, or give --positions";
+fn spool_advice() -> String {
+    format!(
+        "cannot keep the positions in a temporary file: set {TEMP_VARIABLE} to a folder with room, or give --positions"
+    )
+}
 
 pub struct TrainingData {
     pub counts: DataCounts,
@@ -53,11 +57,12 @@ impl TrainingData {
         let bytes_for = |positions: usize| MODEL_BYTES + positions * BYTES_PER_POSITION;
         let has_room_for = |positions| memory::has_room_for(bytes_for(positions));
         ensure!(has_room_for(0), memory::out_of_memory(0));
-        let (mut training, mut held_out) = (Spool::new().context(SPOOL_ADVICE)?, Spool::new().context(SPOOL_ADVICE)?);
+        let (mut training, mut held_out) =
+            (Spool::new().with_context(spool_advice)?, Spool::new().with_context(spool_advice)?);
         let counts = source.read(|example| {
             ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
             let spool = if example.held_out { &mut held_out } else { &mut training };
-            spool.push(PackedPosition::new(example.position, example.target)).context(SPOOL_ADVICE)
+            spool.push(PackedPosition::new(example.position, example.target)).with_context(spool_advice)
         })?;
         let needed = training.portion_size().max(held_out.portion_size());
         let fitting = (0..=needed).rev().step_by(1000).find(|&positions| has_room_for(positions)).unwrap_or(0);
@@ -85,11 +90,11 @@ impl TrainingData {
                     model.decay_and_clamp(decay * adam.rate());
                 }
             };
-            self.training.shuffled(&mut random, learn).context(SPOOL_ADVICE)?;
-            held_out_loss = self.net_error(&model.quantised(), &mut random).context(SPOOL_ADVICE)?;
+            self.training.shuffled(&mut random, learn).with_context(spool_advice)?;
+            held_out_loss = self.net_error(&model.quantised(), &mut random).with_context(spool_advice)?;
             report(Epoch { number, training_loss, held_out_loss });
         }
-        let material_error = self.material_error(&mut random).context(SPOOL_ADVICE)?;
+        let material_error = self.material_error(&mut random).with_context(spool_advice)?;
         Ok(TrainedNet { net: model.quantised(), error: held_out_loss, material_error })
     }
 

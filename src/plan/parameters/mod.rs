@@ -16,6 +16,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::platform::STDIN_PATH;
 use crate::text;
 use crate::tuner::{Kind, Parameter, Values};
 pub use inherited::Inherited;
@@ -74,7 +75,7 @@ pub struct ParameterFile {
 
 /// Reads a parameter file of any format, which is detected from its content. The path `-` is stdin.
 pub fn read(path: &Path) -> Result<ParameterFile> {
-    let source = if path == Path::new("-") { Path::new("/dev/stdin") } else { path };
+    let source = if path == Path::new("-") { Path::new(STDIN_PATH) } else { path };
     parse(&text::read(source, MAX_FILE_BYTES)?).with_context(|| format!("in {}", source.display()))
 }
 

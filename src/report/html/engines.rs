@@ -7,7 +7,7 @@ use super::widgets::{rest_note, section};
 use crate::chess::uci::Setting;
 use crate::journal::state::RunState;
 use crate::plan::{Commit, EngineSpec, Stage};
-use crate::report::shell_command;
+use crate::platform::paste_words;
 use crate::report::text::{listed, speed};
 
 const MAX_ENGINES: usize = 16;
@@ -77,7 +77,7 @@ fn facts_of(state: &RunState, player: usize) -> Facts {
     let general = [
         ("Calls itself", engine.id_name.clone()),
         ("Program", state.program_hash(engine).map(|hash| format!("sha256 {hash:.12}"))),
-        ("Arguments", (!engine.args.is_empty()).then(|| shell_command(engine.args.iter().map(String::as_str)))),
+        ("Arguments", (!engine.args.is_empty()).then(|| paste_words(engine.args.iter().map(String::as_str)))),
         ("Limit", has_own_limit.then(|| setup.limit(player, Stage::of_tournament(0)).to_string())),
         ("Time margin", engine.margin.map(|margin| format!("{} ms", margin.0.as_millis()))),
     ];

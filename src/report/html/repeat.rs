@@ -1,10 +1,7 @@
 //! The command that plays a run again: the one that was typed, with what was drawn, and without the folder it took.
 
 use crate::journal::state::RunState;
-use crate::report::shell_command;
-
-/// The shell makes this an empty folder each time that the command is pasted.
-const NEW_FOLDER: &str = "\"$(mktemp -d repeat-XXXXXX)\"";
+use crate::platform::{new_folder_word, paste_command, paste_words};
 
 pub fn command(state: &RunState) -> String {
     let words: Vec<&str> = state.plan.command.iter().map(String::as_str).collect();
@@ -20,13 +17,13 @@ pub fn command(state: &RunState) -> String {
     let mut typed = flags.iter().copied().peekable();
     while let Some(word) = typed.next() {
         if !is_flag(word, out) {
-            line.push(shell_command([word]));
+            line.push(if line.is_empty() { paste_command([word]) } else { paste_words([word]) });
             continue;
         }
         typed.next_if(|_| word == out);
         // If the flag were left out before an engine's name, that name could become a value of an earlier flag.
         if needs_folder || typed.peek().is_some_and(|next| !next.starts_with('-')) {
-            line.push(format!("{out} {NEW_FOLDER}"));
+            line.push(format!("{out} {}", new_folder_word()));
         }
     }
     let mut add = |flag: &str, value: String| line.extend((!has(flag)).then(|| format!("{flag} {value}")));
@@ -35,9 +32,9 @@ pub fn command(state: &RunState) -> String {
         add("--window", state.window.to_string());
     }
     if needs_folder {
-        add(out, NEW_FOLDER.to_owned());
+        add(out, new_folder_word().to_owned());
     }
-    line.extend(rest.iter().map(|&word| shell_command([word])));
+    line.extend(rest.iter().map(|&word| paste_words([word])));
     line.join(" ")
 }
 

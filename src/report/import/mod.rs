@@ -22,8 +22,9 @@ use crate::chess::Side;
 use crate::chess::pgn::{Damage, Wanted, read_games};
 use crate::journal::state::{Counted, replay};
 use crate::journal::{GameTermination, TrialOutcome};
+use crate::platform::paste_command;
+use crate::report::GameRow;
 use crate::report::text::count;
-use crate::report::{GameRow, shell_command};
 use crate::text::{self, Places};
 
 /// The crosstable grows with the square of the players, and the work of rating them with the cube.
@@ -36,7 +37,7 @@ pub fn import(sources: &[Source], on_game: impl FnMut(&GameRow) -> Result<()>) -
     let (mut files, mut notes) = (Vec::new(), Vec::new());
     for source in sources {
         if let Some((run, kind)) = &source.skipped {
-            let command = shell_command(["highlander", "report", &run.to_string_lossy()]);
+            let command = paste_command(["highlander", "report", &run.to_string_lossy()]);
             notes.push(format!("skipped {kind}, whose games are no match; `{command}` shows its result"));
             continue;
         }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::tune_conclusion;
-use crate::report::{Summary, TuneSummary, TuneVerdict, shell_command};
+use crate::platform::paste_command;
+use crate::report::{Summary, TuneSummary, TuneVerdict};
 
 const USUAL_TIME_CONTROL: &str = "10+0.1";
 
@@ -13,7 +14,7 @@ pub fn longer_games(tune: &TuneSummary, run: Option<&Path>, is_minimal: bool) ->
     let limit = tune.short_limit.as_ref().filter(|_| is_usable)?;
     let run = run.map_or("RUN".into(), Path::to_string_lossy);
     let words = ["highlander", "sprt", &run, "--tc", USUAL_TIME_CONTROL].into_iter();
-    let command = shell_command(words.chain(is_minimal.then_some("--minimal")));
+    let command = paste_command(words.chain(is_minimal.then_some("--minimal")));
     Some((format!("Values that were tuned at {limit} may not hold in longer games. This would show it"), command))
 }
 

@@ -12,7 +12,8 @@ use super::{
 };
 use crate::chess::Termination;
 use crate::journal::state::RunState;
-use crate::report::{ParameterSummary, Summary, TuneSummary, TuneVerdict, shell_command};
+use crate::platform::paste_command;
+use crate::report::{ParameterSummary, Summary, TuneSummary, TuneVerdict};
 use crate::stats::{Wdl, percent_text};
 use crate::tuner::Kind;
 
@@ -39,7 +40,7 @@ pub fn results(state: &RunState, summary: &Summary, tune: &TuneSummary, run: &Pa
     text.extend(minimal.iter().map(|note| format!("{note}\n")));
     if state.plan.chess().is_some() && values_heading(tune).is_some() {
         let choice = if minimal.is_some() { " [--minimal]" } else { "" };
-        let command = shell_command(["highlander", "apply", &run.to_string_lossy()]);
+        let command = paste_command(["highlander", "apply", &run.to_string_lossy()]);
         text += &format!("To see the values as a diff of the source: {command} FILE...{choice}\n");
     }
     text.extend(values_heading(tune).map(|heading| match tune.parameters.len() {

@@ -1,18 +1,20 @@
 //! The files in a run's folder that derive from its journal. One that is missing or changed is written again, and a
-//! changed one is kept under another name.
+//! changed one is kept under another name. One that another program holds open, as Excel does, is written later.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 
 use anyhow::Result;
 
-use super::draft::{keep_under_other_name, remove_drafts, replace_file, unwritable};
+use super::draft::{held_file, keep_under_other_name, remove_drafts, replace_file, unwritable};
 use super::exported::{EXPORTED_FILE, Exported, Prefix};
 use super::growing_file::GrowingFile;
 use crate::journal::state::{Counted, Replayed, RunState, replay};
 use crate::journal::{DetailsReader, Reader};
 use crate::plan::Plan;
+use crate::platform::{can_be_changed, paste_command};
 use crate::report::{self, NamedFile, PlayedTrial};
 
 /// What some counted trials add to the derived files.
@@ -84,10 +86,20 @@ impl Backlog {
             // These files cannot be derived again, so they are saved like a user's own.
             self = Self::default();
         }
-        let mut files = DerivedFiles::open(folder, &state.plan, self.exported, self.unexported.is_some(), warnings)?;
+        let mut files = DerivedFiles::new(folder, self.exported.clone(), warnings);
+        if let Err(error) = self.write_to(&mut files, folder, state) {
+            let Some(path) = held_file(&error) else { return Err(error) };
+            files.warn_of_held(path);
+            (files.growing, files.exported, files.held) = ([None, None], self.exported, Some(path.to_owned()));
+        }
+        Ok(files)
+    }
+
+    fn write_to(&self, files: &mut DerivedFiles, folder: &Path, state: &RunState) -> Result<()> {
+        files.open_growing(&state.plan, self.unexported.is_some())?;
         let mut reader = DetailsReader::open(folder)?;
         let mut additions = |state: &RunState, pair: &Counted| Additions::of_stored_pair(state, pair, &mut reader);
-        match self.unexported {
+        match &self.unexported {
             Some(pairs) => {
                 self.faulty.iter().try_for_each(|pair| files.write_small(&additions(state, pair)?.fault_files))?;
                 pairs.iter().try_for_each(|pair| files.append(additions(state, pair)?))?;
@@ -97,7 +109,7 @@ impl Backlog {
         for file in files.growing.iter_mut().flatten() {
             file.finish_check()?.into_iter().for_each(|warning| _ = files.warnings.send(warning));
         }
-        Ok(files)
+        Ok(())
     }
 }
 
@@ -110,29 +122,43 @@ pub struct DerivedFiles {
     folder: PathBuf,
     /// The PGN file, if there is one, and the CSV file.
     growing: [Option<GrowingFile>; 2],
+    /// Neither of them grows while another program holds one open, whose path this is.
+    held: Option<PathBuf>,
     exported: Exported,
     warnings: Sender<String>,
+    /// The files that were said to be held open.
+    warned_of: HashSet<PathBuf>,
 }
 
 impl DerivedFiles {
+    fn new(folder: &Path, exported: Exported, warnings: Sender<String>) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            growing: [None, None],
+            held: None,
+            exported,
+            warnings,
+            warned_of: HashSet::new(),
+        }
+    }
+
     /// Unless the growing files are intact, they are written from their start.
-    fn open(folder: &Path, plan: &Plan, exported: Exported, is_intact: bool, warnings: Sender<String>) -> Result<Self> {
-        let mut files = Self { folder: folder.to_owned(), growing: [None, None], exported, warnings };
-        let prefixes = files.exported.prefixes().unwrap_or_default();
+    fn open_growing(&mut self, plan: &Plan, is_intact: bool) -> Result<()> {
+        let prefixes = self.exported.prefixes().unwrap_or_default();
         for (index, (name, prefix)) in growing_names(plan).into_iter().zip(prefixes).enumerate() {
-            let Some(path) = name.map(|name| folder.join(name)) else { continue };
+            let Some(path) = name.map(|name| self.folder.join(name)) else { continue };
             if !is_intact && !prefix.is_start_of(&path) {
-                files.keep(&path)?;
+                self.keep(&path)?;
             }
-            files.growing[index] = Some(GrowingFile::open(path, if is_intact { prefix } else { Prefix::default() })?);
+            self.growing[index] = Some(GrowingFile::open(path, if is_intact { prefix } else { Prefix::default() })?);
         }
         if !is_intact {
             let mut header = Additions::default();
             report::write_csv_header(plan, &mut header.csv)?;
-            files.exported.games = 0;
-            files.append(header)?;
+            self.exported.games = 0;
+            self.append(header)?;
         }
-        Ok(files)
+        Ok(())
     }
 
     pub fn append(&mut self, additions: Additions) -> Result<()> {
@@ -140,47 +166,80 @@ impl DerivedFiles {
             let warning = file.as_mut().map_or(Ok(None), |file| file.append(bytes))?;
             warning.into_iter().for_each(|warning| _ = self.warnings.send(warning));
         }
-        self.exported.games += additions.trials;
+        if self.held.is_none() {
+            self.exported.games += additions.trials;
+        }
         self.write_small(&additions.fault_files)
     }
 
     /// Whether the PGN or the CSV file must be checked, by a new [`Backlog`], before anything is appended.
     pub fn are_disturbed(&self) -> bool {
-        self.growing.iter().flatten().any(GrowingFile::is_disturbed)
+        self.held.as_deref().is_some_and(can_be_changed) || self.growing.iter().flatten().any(GrowingFile::is_disturbed)
     }
 
     /// Replaces the small files, and records what all files hold.
     pub fn refresh(&mut self, files: &[NamedFile]) -> Result<()> {
         self.growing.iter().flatten().try_for_each(GrowingFile::sync)?;
-        self.exported
-            .set_prefixes(self.growing.each_ref().map(|it| it.as_ref().map_or_else(Prefix::default, |it| it.written)));
+        if self.held.is_none() {
+            let written = self.growing.each_ref().map(|it| it.as_ref().map_or_else(Prefix::default, |it| it.written));
+            self.exported.set_prefixes(written);
+        }
         let mut outdated = Vec::new();
         for file in files {
-            let (old, new) = (self.make_way_for(file)?, Prefix::of(&file.content));
+            let Some(old) = self.unless_held(|files| files.make_way_for(file))? else { continue };
+            let new = Prefix::of(&file.content);
             outdated.extend((old != Some(new)).then_some(file));
             self.exported.record_replacement(&file.name, old, new);
         }
+        if self.unless_held(Self::write_record)?.is_some() {
+            for file in outdated {
+                self.unless_held(|files| replace_file(&files.folder.join(&file.name), &file.content))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_record(&self) -> Result<()> {
         let record = self.folder.join(EXPORTED_FILE);
         if Exported::read(&self.folder).is_none() && !record.metadata().is_ok_and(|file| file.len() == 0) {
             self.keep(&record)?;
         }
-        replace_file(&record, &self.exported.to_json())?;
-        outdated.into_iter().try_for_each(|file| replace_file(&self.folder.join(&file.name), &file.content))
+        replace_file(&record, &self.exported.to_json())
     }
 
     /// Writes files whose content never changes, and so needs no record.
-    fn write_small(&self, files: &[NamedFile]) -> Result<()> {
-        for NamedFile { name, content } in files {
-            let path = self.folder.join(name);
-            if Prefix::read(&path, u64::MAX) != Some(Prefix::of(content)) {
-                self.keep(&path)?;
-                // If the run's folder has gone, it must not be made again.
-                let subfolder = path.parent().filter(|folder| !folder.is_dir());
-                subfolder.map_or(Ok(()), fs::create_dir).map_err(|error| unwritable(&path, error))?;
-                replace_file(&path, content)?;
-            }
+    fn write_small(&mut self, files: &[NamedFile]) -> Result<()> {
+        files.iter().try_for_each(|file| self.unless_held(|files| files.write_if_missing(file)).map(drop))
+    }
+
+    fn write_if_missing(&self, NamedFile { name, content }: &NamedFile) -> Result<()> {
+        let path = self.folder.join(name);
+        if Prefix::read(&path, u64::MAX) == Some(Prefix::of(content)) {
+            return Ok(());
         }
-        Ok(())
+        self.keep(&path)?;
+        // If the run's folder has gone, it must not be made again.
+        let subfolder = path.parent().filter(|folder| !folder.is_dir());
+        subfolder.map_or(Ok(()), fs::create_dir).map_err(|error| unwritable(&path, error))?;
+        replace_file(&path, content)
+    }
+
+    /// Returns `None`, with a warning, if the change fails because another program holds the file open.
+    fn unless_held<T>(&mut self, change: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
+        change(self)
+            .map(Some)
+            .or_else(|error| held_file(&error).map(|path| self.warn_of_held(path)).ok_or(error).map(|()| None))
+    }
+
+    fn warn_of_held(&mut self, path: &Path) {
+        if self.warned_of.insert(path.to_owned()) {
+            let report = paste_command(["highlander", "report", &self.folder.to_string_lossy()]);
+            let _ = self.warnings.send(format!(
+                "{} is open in another program, so it is out of date; once that has closed it, \
+                 the run or `{report}` catches up",
+                path.display()
+            ));
+        }
     }
 
     /// Saves the present file unless it is ours. Returns what is then left at its path.

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
+use crate::platform::{is_held_open, rename};
+
 /// The names of our unfinished files and folders begin with this.
 const DRAFT_PREFIX: &str = ".highlander-draft-";
 
 /// Output could not be written. Unlike other errors, this is no fault of a command's input.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}: {cause}{}", path.display(), if self.is_full() { "; make room on the disk" } else { "" })]
+#[error("cannot write {}: {cause}{}", path.display(), self.advice())]
 pub struct WriteError {
     path: PathBuf,
     cause: io::Error,
@@ -22,6 +24,19 @@ impl WriteError {
     pub fn is_full(&self) -> bool {
         matches!(self.cause.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
     }
+
+    fn advice(&self) -> &'static str {
+        match self {
+            _ if self.is_full() => "; make room on the disk",
+            _ if is_held_open(&self.cause) => "; close any program that has it open",
+            _ => "",
+        }
+    }
+}
+
+/// Returns the file's path, if the error is that another program has it open.
+pub fn held_file(error: &Error) -> Option<&Path> {
+    error.downcast_ref::<WriteError>().filter(|it| is_held_open(&it.cause)).map(|it| it.path.as_path())
 }
 
 pub fn unwritable(path: &Path, cause: io::Error) -> Error {
@@ -43,6 +58,11 @@ fn filled_draft(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
     draft.as_file().write_all(content).map(|()| draft)
 }
 
+/// tempfile's own way cannot replace a file that is being read on Windows.
+fn put_in_place(mut draft: NamedTempFile, path: &Path) -> io::Result<()> {
+    rename(draft.path(), path).map(|()| draft.disable_cleanup(true))
+}
+
 /// Fails if the file exists.
 pub fn create_file(path: &Path, content: &[u8]) -> Result<()> {
     let written = filled_draft(path, content).and_then(|draft| Ok(draft.persist_noclobber(path)?));
@@ -51,8 +71,8 @@ pub fn create_file(path: &Path, content: &[u8]) -> Result<()> {
 
 /// A reader sees the old content or the new, never a part. The caller must know that the old content is ours.
 pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
-    let written = filled_draft(path, content).and_then(|draft| Ok(draft.persist(path)?));
-    written.map(drop).map_err(|error| unwritable(path, error))
+    let written = filled_draft(path, content).and_then(|draft| put_in_place(draft, path));
+    written.map_err(|error| unwritable(path, error))
 }
 
 /// As [`replace_file`], for a user's own file, which keeps its permissions. `path` must not be a link.
@@ -60,19 +80,26 @@ pub fn rewrite_file(path: &Path, content: &[u8]) -> Result<()> {
     let written = filled_draft(path, content).and_then(|draft| {
         draft.as_file().set_permissions(fs::metadata(path)?.permissions())?;
         draft.as_file().sync_all()?;
-        Ok(draft.persist(path)?)
+        put_in_place(draft, path)
     });
-    written.map(drop).map_err(|error| unwritable(path, error))
+    written.map_err(|error| unwritable(path, error))
 }
 
 /// Copies a file with its permissions. Like [`replace_file`], it replaces what is at `path`.
 pub fn copy_file(original: &Path, path: &Path) -> Result<()> {
     let copied = draft_beside(path).and_then(|draft| {
-        fs::copy(original, draft.path())?;
+        copy_into(original, draft.as_file())?;
         draft.as_file().sync_all()?;
-        Ok(draft.persist(path)?)
+        put_in_place(draft, path)
     });
-    copied.map(drop).map_err(|error| unwritable(path, error))
+    copied.map_err(|error| unwritable(path, error))
+}
+
+/// Gives an open, empty file the content and the permissions of another.
+pub fn copy_into(original: &Path, mut copy: &File) -> io::Result<()> {
+    let mut original = File::open(original)?;
+    io::copy(&mut original, &mut copy)?;
+    copy.set_permissions(original.metadata()?.permissions())
 }
 
 /// Renames `games.csv` to the first free name of `games.kept-1.csv`, `games.kept-2.csv` and so on. Returns that path,
@@ -81,7 +108,7 @@ pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {
     let extension = path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     let mut names = (1u64..).map(|number| path.with_extension(format!("kept-{number}{extension}")));
     let kept = names.find(|name| !name.exists() && !name.is_symlink()).expect("some number is free");
-    fs::rename(path, &kept).map_err(|error| unwritable(path, error))?;
+    rename(path, &kept).map_err(|error| unwritable(path, error))?;
     let warning =
         format!("{} differs from what would be written there, so it is kept as {}", path.display(), kept.display());
     Ok((kept, warning))

@@ -11,7 +11,7 @@ use super::draft::unwritable;
 use super::lock;
 use super::writer::LARGE_BATCH;
 use crate::journal::{DETAILS_FILE, Encoder, Header, RECORDS_FILE, Record};
-use crate::platform::is_at;
+use crate::platform::{is_at, rename_locked, truncate};
 
 pub struct JournalFiles {
     details: AppendedFile,
@@ -31,7 +31,7 @@ impl JournalFiles {
         let open = || {
             let file = File::options().create(true).read(true).append(true).open(&path)?;
             let length = end_of_whole_lines(&file, details_length)?;
-            file.set_len(length).map(|()| (file, length))
+            truncate(&file, length).map(|()| (file, length))
         };
         let (file, length) = open().map_err(|error| unwritable(&path, error))?;
         // Makes the new names durable. Not every file system can, and there it is not needed.
@@ -75,12 +75,14 @@ fn end_of_whole_lines(file: &File, start: u64) -> io::Result<u64> {
     Ok(end)
 }
 
-/// Fills a locked draft and only then gives it the journal's name, so that any journal can be resumed.
+/// Fills a locked draft and only then gives it the journal's name, so that any journal can be resumed. `replaced`
+/// is the locked journal that has the name now, if there is one.
 pub fn write_journal(
     folder: &Path,
     draft: File,
+    replaced: &mut Option<File>,
     header: &Header,
-    mut next_record: impl FnMut() -> Result<Option<Record>>,
+    records: impl IntoIterator<Item = Result<Record>>,
 ) -> Result<(File, Encoder)> {
     let path = folder.join(RECORDS_FILE);
     let failed = |error| {
@@ -88,15 +90,15 @@ pub fn write_journal(
         unwritable(&path, error)
     };
     let (mut encoder, mut lines) = (Encoder::default(), Vec::new());
-    draft.set_len(0).map_err(failed)?;
+    truncate(&draft, 0).map_err(failed)?;
     encoder.append(header, &mut lines)?;
-    while let Some(record) = next_record()? {
-        encoder.append(&record, &mut lines)?;
+    for record in records {
+        encoder.append(&record?, &mut lines)?;
         if lines.len() > LARGE_BATCH {
             (&draft).write_all(&mem::take(&mut lines)).map_err(failed)?;
         }
     }
     let written = (&draft).write_all(&lines).and_then(|()| draft.sync_data());
-    written.and_then(|()| fs::rename(lock::draft_path(folder), &path)).map_err(failed)?;
+    written.and_then(|()| rename_locked(&lock::draft_path(folder), &path, replaced)).map_err(failed)?;
     Ok((draft, encoder))
 }

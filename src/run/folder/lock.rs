@@ -1,6 +1,6 @@
 //! Each run has only one writer. The lock is the kernel's, so it ends with its process, however that ends.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
@@ -8,14 +8,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 
 use crate::journal::RECORDS_FILE;
-use crate::platform::try_lock;
+use crate::platform::{try_lock, try_lock_shared};
 
 /// A killed writer takes a moment to let go, and a reader holds the lock for an instant to test it.
 const ATTEMPTS: usize = 20;
 const PAUSE: Duration = Duration::from_millis(25);
 
 pub fn open_locked(journal: &Path, create: bool) -> Result<File> {
-    let file = File::options().append(true).create(create).open(journal);
+    let file = File::options().read(true).append(true).create(create).open(journal);
     let file = file.with_context(|| format!("cannot write {}", journal.display()))?;
     for _ in 0..ATTEMPTS {
         if try_lock(&file).with_context(|| format!("cannot lock {}; use a local disk", journal.display()))? {
@@ -38,6 +38,5 @@ pub fn open_draft(folder: &Path) -> Result<File> {
 /// Whether a process is playing this run just now.
 pub fn is_in_use(folder: &Path) -> bool {
     let journal = folder.join(RECORDS_FILE);
-    journal.is_file()
-        && File::open(journal).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
+    journal.is_file() && File::open(journal).is_ok_and(|file| matches!(try_lock_shared(&file), Ok(false)))
 }

@@ -38,6 +38,7 @@ use writer::{Batch, Files, Writer};
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, FileHash, Header, RECORDS_FILE, Record};
 use crate::plan::parameters::ParameterFormat;
+use crate::platform::paste_command;
 use crate::report::{self, PlayedTrial};
 use crate::text::{format_utc, unix_millis_now};
 
@@ -77,8 +78,7 @@ impl RunFolder {
     pub fn create(path: &Path, header: &Header, hashes: Vec<FileHash>) -> Result<Self> {
         let draft = lock::open_draft(path)?;
         Self::check_vacant(path)?;
-        let mut first_record = Some(Record::Hashes(hashes));
-        let (journal, encoder) = write_journal(path, draft, header, || Ok(first_record.take()))?;
+        let (journal, encoder) = write_journal(path, draft, &mut None, header, [Ok(Record::Hashes(hashes))])?;
         Self::start(path, &RunState::new(header), journal, encoder, 0, Backlog::default())
     }
 
@@ -196,5 +196,5 @@ pub fn new_folder(kind: &str) -> Result<PathBuf> {
 /// The command that resumes the run at `path` from any folder.
 pub fn resume_command(path: &Path) -> String {
     let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    report::shell_command(["highlander", "resume", &path.to_string_lossy()])
+    paste_command(["highlander", "resume", &path.to_string_lossy()])
 }

@@ -16,7 +16,7 @@ use super::{derived_names, observe};
 use crate::journal::state::RunState;
 use crate::journal::{DetailsReader, RECORDS_FILE, Reader};
 use crate::plan::Anchor;
-use crate::platform::is_same_file;
+use crate::platform::{is_same_file, rename};
 use crate::report::{self, FAULTS_FOLDER, GAMES_FILE, GameRow, NamedFile, PAGE_FILE, PGN_FILE, SUMMARY_FILE};
 
 pub struct ReportFolder {
@@ -125,9 +125,7 @@ impl ReportFolder {
         for name in self.written.keys() {
             let path = self.path.join(name);
             let folder = path.parent().map_or(Ok(()), fs::create_dir_all);
-            folder
-                .and_then(|()| fs::rename(self.drafts.path().join(name), &path))
-                .map_err(|it| unwritable(&path, it))?;
+            folder.and_then(|()| rename(&self.drafts.path().join(name), &path)).map_err(|it| unwritable(&path, it))?;
         }
         replace_file(&record, &new.to_json()).map(|()| warnings)
     }

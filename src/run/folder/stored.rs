@@ -12,6 +12,7 @@ use super::{RunFolder, is_in_use, lock};
 use crate::journal::state::{Counted, Replayed, RunState, replay};
 use crate::journal::{DETAILS_FILE, Header, NEWEST_FORMAT, RECORDS_FILE, Reader, Status};
 use crate::plan::Anchor;
+use crate::platform::truncate;
 
 /// A run that has been locked and read, but not yet changed in any way.
 pub struct StoredRun {
@@ -49,9 +50,11 @@ impl StoredRun {
         if self.header().format < NEWEST_FORMAT {
             let (mut reader, header) = Reader::open(&self.path)?;
             let (draft, header) = (lock::open_draft(&self.path)?, Header { format: NEWEST_FORMAT, ..header });
-            let (journal, encoder) = write_journal(&self.path, draft, &header, || reader.next_record())?;
+            let records = std::iter::from_fn(move || reader.next_record().transpose());
+            self.replaced_journal = Some(self.journal);
+            let (journal, encoder) = write_journal(&self.path, draft, &mut self.replaced_journal, &header, records)?;
             (self.replayed.records_length, self.replayed.encoder) = (journal.metadata()?.len(), encoder);
-            self.replaced_journal = Some(std::mem::replace(&mut self.journal, journal));
+            self.journal = journal;
         }
         Ok(self)
     }
@@ -60,7 +63,7 @@ impl StoredRun {
     pub fn reopen(self) -> Result<(RunFolder, RunState)> {
         let Self { path, journal, replayed, backlog, replaced_journal } = self;
         let Replayed { state, records_length, details_length, encoder, .. } = replayed;
-        journal.set_len(records_length).map_err(|error| unwritable(&path.join(RECORDS_FILE), error))?;
+        truncate(&journal, records_length).map_err(|error| unwritable(&path.join(RECORDS_FILE), error))?;
         let mut folder = RunFolder::start(&path, &state, journal, encoder, details_length, backlog)?;
         folder._replaced_journal = replaced_journal;
         Ok((folder, state))

@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 use anyhow::{Context, Result, anyhow, bail};
 
 use super::derived::{Additions, Backlog, DerivedFiles};
+use super::draft::held_file;
 use super::journal_files::JournalFiles;
 use crate::report::NamedFile;
 
@@ -39,11 +40,14 @@ pub struct Files {
 impl Files {
     fn write(&mut self, batch: Batch) -> Result<()> {
         self.journal.append(&batch.details, &batch.records)?;
-        if self.derived.are_disturbed() {
+        let must_catch_up = self.derived.are_disturbed()
+            || match self.derived.append(batch.additions) {
+                Err(error) if held_file(&error).is_some() => true,
+                appended => appended.map(|()| false)?,
+            };
+        if must_catch_up {
             let (replayed, backlog) = Backlog::read(&self.folder)?;
             self.derived = backlog.catch_up(&self.folder, &replayed.state, self.warnings.clone())?;
-        } else {
-            self.derived.append(batch.additions)?;
         }
         if batch.refreshed_files.is_empty() { Ok(()) } else { self.derived.refresh(&batch.refreshed_files) }
     }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::journal::{DETAILS_FILE, RECORDS_FILE};
-use crate::platform::{FileStamp, cache_folder, own_program};
+use crate::platform::{FileStamp, cache_folder, canonical_path, own_program};
 use crate::report::history::{ListedRun, Row};
 use crate::report::{GROWING_FILES, State, Summary};
 use crate::run::folder::draft::replace_file;
@@ -43,7 +43,7 @@ pub struct Cache {
 impl Cache {
     /// A file that cannot be read counts as empty.
     pub fn load(root: &Path) -> Self {
-        let path = cache_folder().zip(root.canonicalize().ok()).map(|(cache, root)| {
+        let path = cache_folder().zip(canonical_path(root).ok()).map(|(cache, root)| {
             let name = hexadecimal(Sha256::new().chain_update(root.as_os_str().as_encoded_bytes()));
             cache.join("summaries").join(format!("{name:.24}.json"))
         });

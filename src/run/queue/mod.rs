@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 pub use queued_pool::QueuedPool;
 use ticket::{Entry, Rank, Ticket, Urgency};
 
-use crate::platform::{cache_folder, host_name, is_at, try_lock};
+use crate::platform::{cache_folder, is_at, open_lock_file, stable_machine_name, try_lock};
 
 const TURN_LOCK: &str = "playing.lock";
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
@@ -34,7 +34,7 @@ impl QueuePlace {
     /// Machines that share a home folder each have a queue of their own.
     pub fn open(priority: i32, arrival: SystemTime) -> Result<Self> {
         let cache = cache_folder().context("there is no cache folder for the queue; set XDG_CACHE_HOME")?;
-        let folder = path::absolute(cache.join("queue").join(host_name()))?;
+        let folder = path::absolute(cache.join("queue").join(stable_machine_name()))?;
         let place = Self { folder, priority, arrival, turn: None, ticket: None };
         place.open_turn_lock().with_context(|| place.unusable()).map(|_| place)
     }
@@ -76,7 +76,7 @@ impl QueuePlace {
     }
 
     fn open_turn_lock(&self) -> std::io::Result<File> {
-        fs::create_dir_all(&self.folder).and_then(|()| File::create(self.folder.join(TURN_LOCK)))
+        fs::create_dir_all(&self.folder).and_then(|()| open_lock_file(&self.folder.join(TURN_LOCK)))
     }
 
     fn unusable(&self) -> String {

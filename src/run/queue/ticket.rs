@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
-use crate::platform::{is_at, try_lock};
+use crate::platform::{is_at, is_held_open, try_lock, try_lock_shared};
 use crate::text::excerpt;
 
 const RENEWED_EVERY: Duration = Duration::from_secs(1);
@@ -87,8 +87,13 @@ impl Ticket {
             Some((_, renewed)) if renewed.elapsed() < RENEWED_EVERY => Ok(()),
             Some((file, renewed)) => file.set_modified(SystemTime::now()).map(|()| *renewed = Instant::now()),
             None => {
-                let mut file = fs::create_dir_all(&self.folder).and_then(|()| File::create(&path))?;
                 self.file = None;
+                fs::create_dir_all(&self.folder)?;
+                let mut file = match File::create(&path) {
+                    // The run that deleted it still has it open.
+                    Err(error) if is_held_open(&error) => return Ok(()),
+                    file => file?,
+                };
                 if try_lock(&file)? {
                     file.write_all(self.entry.name.as_bytes())?;
                     self.file = Some((file, Instant::now()));
@@ -124,7 +129,7 @@ impl Drop for Ticket {
 
 fn read_live_ticket(path: &Path) -> Option<String> {
     let file = File::open(path).ok()?;
-    if file.try_lock_shared().is_ok() {
+    if try_lock_shared(&file).unwrap_or(false) {
         let _ = fs::remove_file(path);
         return None;
     }

@@ -9,7 +9,7 @@ use crate::chess::book::Opening;
 use crate::chess::uci::{Engine, Evidence, Reply, UciError};
 use crate::chess::{Adjudicator, Clock, Ending, Fault, Game, History, Ply, Referee, ScoreSheet, Termination, Usage};
 use crate::plan::contest::Pair;
-use crate::platform::{BatchScheduling, CoreSet};
+use crate::platform::{CoreSet, schedule_as_batch};
 use crate::text::unix_millis_now;
 use crate::trial::Played;
 
@@ -126,7 +126,7 @@ impl<'a> LiveGame<'a> {
                 Err(stop) => return stop,
             }
             if may_wait && engines[turn].replied_in_pieces() {
-                batch_scheduling.get_or_insert_with(BatchScheduling::begin);
+                batch_scheduling.get_or_insert_with(schedule_as_batch);
             }
         }
     }

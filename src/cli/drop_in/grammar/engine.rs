@@ -10,6 +10,7 @@ use super::request::Tool;
 use crate::chess::{Limit, Seconds, TimeControl};
 use crate::inspect::preflight::{EngineEntry, RestartChoice};
 use crate::plan::{CutechessKeys, OwnBook};
+use crate::platform::split_words;
 
 pub const KEYS: &str = "cmd= name= dir= args= arg= conf= initstr= proto=uci restart=on|off|auto option.NAME= \
                         tc= st= timemargin= nodes= depth= plies= book= bookdepth= stderr= trust whitepov tscale= debug";
@@ -46,7 +47,7 @@ impl EngineRequest {
             "cmd" => entry.cmd = value.non_empty()?,
             "name" => entry.name = Some(value.non_empty()?),
             "dir" => entry.dir = Some(value.non_empty()?),
-            "args" => entry.args = shlex::split(value.text).context("a quote is not closed")?,
+            "args" => entry.args = split_words(value.text).context("a quote is not closed")?,
             "arg" => entry.args.push(value.text.to_owned()),
             "conf" => engines_json::load(self, value.text, tool)?,
             "initstr" => init_lines.extend(value.text.replace("\\n", "\n").lines().map(str::to_owned)),

@@ -1,6 +1,5 @@
 //! cutechess-cli's file of engines, from which `conf=` takes one.
 
-use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -10,6 +9,7 @@ use serde_json::Value as Json;
 use super::engine::EngineRequest;
 use super::flag::KeyValue;
 use super::request::Tool;
+use crate::platform::settings_folder;
 use crate::text;
 
 const FILE_NAME: &str = "engines.json";
@@ -77,8 +77,7 @@ pub fn load(request: &mut EngineRequest, name: &str, tool: Tool) -> Result<()> {
 
 /// Returns the file's name and its engines. The one in the working directory comes before that of the Cute Chess GUI.
 fn read() -> Result<(String, Vec<JsonEngine>)> {
-    let settings = env::var_os("XDG_CONFIG_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let settings = settings.or_else(|| Some(env::home_dir()?.join(".config"))).unwrap_or_default();
+    let settings = settings_folder().unwrap_or_default();
     let [here, of_gui] = [PathBuf::from(FILE_NAME), settings.join("cutechess").join(FILE_NAME)];
     let path = [&here, &of_gui].into_iter().find(|path| path.exists());
     let path = path.with_context(|| format!("there is neither {FILE_NAME} here nor {}", of_gui.display()))?;

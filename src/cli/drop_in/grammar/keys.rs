@@ -11,7 +11,7 @@ use super::flag::{Flag, KeyValue, set};
 use super::request::{LogLevel, MatchRequest, OutputFile, SaveRequest, Tool};
 use crate::chess::book::{BookFormat, BookOrder, BookSource};
 use crate::chess::{DrawRule, ResignRule};
-use crate::platform::{CoreSet, usable_cores};
+use crate::platform::{CoreSet, has_folder, usable_cores};
 use crate::report::Notation;
 use crate::stats::{Model, Sprt};
 
@@ -199,7 +199,7 @@ impl OutputFile {
     /// Returns the rest of the flag too.
     fn from_first_value(flag: &Flag) -> (Self, Flag) {
         let mut rest = flag.clone();
-        let is_path = |word: &String| word.split_once('=').is_none_or(|(key, _)| key.contains(['/', '.']));
+        let is_path = |word: &String| word.split_once('=').is_none_or(|(key, _)| has_folder(key) || key.contains('.'));
         let path = flag.values.first().is_some_and(is_path).then(|| rest.values.remove(0).into());
         (Self { path, overwrites: false }, rest)
     }

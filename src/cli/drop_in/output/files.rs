@@ -11,6 +11,7 @@ use crate::cli::drop_in::grammar::{MatchRequest, OutputFile};
 use crate::cli::drop_in::saved_match::SavedMatch;
 use crate::cli::output_file::check_apart_from_run;
 use crate::inspect::preflight::EngineEntry;
+use crate::platform::{program_file, truncate};
 use crate::run::folder::draft::unwritable;
 
 pub struct GameFile {
@@ -24,7 +25,10 @@ pub struct GameFile {
 pub fn check_files(request: &MatchRequest) -> Result<()> {
     let engine_files = request.engines.iter().flat_map(|engine| {
         let EngineEntry { cmd, dir, .. } = &engine.entry;
-        [cmd.into(), dir.clone().unwrap_or_default().join(cmd)].into_iter().chain(engine.book.clone())
+        [cmd.into(), dir.clone().unwrap_or_default().join(cmd)]
+            .map(|it| program_file(&it))
+            .into_iter()
+            .chain(engine.book.clone())
     });
     let inputs: Vec<PathBuf> = engine_files.chain(request.book.iter().filter_map(|book| book.path.clone())).collect();
     let files = [request.pgn.file.as_ref(), request.epd.as_ref(), Some(&request.log.file)].into_iter().flatten();
@@ -67,7 +71,7 @@ impl GameFile {
         let length = self.file.metadata().map(|file| file.len());
         self.file.write_all(game).map_err(|error| {
             // Half a game would spoil the next one that is appended.
-            let _ = length.and_then(|length| self.file.set_len(length));
+            let _ = length.and_then(|length| truncate(&self.file, length));
             unwritable(&self.path, error)
         })
     }

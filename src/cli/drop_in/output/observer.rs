@@ -15,7 +15,8 @@ use crate::cli::drop_in::saved_match::{self, SavedMatch};
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{Status, TrialOutcome};
 use crate::plan::contest::Pair;
-use crate::report::{PlayedGame, PlayedTrial, shell_command};
+use crate::platform::paste_command;
+use crate::report::{PlayedGame, PlayedTrial};
 use crate::run::Observer;
 use crate::stats::{Crosstable, Tally};
 use crate::text::format_hms;
@@ -99,7 +100,7 @@ impl<'a> MatchObserver<'a> {
         if !state.contest.is_finished() {
             let program = self.prepared.command.first().map_or("highlander", String::as_str);
             let advice = self.save_to.as_ref().map(|path| {
-                let command = shell_command([program, "-config", &format!("file={}", path.display())]);
+                let command = paste_command([program, "-config", &format!("file={}", path.display())]);
                 format!(" To resume the tournament, run: {command}")
             });
             self.console.print(&format!("Tournament was interrupted.{}\n", advice.unwrap_or_default()));

@@ -1,26 +1,27 @@
 //! A child process with pipes that never block.
 
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind};
 use std::path::PathBuf;
-use std::process::{ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{Errno, ioctl_fionbio};
+use system::Pipes;
+pub use system::reserve_descriptors;
 
-use super::programs::program_flaw;
-use super::{Exit, ProcessGroup};
+use super::{Exit, ProcessGroup, program_flaw};
 
 const STDERR_TAIL_BYTES: usize = 8 * 1024;
 
 /// A running child process. Dropping it kills the process and all that it started.
 pub struct Child {
     group: ProcessGroup,
+    pipes: Pipes,
     program: PathBuf,
-    stdin: Option<ChildStdin>,
-    stdout: ChildStdout,
-    stderr: Option<ChildStderr>,
     stderr_tail: Vec<u8>,
 }
 
@@ -29,26 +30,20 @@ pub struct Child {
 pub struct Ready {
     pub to_read: bool,
     pub to_write: bool,
+    has_stderr: bool,
 }
 
 impl Child {
     /// The end of stderr is kept, unless it goes to a file.
-    pub fn spawn(mut command: Command, stderr: Option<File>) -> io::Result<Self> {
-        let stderr = stderr.map_or_else(Stdio::piped, Stdio::from);
+    pub fn spawn(command: Command, stderr: Option<File>) -> io::Result<Self> {
         let program = PathBuf::from(command.get_program());
-        let mut group = ProcessGroup::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(stderr))?;
-        let (stdin, stderr) = (group.process.stdin.take(), group.process.stderr.take());
-        let stdout = group.process.stdout.take().expect("stdout was piped");
-        let child = Self { group, program, stdin, stdout, stderr, stderr_tail: Vec::new() };
-        ioctl_fionbio(&child.stdout, true)?;
-        child.stdin.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
-        child.stderr.iter().try_for_each(|pipe| ioctl_fionbio(pipe, true))?;
-        Ok(child)
+        let (group, pipes) = Pipes::spawn(command, stderr)?;
+        Ok(Self { group, pipes, program, stderr_tail: Vec::new() })
     }
 
     /// Writes as much as the pipe takes, which may be nothing.
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        match self.stdin.as_mut().ok_or(ErrorKind::BrokenPipe)?.write(bytes) {
+        match self.pipes.write(bytes) {
             Err(error) if is_transient(&error) => Ok(0),
             result => result,
         }
@@ -56,7 +51,7 @@ impl Child {
 
     /// Reads what has arrived, which may be nothing. The end of the output is an error.
     pub fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.stdout.read(buffer) {
+        match self.pipes.read(buffer) {
             Ok(0) => Err(ErrorKind::UnexpectedEof.into()),
             Err(error) if is_transient(&error) => Ok(0),
             result => result,
@@ -64,30 +59,13 @@ impl Child {
     }
 
     pub fn close_stdin(&mut self) {
-        self.stdin = None;
+        self.pipes.close_stdin();
     }
 
     /// Waits until stdout can be read or, if `writing`, stdin written. Drains stderr, so that it never fills up.
     pub fn wait(&mut self, writing: bool, timeout: Duration) -> io::Result<Ready> {
-        let output = PollFd::new(&self.stdout, PollFlags::IN);
-        let mut pipes = [output.clone(), output.clone(), output];
-        let mut watched = 1;
-        if let Some(stderr) = &self.stderr {
-            pipes[watched] = PollFd::new(stderr, PollFlags::IN);
-            watched += 1;
-        }
-        let stdin = self.stdin.as_ref().filter(|_| writing);
-        if let Some(stdin) = stdin {
-            pipes[watched] = PollFd::new(stdin, PollFlags::OUT);
-            watched += 1;
-        }
-        match poll(&mut pipes[..watched], Timespec::try_from(timeout).ok().as_ref()) {
-            Ok(_) | Err(Errno::INTR) => {}
-            Err(error) => return Err(error.into()),
-        }
-        let woke = |index: usize| !pipes[index].revents().is_empty();
-        let ready = Ready { to_read: woke(0), to_write: stdin.is_some() && woke(watched - 1) };
-        if self.stderr.is_some() && woke(1) {
+        let ready = self.pipes.wait(writing, timeout)?;
+        if ready.has_stderr {
             self.drain_stderr();
         }
         Ok(ready)
@@ -97,11 +75,10 @@ impl Child {
     #[cold]
     #[inline(never)]
     fn drain_stderr(&mut self) {
-        let Some(stderr) = &mut self.stderr else { return };
         let mut chunk = [0; 64 * 1024];
-        match stderr.read(&mut chunk) {
+        match self.pipes.read_stderr(&mut chunk) {
             Err(error) if is_transient(&error) => {}
-            Ok(0) | Err(_) => self.stderr = None,
+            Ok(0) | Err(_) => self.pipes.close_stderr(),
             Ok(length) => {
                 self.stderr_tail.extend_from_slice(&chunk[length.saturating_sub(STDERR_TAIL_BYTES)..length]);
                 self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(STDERR_TAIL_BYTES));

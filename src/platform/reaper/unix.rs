@@ -1,11 +1,12 @@
-//! The reaper: a small process that kills our children when we cannot, as after SIGKILL.
-//!
-//! It is told of each process group through a pipe, and acts when that pipe closes. A descendant that has left its
-//! group, as a daemon does, is recognised by an environment variable that it inherited.
+//! A small process that is told of each process group through a pipe, and acts when that pipe closes. A descendant
+//! that has left its group, as a daemon does, is recognised by an environment variable that it inherited.
+
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(target_os = "macos", path = "macos.rs")]
+mod processes;
 
 use std::collections::HashSet;
-use std::ffi::{CStr, OsStr};
-use std::fs;
+use std::ffi::{CStr, OsStr, OsString};
 use std::io::{self, BufRead, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
@@ -15,8 +16,10 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
+use crate::platform::own_program;
+
 /// The hidden subcommand that calls [`serve`].
-pub const SUBCOMMAND: &str = "keeper";
+const SUBCOMMAND: &str = "keeper";
 
 /// The reaper's process name differs from ours, so that it survives `killall -9 highlander`.
 const PROCESS_NAME: &CStr = c"engine-keeper";
@@ -30,7 +33,7 @@ pub struct Reaper(process::Child);
 pub fn start() -> io::Result<Reaper> {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
     let mark = MARKER_VARIABLE.get_or_init(|| format!("HIGHLANDER_CHILD_OF_{}_{}", process::id(), now.as_micros()));
-    let mut reaper = Command::new(super::own_program()?)
+    let mut reaper = Command::new(own_program()?)
         .arg0(OsStr::from_bytes(PROCESS_NAME.to_bytes()))
         .args([SUBCOMMAND, mark])
         .stdin(Stdio::piped())
@@ -53,30 +56,37 @@ impl Drop for Reaper {
     }
 }
 
-pub(super) fn mark(command: &mut Command) {
+pub fn mark(command: &mut Command) {
     if let Some(mark) = MARKER_VARIABLE.get() {
         command.env(mark, "1");
     }
 }
 
-pub(super) fn watch(group: u32) {
-    notify(i64::from(group));
+pub fn watch(group: Pid) {
+    notify(group.as_raw_pid());
 }
 
-pub(super) fn forget(group: u32) {
-    notify(-i64::from(group));
+pub fn forget(group: Pid) {
+    notify(-group.as_raw_pid());
 }
 
 /// One short write is atomic, so threads need no lock. A dead reaper is no reason to stop playing.
-fn notify(change: i64) {
+fn notify(change: i32) {
     if let Ok(Some(pipe)) = PIPE.read().as_deref() {
         let _ = (&*pipe).write_all(format!("{change}\n").as_bytes());
     }
 }
 
-/// The main function of the reaper process.
-pub fn serve(mark: &str) {
-    let _ = rustix::thread::set_name(PROCESS_NAME);
+/// Does the reaper's work, if this process was started as one. Returns whether it was.
+pub fn serve_if_asked(words: &[OsString]) -> bool {
+    match words {
+        [_, command, mark] if command == SUBCOMMAND => mark.to_str().map(serve).is_some(),
+        _ => false,
+    }
+}
+
+fn serve(mark: &str) {
+    processes::set_own_name(PROCESS_NAME);
     let mut groups = HashSet::new();
     for change in io::stdin().lock().lines().map_while(Result::ok).filter_map(|line| line.parse::<i32>().ok()) {
         match change {
@@ -89,17 +99,9 @@ pub fn serve(mark: &str) {
     }
     // A process may fork while we look, so look again, but not for ever.
     for _ in 0..10 {
-        if marked_processes(mark).filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
+        let marked = processes::processes_with(&format!("{mark}=1"));
+        if marked.into_iter().filter(|&pid| kill_process(pid, Signal::KILL).is_ok()).count() == 0 {
             break;
         }
     }
-}
-
-fn marked_processes(mark: &str) -> impl Iterator<Item = Pid> {
-    let variable = format!("{mark}=1");
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let environment = fs::read(entry.path().join("environ")).ok()?;
-        environment.split(|&byte| byte == 0).any(|entry| entry == variable.as_bytes()).then_some(pid)
-    })
 }

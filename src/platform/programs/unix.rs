@@ -1,17 +1,46 @@
-//! Why a program that exists does not start. The system says "No such file or directory" of a missing interpreter.
+//! Permission bits, `#!` lines and loaders.
 
-use std::fs::File;
+use std::fs::{self, File, Permissions};
 use std::io::{self, ErrorKind, Read};
-use std::path::Path;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
 
+use rustix::fs::{Access, access};
 use rustix::io::Errno;
 
-use super::{ProgramSearch, is_executable};
+use super::ProgramSearch;
 
+/// Debian installs its engines here, which is not on every user's `PATH`.
+pub const GAMES_FOLDER: Option<&str> = Some("/usr/games");
+pub const EXTENSIONS: [&str; 0] = [];
+pub const HOW_TO_MAKE_EXECUTABLE: &str = "run `chmod +x` on it";
 /// A script's first line and the name of a binary's loader lie within this many bytes.
 const HEAD_BYTES: u64 = 4096;
 
-/// Replaces the system's error with the cause, if the program's file shows one.
+pub fn is_executable(path: &Path) -> bool {
+    path.is_file() && access(path, Access::EXEC_OK).is_ok()
+}
+
+pub fn make_executable(path: &Path) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(0o700))
+}
+
+/// Only Linux has such a path. A script has none, since it could not find the files beside it.
+pub fn path_of_open_program(program: &File) -> Option<PathBuf> {
+    let mut head = [0; 4];
+    program.read_exact_at(&mut head, 0).ok()?;
+    let path = PathBuf::from(format!("/proc/{}/fd/{}", process::id(), program.as_raw_fd()));
+    (&head == b"\x7fELF" && path.exists()).then_some(path)
+}
+
+pub fn set_apparent_path(command: &mut Command, path: &Path) {
+    command.arg0(path);
+}
+
+/// The system says "No such file or directory" of a missing interpreter.
 pub fn explain_failed_start(program: &Path, error: io::Error) -> io::Error {
     let is_unknown_format = Errno::from_io_error(&error) == Some(Errno::NOEXEC);
     if !is_unknown_format && !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::PermissionDenied) {
@@ -27,7 +56,7 @@ pub fn explain_failed_start(program: &Path, error: io::Error) -> io::Error {
     }
 }
 
-/// Looks for the cause after a program has failed. A script that goes through `env` starts, and only then fails.
+/// A script that goes through `env` starts, and only then fails.
 pub fn program_flaw(program: &Path) -> Option<String> {
     let mut head = Vec::new();
     File::open(program).ok()?.take(HEAD_BYTES).read_to_end(&mut head).ok()?;
