@@ -107,6 +107,8 @@ fn process_of(command: &BuildCommand, out: &str) -> Command {
     if command.is_of_cargo() {
         process.env("CARGO_TARGET_DIR", command.target_folder());
     }
+    // Builds by Visual C++ would share a server, which ends with the build that started it.
+    process.env("_MSPDBSRV_ENDPOINT_", out);
     forget_repository(&mut process);
     process
 }

@@ -21,7 +21,7 @@ pub use cores::{
 };
 pub use files::{
     FileStamp, STDIN_PATH, TEMP_VARIABLE, cache_folder, can_be_changed, canonical_path, is_at, is_held_open,
-    is_same_file, open_beneath, open_input, rename, rename_locked, settings_folder, truncate, with_slashes,
+    is_same_file, open_beneath, open_input, rename, rename_locked, settings_folder, sync, truncate, with_slashes,
 };
 pub use locks::{lock_shared, open_lock_file, try_lock, try_lock_shared};
 pub use pauses::{Stopwatch, now_without_pauses, watch_for_pauses};

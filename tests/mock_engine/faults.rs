@@ -1,11 +1,11 @@
 //! The ways in which the mock misbehaves.
 
+use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::time::Duration;
-use std::{env, thread};
+use std::{env, mem, thread};
 
 use crate::script::Script;
 use crate::send;
@@ -13,7 +13,11 @@ use crate::send;
 const MEGABYTE: usize = 1 << 20;
 
 pub fn at_start(script: &Script) {
+    script.text("stderr").iter().for_each(|line| eprintln!("{line}"));
     match script.text("fault") {
+        _ if env::args().any(|it| it.strip_prefix("--needs=").is_some_and(|path| !Path::new(path).exists())) => {
+            process::exit(10)
+        }
         Some("exit-at-start") => process::exit(9),
         Some("hang-at-start") => hang(),
         _ => {}
@@ -33,7 +37,7 @@ pub fn is_due(script: &Script, search: usize, p: i64) -> bool {
     script.is_set("fault")
         && script.number("at").is_none_or(|at| at == search as i64)
         && script.number("above-p").is_none_or(|limit| p > limit)
-        && script.text("while").is_none_or(|path| Path::new(path).exists())
+        && script.holds_while()
 }
 
 pub fn hang() -> ! {
@@ -51,14 +55,19 @@ pub fn answer_badly(script: &Script, best: &str) {
             process::exit(7)
         }
         "abort" => process::abort(),
+        "bad-access" => write_to_nowhere(),
         "hang" => hang(),
+        "hang-with-child" => copy_of_self().spawn().map(|_| hang()).unwrap(),
         "no-answer" => {}
         "illegal" => send("bestmove e2e5\n"),
         "null" => send("bestmove 0000\n"),
         "none" => send("bestmove (none)\n"),
         "missing" => send("bestmove\n"),
         "brace" => send("bestmove }{\"\n"),
-        "close-stdout" => drop(copy_of_self().stdout(Stdio::null()).exec()),
+        "close-stdout" => {
+            drop(own_stdout());
+            hang()
+        }
         "orphan-holds-pipes" => {
             copy_of_self().spawn().map(drop).unwrap();
             process::exit(7)
@@ -78,7 +87,13 @@ fn answer_oddly(kind: &str, answer: &str, best: &str) {
         "stderr-flood" => flood(&b"flood\n".repeat(1024), 8 * MEGABYTE, &mut io::stderr()),
         "not-utf8" => send(b"info string \xff\xfe\x00\x80\n\xc3\x28\n"),
         "garbled-info" => send("info depth 1 seldepth score cp nodes nps 99999999999\n"),
-        "daemon" => copy_of_self().process_group(0).stdout(Stdio::null()).spawn().map(drop).unwrap(),
+        "daemon" => in_own_group(&mut copy_of_self()).stdout(Stdio::null()).spawn().map(drop).unwrap(),
+        "empty-write" => {
+            let mut stdout = own_stdout();
+            assert_eq!(stdout.write(&[]).unwrap(), 0);
+            mem::forget(stdout);
+            thread::sleep(Duration::from_millis(5));
+        }
         "odd-space" => return send(format!("\r\n \tbestmove\t {best}  \tponder  a1a1 \r\n")),
         "two-answers" => return send(format!("{answer}bestmove a1a1\n")),
         "split-write" => {
@@ -92,10 +107,39 @@ fn answer_oddly(kind: &str, answer: &str, best: &str) {
 }
 
 /// The copy only hangs. It has the same arguments, so that a test can find its process.
-fn copy_of_self() -> Command {
+pub fn copy_of_self() -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
     command.args(env::args().skip(1)).arg("fault=hang-at-start");
     command
+}
+
+#[allow(unsafe_code, reason = "it is meant to crash")]
+fn write_to_nowhere() {
+    // SAFETY: no system maps this address, so the write traps and changes nothing.
+    unsafe { std::ptr::without_provenance_mut::<u8>(8).write_volatile(0) }
+}
+
+fn in_own_group(command: &mut Command) -> &mut Command {
+    cfg_select! {
+        unix => std::os::unix::process::CommandExt::process_group(command, 0),
+        windows => {
+            use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, DETACHED_PROCESS};
+            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP | DETACHED_PROCESS)
+        }
+    }
+}
+
+/// Dropping the file closes stdout.
+#[allow(unsafe_code, reason = "std never closes stdout")]
+fn own_stdout() -> File {
+    // SAFETY: stdout is open, and nothing uses it once it has been closed.
+    cfg_select! {
+        unix => unsafe { std::os::fd::FromRawFd::from_raw_fd(1) },
+        windows => {
+            use std::os::windows::io::{AsRawHandle, FromRawHandle};
+            unsafe { File::from_raw_handle(io::stdout().as_raw_handle()) }
+        }
+    }
 }
 
 fn flood(chunk: &[u8], bytes: usize, stream: &mut impl Write) {

@@ -3,11 +3,11 @@
 //! It is deterministic: its move depends only on the position, its `seed` and its options.
 
 mod faults;
+mod objective;
 mod player;
 mod script;
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::io::{self, BufRead, Write};
 use std::thread;
 use std::time::Instant;
@@ -31,8 +31,11 @@ struct Mock {
 
 fn main() {
     let script = Script::from_arguments();
-    let mut log = script.text("log").map(|path| File::options().create(true).append(true).open(path).unwrap());
     faults::at_start(&script);
+    if let Some(function) = script.text("objective") {
+        return objective::evaluate(&script, function);
+    }
+    let mut log = script.log();
     let mut mock = Mock {
         script,
         game: Game::default(),
@@ -61,6 +64,16 @@ fn main() {
 pub fn send(bytes: impl AsRef<[u8]>) {
     let mut stdout = io::stdout().lock();
     let _ = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
+}
+
+fn own_cpus() -> usize {
+    cfg_select! {
+        unix => thread::available_parallelism().unwrap().get(),
+        windows => {
+            let process = win32job::utils::get_current_process();
+            win32job::utils::get_process_affinity_mask(process).unwrap().0.count_ones() as usize
+        }
+    }
 }
 
 impl Mock {
@@ -100,9 +113,11 @@ impl Mock {
     }
 
     fn identify(&self) {
+        let name =
+            if self.script.is_set("name-cpus") { format!("Mock on {} CPUs", own_cpus()) } else { "Mock".to_owned() };
         thread::sleep(self.script.millis("uciok-delay"));
-        let mut text = String::from(
-            "A banner\nid name Mock\nid author The tests\n\
+        let mut text = format!(
+            "A banner\nid name {name}\nid author The tests\n\
              option name Hash type spin default 16 min 1 max 1024\n\
              option name Threads type spin default 1 min 1 max 4096\n\
              option name P type spin default 0 min -100 max 100\n\

@@ -26,9 +26,15 @@
 //! | `drifting` | Its node counts grow with each game of a process. |
 //! | `ignore-quit` | It ignores `quit` and the end of its input. |
 //! | `log=FILE` | It appends every command that it reads to this file. |
+//! | `name-cpus` | Its name says on how many CPUs it may run. |
+//! | `stderr=TEXT` | It writes this line to stderr when it starts. |
+//! | `--needs=FILE` | It exits at once unless this file exists. Several may be named. |
+//! | `objective=FUNCTION` | It is no engine but an objective. `objective.rs` has the functions and their faults. |
 //! | `fault=KIND` | See `faults.rs`. `at=N` limits the fault to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
 use std::time::Duration;
 
 pub struct Script(HashMap<String, String>);
@@ -50,6 +56,15 @@ impl Script {
 
     pub fn number(&self, key: &str) -> Option<i64> {
         self.text(key).map(|text| text.parse().unwrap())
+    }
+
+    pub fn log(&self) -> Option<File> {
+        self.text("log").map(|path| File::options().create(true).append(true).open(path).unwrap())
+    }
+
+    /// Whether the file of `while` exists, if one is named.
+    pub fn holds_while(&self) -> bool {
+        self.text("while").is_none_or(|path| Path::new(path).exists())
     }
 
     pub fn seed(&self) -> u64 {

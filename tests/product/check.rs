@@ -126,6 +126,7 @@ fn an_engine_that_cannot_play_fails_and_one_that_does_not_answer_is_bad_input() 
     sandbox.run("check").exits(2).says("name one engine");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn check_finds_the_known_quirks_of_toga() {
     let Some(_) = installed("toga2") else { return };
@@ -135,6 +136,7 @@ fn check_finds_the_known_quirks_of_toga() {
     assert_eq!(["Material", "King Safety"].map(|name| effect(&report, name)), ["stale", "changes"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn check_finds_the_known_quirks_of_ethereal() {
     let Some(_) = installed("ethereal-chess") else { return };
@@ -143,6 +145,7 @@ fn check_finds_the_known_quirks_of_ethereal() {
     assert_warns(&report, "short-fen", "SIGSEGV");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_preflight_warns_of_an_ignored_limit_however_small_and_of_no_other() {
     let Some(_) = installed("ethereal-chess") else { return };

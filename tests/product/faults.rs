@@ -2,10 +2,9 @@
 
 use std::fs::{self, File};
 
-use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{Running, SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{Running, SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 const MOST_MEGABYTES: u64 = 100;
 
@@ -14,12 +13,9 @@ fn play(sandbox: &Sandbox, arguments: &str, flags: &str) {
     let engines = format!("{} {}", mock("bad", arguments), mock("good", ""));
     let mut manager =
         sandbox.start(&format!("match {engines} --games 2 --max-moves 3 --preflight off --seed 1 --out run {flags}"));
-    let status = format!("/proc/{}/status", manager.id());
     wait_until("the match ends", || {
-        let status = fs::read_to_string(&status).unwrap_or_default();
-        let peak =
-            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse::<u64>().ok());
-        assert!(peak.unwrap_or(0) < MOST_MEGABYTES * 1000, "{arguments}: {peak:?} kB");
+        let peak = manager.peak_memory();
+        assert!(peak.unwrap_or(0) < MOST_MEGABYTES * 1_000_000, "{arguments}: {peak:?} bytes");
         manager.has_ended()
     });
     manager.wait().exits(0);
@@ -34,6 +30,7 @@ fn the_faulting_side_loses_with_the_right_termination() {
     let matrix = [
         ("fault=exit at=2", untimed, "crash"),
         ("fault=abort at=2", untimed, "crash"),
+        ("fault=bad-access at=2", untimed, "crash"),
         ("fault=close-stdout at=2", untimed, "crash"),
         ("fault=orphan-holds-pipes at=2", untimed, "crash"),
         ("fault=exit-on-isready", untimed, "crash"),
@@ -74,6 +71,7 @@ fn odd_but_harmless_behaviour_changes_no_game() {
         "fault=odd-space",
         "fault=two-answers",
         "fault=split-write",
+        "fault=empty-write",
         "fault=daemon at=1",
         "uciok-delay=300 readyok-delay=300",
         "ignore-quit",
@@ -123,12 +121,11 @@ fn twenty_faults_in_a_row_stop_the_run_until_the_engine_is_fixed() {
 fn no_process_outlives_highlander_after_any_signal() {
     for signal in [Signal::INT, Signal::TERM, Signal::KILL] {
         let sandbox = Sandbox::new();
-        let wrapped = r#"--engine cmd=sh "args=-c './mock fault=hang ignore-quit log=log; true'""#;
-        let daemon = mock("daemon", "fault=daemon ignore-quit");
+        let (daemon, hanging) = (mock("daemon", "fault=daemon ignore-quit"), mock("b", "fault=hang-with-child"));
         let manager =
-            sandbox.start(&format!("match {daemon} {wrapped} --movetime 60000 --concurrency 1 --preflight off"));
-        wait_until("the wrapped engine searches", || {
-            sandbox.path("log").exists() && sandbox.read("log").contains("go ")
+            sandbox.start(&format!("match {daemon} {hanging} --movetime 60000 --concurrency 1 --preflight off"));
+        wait_until("the hanging engine has its child", || {
+            sandbox.processes().iter().any(|it| it.contains("with-child") && it.contains("hang-at-start"))
         });
         manager.signal(signal);
         assert_eq!(manager.wait().code, (signal != Signal::KILL).then_some(130));
@@ -136,6 +133,7 @@ fn no_process_outlives_highlander_after_any_signal() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn restarts_leak_no_descriptors() {
     let sandbox = Sandbox::new();

@@ -1,5 +1,7 @@
 //! Tests that run the real binary through its command line, with real subprocesses as engines.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code, unused_imports, reason = "some tests run only on Linux"))]
 
+#[cfg(target_os = "linux")]
 mod browser;
 mod harness;
 mod samples;
@@ -14,6 +16,7 @@ mod connect_four;
 mod drop_in;
 mod faults;
 mod games;
+#[cfg(unix)]
 mod git_engines;
 mod learn;
 mod many_runs;
@@ -24,6 +27,7 @@ mod other_tools;
 mod parsers;
 mod patches;
 mod pinned;
+#[cfg(unix)]
 mod piped_inputs;
 mod referee;
 mod reports;
@@ -33,3 +37,5 @@ mod sprt;
 mod stage_options;
 mod terminal;
 mod tuning;
+#[cfg(windows)]
+mod windows;

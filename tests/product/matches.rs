@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Running, SHORT_GAMES, Sandbox, installed, mock};
+use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, installed, mock};
 
 fn three_mocks() -> String {
     [mock("a", "seed=1"), mock("b", "seed=2 skill=50"), mock("c", "seed=3 skill=0")].join(" ")
@@ -67,6 +67,7 @@ fn a_book_that_wraps_round_is_warned_of_and_its_repeats_are_counted() {
     assert_eq!([&summary["duplicates"], &summary["repeats"]], [5, 4]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn debian_engines_play_games_that_another_parser_reads() {
     let names = ["stockfish", "toga2", "glaurung", "ethereal-chess", "fairy-stockfish", "gnuchess", "pgn-extract"];
@@ -91,9 +92,23 @@ fn debian_engines_play_games_that_another_parser_reads() {
 #[test]
 fn a_drawn_seed_is_new_and_repeats_its_run() {
     let (sandbox, command) = (Sandbox::new(), format!("match ./mock ./mock {SHORT_GAMES} --games 4"));
-    let draw = |out| sandbox.shell(&format!("$highlander {command} --out {out} --json")).exits(0).json()["seed"].take();
+    // The harness would add a seed to a line that it splits itself.
+    let draw = |out| {
+        let mut unseeded = sandbox.command(HIGHLANDER, "");
+        Running::of(unseeded.args(command.split(' ')).args(["--out", out, "--json"])).wait().exits(0).json()["seed"]
+            .take()
+    };
     let seed = draw("first");
     assert_ne!(seed, draw("second"));
     sandbox.summary(&format!("{command} --seed {seed} --out again"));
     assert_eq!(sandbox.read("again/games.csv"), sandbox.read("first/games.csv"));
+}
+
+#[cfg(not(target_os = "macos"))]
+#[test]
+fn affinity_leaves_an_engine_one_cpu() {
+    let sandbox = Sandbox::new();
+    let engine = mock("a", "name-cpus");
+    sandbox.summary(&format!("match {engine} ./mock {SHORT_GAMES} --games 2 --concurrency 1 --affinity --log uci.log"));
+    assert!(sandbox.read("uci.log").contains("id name Mock on 1 CPUs"));
 }

@@ -1,20 +1,15 @@
-//! `tune --objective`, on small shell scripts.
+//! `tune --objective`, with the mock as its command.
 
-use rustix::process::Signal;
 use serde_json::Value;
 
-use crate::harness::{Sandbox, wait_until};
+use crate::harness::{Sandbox, Signal, wait_until};
 
-const BOWL: &str = "(x - 3) ^ 2 + (y + 0.002) ^ 2 * 1e6";
-const TUNE: &str = "tune --objective 'sh f.sh' --seed 1 --concurrency 2 --out run";
+const FLAGS: &str = "--seed 1 --concurrency 2 --out run";
 const XY: &str = "--minimize --param x=1.0 --param y=0.001";
 
-/// `f.sh` runs `prelude`, notes its arguments in `calls`, and prints an awk expression of them.
-fn objective(prelude: &str, expression: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let print = format!(r#"exec awk 'END {{ printf "working\n%.17g\n", {expression} }}' "$@" /dev/null"#);
-    sandbox.write("f.sh", format!("echo \"$@\" >> calls\n{prelude}\n{print}\n"));
-    sandbox
+/// The mock notes each call in `calls`. It ignores `f.py`, which stands for a script.
+fn tune(function: &str) -> String {
+    format!("tune --objective './mock f.py log=calls objective={function}'")
 }
 
 #[track_caller]
@@ -24,8 +19,8 @@ fn assert_near(value: &Value, expected: f64, tolerance: f64) {
 
 #[test]
 fn a_deterministic_objective_is_minimised_within_its_budget() {
-    let sandbox = objective("", BOWL);
-    let summary = sandbox.summary(&format!("{TUNE} {XY} --evaluations 201"));
+    let sandbox = Sandbox::new();
+    let summary = sandbox.summary(&format!("{} {FLAGS} {XY} --evaluations 201", tune("bowl")));
     assert_near(&summary["best"]["x"], 3.0, 1e-3);
     assert_near(&summary["best"]["y"], -0.002, 1e-6);
     assert_eq!((&summary["noisy"], &summary["reproduced"]), (&false.into(), &true.into()));
@@ -40,16 +35,15 @@ fn a_deterministic_objective_is_minimised_within_its_budget() {
     assert!(["games.csv", "games.pgn", "standings.csv"].iter().all(|name| !sandbox.path("run").join(name).exists()));
     assert!(sandbox.read("run/report.html").contains("The lowest value found"));
 
-    let again = sandbox.summary("tune --objective 'sh f.sh' --params run/best.toml --evaluations 4");
+    let again = sandbox.summary(&format!("{} --params run/best.toml --evaluations 4", tune("bowl")));
     assert_eq!((&again["start"], &again["start_value"]), (&summary["best"], &summary["value"]));
 }
 
 #[test]
 fn a_noisy_objective_is_maximised_and_estimated_afresh() {
     // The noise depends on the number of the call, so the run repeats exactly with a concurrency of 1.
-    let sandbox = objective("set -- \"$@\" n=$(wc -l < calls)", "5 - (x - 3) ^ 2 + sin(n * n)");
     let summary =
-        sandbox.summary("tune --objective 'sh f.sh' --param x=1.0 --evaluations 500 --seed 1 --concurrency 1");
+        Sandbox::new().summary(&format!("{} --param x=1.0 --evaluations 500 --concurrency 1", tune("noisy-hill")));
     assert_eq!((&summary["noisy"], &summary["fresh_evaluations"]), (&true.into(), &25.into()));
     assert_near(&summary["best"]["x"], 3.0, 0.5);
     assert_near(&summary["value"], 5.0, 0.6);
@@ -58,8 +52,8 @@ fn a_noisy_objective_is_maximised_and_estimated_afresh() {
 
 #[test]
 fn restarts_find_the_higher_peak_and_without_them_the_run_ends_on_the_lower() {
-    let peaks = "exp(-(x - 2) ^ 2) + 2 * exp(-(x - 8) ^ 2)";
-    let tune = |flags| objective("", peaks).summary(&format!("{TUNE} --param x=2.2:0:10 --evaluations 600 {flags}"));
+    let command = format!("{} {FLAGS} --param x=2.2:0:10 --evaluations 600", tune("two-peaks"));
+    let tune = |flags| Sandbox::new().summary(&format!("{command} {flags}"));
     assert_near(&tune("")["best"]["x"], 8.0, 0.01);
     let alone = tune("--restarts off");
     assert_near(&alone["best"]["x"], 2.0, 0.01);
@@ -68,8 +62,8 @@ fn restarts_find_the_higher_peak_and_without_them_the_run_ends_on_the_lower() {
 
 #[test]
 fn a_converged_run_can_still_be_extended() {
-    let sandbox = objective("", "(x - 3) ^ 2");
-    let first = sandbox.summary(&format!("{TUNE} --minimize --param x=1 --restarts off --evaluations 1000"));
+    let (sandbox, tune) = (Sandbox::new(), tune("parabola"));
+    let first = sandbox.summary(&format!("{tune} {FLAGS} --minimize --param x=1 --restarts off --evaluations 1000"));
     let second = sandbox.summary("resume run --evaluations 2000");
     assert_eq!(
         (&first["best"]["x"], &second["best"]["x"], &second["status"]),
@@ -79,10 +73,8 @@ fn a_converged_run_can_still_be_extended() {
 
 #[test]
 fn failures_count_as_the_worst_value_and_are_reported_with_their_stderr() {
-    let prelude = "case $(wc -l < calls) in\n\
-        6) echo '<no luck>' >&2; echo -99; exit 3;; 7) echo nan; exit;; 8) exit;; 9) sleep 100 & sleep 100;; esac";
-    let sandbox = objective(prelude, BOWL);
-    let tune = format!("tune --objective 'sh f.sh' {XY} --evaluations 20 --timeout 2 --concurrency 1 --out run --json");
+    let (sandbox, tune) = (Sandbox::new(), tune("bowl fault=from-call-6"));
+    let tune = format!("{tune} {XY} --evaluations 20 --timeout 2 --concurrency 1 --out run --json");
     let summary =
         sandbox.run(&tune).exits(0).says("evaluation 6: the objective exited with status 3: <no luck>").json();
     assert!(summary["failures"] == 4 && summary["value"].as_f64().unwrap() >= 0.0);
@@ -96,11 +88,12 @@ fn failures_count_as_the_worst_value_and_are_reported_with_their_stderr() {
 
 #[test]
 fn a_killed_run_resumes_to_the_same_result() {
-    let tune = format!("{TUNE} {XY} --evaluations 160");
-    let whole = objective("", BOWL);
+    let tune = format!("{} {FLAGS} {XY} --evaluations 160", tune("bowl fault=hang-after-call-70 while=hold"));
+    let whole = Sandbox::new();
     let expected = whole.summary(&tune);
 
-    let sandbox = objective("[ -e hold ] && [ $(wc -l < calls) -gt 70 ] && sleep 100", BOWL);
+    let sandbox = Sandbox::new();
+    sandbox.write("f.py", "old");
     sandbox.write("hold", "");
     let running = sandbox.start(&tune);
     wait_until("evaluations are journalled", || sandbox.journalled_games("run") >= 60);
@@ -113,25 +106,24 @@ fn a_killed_run_resumes_to_the_same_result() {
     );
     assert_eq!(sandbox.column("run/evaluations.csv", "value"), whole.column("run/evaluations.csv", "value"));
 
-    sandbox.write("f.sh", "echo 1");
-    sandbox.run("resume run --evaluations 200").exits(2).says("f.sh has changed");
+    sandbox.write("f.py", "new");
+    sandbox.run("resume run --evaluations 200").exits(2).says("f.py has changed");
 }
 
 #[test]
 fn arguments_reach_the_command_as_text_and_paths_are_relative_to_the_configuration() {
     let sandbox = Sandbox::new();
-    sandbox.write("study/my f.sh", "printf '%s|' \"$@\" > seen; echo 1");
-    sandbox.write(
-        "study/a.toml",
-        "objective = ['sh', 'my f.sh', '$HOME;']\nparam = ['a b=2:0:9', '$(id)=0.5', 'on=true']",
-    );
+    let objective = r"objective = ['./my f', 'objective=constant', 'log=seen', '$HOME;', 'C:\a b\']";
+    sandbox.write("study/a.toml", format!("{objective}\nparam = ['a b=2:0:9', '$(id)=0.5', 'on=true']"));
+    sandbox.copy_mock("study/my f");
     sandbox.summary("tune --config study/a.toml --evaluations 8 --concurrency 1");
-    assert_eq!(sandbox.read("study/seen"), "$HOME;|a b=2|$(id)=0.5|on=true|");
+    let seen = sandbox.read("study/seen");
+    assert!(seen.ends_with("|$HOME;|C:\\a b\\|a b=2|$(id)=0.5|on=true\n"), "{seen}");
 }
 
 #[test]
 fn bad_input_is_refused_before_a_folder_is_made() {
-    let sandbox = objective("[ $1 = x=9 ] && { echo 'out of range' >&2; exit 1; }", "x");
+    let (sandbox, tune) = (Sandbox::new(), tune("constant fault=unless-x-is-5"));
     for (flags, message) in [
         ("--param x=9", "out of range"),
         ("", "say what to tune"),
@@ -142,7 +134,7 @@ fn bad_input_is_refused_before_a_folder_is_made() {
         ("--param x=1 --method spsa", "x=START:MIN:MAX"),
         ("--param x=1 --evaluations 10 --verify 10", "leaves no evaluations"),
     ] {
-        sandbox.run(&format!("{TUNE} {flags}")).exits(2).says(message);
+        sandbox.run(&format!("{tune} {FLAGS} {flags}")).exits(2).says(message);
     }
     sandbox.run("tune --objective ./absent --param x=1 --out run").exits(2).says("does not exist");
     sandbox.run("tune ./mock --minimize --out run").exits(2).says("--minimize needs --objective");

@@ -57,7 +57,10 @@ fn parameters_and_configurations_are_read_from_a_pipe() {
     for (command, content) in [
         (format!("tune ./mock --params PIPE {TUNE} --json"), "P, int, 7, -9, 9, 1, 0.002\n"),
         (format!("tune --config PIPE {TUNE} --json"), "engine = ['./mock']\nparam = ['P=7']\n"),
-        ("tune --objective \"sh -c 'echo 1'\" --params PIPE --evaluations 4 --json".to_owned(), "param = ['P=7']\n"),
+        (
+            "tune --objective './mock objective=constant' --params PIPE --evaluations 4 --json".to_owned(),
+            "param = ['P=7']\n",
+        ),
     ] {
         for finished in through_both(&command, content) {
             assert_eq!(finished.exits(0).json()["start"]["P"], 7, "{command}");

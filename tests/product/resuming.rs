@@ -6,10 +6,9 @@ use std::time::Duration;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rustix::process::Signal;
 use serde_json::json;
 
-use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, WRAPPER_SUFFIX, mock, wait_until};
 
 /// The first move of each side takes a moment, so that a run lasts long enough to be interrupted.
 fn match_of(games: u32) -> String {
@@ -82,7 +81,7 @@ fn ctrl_c_prints_the_standings_and_a_command_that_works_from_anywhere() {
     let stderr = manager.wait().exits(130).prints("Wins  Draws  Losses").stderr;
     assert_eq!(sandbox.json("run/summary.json")["status"], "interrupted");
     let command = stderr.split_once("To go on: highlander ").unwrap().1;
-    assert_eq!(Sandbox::new().summary(command.trim())["games"], 180);
+    assert_eq!(Sandbox::new().summary(&command.trim().replace('\\', "/"))["games"], 180);
 }
 
 #[test]
@@ -93,16 +92,13 @@ fn a_second_writer_is_refused() {
     sandbox.run("resume run").exits(2).says("in use by another Highlander process");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_full_disk_stops_the_run_and_loses_nothing() {
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("{} --out undisturbed", match_of(20)));
-    let script = format!("ulimit -f 64; exec {HIGHLANDER} {} --out run", match_of(20));
-    Running::of(sandbox.command("sh", "-c").arg(script))
-        .wait()
-        .exits(1)
-        .says("make room on the disk")
-        .says("highlander resume");
+    let script = format!("ulimit -f 64; exec $highlander {} --out run", match_of(20));
+    sandbox.shell(&script).exits(1).says("make room on the disk").says("highlander resume");
     sandbox.summary("resume run");
     assert_same_run(&sandbox, "undisturbed", "run");
 }
@@ -160,14 +156,13 @@ fn an_extended_tune_goes_on_learning_and_is_verified_anew() {
 
 #[test]
 fn a_changed_engine_or_book_is_refused_unless_forced() {
-    for (file, addition) in [("engine", "# rebuilt\n"), ("book.epd", "4k3/8/8/8/8/8/1P6/4K3 w - -\n")] {
+    let engine = format!("engine{WRAPPER_SUFFIX}");
+    for (file, addition) in [(&*engine, "\n"), ("book.epd", "4k3/8/8/8/8/8/1P6/4K3 w - -\n")] {
         let sandbox = Sandbox::new();
         sandbox.write("book.epd", "4k3/8/8/8/8/8/P7/4K3 w - -\n");
-        // A shell writes the script: a file that this process holds open could not be executed meanwhile.
-        let script = "printf '#!/bin/sh\\nexec ./mock\\n' > engine; chmod +x engine";
-        Running::of(sandbox.command("sh", "-c").arg(script)).wait().exits(0);
+        sandbox.write_wrapper("engine", "");
         sandbox.summary(&format!("match ./engine ./mock {SHORT_GAMES} --book book.epd --games 2 --out run"));
-        Running::of(sandbox.command("sh", "-c").arg(format!("printf '{addition}' >> {file}"))).wait().exits(0);
+        sandbox.append(file, addition);
         sandbox.run("resume run --games 4").exits(2).says(&format!("{file} has changed")).says("--force");
         assert_eq!(sandbox.summary("resume run --games 4 --force")["games"], 4);
     }

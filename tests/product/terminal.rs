@@ -62,6 +62,7 @@ fn a_pipe_gets_plain_text_and_quiet_leaves_only_warnings() {
     assert!(quiet.stderr.lines().all(|line| line.starts_with("warning:")), "{}", quiet.stderr);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_terminal_gets_a_live_line_and_colour_unless_that_is_declined() {
     let Some(script) = installed("script") else { return };
@@ -75,6 +76,7 @@ fn a_terminal_gets_a_live_line_and_colour_unless_that_is_declined() {
     assert!(!on_a_terminal("1").prints("0/2 games").prints("warning:").stdout.contains("\x1b[1;"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_narrow_terminal_loses_whole_fields_and_keeps_the_result() {
     let Some(script) = installed("script") else { return };

@@ -2,14 +2,19 @@
 //!
 //! Cargo runs test targets in the order of their names, and this one must come last.
 
-use std::os::unix::process::parent_id;
+#[path = "../product/harness/processes.rs"]
+#[allow(dead_code, reason = "this needs only `parent_id`")]
+mod processes;
+
 use std::{env, fs};
+
+use processes::parent_id;
 
 fn main() {
     if env::args().any(|argument| argument == "--list") {
         return;
     }
-    // `installed`, in `tests/product/harness.rs`, writes this file. Its first line is the process id of Cargo.
+    // `installed`, in `tests/product/harness/mod.rs`, writes this file. Its first line is the process id of Cargo.
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/skipped.txt");
     let file = fs::read_to_string(path).unwrap_or_default();
     let _ = fs::remove_file(path);

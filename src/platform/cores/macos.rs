@@ -29,9 +29,11 @@ pub fn cpu_model() -> Option<String> {
     MODEL.clone()
 }
 
-/// The loads are printed as `{ 1.50 1.20 1.10 }`, with the last minute's first.
+#[allow(unsafe_code, reason = "neither std nor rustix gives the load")]
 pub fn load_and_cpus() -> Option<(f64, usize)> {
-    Some((sysctl("vm.loadavg")?.split_whitespace().nth(1)?.parse().ok()?, usable_cores()))
+    let mut last_minute = 0.0;
+    // SAFETY: there is room for the one number that is asked for.
+    (unsafe { libc::getloadavg(&mut last_minute, 1) } == 1).then(|| (last_minute, usable_cores()))
 }
 
 fn sysctl(name: &str) -> Option<String> {

@@ -30,6 +30,7 @@ static CONFINED_TO: OnceLock<Vec<usize>> = OnceLock::new();
 
 thread_local! {
     /// A new process does not inherit the affinity of the thread that starts it, so it is given this.
+    #[allow(clippy::missing_const_for_thread_local, reason = "it is const, which the lint misses on this target")]
     static PINNED_TO: RefCell<Vec<GroupMask>> = const { RefCell::new(Vec::new()) };
 }
 

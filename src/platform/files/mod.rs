@@ -33,6 +33,12 @@ impl FileStamp {
         system::stamp_of(file)
     }
 
+    /// The stamp of a file that we have just written to, and keep open.
+    pub fn after_write(file: &File) -> io::Result<Self> {
+        system::settle_time(file);
+        Self::of(file)
+    }
+
     pub fn is_same_file(self, other: Self) -> bool {
         self.device_and_inode == other.device_and_inode
     }
@@ -76,6 +82,11 @@ pub fn open_beneath(root: &Path, path: &Path) -> io::Result<File> {
 /// Opens a user's file for reading. The path [`STDIN_PATH`] works on every system.
 pub fn open_input(path: &Path) -> io::Result<File> {
     system::open_input(path)
+}
+
+/// Returns when the file's content is on the disk.
+pub fn sync(file: &File) -> io::Result<()> {
+    system::sync(file)
 }
 
 /// Cuts a file short, even one that is open only for appending.

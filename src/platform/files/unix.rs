@@ -5,7 +5,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::{env, io};
 
-use rustix::fs::{Mode, OFlags, openat};
+use rustix::fs::{Mode, OFlags, fsync, openat};
 
 use super::FileStamp;
 
@@ -28,6 +28,8 @@ fn stamp(file: Metadata) -> FileStamp {
     }
 }
 
+pub fn settle_time(_file: &File) {}
+
 pub fn open_without_links(root: &Path, path: &Path) -> io::Result<File> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     path.iter().try_fold(File::open(root)?, |folder, name| Ok(openat(folder, name, flags, Mode::empty())?.into()))
@@ -35,6 +37,16 @@ pub fn open_without_links(root: &Path, path: &Path) -> io::Result<File> {
 
 pub fn open_input(path: &Path) -> io::Result<File> {
     File::open(path)
+}
+
+/// On macOS std asks for `F_FULLFSYNC`, which a network's file system refuses.
+pub fn sync(file: &File) -> io::Result<()> {
+    match file.sync_data() {
+        Err(error) if matches!(error.raw_os_error(), Some(libc::ENOTSUP | libc::ENOTTY | libc::EINVAL)) => {
+            Ok(fsync(file)?)
+        }
+        done => done,
+    }
 }
 
 #[allow(clippy::disallowed_methods, reason = "any handle that writes will do here")]

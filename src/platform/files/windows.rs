@@ -7,7 +7,7 @@ use std::os::windows::fs::OpenOptionsExt;
 use std::os::windows::io::{AsHandle, AsRawHandle, FromRawHandle};
 use std::path::{Path, PathBuf};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use windows_sys::Win32::Foundation::{
     ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION, ERROR_USER_MAPPED_FILE, GENERIC_WRITE,
@@ -46,6 +46,11 @@ pub fn stamp_of(file: &File) -> io::Result<FileStamp> {
     })
 }
 
+/// Windows may update the time of a write much later, which would look like another's write.
+pub fn settle_time(file: &File) {
+    let _ = file.set_modified(SystemTime::now());
+}
+
 /// A junction counts as a link.
 pub fn open_without_links(root: &Path, path: &Path) -> io::Result<File> {
     if path.ancestors().any(|below| below != Path::new("") && root.join(below).is_symlink()) {
@@ -60,6 +65,10 @@ pub fn open_input(path: &Path) -> io::Result<File> {
     } else {
         File::open(path)
     }
+}
+
+pub fn sync(file: &File) -> io::Result<()> {
+    file.sync_data()
 }
 
 /// A handle that appends lacks the right to set the length, so the same file is opened again with that right.

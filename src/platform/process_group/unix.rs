@@ -54,7 +54,8 @@ impl Group {
 pub fn exit(process: &Child) -> Option<Exit> {
     let options = WaitIdOptions::EXITED | WaitIdOptions::NOHANG | WaitIdOptions::NOWAIT;
     let status = waitid(WaitId::Pid(Pid::from_child(process)), options).ok()??;
-    status.exit_status().map(Exit::Status).or(status.terminating_signal().map(Exit::Killed))
+    // macOS gives more bits than a status has.
+    status.exit_status().map(|code| Exit::Status(code & 0xFF)).or(status.terminating_signal().map(Exit::Killed))
 }
 
 pub fn describe(signal: i32) -> String {

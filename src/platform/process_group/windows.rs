@@ -15,8 +15,9 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_NO_WINDOW, CREATE_SUSPENDED, GetExitCodeProcess, OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
-    WaitForSingleObject,
+    CREATE_NO_WINDOW, CREATE_SUSPENDED, GetExitCodeProcess, OpenThread, PROCESS_POWER_THROTTLING_CURRENT_VERSION,
+    PROCESS_POWER_THROTTLING_EXECUTION_SPEED, PROCESS_POWER_THROTTLING_STATE, ProcessPowerThrottling, ResumeThread,
+    SetProcessInformation, THREAD_SUSPEND_RESUME, WaitForSingleObject,
 };
 
 use super::Exit;
@@ -40,11 +41,12 @@ pub const NAMES: [(i32, &str); 9] = [
 pub struct Group(Option<Job>);
 
 impl Group {
-    /// The process runs only once it is in its job, so nothing that it starts can be outside. It gets a hidden console
-    /// of its own: on ours, it would end before we learn that the console is being closed, which would count as a crash.
+    /// The process runs only once it is in its job, so nothing that it starts can be outside. It is kept off our
+    /// console: there it would end before we learn that the console is being closed, which would count as a crash.
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
         let job = new_job()?;
         let mut process = command.creation_flags(CREATE_SUSPENDED | CREATE_NO_WINDOW).spawn()?;
+        keep_at_full_speed(&process);
         let assigned = job.assign_process(process.as_raw_handle() as isize).map_err(io::Error::from);
         let started = assigned.and_then(|()| pin_like_this_thread(&process, &job)).and_then(|()| resume(&process));
         started.inspect_err(|_| _ = process.kill())?;
@@ -54,6 +56,19 @@ impl Group {
     pub fn kill(&mut self) {
         self.0 = None;
     }
+}
+
+/// Windows would slow the process down while our window is hidden, and so in the middle of a test.
+#[allow(unsafe_code, reason = "std has no power throttling")]
+fn keep_at_full_speed(process: &Child) {
+    let never = PROCESS_POWER_THROTTLING_STATE {
+        Version: PROCESS_POWER_THROTTLING_CURRENT_VERSION,
+        ControlMask: PROCESS_POWER_THROTTLING_EXECUTION_SPEED,
+        StateMask: 0,
+    };
+    let (state, bytes) = ((&raw const never).cast(), size_of_val(&never) as u32);
+    // SAFETY: the handle is open, and the state is of this class and size. A Windows that refuses it does not throttle.
+    unsafe { SetProcessInformation(process.as_raw_handle(), ProcessPowerThrottling, state, bytes) };
 }
 
 /// std closes the handle of the first thread, so that is looked up in a list of all threads.

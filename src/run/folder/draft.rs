@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result};
 use tempfile::{Builder, NamedTempFile, TempDir};
 
-use crate::platform::{is_held_open, rename};
+use crate::platform::{is_held_open, rename, sync};
 
 /// The names of our unfinished files and folders begin with this.
 const DRAFT_PREFIX: &str = ".highlander-draft-";
@@ -28,7 +28,7 @@ impl WriteError {
     fn advice(&self) -> &'static str {
         match self {
             _ if self.is_full() => "; make room on the disk",
-            _ if is_held_open(&self.cause) => "; close any program that has it open",
+            _ if is_held_open(&self.cause) => "; close any program that has it open, or make it writable",
             _ => "",
         }
     }
@@ -65,8 +65,12 @@ fn put_in_place(mut draft: NamedTempFile, path: &Path) -> io::Result<()> {
 
 /// Fails if the file exists.
 pub fn create_file(path: &Path, content: &[u8]) -> Result<()> {
-    let written = filled_draft(path, content).and_then(|draft| Ok(draft.persist_noclobber(path)?));
-    written.map(drop).map_err(|error| unwritable(path, error))
+    let written = filled_draft(path, content).and_then(|draft| match draft.persist_noclobber(path) {
+        // Some file systems cannot rename on that condition, and a virus scanner may be in the way.
+        Err(failed) if !path.exists() && !path.is_symlink() => put_in_place(failed.file, path),
+        persisted => Ok(persisted.map(drop)?),
+    });
+    written.map_err(|error| unwritable(path, error))
 }
 
 /// A reader sees the old content or the new, never a part. The caller must know that the old content is ours.
@@ -79,7 +83,7 @@ pub fn replace_file(path: &Path, content: &[u8]) -> Result<()> {
 pub fn rewrite_file(path: &Path, content: &[u8]) -> Result<()> {
     let written = filled_draft(path, content).and_then(|draft| {
         draft.as_file().set_permissions(fs::metadata(path)?.permissions())?;
-        draft.as_file().sync_all()?;
+        sync(draft.as_file())?;
         put_in_place(draft, path)
     });
     written.map_err(|error| unwritable(path, error))
@@ -89,7 +93,7 @@ pub fn rewrite_file(path: &Path, content: &[u8]) -> Result<()> {
 pub fn copy_file(original: &Path, path: &Path) -> Result<()> {
     let copied = draft_beside(path).and_then(|draft| {
         copy_into(original, draft.as_file())?;
-        draft.as_file().sync_all()?;
+        sync(draft.as_file())?;
         put_in_place(draft, path)
     });
     copied.map_err(|error| unwritable(path, error))

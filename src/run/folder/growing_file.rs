@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use super::draft::{keep_under_other_name, unwritable};
 use super::exported::Prefix;
-use crate::platform::FileStamp;
+use crate::platform::{self, FileStamp};
 
 pub struct GrowingFile {
     path: PathBuf,
@@ -45,7 +45,7 @@ impl GrowingFile {
             None => (bytes, Some(self.replace_with_own_part()?)),
         };
         if !missing.is_empty() {
-            let stamp = self.file.write_all(missing).and_then(|()| FileStamp::of(&self.file));
+            let stamp = self.file.write_all(missing).and_then(|()| FileStamp::after_write(&self.file));
             (self.stamp, self.unchecked) = (stamp.map_err(|error| unwritable(&self.path, error))?, None);
         }
         self.written = self.written.followed_by(bytes);
@@ -73,6 +73,6 @@ impl GrowingFile {
     }
 
     pub fn sync(&self) -> Result<()> {
-        self.file.sync_data().map_err(|error| unwritable(&self.path, error))
+        platform::sync(&self.file).map_err(|error| unwritable(&self.path, error))
     }
 }

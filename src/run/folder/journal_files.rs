@@ -11,7 +11,7 @@ use super::draft::unwritable;
 use super::lock;
 use super::writer::LARGE_BATCH;
 use crate::journal::{DETAILS_FILE, Encoder, Header, RECORDS_FILE, Record};
-use crate::platform::{is_at, rename_locked, truncate};
+use crate::platform::{is_at, rename_locked, sync, truncate};
 
 pub struct JournalFiles {
     details: AppendedFile,
@@ -51,7 +51,7 @@ impl JournalFiles {
 impl AppendedFile {
     fn append(&mut self, bytes: &[u8]) -> Result<()> {
         let written =
-            if bytes.is_empty() { Ok(()) } else { self.file.write_all(bytes).and_then(|()| self.file.sync_data()) };
+            if bytes.is_empty() { Ok(()) } else { self.file.write_all(bytes).and_then(|()| sync(&self.file)) };
         written.map_err(|error| unwritable(&self.path, error))
     }
 
@@ -98,7 +98,7 @@ pub fn write_journal(
             (&draft).write_all(&mem::take(&mut lines)).map_err(failed)?;
         }
     }
-    let written = (&draft).write_all(&lines).and_then(|()| draft.sync_data());
+    let written = (&draft).write_all(&lines).and_then(|()| sync(&draft));
     written.and_then(|()| rename_locked(&lock::draft_path(folder), &path, replaced)).map_err(failed)?;
     Ok((draft, encoder))
 }

@@ -1,8 +1,9 @@
 //! Bad input gives exit status 2 and a message with the cause and the fix, before any game and without leaving a run.
 
+#[cfg(unix)]
 mod programs;
 
-use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock};
+use crate::harness::{SHORT_GAMES, Sandbox, mock};
 
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, arguments: &str, cause: &str) {
@@ -17,7 +18,7 @@ fn an_engine_that_cannot_play_is_refused() {
     sandbox.write("plain", "text");
     assert_refused(&sandbox, "match ./mock ./missing", "`./missing` does not exist");
     assert_refused(&sandbox, "match ./mock no-such-engine", "no program `no-such-engine` on PATH");
-    assert_refused(&sandbox, "match ./mock ./plain", "chmod +x");
+    assert_refused(&sandbox, "match ./mock ./plain", if cfg!(unix) { "chmod +x" } else { "starts only .exe" });
     assert_refused(&sandbox, "match ./mock", "two engines");
     for (fault, cause) in [
         ("exit-at-start", "exited with status 9 before it finished the UCI handshake"),
@@ -82,7 +83,8 @@ fn bad_limits_and_bounds_are_refused() {
     assert_refused(&sandbox, "match ./mock ./mock --tc 1 --movetime 5", "exclude each other");
     assert_refused(&sandbox, "match ./mock ./mock --nodes 0", "at least 1");
     assert_refused(&sandbox, "match ./mock ./mock --nodes 1 --syzygy .", "no Syzygy tables");
-    assert_refused(&sandbox, "match ./mock ./mock --nodes 1 --affinity --concurrency 1000", "lower the concurrency");
+    let advice = if cfg!(target_os = "macos") { "macOS has no affinity" } else { "lower the concurrency" };
+    assert_refused(&sandbox, "match ./mock ./mock --nodes 1 --affinity --concurrency 1000", advice);
     assert_refused(&sandbox, "sprt ./mock ./mock --bounds -1200,-600", "1200");
     assert_refused(&sandbox, "sprt ./mock ./mock --preset winner", "gainer");
 }
@@ -99,14 +101,15 @@ fn an_existing_run_is_never_overwritten() {
     sandbox.run("match ./mock ./mock --out mine").exits(2).says("would overwrite");
 }
 
+#[cfg(unix)]
 #[test]
 fn too_low_a_limit_on_open_files_is_raised_or_explained() {
     let sandbox = Sandbox::new();
     let under = |limit: &str| {
         let script = format!(
-            "ulimit {limit} 64; exec {HIGHLANDER} match ./mock ./mock {SHORT_GAMES} --games 32 --concurrency 16"
+            "ulimit {limit} 64; exec $highlander match ./mock ./mock {SHORT_GAMES} --games 32 --concurrency 16"
         );
-        Running::of(sandbox.command("sh", "-c").arg(script)).wait()
+        sandbox.shell(&script)
     };
     under("-Sn").exits(0);
     under("-n").exits(2).says("ulimit -n 210");

@@ -68,7 +68,7 @@ fn the_drop_in_looks_for_a_name_where_its_tool_does() {
     as_cutechess.says("bin/twin; give a path").says("the local one");
     fs::remove_file(sandbox.path("bin/twin")).unwrap();
     as_fastchess("twin").prints("the local one");
-    if installed("toga2").is_some_and(|path| path.starts_with("/usr/games")) {
+    if cfg!(target_os = "linux") && installed("toga2").is_some_and(|path| path.starts_with("/usr/games")) {
         as_fastchess("toga2").prints("give its path, such as /usr/games/toga2");
     }
 }
@@ -92,6 +92,7 @@ fn a_script_that_cannot_start_is_explained() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_binary_for_another_system_is_explained() {
     let sandbox = Sandbox::new();

@@ -50,6 +50,7 @@ fn no_login_reaches_a_file_or_a_message() {
     assert!(files.chain([finished.stdout, finished.stderr]).all(|text| !text.contains(&password("coordinator"))));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn tls_works_with_a_private_authority_and_only_with_that() {
     let Some(openssl) = installed("openssl") else { return };

@@ -1,16 +1,14 @@
 //! Which programs and files a worker agrees to use.
 
-use std::fs;
-
 use super::{Cluster, match_of_two};
-use crate::harness::{SHORT_GAMES, wait_until};
+use crate::harness::{HIGHLANDER, SHORT_GAMES, wait_until};
 use crate::samples::syzygy::{Wdl, write_table};
 
 #[test]
 fn a_program_runs_only_if_it_is_allowed_or_binaries_are_accepted() {
     let Some(cluster) = Cluster::start() else { return };
     let run = cluster.logged("run", &cluster.on_cluster(&format!("{} --out run", match_of_two("", 4))));
-    let _strict = cluster.worker("strict", "--allow /bin/sh");
+    let _strict = cluster.worker("strict", &format!("--allow '{HIGHLANDER}'"));
     cluster.await_log("run", "worker `strict` cannot play this run: engine `a`: no allowed program has its SHA-256");
     cluster.await_log("run", "no worker that can play this run is present");
     assert_eq!(cluster.server.streams(), 1, "no engine is uploaded unasked");
@@ -33,11 +31,11 @@ fn a_program_is_known_by_its_content_and_so_are_its_files() {
     let Some(cluster) = Cluster::start() else { return };
     cluster.sandbox.write("engines/net", "another net");
     cluster.sandbox.write("net", "the net");
-    fs::copy(cluster.sandbox.path("mock"), cluster.sandbox.path("engines/renamed")).unwrap();
+    cluster.sandbox.copy_mock("engines/renamed");
     let command = format!("match ./mock ./mock --option 'Net File=net' {SHORT_GAMES} --games 2");
     let run = cluster.logged("run", &cluster.on_cluster(&command));
     let _worker = cluster.worker("one", "--allow engines");
-    cluster.await_log("run", "engines/net, which is missing or different on the worker");
+    cluster.await_log("run", "net, which is missing or different on the worker");
     cluster.sandbox.write("engines/net", "the net");
     run.wait().exits(0);
 }

@@ -5,10 +5,11 @@ use std::fs;
 use super::{Cluster, SLOW};
 use crate::harness::{SHORT_GAMES, mock, wait_until};
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_late_worker_fetches_the_original_of_a_program_that_was_rebuilt() {
     let Some(cluster) = Cluster::start() else { return };
-    cluster.sandbox.shell("cp -L mock patch").exits(0);
+    cluster.sandbox.copy_mock("patch");
     let command = format!("match ./patch {} {SHORT_GAMES} --seed 1 --games 4", mock("b", "skill=60"));
     let run = cluster.sandbox.start(&cluster.on_cluster(&format!("{command} --out run")));
     wait_until("the run has begun", || cluster.sandbox.path("run/journal.jsonl").exists());

@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
 use super::{Cluster, SLOW, match_of_two};
-use crate::harness::wait_until;
+use crate::harness::{Signal, wait_until};
 
 #[test]
 fn a_killed_worker_and_a_restarted_server_change_no_game() {

@@ -4,10 +4,13 @@ mod access;
 mod allowed_programs;
 mod changed_inputs;
 mod downloads;
+#[cfg(unix)]
 mod failing_workers;
 mod faults;
+#[cfg(unix)]
 mod git_engines;
 mod patches;
+#[cfg(unix)]
 mod pauses;
 mod priorities;
 mod protocol_violations;

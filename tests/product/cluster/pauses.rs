@@ -3,10 +3,8 @@
 use std::time::Duration;
 use std::{fs, thread};
 
-use rustix::process::Signal;
-
 use super::{Cluster, SLOW, match_of_two};
-use crate::harness::{Running, SHORT_GAMES, mock, wait_until};
+use crate::harness::{Running, SHORT_GAMES, Signal, mock, wait_until};
 
 fn pause(process: &Running, duration: Duration) {
     process.signal(Signal::STOP);

@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::{Cluster, match_of_two};
-use crate::harness::{Running, mock, wait_until};
+use crate::harness::{Running, Signal, mock, wait_until};
 
 impl Cluster {
     /// Starts a match that plays until the test ends it. Its limit of `nodes` names it.
@@ -44,7 +44,7 @@ fn a_run_that_loses_its_workers_to_higher_ones_waits_and_then_plays_the_same_gam
         assert_eq!(cluster.sandbox.journalled_games("run"), games);
         let traffic = cluster.sandbox.read("one") + &cluster.sandbox.read("two");
         assert_eq!(traffic.matches("tuned#1 > ucinewgame").count(), games, "a game was cut short");
-        high.signal(rustix::process::Signal::INT);
+        high.signal(Signal::INT);
         high.wait().exits(130);
         cluster.await_more_games("run", 2);
     }
@@ -66,7 +66,7 @@ fn a_run_that_waits_for_its_turn_does_not_time_out() {
     let before = seconds();
     wait_until("its timeout has passed", || seconds() > before + 7.0);
     assert!(cluster.is_waiting("run") && !cluster.sandbox.read("low.log").contains("warning"));
-    high.signal(rustix::process::Signal::INT);
+    high.signal(Signal::INT);
     low.wait().exits(0);
 }
 
@@ -89,7 +89,7 @@ fn a_worker_stays_where_it_is_if_it_cannot_play_the_higher_run() {
     let _worker = cluster.mock_worker("one");
     let _low = cluster.endless(1, "");
     cluster.await_more_games("run-1", 2);
-    cluster.sandbox.write_script("other", "exec ./mock");
+    cluster.sandbox.write_wrapper("other", "");
     let _high = cluster.logged("high", &cluster.on_cluster("match ./other ./mock --nodes 1 --priority 5"));
     cluster.await_log("high", "no allowed program has its SHA-256");
     wait_until("it has tried again", || cluster.sandbox.read("one.log").matches("cannot play run").count() >= 2);

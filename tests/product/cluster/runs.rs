@@ -76,6 +76,7 @@ fn a_worker_whose_engine_faults_is_flagged_and_sends_its_evidence() {
     assert!(cluster.sandbox.read("run/report.html").contains("faults deviate"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_slurm_script_fills_its_allocation() {
     let (Some(cluster), Some(bash)) = (Cluster::start(), installed("bash")) else { return };

@@ -28,8 +28,8 @@ fn numbered_book() -> String {
 impl Sandbox {
     /// Runs the binary through a link of this name.
     fn run_as(&self, name: &str, arguments: &str) -> Finished {
-        if !self.path(name).exists() {
-            std::os::unix::fs::symlink(HIGHLANDER, self.path(name)).unwrap();
+        if !self.path(name).with_extension(std::env::consts::EXE_EXTENSION).exists() {
+            self.link_program(HIGHLANDER.as_ref(), name);
         }
         Running::of(&mut self.command(self.path(name), arguments)).wait()
     }

@@ -67,6 +67,7 @@ fn awkward_text_is_escaped_in_the_pgn() {
     assert_eq!(sections[3], "{White makes an illegal move: e2e5} 0-1");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn another_parser_reads_a_pgn_with_awkward_text() {
     let Some(parser) = installed("pgn-extract") else { return };

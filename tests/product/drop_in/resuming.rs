@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
 use super::{SHORT, engines};
-use crate::harness::{Sandbox, wait_until};
+use crate::harness::{Sandbox, Signal, wait_until};
 
 /// The fifty-move rule ends these openings after three plies or one, so only in game 1 does `a` search twice.
 fn book() -> String {

@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
 use super::repository::Repository;
-use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, wait_until};
+use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Signal, wait_until};
 
 /// A build that makes its program, and then waits for the file `go.log`.
 fn held_build(repository: &Repository) -> String {
@@ -69,6 +67,7 @@ fn a_failed_build_ends_the_others() {
     assert_eq!(repository.processes(), [""; 0]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_builds_that_were_used_longest_ago_make_room_unless_they_are_in_use() {
     let Some(repository) = Repository::new() else { return };

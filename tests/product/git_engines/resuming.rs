@@ -9,6 +9,7 @@ fn benches(summary: &Value) -> [&Value; 2] {
     [0, 1].map(|engine| &summary["engines"][engine]["bench"])
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_recorded_commit_is_built_again_though_its_branch_has_moved_on() {
     let Some(repository) = Repository::new() else { return };

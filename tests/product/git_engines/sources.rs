@@ -102,6 +102,7 @@ fn the_working_tree_is_built_as_it_stands_without_the_runs_in_it() {
     repository.refuses("git:. ./mock").says("over the limit of 1 GiB, and the largest is games.bin");
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_stale_object_file_in_the_working_tree_is_compiled_again() {
     let Some(repository) = Repository::new() else { return };

@@ -18,9 +18,9 @@ fn linked_files(sandbox: &Sandbox, folder: &str) -> Vec<String> {
 fn every_link_leads_to_a_file_that_is_up_to_date_wherever_the_index_is_written() {
     let sandbox = Sandbox::new();
     killed_run(&sandbox, "runs/killed");
-    sandbox.summary(&format!("{SHORT_MATCH} --out 'runs/a b?#%:/c'"));
+    sandbox.summary(&format!("{SHORT_MATCH} --out 'runs/a b#%{}/c'", if cfg!(unix) { "?:" } else { "" }));
     sandbox.summary(&format!("{SHORT_MATCH} --out runs/bare"));
-    sandbox.shell("cd runs/bare; rm report.html games.*").exits(0);
+    ["report.html", "games.csv", "games.pgn"].iter().for_each(|file| sandbox.remove(&format!("runs/bare/{file}")));
     sandbox.write("runs/broken/journal.jsonl", "nonsense\n");
 
     sandbox.run("report runs").exits(0).says("Report: runs/index.html").prints("killed").prints("damaged");
@@ -39,7 +39,8 @@ fn an_index_replaces_only_an_earlier_one() {
     sandbox.run("report runs").exits(2).says("would overwrite");
     sandbox.run("report runs --out runs/one").exits(2).says("holds a run");
     sandbox.run("report runs --commit").exits(2).says("one run");
-    sandbox.shell("grep -q mine runs/index.html && rm runs/index.html").exits(0);
+    assert_eq!(sandbox.read("runs/index.html"), "mine");
+    sandbox.remove("runs/index.html");
 
     sandbox.run("report runs").exits(0);
     assert_eq!(sandbox.run("report runs --quiet").exits(0).stderr, "");

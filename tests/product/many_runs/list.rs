@@ -1,15 +1,16 @@
 //! `list`, in its three forms.
 
 use std::fs;
+use std::path::{MAIN_SEPARATOR, Path};
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use super::{SHORT_MATCH, endless_match, fingerprint, killed_run, passing_test, start_until};
-use crate::harness::{Row, SHORT_GAMES, Sandbox, mock, wait_until};
+use super::{SHORT_MATCH, endless_match, killed_run, passing_test, start_until};
+use crate::harness::{Row, SHORT_GAMES, Sandbox, Signal, mock, test_data, wait_until};
 
 fn rows(sandbox: &Sandbox, folder: &str) -> Vec<Row> {
-    sandbox.write("list.csv", sandbox.run(&format!("list {folder} --csv")).exits(0).stdout);
+    let listed = sandbox.run(&format!("list {folder} --csv")).exits(0).stdout;
+    sandbox.write("list.csv", listed.replace(MAIN_SEPARATOR, "/"));
     sandbox.csv("list.csv")
 }
 
@@ -24,11 +25,11 @@ fn each_kind_of_run_is_a_row_and_the_newest_comes_first() {
     let test = sandbox.summary(&format!("{} --note 'LMR, by history' --out results/z", passing_test()));
     let tune = format!("tune {} --param P {SHORT_GAMES} --games 60 --verify 20", mock("a", "best-p=90"));
     let tune = sandbox.summary(&format!("{tune} --out results/deep/er/y"));
-    sandbox.write_script("objective", "echo 1");
+    sandbox.write_wrapper("objective", "objective=constant");
     sandbox.summary("tune --objective ./objective --minimize --param x=1 --evaluations 20 --out results/x");
     sandbox.summary(&format!("{SHORT_MATCH} ./mock --out results/w"));
     sandbox.summary("report results/z --out results/only-a-report");
-    let before = fingerprint(&sandbox, "results");
+    let before = sandbox.fingerprint("results");
 
     let rows = rows(&sandbox, "");
     assert_eq!(
@@ -49,12 +50,15 @@ fn each_kind_of_run_is_a_row_and_the_newest_comes_first() {
     assert!(is_near(&rows[3]["elo"], &test["elo"]) && rows[3]["core_hours"].parse::<f64>().unwrap() > 0.0);
 
     let mut listed = sandbox.summary("list")[3].take();
-    assert_eq!((listed.as_object_mut().unwrap().remove("folder"), &listed), (Some(json!("results/z")), &test));
-    let text = sandbox.run("list").exits(0).stdout;
+    assert_eq!(
+        (listed.as_object_mut().unwrap().remove("folder"), &listed),
+        (Some(json!(Path::new("results").join("z"))), &test)
+    );
+    let text = sandbox.run("list").exits(0).stdout.replace(MAIN_SEPARATOR, "/");
     let last = text.lines().nth(4).unwrap();
     let llr = format!("{:.2}", test["sprt"]["llr"].as_f64().unwrap());
     assert!(["results/z", "sprt: new vs old", "passed (H1)", &llr, "LMR"].iter().all(|it| last.contains(it)), "{text}");
-    assert_eq!(fingerprint(&sandbox, "results"), before);
+    assert_eq!(sandbox.fingerprint("results"), before);
     sandbox.run("list missing").exits(2).says("missing is not a folder");
 }
 
@@ -90,10 +94,19 @@ fn a_damaged_folder_is_a_row_that_says_so_and_a_changed_summary_is_not_believed(
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("{} --out runs/sound", passing_test()));
     assert_eq!(rows(&sandbox, "runs").len(), 1);
-    let script = "cd runs; for copy in line journal moves summary pipe; do cp -a sound $copy; done; mkdir empty
-        sed -i '9s/a/b/' line/journal.jsonl; rm journal/journal.jsonl; : > moves/moves.jsonl; : > empty/journal.jsonl
-        sed -i 's/H1/H0/' summary/summary.json; rm pipe/summary.json; mkfifo pipe/summary.json; ln -s .. sound/../loop";
-    sandbox.shell(script).exits(0);
+    for copy in ["line", "journal", "moves", "summary", "pipe"] {
+        sandbox.copy_folder(&sandbox.path("runs/sound"), &format!("runs/{copy}"));
+    }
+    let journal = sandbox.read("runs/sound/journal.jsonl");
+    let line = journal.lines().nth(8).unwrap();
+    sandbox.edit("runs/line/journal.jsonl", line, &line.replacen('a', "b", 1));
+    sandbox.remove("runs/journal/journal.jsonl");
+    sandbox.write("runs/moves/moves.jsonl", "");
+    sandbox.write("runs/empty/journal.jsonl", "");
+    sandbox.write("runs/summary/summary.json", sandbox.read("runs/sound/summary.json").replace("H1", "H0"));
+    sandbox.remove("runs/pipe/summary.json");
+    #[cfg(unix)]
+    sandbox.shell("mkfifo runs/pipe/summary.json; ln -s .. runs/loop").exits(0);
     let rows = rows(&sandbox, "runs");
     for (folder, state, error) in [
         ("line", "damaged", "damaged at line 9"),
@@ -115,11 +128,11 @@ fn a_damaged_folder_is_a_row_that_says_so_and_a_changed_summary_is_not_believed(
 #[test]
 fn the_runs_of_the_first_release_are_listed_as_report_reads_them_and_stay_unchanged() {
     let sandbox = Sandbox::new();
-    let stored = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored_runs/1");
-    sandbox.shell(&format!("cp -r '{stored}' old; gunzip old/*/*.gz")).exits(0);
-    let before = fingerprint(&sandbox, "old");
+    let stored = test_data("stored_runs/1");
+    sandbox.copy_folder(&stored, "old");
+    let before = sandbox.fingerprint("old");
     let listed = sandbox.summary("list old");
-    assert_eq!((sandbox.summary("list old"), fingerprint(&sandbox, "old")), (listed.clone(), before));
+    assert_eq!((sandbox.summary("list old"), sandbox.fingerprint("old")), (listed.clone(), before));
     // One of the folders holds only a saved match of the drop-in.
     assert_eq!(listed.as_array().unwrap().len(), fs::read_dir(stored).unwrap().count() - 1);
     for mut run in listed.as_array().unwrap().iter().cloned() {
@@ -132,12 +145,13 @@ fn the_runs_of_the_first_release_are_listed_as_report_reads_them_and_stay_unchan
 fn a_summary_that_was_made_from_a_journal_is_kept_only_while_that_stays_as_it_is() {
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("{SHORT_MATCH} --note original --out runs/one"));
-    sandbox.shell("rm runs/one/summary.json").exits(0);
+    sandbox.remove("runs/one/summary.json");
     assert_eq!(sandbox.summary("list runs")[0]["note"], "original");
-    sandbox.shell("sed -i s/original/cached/g cache/highlander/summaries/*").exits(0);
+    let cached = &sandbox.files_under("cache/highlander/summaries")[0];
+    sandbox.write(cached, sandbox.read(cached).replace("original", "cached"));
     assert_eq!(sandbox.summary("list runs")[0]["note"], "cached");
     sandbox.summary("resume runs/one --games 4");
-    sandbox.shell("rm runs/one/summary.json").exits(0);
+    sandbox.remove("runs/one/summary.json");
     assert_eq!(cells(&rows(&sandbox, "runs"), &["note", "games"]), ["original|4"]);
 }
 

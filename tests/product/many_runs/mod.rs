@@ -2,15 +2,15 @@
 
 mod index;
 mod list;
+#[cfg(unix)]
 mod on_finish;
+#[cfg(target_os = "linux")]
 mod pages;
 mod queue;
 mod serve;
 mod web;
 
-use rustix::process::Signal;
-
-use crate::harness::{Running, SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{Running, SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 /// A match of two games, which still needs its `--out`.
 const SHORT_MATCH: &str = "match ./mock ./mock --nodes 1 --max-moves 1 --games 2 --preflight off";
@@ -44,9 +44,4 @@ fn killed_run(sandbox: &Sandbox, run: &str) {
     wait_until("it has games", || sandbox.journalled_games(run) >= 4);
     running.signal(Signal::KILL);
     running.wait();
-}
-
-/// Lists every file under a folder with its size and its time, to show that none has changed.
-fn fingerprint(sandbox: &Sandbox, folder: &str) -> String {
-    sandbox.shell(&format!("find {folder} -printf '%p %s %T@\\n' | sort")).exits(0).stdout
 }

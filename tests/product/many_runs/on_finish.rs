@@ -1,9 +1,7 @@
 //! `--on-finish`.
 
-use rustix::process::Signal;
-
 use super::{SHORT_MATCH, endless_match, passing_test, start_until};
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 const RECORD: &str = r#"--on-finish 'echo "$HIGHLANDER_STATUS|$HIGHLANDER_VERDICT|$HIGHLANDER_RUN" > ended'"#;
 

@@ -2,10 +2,8 @@
 
 use std::fs;
 
-use rustix::process::Signal;
-
 use super::{SHORT_MATCH, await_state, endless_match, start_until};
-use crate::harness::{Running, Sandbox, installed, mock, wait_until};
+use crate::harness::{Running, Sandbox, Signal, installed, mock, wait_until};
 
 /// A queued match whose engines write what they are sent to one file for all runs. Its limit of `nodes` marks it there.
 fn logged_match(nodes: u32, flags: &str) -> String {
@@ -57,7 +55,7 @@ fn a_run_that_gives_way_ends_its_engines_loses_no_game_and_plays_the_same_games(
     wait_until("the tune has games", || sandbox.journalled_games("low") > 0);
     for nodes in [1, 2] {
         let high = start_endless(&sandbox, nodes, "--priority 1");
-        assert!(!sandbox.processes().iter().any(|process| process.starts_with('/') && process.contains("\0best-p")));
+        assert!(!sandbox.processes().iter().any(|process| process.contains(" best-p")));
         await_state(&sandbox, "low", "waiting");
         let games = sandbox.journalled_games("low");
         assert_eq!(sandbox.read("tuned").matches("ucinewgame").count(), 2 * games);
@@ -87,6 +85,7 @@ fn waiting_spends_none_of_the_time() {
     assert_eq!(turns(&sandbox), [1, 2]);
 }
 
+#[cfg(unix)]
 #[test]
 fn no_killed_or_stopped_waiter_and_no_emptied_cache_holds_up_the_queue() {
     let sandbox = Sandbox::new();
@@ -100,12 +99,11 @@ fn no_killed_or_stopped_waiter_and_no_emptied_cache_holds_up_the_queue() {
     stopped.signal(Signal::CONT);
     stopped.wait().exits(0);
     assert_eq!(turns(&sandbox), [1, 4, 3]);
-    assert_eq!(sandbox.shell("find cache -name 'ticket*'").stdout, "");
+    assert_eq!(sandbox.files_under("cache").iter().find(|file| file.contains("ticket")), None);
 
     let _low = start_endless(&sandbox, 5, "");
-    sandbox
-        .shell("mv cache emptied; until ls cache/*/queue/*/ticket* cache/*/queue/*/*.lock; do sleep 0.1; done")
-        .exits(0);
+    sandbox.rename("cache", "emptied");
+    wait_until("the ticket and the lock are back", || sandbox.files_under("cache").len() == 2);
     sandbox.run(&logged_match(6, "--games 2 --priority 1")).exits(0);
     wait_until("the low run goes on", || turns(&sandbox)[3..] == [5, 6, 5]);
 }
@@ -127,14 +125,17 @@ fn a_run_without_the_flag_ignores_the_queue_and_a_lone_priority_is_refused() {
     let _queued = start_until(&sandbox, &endless_match("--queue"), "queued", "running");
     sandbox.summary(SHORT_MATCH);
     sandbox.run(&format!("{SHORT_MATCH} --priority 1")).exits(2).says("add --queue or --cluster");
-    sandbox.write("queued.toml", "queue = true\npriority = 1\non-finish = ['touch', 'it ended']");
+    sandbox.write("queued.toml", "queue = true\npriority = 1\non-finish = ['mkdir', 'it ended']");
     sandbox.run(&format!("{SHORT_MATCH} --config queued.toml")).exits(0).says("this run's turn");
     assert!(sandbox.path("it ended").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_build_pauses_the_run_that_plays_and_then_waits_with_its_own_priority() {
-    let (Some(_), Some(_), sandbox) = (installed("git"), installed("make"), Sandbox::new()) else { return };
+    let (Some(_), Some(_), sandbox) = (installed("git"), installed("make"), Sandbox::new()) else {
+        return;
+    };
     let first = start_endless(&sandbox, 1, "");
     sandbox.write(
         "Makefile",

@@ -1,11 +1,10 @@
 //! What `serve` answers, and what it refuses.
 
 use regex::Regex;
-use rustix::process::Signal;
 
 use super::web::Site;
-use super::{SHORT_MATCH, endless_match, fingerprint, killed_run, start_until};
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use super::{SHORT_MATCH, endless_match, killed_run, start_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 #[test]
 fn it_serves_the_files_of_the_runs_and_the_index_that_report_writes() {
@@ -14,7 +13,7 @@ fn it_serves_the_files_of_the_runs_and_the_index_that_report_writes() {
     assert!(site.url.starts_with("http://127.0.0.1:") && site.get("").body.contains("<h1>0 runs"));
     let faulty = mock("a", "fault=exit at=2");
     sandbox.summary(&format!("match {faulty} ./mock {SHORT_GAMES} --games 2 --out 'results/a b/ü'"));
-    let before = fingerprint(&sandbox, "results");
+    let before = sandbox.fingerprint("results");
     for (file, kind) in [
         ("report.html", "text/html"),
         ("summary.json", "application/json"),
@@ -31,7 +30,7 @@ fn it_serves_the_files_of_the_runs_and_the_index_that_report_writes() {
         assert_eq!(site.send(&format!("{method} /a%20b/%C3%BC/games.csv"), "Host: localhost\r\n").status, 405);
     }
     let served = site.get("").body;
-    assert_eq!(fingerprint(&sandbox, "results"), before);
+    assert_eq!(sandbox.fingerprint("results"), before);
 
     sandbox.run("report results").exits(0);
     let live_parts = Regex::new(r#"as of [^<]*|<meta http-equiv="refresh"[^>]*>"#).unwrap();
@@ -51,10 +50,10 @@ fn its_pages_follow_a_run_from_waiting_to_playing_to_its_kill() {
     drop(first);
     wait_until("the time left is shown", || both_show("status running") && both_show(" left</small>"));
     drop(second);
-    let before = fingerprint(&sandbox, "runs");
+    let before = sandbox.fingerprint("runs");
     assert!(both_show("status killed") && !site.get("one/report.html").body.contains("refresh"));
     assert!(site.get("one/summary.json").body.contains(r#""status": "interrupted""#));
-    assert_eq!(fingerprint(&sandbox, "runs"), before);
+    assert_eq!(sandbox.fingerprint("runs"), before);
 }
 
 #[test]
@@ -93,14 +92,21 @@ fn no_path_link_or_encoding_reaches_another_file() {
     killed_run(&sandbox, "runs/killed");
     sandbox.summary(&format!("{SHORT_MATCH} --out runs/one"));
     sandbox.summary(&format!("{SHORT_MATCH} --note SECRET --out outside"));
-    let script =
-        "for file in secret games.csv runs/games.csv runs/index.html runs/one/notes.txt runs/one/games.kept-1.csv
-        do echo SECRET > $file; done
-        mkdir runs/no-run private runs/killed/faults; cp secret runs/no-run/games.csv; cp secret private/game-1.txt
-        cp secret runs/killed/faults/notes.txt; ln -s ../outside runs/linked; ln -s ../../private runs/one/faults
-        cd runs/one; ln -sf ../../secret games.csv; ln -sf ../../secret report.html; ln -f ../../secret standings.csv
-        rm games.pgn; mkfifo games.pgn";
-    sandbox.shell(script).exits(0);
+    for file in "secret games.csv runs/games.csv runs/index.html runs/one/notes.txt runs/one/games.kept-1.csv \
+        runs/no-run/games.csv private/game-1.txt runs/killed/faults/notes.txt"
+        .split_whitespace()
+    {
+        sandbox.write(file, "SECRET");
+    }
+    ["games.csv", "games.pgn", "standings.csv"].iter().for_each(|file| sandbox.remove(&format!("runs/one/{file}")));
+    std::fs::hard_link(sandbox.path("secret"), sandbox.path("runs/one/standings.csv")).unwrap();
+    #[cfg(unix)]
+    sandbox
+        .shell(
+            "ln -s ../outside runs/linked; cd runs/one; ln -s ../../private faults; mkfifo games.pgn
+            ln -s ../../secret games.csv; ln -sf ../../secret report.html",
+        )
+        .exits(0);
     let (site, secret) = (Site::start(&sandbox, "runs --listen 0"), sandbox.path("games.csv").display().to_string());
     let paths = "one/journal.jsonl one/moves.jsonl one/exported.json one/notes.txt one/games.kept-1.csv one one/ \
         games.csv no-run/games.csv ../games.csv ../outside/summary.json one/../../games.csv %2e%2e/games.csv \

@@ -11,7 +11,7 @@ const AFTER_E4_E5: &str = "rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQk
 const AFTER_D4_D5: &str = "rnbqkbnr/ppp1pppp/8/3p4/3P4/8/PPP1PPPP/RNBQKBNR w KQkq - 0 2";
 
 fn play(sandbox: &Sandbox, flags: &str) -> Finished {
-    sandbox.shell("rm -rf run").exits(0);
+    let _ = std::fs::remove_dir_all(sandbox.path("run"));
     sandbox.run(&format!("match ./mock ./mock --nodes 1 --max-moves 2 --games 4 --preflight off --out run {flags}"))
 }
 
@@ -57,7 +57,7 @@ fn tablebases_need_one_sound_table_and_damaged_ones_are_named() {
     finished.says("KQvK.rtbz (it is cut short)").says("KRvK.rtbw (it does not begin").says("no Syzygy tables in");
     assert_eq!(sandbox.column("run/games.csv", "termination"), ["tablebase"; 4]);
 
-    sandbox.shell("mkdir empty").exits(0);
+    std::fs::create_dir(sandbox.path("empty")).unwrap();
     let line = "-engine cmd=./mock -engine cmd=./mock -each nodes=1 -openings file=book.epd -tb tables:empty";
     sandbox.run(line).exits(0).prints("SyzygyTB");
 

@@ -68,7 +68,8 @@ fn runs_are_pooled_from_their_journals() {
         sandbox.summary(&format!("match ./mock ./mock {SHORT_GAMES} --games 10 --seed {seed} --out run{seed}"));
     }
     let of_pgn = sandbox.summary("report run1/games.pgn run2/games.pgn");
-    sandbox.shell("truncate -s 2000 run1/games.pgn; rm run2/games.pgn").exits(0);
+    sandbox.write("run1/games.pgn", &sandbox.read("run1/games.pgn")[..2000]);
+    sandbox.remove("run2/games.pgn");
     let of_runs = sandbox.summary("report run1 run2");
     assert_eq!((&of_runs["games"], &of_runs["pairs"]), (&20.into(), &of_pgn["pairs"]));
     sandbox.run("report run2 ./run2").exits(2).says("named twice");

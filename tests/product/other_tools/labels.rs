@@ -7,7 +7,7 @@ const KNIGHT_UP: &str = "4k3/p7/8/8/8/8/P7/1N2K3";
 
 fn texel(sandbox: &Sandbox, name: &str, text: &str, score_weight: f32) -> Finished {
     sandbox.write(name, text);
-    sandbox.shell("rm -f weights.toml").exits(0);
+    let _ = std::fs::remove_file(sandbox.path("weights.toml"));
     sandbox.run(&format!("texel {name} --epochs 1 --score-weight {score_weight} --json"))
 }
 

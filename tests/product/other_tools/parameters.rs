@@ -1,9 +1,12 @@
 //! The parameter files of other tuners.
 
+use std::fs;
+use std::io::{self, Write};
+
 use serde_json::{Value, json};
 
 use super::saved_forms;
-use crate::harness::{Finished, Sandbox, mock};
+use crate::harness::{Finished, HIGHLANDER, Running, Sandbox, mock};
 
 const QUICK: &str = "--nodes 1 --max-moves 2 --games 4 --verify 0 --preflight off --concurrency 1 --seed 1 --json";
 const DIGEST: &str = "Name,Curr,Start,Min,Max,C,C_end,R,R_end\n\
@@ -11,7 +14,7 @@ const DIGEST: &str = "Name,Curr,Start,Min,Max,C,C_end,R,R_end\n\
 
 fn tune(sandbox: &Sandbox, file: &str, flags: &str) -> Finished {
     sandbox.write("params", file);
-    sandbox.shell("rm -rf run").exits(0);
+    let _ = fs::remove_dir_all(sandbox.path("run"));
     let engine = mock("a", "log=a.log declare=Scale,type,string,default,1.25,min,0.5,max,4");
     sandbox.run(&format!("tune {engine} --params params {QUICK} --out run {flags}"))
 }
@@ -124,6 +127,10 @@ fn refusals_give_the_line_and_all_the_names_that_the_engine_lacks() {
 
 #[test]
 fn parameters_come_from_stdin() {
-    let script = format!("echo 'P, 12' | $highlander tune ./mock --params - {QUICK}");
-    assert_eq!(Sandbox::new().shell(&script).exits(0).json()["start"], json!({ "P": 12 }));
+    let (reader, mut writer) = io::pipe().unwrap();
+    writer.write_all(b"P, 12\n").map(|()| drop(writer)).unwrap();
+    let sandbox = Sandbox::new();
+    let tuned =
+        Running::of(sandbox.command(HIGHLANDER, &format!("tune ./mock --params - {QUICK}")).stdin(reader)).wait();
+    assert_eq!(tuned.exits(0).json()["start"], json!({ "P": 12 }));
 }

@@ -1,11 +1,10 @@
 //! Branches, which are merged and built by real `git` and `make`.
 
-use rustix::process::Signal;
 use serde_json::json;
 
 use super::of_patches;
 use crate::git_engines::repository::Repository;
-use crate::harness::{SHORT_GAMES, Sandbox, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, wait_until};
 
 /// Each of the files `a.h` to `d.h` has a term of the engine's skill and of its bench.
 const SETTINGS: &str = r#"
@@ -58,7 +57,7 @@ fn branches_are_merged_without_a_trace_and_their_union_gets_a_bench() {
     // The base moves on, so each branch is merged with it, and its stated bench no longer holds.
     repository.write("settings.h", SETTINGS.replace("1000", "2000"));
     repository.commit("Move on");
-    let git_files = || repository.shell("find .git -type f -printf '%p %s %T@\\n' | sort").stdout;
+    let git_files = || repository.fingerprint(".git");
     let before = git_files();
     let summary = repository.summary(&test_of("a b c d", "--concurrency 1 --out run"));
     assert_eq!(of_patches(&summary, "/sprt/verdict"), json!(["H1", "H0", "H1", "H0"]));

@@ -1,6 +1,7 @@
 //! Many patches in the games of one.
 
 mod bad_input;
+#[cfg(unix)]
 pub mod branches;
 mod options;
 mod reports;

@@ -1,10 +1,9 @@
 //! Patches that are made of options, and programs that cannot be merged.
 
-use rustix::process::Signal;
 use serde_json::json;
 
 use super::{FOUR_PATCHES, base, of_patches, test_of_four};
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 #[test]
 fn each_patch_gets_its_verdict_and_the_union_is_confirmed() {

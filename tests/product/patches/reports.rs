@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::test_of_four;
-use crate::browser::Browser;
 use crate::harness::{SHORT_GAMES, Sandbox, mock};
 
 #[test]
@@ -52,14 +51,16 @@ fn only_one_patch_or_a_confirmation_has_a_block_for_a_commit() {
 /// The rounds of a screen follow from its records by rules, which must therefore stay as they are.
 #[test]
 fn a_stored_screen_has_its_result() {
-    let sandbox = Sandbox::with_stored_run("screen");
+    let sandbox = Sandbox::new();
+    sandbox.unpack_stored_run("2/screen");
     sandbox.run("resume run").exits(0);
     assert_eq!(sandbox.read("run/patches.csv"), sandbox.read("patches.csv"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn the_page_fits_a_phone_and_keeps_a_patch_as_text() {
-    let Some(mut browser) = Browser::start() else { return };
+    let Some(mut browser) = crate::browser::Browser::start() else { return };
     let sandbox = Sandbox::new();
     sandbox.summary(&test_of_four("--patch 'Net File=<img src=x>' --patch P=60 --patch W[0][0]=-9 --out run"));
     for width in [390, 1280] {

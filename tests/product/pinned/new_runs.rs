@@ -122,18 +122,21 @@ fn tune_with_values_that_fault() {
     play(&format!("tune {engine} {GAMES} --preflight off --param P=10 --games 20")).check("tune-with-faults");
 }
 
+#[cfg(unix)]
 #[test]
 fn deterministic_objective() {
     let mut transcript = play("tune --objective ./objective --minimize --param x=1.5 --param y=1 --evaluations 80");
     transcript.run("highlander resume run --evaluations 100").files("run").check("objective");
 }
 
+#[cfg(unix)]
 #[test]
 fn noisy_objective() {
     let flags = "--noise on --minimize --param x=1.5:-5:8 --param y=1 --evaluations 130";
     play(&format!("tune --objective './objective rough=1' {flags}")).check("objective-noisy");
 }
 
+#[cfg(unix)]
 #[test]
 fn maximized_objective_by_the_other_methods() {
     for method in ["classic", "spsa"] {

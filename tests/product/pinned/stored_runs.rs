@@ -1,10 +1,9 @@
 //! A run that a release stored opens, whole, in every later release. Never regenerate these fixtures: add new ones.
 
-use std::{fs, io};
+use std::fs;
 
-use flate2::read::GzDecoder;
-
-use super::transcript::{Transcript, test_data};
+use super::transcript::Transcript;
+use crate::harness::test_data;
 
 /// Interrupted tunes from before the first release, whose tuner proposed other values than today's would.
 const EARLY_TUNES: [&str; 7] =
@@ -36,14 +35,7 @@ const SAVED_MATCHES: [&str; 2] = ["saved-match", "saved-match-with-run"];
 /// Unpacks a fixture into a sandbox: its journal to the folder `run`, and its other files beside that.
 fn restore(name: &str) -> Transcript {
     let transcript = Transcript::new();
-    for file in fs::read_dir(test_data("stored_runs/1").join(name)).unwrap().map(Result::unwrap) {
-        let (mut file_name, mut content) = (file.file_name().into_string().unwrap(), fs::read(file.path()).unwrap());
-        if let Some(stem) = file_name.strip_suffix(".gz") {
-            (file_name, content) = (stem.to_owned(), io::read_to_string(GzDecoder::new(&*content)).unwrap().into());
-        }
-        let place = if file_name.ends_with(".jsonl") { format!("run/{file_name}") } else { file_name };
-        transcript.sandbox.write(&place, content);
-    }
+    transcript.sandbox.unpack_stored_run(&format!("1/{name}"));
     transcript
 }
 

@@ -1,14 +1,13 @@
 //! Collects what commands print and write, masks what varies, and compares the rest with a recorded file.
 
 use std::collections::HashMap;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::{env, fs};
 
 use regex::Regex;
 
-use crate::harness::{HIGHLANDER, Running, Sandbox};
+use crate::harness::{HIGHLANDER, Running, Sandbox, test_data};
 
 /// When this variable names a binary, the tests run that binary and write the expected files instead of reading them.
 const RECORD_FROM: &str = "HIGHLANDER_RECORD_FROM";
@@ -69,10 +68,6 @@ fn replace(replacements: &Replacements, text: String) -> String {
     replacements.iter().fold(text, |text, (pattern, replacement)| pattern.replace_all(&text, *replacement).into_owned())
 }
 
-pub fn test_data(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
-}
-
 pub struct Transcript {
     pub sandbox: Sandbox,
     masks_times: bool,
@@ -89,11 +84,15 @@ impl Transcript {
     pub fn new() -> Self {
         let sandbox = Sandbox::new();
         for input in fs::read_dir(test_data("pinned/inputs")).unwrap().map(Result::unwrap) {
-            symlink(input.path(), sandbox.path(input.file_name().to_str().unwrap())).unwrap();
+            let name = input.file_name().into_string().unwrap();
+            match name.contains('.') {
+                true => sandbox.write(&name, fs::read(input.path()).unwrap()),
+                false => sandbox.link_program(&input.path(), &name),
+            }
         }
-        let binary = fs::canonicalize(env::var_os(RECORD_FROM).unwrap_or(HIGHLANDER.into())).unwrap();
+        let binary = dunce::canonicalize(env::var_os(RECORD_FROM).unwrap_or(HIGHLANDER.into())).unwrap();
         for name in ["highlander", "fastchess", "cutechess-cli"] {
-            symlink(&binary, sandbox.path(name)).unwrap();
+            sandbox.link_program(&binary, name);
         }
         Self { sandbox, masks_times: true, abridged: String::new(), full: String::new(), seen: HashMap::new() }
     }
@@ -149,7 +148,7 @@ impl Transcript {
     }
 
     fn masked(&self, text: String) -> String {
-        let folder = self.sandbox.path("").canonicalize().unwrap();
+        let folder = dunce::canonicalize(self.sandbox.path("")).unwrap();
         let text = replace(&BUILD_MASKS, text.replace(folder.to_str().unwrap(), "SANDBOX"));
         if self.masks_times { replace(&TIME_MASKS, text) } else { text }
     }

@@ -1,10 +1,9 @@
 //! The page of a run that is playing, and the command on every page that repeats its run.
 
 use regex::Regex;
-use rustix::process::Signal;
 
 use super::two_mocks;
-use crate::harness::{Running, SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 #[test]
 fn a_running_test_or_tune_has_no_verdict_and_its_page_says_when_it_was_written() {
@@ -26,6 +25,7 @@ fn a_running_test_or_tune_has_no_verdict_and_its_page_says_when_it_was_written()
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn the_command_on_the_page_repeats_the_games_whenever_it_is_pasted() {
     let engines = two_mocks().replace(" --seed 5", "");
@@ -52,10 +52,11 @@ fn the_command_on_the_page_repeats_the_games_whenever_it_is_pasted() {
         let page = sandbox.read("run/report.html");
         let shown = &command_on_page.captures(&page).unwrap()[1];
         for _ in 0..2 {
-            Running::of(sandbox.command("sh", "-c").arg(shown.replace("&quot;", "\""))).wait().exits(0);
+            sandbox.shell(&shown.replace("&quot;", "\"")).exits(0);
         }
-        let copies = Running::of(&mut sandbox.command("find", ". -name games.csv -size +0")).wait().stdout;
-        assert_eq!(copies.lines().count(), 3, "{shown}");
-        assert!(copies.lines().all(|copy| sandbox.read(copy) == sandbox.read("run/games.csv")), "{shown}");
+        let mut copies = sandbox.files_under("");
+        copies.retain(|file| file.ends_with("games.csv") && file != "taken/games.csv");
+        assert_eq!(copies.len(), 3, "{shown}");
+        assert!(copies.iter().all(|copy| sandbox.read(copy) == sandbox.read("run/games.csv")), "{shown}");
     }
 }

@@ -9,11 +9,9 @@ mod tunes;
 
 use std::io::Write;
 
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::browser::Browser;
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 const AWKWARD_NAME: &str = "=1+1,\"Jörg\"</script>";
 
@@ -39,9 +37,10 @@ fn elo(summary: &Value) -> String {
     format!("{:.2} <small>± {:.2}</small>", summary["elo"].as_f64().unwrap(), summary["elo_error"].as_f64().unwrap())
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_browser_shows_the_figures_of_a_match_a_test_and_a_tune() {
-    let Some(mut browser) = Browser::start() else { return };
+    let Some(mut browser) = crate::browser::Browser::start() else { return };
     let sandbox = Sandbox::new();
     let mut shows = |run: &str, texts: &[String]| {
         browser.open_file(&sandbox.path(&format!("{run}/report.html")));

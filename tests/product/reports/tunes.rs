@@ -19,9 +19,9 @@ fn lacks(sandbox: &Sandbox, printed: &str, texts: &[&str]) {
 #[test]
 fn too_few_games_say_so_and_offer_nothing() {
     let sandbox = Sandbox::new();
-    sandbox.write("noisy.sh", "echo $$");
     let methods = ["highlander", "classic", "spsa"].map(|it| tune("best-p=90", &format!("--param P --method {it}")));
-    let others = ["connect-four tune --seed 5", "tune --objective 'sh noisy.sh' --minimize --param x=1.0 --noise on"];
+    let others =
+        ["connect-four tune --seed 5", "tune --objective './mock objective=noise' --minimize --param x=1.0 --noise on"];
     for (run, command) in methods.iter().map(String::as_str).chain(others).enumerate() {
         let unit = if command.contains("--objective") { "evaluations" } else { "games" };
         assert_eq!(
@@ -72,9 +72,8 @@ fn the_verdict_of_a_tune_names_the_faults() {
     let faults = format!("Faults ended {crashes} of 20 games ({crashes} crash)");
     assert!(prints_and_shows(&sandbox, "run", &[&faults]).lines().next().unwrap().contains(&faults));
 
-    sandbox.write("fails.sh", "[ $1 = x=5 ] && echo 1.5");
     let text =
-        sandbox.run("tune --objective 'sh fails.sh' --minimize --param x=5 --evaluations 12 --seed 1").exits(0).stdout;
+        sandbox.run("tune --objective './mock objective=constant fault=unless-x-is-5' --minimize --param x=5 --evaluations 12 --seed 1").exits(0).stdout;
     assert!(text.lines().next().unwrap().ends_with("of 12 evaluations failed."), "{text}");
 }
 

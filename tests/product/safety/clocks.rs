@@ -27,16 +27,14 @@ fn match_against(slow: &str) -> String {
 #[test]
 fn a_loss_on_time_is_put_down_to_nodestime() {
     let sandbox = Sandbox::new();
-    sandbox.write_script(
-        "engine",
-        "echo 'option name nodestime type spin default 0 min 0 max 10000'\nexec ./mock delays=400",
-    );
-    let engine = "--engine cmd=./engine option.nodestime=10000";
-    sandbox.run(&match_against(engine)).exits(0).says("with nodestime=10000");
+    let engine =
+        mock("engine", "delays=400 declare=nodestime,type,spin,default,0,min,0,max,10000") + " option.nodestime=10000";
+    sandbox.run(&match_against(&engine)).exits(0).says("with nodestime=10000");
     let tuned = sandbox.run(&format!("tune {engine} --param P --tc 0.1+0 --games 4 --preflight off")).exits(0);
     assert!(!tuned.says("with nodestime=10000").stdout.contains("narrow the ranges"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_loss_on_time_is_put_down_to_a_busy_machine() {
     let sandbox = Sandbox::new();

@@ -1,9 +1,7 @@
 //! No command cuts or replaces what cannot be derived again.
 
-use rustix::process::Signal;
-
 use super::match_of;
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 fn with_run(games: u32) -> Sandbox {
     let sandbox = Sandbox::new();
@@ -41,7 +39,9 @@ fn a_file_that_is_changed_in_play_is_kept_and_written_again() {
     let sandbox = Sandbox::new();
     let manager = sandbox.start(&format!("{} --out run", match_of(300_000)));
     wait_until("a game is stored", || sandbox.journalled_games("run") > 0);
-    sandbox.shell("echo mine > new; mv new run/games.pgn; rm run/games.csv").exits(0);
+    sandbox.write("new", "mine\n");
+    sandbox.rename("new", "run/games.pgn");
+    sandbox.remove("run/games.csv");
     wait_until("the files are back", || {
         sandbox.path("run/games.kept-1.pgn").exists() && sandbox.path("run/games.csv").exists()
     });
@@ -89,7 +89,8 @@ fn a_folder_holds_one_whole_report() {
 fn a_report_of_the_first_release_is_replaced_without_a_loss() {
     let sandbox = with_run(4);
     sandbox.summary("report run --out report");
-    sandbox.shell("rm report/exported.json; echo '; my notes' >> report/games.pgn").exits(0);
+    sandbox.remove("report/exported.json");
+    sandbox.append("report/games.pgn", "; my notes\n");
     sandbox.summary("report run --out report");
     assert!(sandbox.read("report/games.kept-1.pgn").ends_with("; my notes\n"));
     assert!(!sandbox.path("report/games.kept-1.csv").exists());

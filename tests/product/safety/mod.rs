@@ -5,6 +5,7 @@ mod clocks;
 mod files;
 mod moved_runs;
 mod output;
+#[cfg(unix)]
 mod pauses;
 mod random_steps;
 mod repeats;

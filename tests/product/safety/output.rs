@@ -5,6 +5,7 @@ use crate::harness::{Sandbox, wait_until};
 
 const BOOK: &str = "book --positions 40 --nodes 1 --max-score 10000 --seed 1";
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_under_stdout_is_a_failure_and_a_closed_pipe_is_none() {
     let sandbox = Sandbox::new();
@@ -18,6 +19,7 @@ fn a_full_disk_under_stdout_is_a_failure_and_a_closed_pipe_is_none() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_or_a_report_is_written_whole_or_not_at_all() {
     let sandbox = Sandbox::new();
@@ -30,6 +32,7 @@ fn a_file_or_a_report_is_written_whole_or_not_at_all() {
     assert_eq!((sandbox.file_names("."), sandbox.file_names("report"), sandbox.read("report/summary.json")), before);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_destination_is_checked_before_the_work() {
     let sandbox = Sandbox::new();
@@ -37,6 +40,7 @@ fn a_destination_is_checked_before_the_work() {
     assert!(!refused.stderr.contains("Making"));
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_log_that_fails_says_so_once_and_costs_no_game() {
     let sandbox = Sandbox::new();
@@ -56,6 +60,7 @@ fn false_in_a_configuration_is_no_file_name() {
     assert!(!sandbox.path("off").exists());
 }
 
+#[cfg(unix)]
 #[test]
 fn a_run_fails_when_its_folder_is_deleted_or_renamed() {
     for change in ["rm -rf run || rm -rf run", "rm run/moves.jsonl", "mv run renamed"] {

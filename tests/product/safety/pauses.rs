@@ -3,9 +3,7 @@
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rustix::process::Signal;
-
-use crate::harness::{Finished, Running, SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{Finished, Running, SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 const PAUSE: Duration = Duration::from_secs(4);
 

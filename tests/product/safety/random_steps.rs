@@ -2,16 +2,15 @@
 //! undisturbed run.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use rustix::process::Signal;
 
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 const STEPS: usize = 30;
 const GAMES: u32 = 90;
@@ -25,12 +24,6 @@ struct Experiment {
     counted: u64,
     /// Each file that the user saved, unless they deleted or replaced it themselves.
     users_files: Vec<Vec<u8>>,
-}
-
-fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let mut entries: Vec<_> = fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
-    entries.sort();
-    entries.into_iter().flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
 impl Experiment {
@@ -68,7 +61,8 @@ impl Experiment {
 
     /// Saves a derived file with the note of this number in it, or else deletes it.
     fn change_a_file(&mut self, note: Option<usize>) {
-        let files = [&self.run, "report"].into_iter().flat_map(|folder| files_under(&self.sandbox.path(folder)));
+        let files = [&self.run, "report"].into_iter().flat_map(|folder| self.sandbox.files_under(folder));
+        let files = files.map(|name| self.sandbox.path(&name));
         let is_derived = |name: &str| ![".jsonl", ".kept-", "-draft-"].iter().any(|part| name.contains(part));
         let derived: Vec<_> = files.filter(|path| is_derived(path.to_str().unwrap())).collect();
         // The many files of faults must not crowd out the others.
@@ -89,7 +83,8 @@ impl Experiment {
     }
 
     fn check_users_files(&self) {
-        let files = [&self.run, "report"].into_iter().flat_map(|folder| files_under(&self.sandbox.path(folder)));
+        let files = [&self.run, "report"].into_iter().flat_map(|folder| self.sandbox.files_under(folder));
+        let files = files.map(|name| self.sandbox.path(&name));
         let contents: Vec<_> = files.map(|path| fs::read(path).unwrap()).collect();
         assert!(self.users_files.iter().all(|saved| contents.contains(saved)), "a user's file is lost");
     }
@@ -98,11 +93,11 @@ impl Experiment {
         let sandbox = &self.sandbox;
         sandbox.summary(&format!("resume {} --games {GAMES}", self.run));
         sandbox.summary(&format!("report {} --out rebuilt", self.run));
-        for path in files_under(&sandbox.path("undisturbed")) {
-            let name = path.strip_prefix(sandbox.path("undisturbed")).unwrap().to_str().unwrap();
+        for path in sandbox.files_under("undisturbed") {
+            let name = path.strip_prefix("undisturbed/").unwrap();
             let found = sandbox.read(&format!("{}/{name}", self.run));
             if [".csv", ".toml", ".uci"].iter().any(|extension| name.ends_with(extension)) {
-                assert_eq!(found, fs::read_to_string(&path).unwrap(), "{name}");
+                assert_eq!(found, sandbox.read(&path), "{name}");
             } else if [".pgn", ".txt", "summary.json"].iter().any(|extension| name.ends_with(extension)) {
                 // These hold times, so they are compared with what the run's own journal gives.
                 assert!(found == sandbox.read(&format!("rebuilt/{name}")), "{name}");

@@ -56,6 +56,7 @@ fn a_book_that_holds_an_opening_many_times_gives_it_once() {
     );
 }
 
+#[cfg(unix)]
 #[test]
 fn a_stray_fault_does_not_make_repeats_count() {
     let sandbox = with_book(10);
@@ -66,6 +67,7 @@ fn a_stray_fault_does_not_make_repeats_count() {
     assert_eq!(summary["engines"][0]["faults"], 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn the_equal_games_of_engines_that_vary_all_count() {
     let sandbox = with_book(2);

@@ -1,9 +1,7 @@
 //! No window, pipe or log keeps a run from stopping.
 
-use rustix::process::Signal;
-
 use super::match_of;
-use crate::harness::{SHORT_GAMES, Sandbox, mock, wait_until};
+use crate::harness::{SHORT_GAMES, Sandbox, Signal, mock, wait_until};
 
 fn tune() -> String {
     format!("tune {} --param P {SHORT_GAMES} --preflight off", mock("engine", ""))
@@ -29,6 +27,7 @@ fn the_window_of_a_tune_fits_its_budget() {
     assert!(sandbox.read("run/journal.jsonl").lines().next().unwrap().contains(r#"},"window":24,"#));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_book_from_a_pipe_is_read_once_and_the_run_can_be_resumed() {
     let sandbox = Sandbox::new();
@@ -43,6 +42,7 @@ fn a_book_from_a_pipe_is_read_once_and_the_run_can_be_resumed() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_run_that_is_stuck_on_its_log_still_stops() {
     let sandbox = Sandbox::new();

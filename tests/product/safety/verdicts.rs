@@ -5,7 +5,10 @@ use crate::harness::{SHORT_GAMES, Sandbox, mock};
 #[test]
 fn a_test_of_one_program_against_itself_warns_at_once() {
     let sandbox = Sandbox::new();
-    sandbox.shell("cp -L mock copy; echo 1 > one.net; echo 1 > same.net; echo 2 > other.net").exits(0);
+    sandbox.copy_mock("copy");
+    for (name, content) in [("one.net", "1"), ("same.net", "1"), ("other.net", "2")] {
+        sandbox.write(name, content);
+    }
     let warns = |patch: &str, base: &str| {
         let test = format!("sprt --engine cmd=./copy {patch} --engine cmd=./mock {base} {SHORT_GAMES} --games 2");
         sandbox.run(&test).exits(4).stderr.contains("are the same program")

@@ -63,8 +63,7 @@ fn a_result_can_be_verified_further_and_at_another_limit() {
 #[test]
 fn the_verifications_of_other_tunes_do_not_shrink_either() {
     let sandbox = Sandbox::new();
-    sandbox.write("f.sh", "echo $$\n");
-    let objective = "tune --objective 'sh f.sh' --param x=1.0 --evaluations 100";
+    let objective = "tune --objective './mock objective=noise' --param x=1.0 --evaluations 100";
     for (index, tune) in [objective, "connect-four tune --depth 1 --games 100"].into_iter().enumerate() {
         let first = sandbox.summary(&format!("{tune} --out run{index}"));
         assert_eq!(

@@ -1,13 +1,13 @@
 //! `apply`. The forms of declaration are tested in `src/source`.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::stored_values::ROUGH;
 use super::tune;
-use crate::harness::{Sandbox, installed};
+use crate::harness::{HIGHLANDER, Running, Sandbox, installed};
 
 /// The file has a byte order mark, a byte that is not UTF-8, and Windows's line ends without a last one.
 fn source(values: &Value) -> Vec<u8> {
@@ -24,21 +24,29 @@ fn tuned() -> (Sandbox, Value) {
 }
 
 #[test]
-fn the_diff_changes_only_the_digits_and_write_saves_it() {
+fn the_diff_changes_only_the_digits() {
     let (sandbox, summary) = tuned();
     let content = || fs::read(sandbox.path("src/search.cpp")).unwrap();
-    sandbox
-        .shell("$highlander apply run src/search.cpp > tuned.diff")
+    let diff = fs::File::create(sandbox.path("tuned.diff")).unwrap();
+    Running::of(sandbox.command(HIGHLANDER, "apply run").arg(Path::new("src").join("search.cpp")).stdout(diff))
+        .wait()
         .exits(0)
         .says("--write saves")
         .says("--tc 10+0.1");
     assert_eq!(content(), source(&summary["start"]));
     if installed("git").is_some() {
-        sandbox.shell("git apply tuned.diff").exits(0);
+        Running::of(&mut sandbox.command("git", "apply tuned.diff")).wait().exits(0);
         assert_eq!(content(), source(&summary["best"]));
-        sandbox.shell("git apply --reverse tuned.diff").exits(0);
     }
+}
 
+#[cfg(unix)]
+#[test]
+fn write_follows_a_link_and_keeps_the_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let (sandbox, summary) = tuned();
+    let content = || fs::read(sandbox.path("src/search.cpp")).unwrap();
     fs::set_permissions(sandbox.path("src/search.cpp"), fs::Permissions::from_mode(0o640)).unwrap();
     symlink("src/search.cpp", sandbox.path("link.cpp")).unwrap();
     sandbox

@@ -85,7 +85,8 @@ fn from_takes_only_a_tune_of_chess() {
 /// It went on from another, froze a parameter, and verified its minimal values at two limits.
 #[test]
 fn a_stored_tune_of_the_newest_format_has_its_result() {
-    let sandbox = Sandbox::with_stored_run("tune");
+    let sandbox = Sandbox::new();
+    sandbox.unpack_stored_run("2/tune");
     let (summary, expected) = (sandbox.summary("resume run"), sandbox.json("result.json"));
     for (pointer, value) in expected.as_object().unwrap() {
         assert_eq!(summary.pointer(pointer), Some(value), "{pointer}");

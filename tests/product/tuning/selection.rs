@@ -15,7 +15,7 @@ fn engine() -> String {
 }
 
 fn subjects() -> [String; 2] {
-    [engine(), "--objective \"sh -c 'echo 1'\" --evaluations 4".to_owned()]
+    [engine(), "--objective './mock objective=constant' --evaluations 4".to_owned()]
 }
 
 fn tune(subject: &str, flags: &str) -> (Sandbox, Finished) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::tune;
-use crate::harness::{SHORT_GAMES, Sandbox, mock};
+use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, mock};
 
 /// Only `P` changes the mock's strength, so the minimal values leave the others.
 pub const ROUGH: &str = "--param P=-70 --param Real=0.5:0:1 --param Inert --freeze off --games 400 --verify 40";
@@ -65,8 +65,10 @@ fn only_the_run_of_a_tune_that_changed_something_can_be_played() {
     let sandbox = Sandbox::new();
     sandbox.summary(&format!("match ./mock ./mock --games 2 {SHORT_GAMES} --out played"));
     sandbox.run("sprt played").exits(2).says("is the run of a `match`");
-    sandbox.shell("mkdir bin && cp -P mock bin/played").exits(0);
-    sandbox.shell(&format!("PATH=$PWD/bin:$PATH $highlander match played played --games 2 {SHORT_GAMES}")).exits(0);
+    std::fs::create_dir(sandbox.path("bin")).unwrap();
+    sandbox.copy_mock("bin/played");
+    let mut by_name = sandbox.command(HIGHLANDER, &format!("match played played --games 2 {SHORT_GAMES}"));
+    Running::of(by_name.env("PATH", sandbox.path("bin"))).wait().exits(0);
     sandbox.summary(&tune("", "--param Inert --games 2"));
     sandbox.run("sprt run").exits(2).says("changed no value");
 }

@@ -1,18 +1,22 @@
 //! Runs the real binary in a scratch folder, and reads what it leaves there.
 
+mod files;
+mod processes;
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::process::parent_id;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, MAIN_SEPARATOR_STR, Path, PathBuf};
 use std::process::{Child, Command, Output, Stdio};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 use std::{env, thread};
 
-use highlander::internal::BUNDLED;
-use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
+pub use system::{Signal, WRAPPER_SUFFIX};
 use tempfile::TempDir;
 
 pub const HIGHLANDER: &str = env!("CARGO_BIN_EXE_highlander");
@@ -26,7 +30,7 @@ const RUN_COMMANDS: [&[&str]; 4] = [&["match"], &["sprt"], &["tune"], &["connect
 static SKIP_NOTES: LazyLock<Mutex<File>> = LazyLock::new(|| {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR"));
     let mut file = fs::create_dir_all(folder).and_then(|()| File::create(folder.join("skipped.txt"))).unwrap();
-    writeln!(file, "{}", parent_id()).unwrap();
+    writeln!(file, "{}", processes::parent_id()).unwrap();
     Mutex::new(file)
 });
 
@@ -48,63 +52,19 @@ pub type Row = HashMap<String, String>;
 impl Sandbox {
     /// The folder holds the mock engine as `./mock`.
     pub fn new() -> Self {
-        let sandbox = Self(TempDir::new().unwrap());
+        #[cfg(windows)]
+        system::accept_ctrl_c();
+        // macOS reaches its temporary folder through a link, and Windows may abbreviate the name.
+        let sandbox = Self(TempDir::new_in(dunce::canonicalize(env::temp_dir()).unwrap()).unwrap());
         let mock = Path::new(HIGHLANDER).with_file_name("examples").join("mock-engine");
+        let mock = mock.with_extension(env::consts::EXE_EXTENSION);
         assert!(mock.exists(), "the mock engine is not built: run `cargo build --examples`, or plain `cargo test`");
-        std::os::unix::fs::symlink(mock, sandbox.path("mock")).unwrap();
+        sandbox.link_program(&mock, "mock");
         sandbox
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
-        fs::write(self.path(name), content).unwrap();
-    }
-
-    /// Programs are made by a shell: a file that this process holds open could not be executed meanwhile.
-    pub fn shell(&self, script: &str) -> Finished {
-        Running::of(self.command("sh", "-c").arg(script).env("highlander", HIGHLANDER)).wait()
-    }
-
-    pub fn write_script(&self, name: &str, body: &str) {
-        self.shell(&format!("cat > {name} <<'END'\n#!/bin/sh\n{body}\nEND\nchmod +x {name}")).exits(0);
-    }
-
-    pub fn write_book(&self, name: &str, openings: usize) {
-        self.write(name, BUNDLED.lines().take(openings).flat_map(|line| [line, "\n"]).collect::<String>());
-    }
-
-    /// Unpacks a stored run of format 2 into the folder `run`, and puts the files to compare with beside that.
-    pub fn with_stored_run(name: &str) -> Self {
-        let (sandbox, stored) = (Self::new(), format!("{}/tests/stored_runs/2/{name}", env!("CARGO_MANIFEST_DIR")));
-        sandbox.shell(&format!("cp '{stored}'/* . && mkdir run && mv *.gz run && gzip -d run/*.gz")).exits(0);
-        sandbox
-    }
-
-    pub fn read(&self, name: &str) -> String {
-        String::from_utf8_lossy(&fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}")))
-            .into_owned()
-    }
-
-    pub fn json(&self, name: &str) -> Value {
-        serde_json::from_str(&self.read(name)).unwrap()
-    }
-
-    /// Returns what the run's `summary.json` has for the key, or `null` while there is none.
-    pub fn summary_key(&self, run: &str, key: &str) -> Value {
-        let text = fs::read(self.path(run).join("summary.json")).unwrap_or_default();
-        serde_json::from_slice::<Value>(&text).unwrap_or_default()[key].clone()
-    }
-
-    pub fn csv(&self, name: &str) -> Vec<Row> {
-        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
-    }
-
-    pub fn column(&self, name: &str, column: &str) -> Vec<String> {
-        self.csv(name).into_iter().map(|row| row[column].clone()).collect()
+        self.0.path().join(name.replace('/', MAIN_SEPARATOR_STR))
     }
 
     /// `arguments` are split as a shell would split them. A run that names no seed is given one, since a drawn seed
@@ -130,6 +90,11 @@ impl Sandbox {
         self.start(arguments).wait()
     }
 
+    /// Runs a command in a folder of the sandbox.
+    pub fn run_in(&self, folder: &str, arguments: &str) -> Finished {
+        Running::of(self.command(HIGHLANDER, arguments).current_dir(self.path(folder))).wait()
+    }
+
     /// Runs a command that must succeed, and returns its JSON summary.
     #[track_caller]
     pub fn summary(&self, arguments: &str) -> Value {
@@ -138,16 +103,7 @@ impl Sandbox {
 
     /// The command lines of the live processes that were started from this folder.
     pub fn processes(&self) -> Vec<String> {
-        let is_ours =
-            |process: &PathBuf| fs::read_link(process.join("cwd")).is_ok_and(|cwd| cwd.starts_with(self.0.path()));
-        let processes = fs::read_dir("/proc").unwrap().flatten().map(|entry| entry.path()).filter(is_ours);
-        processes.filter_map(|process| fs::read_to_string(process.join("cmdline")).ok()).collect()
-    }
-
-    /// How many games the journal of a run holds, counted or not.
-    pub fn journalled_games(&self, run: &str) -> usize {
-        let journal = fs::read_to_string(self.path(run).join("journal.jsonl")).unwrap_or_default();
-        journal.lines().filter(|line| line.contains(r#",{"game":"#) || line.contains(r#",{"evaluation":"#)).count()
+        processes::command_lines_in(self.0.path())
     }
 }
 
@@ -156,8 +112,14 @@ impl Running {
         Self(Some(command.spawn().unwrap()))
     }
 
+    #[cfg(target_os = "linux")]
     pub fn id(&self) -> u32 {
         self.0.as_ref().unwrap().id()
+    }
+
+    /// The most bytes of memory that it has had, if the system says.
+    pub fn peak_memory(&self) -> Option<u64> {
+        system::peak_memory(self.0.as_ref().unwrap())
     }
 
     pub fn has_ended(&mut self) -> bool {
@@ -165,13 +127,13 @@ impl Running {
     }
 
     pub fn signal(&self, signal: Signal) {
-        let _ = kill_process(Pid::from_child(self.0.as_ref().unwrap()), signal);
+        system::send(self.0.as_ref().unwrap(), signal);
     }
 
     pub fn wait(mut self) -> Finished {
         let Output { status, stdout, stderr } = self.0.take().unwrap().wait_with_output().unwrap();
         let text = |bytes| String::from_utf8(bytes).unwrap();
-        Finished { code: status.code(), stdout: text(stdout), stderr: text(stderr) }
+        Finished { code: system::exit_code(status), stdout: text(stdout), stderr: text(stderr) }
     }
 }
 
@@ -193,20 +155,29 @@ impl Finished {
     /// Asserts that stderr contains the text.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "`{text}` is not in stderr:\n{}", self.stderr);
+        assert!(has(&self.stderr, text), "`{text}` is not in stderr:\n{}", self.stderr);
         self
     }
 
     /// Asserts that stdout contains the text.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "`{text}` is not in stdout:\n{}", self.stdout);
+        assert!(has(&self.stdout, text), "`{text}` is not in stdout:\n{}", self.stdout);
         self
     }
 
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
     }
+}
+
+/// A test writes its paths with slashes.
+fn has(output: &str, text: &str) -> bool {
+    output.contains(text) || output.replace(MAIN_SEPARATOR, "/").contains(text)
+}
+
+pub fn test_data(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
 }
 
 /// The `--engine` flag for the mock with these arguments.
