@@ -66,12 +66,16 @@ pub fn send(bytes: impl AsRef<[u8]>) {
     let _ = stdout.write_all(bytes.as_ref()).and_then(|()| stdout.flush());
 }
 
+#[allow(unsafe_code, reason = "on Windows, std ignores the affinity")]
 fn own_cpus() -> usize {
     cfg_select! {
         unix => thread::available_parallelism().unwrap().get(),
         windows => {
-            let process = win32job::utils::get_current_process();
-            win32job::utils::get_process_affinity_mask(process).unwrap().0.count_ones() as usize
+            use windows_sys::Win32::System::Threading::{GetCurrentProcess, GetProcessAffinityMask};
+            let (mut own, mut of_system) = (0, 0);
+            // SAFETY: both masks outlive the call.
+            unsafe { GetProcessAffinityMask(GetCurrentProcess(), &mut own, &mut of_system) };
+            own.count_ones() as usize
         }
     }
 }

@@ -39,8 +39,10 @@ impl FileStamp {
         Self::of(file)
     }
 
+    /// A device of 0 is unknown. Wine gives that for an open file that has been renamed.
     pub fn is_same_file(self, other: Self) -> bool {
-        self.device_and_inode == other.device_and_inode
+        let [(device, inode), (other_device, other_inode)] = [self, other].map(|it| it.device_and_inode);
+        inode == other_inode && (device == other_device || device.min(other_device) == 0)
     }
 
     /// Whether both are of one file, to which nobody has written in between.

@@ -75,6 +75,9 @@ pub fn sync(file: &File) -> io::Result<()> {
 #[allow(unsafe_code, reason = "std opens files only by path, which may lead to another by now")]
 #[allow(clippy::disallowed_methods, reason = "the new handle does not append")]
 pub fn truncate(file: &File, length: u64) -> io::Result<()> {
+    if file.metadata()?.len() == length {
+        return Ok(());
+    }
     let sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
     // SAFETY: the handle is open.
     let handle = unsafe { ReOpenFile(file.as_raw_handle(), GENERIC_WRITE, sharing, 0) };

@@ -17,7 +17,7 @@ pub fn split_words(text: &str) -> Option<Vec<String>> {
     system::split_words(text)
 }
 
-/// Returns text that [`split_words`] splits into these words.
+/// Returns text that [`split_words`] splits into these words, as [`shell`] does too.
 pub fn join_words<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     joined(words, system::quote_for_splitting)
 }

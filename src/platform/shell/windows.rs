@@ -46,8 +46,9 @@ pub fn split_words(text: &str) -> Option<Vec<String>> {
     Some(words.into_iter().chain(word).collect())
 }
 
+/// `cmd.exe` knows only double quotes.
 pub fn quote_for_splitting(word: &str) -> String {
-    format!("'{}'", word.replace('\'', "''"))
+    format!("\"{}\"", word.replace('"', "\"\""))
 }
 
 /// PowerShell splits a word such as `-a.b` or `-a:b` in two.

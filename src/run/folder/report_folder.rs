@@ -23,11 +23,12 @@ pub struct ReportFolder {
     path: PathBuf,
     /// The earlier report's files, without those that this report is made from.
     earlier: Exported,
-    drafts: TempDir,
     /// What each new file holds so far.
     written: IndexMap<String, Prefix>,
     /// The files that are written a game at a time stay open.
     open_files: IndexMap<&'static str, BufWriter<File>>,
+    /// This is declared last, since Windows may refuse to delete a folder whose files are open.
+    drafts: TempDir,
 }
 
 impl ReportFolder {

@@ -1,5 +1,7 @@
 //! The command lines of fishtest, OpenBench, weather-factory and chess-tuning-tools, and what each reads back.
 
+use std::env::consts::EXE_SUFFIX;
+
 use super::{engines, numbered_book};
 use crate::harness::{Finished, Sandbox};
 
@@ -41,7 +43,7 @@ fn fishtest_gets_the_output_that_it_parses() {
 fn openbench_gets_the_output_that_it_parses() {
     let sandbox = with_book();
     sandbox.write("Engines/.keep", "");
-    std::fs::rename(sandbox.path("mock"), sandbox.path("Engines/mock")).unwrap();
+    sandbox.rename(&format!("mock{EXE_SUFFIX}"), &format!("Engines/mock{EXE_SUFFIX}"));
     let engine = "-engine dir=Engines/ cmd=./mock proto=uci tc=inf nodes=25000 option.Threads=1 option.Hash=8";
     let line = format!(
         "-recover -variant standard -testEnv -concurrency 1 -rounds 3 -games 2 -resign movecount=3 score=400 \

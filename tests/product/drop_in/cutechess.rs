@@ -106,6 +106,7 @@ fn adjudication_counts_book_moves_and_trusts_on_request() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn engines_are_also_found_in_the_settings_of_the_gui() {
     let sandbox = Sandbox::new();

@@ -58,7 +58,8 @@ fn tablebases_need_one_sound_table_and_damaged_ones_are_named() {
     assert_eq!(sandbox.column("run/games.csv", "termination"), ["tablebase"; 4]);
 
     std::fs::create_dir(sandbox.path("empty")).unwrap();
-    let line = "-engine cmd=./mock -engine cmd=./mock -each nodes=1 -openings file=book.epd -tb tables:empty";
+    let folders = std::env::join_paths(["tables", "empty"]).unwrap().into_string().unwrap();
+    let line = &format!("-engine cmd=./mock -engine cmd=./mock -each nodes=1 -openings file=book.epd -tb {folders}");
     sandbox.run(line).exits(0).prints("SyzygyTB");
 
     sandbox.write("tables/KQvK.rtbw", [&[0x71, 0xe8, 0x23, 0x5d][..], &[0xff; 76]].concat());

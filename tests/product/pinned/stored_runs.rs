@@ -32,6 +32,11 @@ const FINISHED_TUNES: [(&str, u32); 7] = [
 /// Half-played matches of the drop-in. The second also has a run's folder.
 const SAVED_MATCHES: [&str; 2] = ["saved-match", "saved-match-with-run"];
 
+/// The other runs play shell scripts, which they reach through `/proc`.
+fn can_play_here(name: &&str) -> bool {
+    cfg!(target_os = "linux") || BUNDLED_ENGINE_RUNS.contains(name) || name.ends_with("connect-four")
+}
+
 /// Unpacks a fixture into a sandbox: its journal to the folder `run`, and its other files beside that.
 fn restore(name: &str) -> Transcript {
     let transcript = Transcript::new();
@@ -80,18 +85,19 @@ fn a_finished_tune_gives_the_same_report_and_resuming_it_changes_nothing() {
 
 #[test]
 fn a_stopped_run_resumes_to_the_same_result() {
-    for name in [&BUNDLED_ENGINE_RUNS[..], &STOPPED_RUNS].concat() {
+    for name in [&BUNDLED_ENGINE_RUNS[..], &STOPPED_RUNS].concat().into_iter().filter(can_play_here) {
         resume(name, "").check(&format!("resumed-{name}"));
     }
 }
 
 #[test]
 fn a_finished_tune_is_extended_to_the_same_result() {
-    for (name, games) in FINISHED_TUNES {
+    for (name, games) in FINISHED_TUNES.into_iter().filter(|(name, _)| can_play_here(name)) {
         resume(name, &format!("--games {games}")).check(&format!("resumed-{name}"));
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_journal_gets_the_newest_format_only_when_its_run_plays_on() {
     for (name, command, format) in [
@@ -108,6 +114,7 @@ fn a_journal_gets_the_newest_format_only_when_its_run_plays_on() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn a_saved_match_of_the_drop_in_resumes_to_the_same_result() {
     for name in SAVED_MATCHES {
@@ -124,7 +131,7 @@ fn a_saved_match_of_the_drop_in_resumes_to_the_same_result() {
 /// Beside each of these journals lies the table of results that was written with it.
 #[test]
 fn an_early_run_resumes_with_all_its_results_and_generations() {
-    for name in [&EARLY_TUNES[..], &BUNDLED_ENGINE_RUNS].concat() {
+    for name in [&EARLY_TUNES[..], &BUNDLED_ENGINE_RUNS].concat().into_iter().filter(can_play_here) {
         let (before, after) = (restore(name).sandbox, restore(name).sandbox);
         // The objectives are scripts for awk, and this machine may have another build of it.
         let resumed = after.run("resume run --force --json");

@@ -22,7 +22,7 @@ static BUILD_MASKS: Replacements = LazyLock::new(|| {
     compile(&[
         (r"(?s)<style>.*</style>", ""),
         (r"Highlander \d+\.\d+\.\d+", "Highlander VERSION"),
-        (r#"(/mock|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
+        (r#"(mock|mock\.exe|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
         (r#"("sha256": )"\w+"(,\s+"id_name")"#, "${1}HASH$2"),
         (r">sha256 \w{12}<", ">sha256 HASH<"),
         (r#"("machine": )\{[^}]*\}"#, "${1}MACHINE"),
@@ -59,6 +59,17 @@ static HTML_TO_TEXT: Replacements = LazyLock::new(|| {
 
 /// Leaves one line for each key of the outermost object.
 static JSON_TO_SHORT_FORM: Replacements = LazyLock::new(|| compile(&[(r"\n {4,}|\n  ([\]}])", " $1")]));
+
+/// The expected files are those of Linux. Other systems have their own paths, quotes, and last digits of logarithms,
+/// and with those their own checksums of pages and of JSON.
+static SYSTEM_MASKS: Replacements = LazyLock::new(|| {
+    compile(&[
+        (r"\\+", "/"),
+        (r"'|\.exe\b|\$\(mktemp -d |-XXXXXX\)|-\$\(Get-Random\)", ""),
+        (r"(\.\d{8})\d+", "$1"),
+        (r"(?m)^(--- .*\.html\n(?s:.*?)|\}\n)\[\d+ bytes with CRC-32 \w+\]$", "$1"),
+    ])
+});
 
 fn compile(replacements: &[(&str, &'static str)]) -> Vec<(Regex, &'static str)> {
     replacements.iter().map(|&(pattern, replacement)| (Regex::new(pattern).unwrap(), replacement)).collect()
@@ -149,7 +160,9 @@ impl Transcript {
 
     fn masked(&self, text: String) -> String {
         let folder = dunce::canonicalize(self.sandbox.path("")).unwrap();
-        let text = replace(&BUILD_MASKS, text.replace(folder.to_str().unwrap(), "SANDBOX"));
+        let folder = folder.to_str().unwrap();
+        let text =
+            replace(&BUILD_MASKS, text.replace(folder, "SANDBOX").replace(&folder.replace('\\', r"\\"), "SANDBOX"));
         if self.masks_times { replace(&TIME_MASKS, text) } else { text }
     }
 
@@ -166,10 +179,11 @@ impl Transcript {
             save("recorded-in-full", &self.full);
             return fs::write(expected, &self.abridged).unwrap();
         }
-        let recorded = fs::read_to_string(&expected).unwrap_or_default();
-        if recorded != self.abridged {
-            let same = recorded.lines().zip(self.abridged.lines()).take_while(|(old, new)| old == new).count();
-            let [old, new] = [&recorded, &self.abridged].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
+        let [recorded, actual] = [fs::read_to_string(&expected).unwrap_or_default(), self.abridged.clone()]
+            .map(|text| if cfg!(target_os = "linux") { text } else { replace(&SYSTEM_MASKS, text) });
+        if recorded != actual {
+            let same = recorded.lines().zip(actual.lines()).take_while(|(old, new)| old == new).count();
+            let [old, new] = [&recorded, &actual].map(|text| text.lines().nth(same).unwrap_or("(the end)"));
             save("actual-in-full", &self.full);
             let (line, actual) = (same + 1, save("actual", &self.abridged));
             panic!(

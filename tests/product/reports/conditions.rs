@@ -14,7 +14,7 @@ fn the_summary_and_the_page_say_what_played() {
     let engines = format!("{} option.p=7 {}", mock("a", "delays=10 nodes=4993"), mock("b", "nodes=0"));
     let flags = "--nodes 1 --max-moves 3 --draw 30:8:10 --option hash=1e1 --book own.epd --games 4 --concurrency 1";
     let summary = sandbox.summary(&format!("match {engines} {flags} --note '-1 <i>note</i>' --out run"));
-    let hash = |file| json!(hash_file(&sandbox.path(file)).unwrap());
+    let hash = |file: &str| json!(hash_file(&sandbox.path(file)).unwrap());
     assert_eq!([&summary["kind"], &summary["note"], &summary["command"][1]], ["match", "-1 <i>note</i>", "match"]);
     assert!(Regex::new(r"^20\d\d-\d\d-\d\dT[\d:]{8}Z$").unwrap().is_match(summary["started"].as_str().unwrap()));
     assert_eq!([&summary["book"]["name"], &summary["book"]["sha256"]], [&json!("own.epd"), &hash("own.epd")]);
@@ -23,7 +23,10 @@ fn the_summary_and_the_page_say_what_played() {
     assert_eq!(summary["machine"]["cores"], highlander::internal::usable_cores());
     assert!((3600.0 * summary["core_hours"].as_f64().unwrap() - summary["seconds"].as_f64().unwrap()).abs() < 0.001);
     let [a, b] = [0, 1].map(|engine| &summary["engines"][engine]);
-    assert_eq!([&a["sha256"], &a["id_name"]], [&hash("mock"), &json!("Mock")]);
+    assert_eq!(
+        [&a["sha256"], &a["id_name"]],
+        [&hash(&format!("mock{}", std::env::consts::EXE_SUFFIX)), &json!("Mock")]
+    );
     assert_eq!([&a["options"], &b["options"]], [&json!({"Hash": "10", "P": "7"}), &json!({"Hash": "10"})]);
     let nodes_a_move = a["nps"].as_f64().unwrap() * a["mean_move_seconds"].as_f64().unwrap();
     assert!((nodes_a_move - 5000.0).abs() < 5.0 && b["nps"].is_null(), "{summary}");

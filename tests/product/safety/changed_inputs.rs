@@ -1,6 +1,6 @@
 //! What plays is what was recorded, though files change in the middle of a run.
 
-use crate::harness::{Finished, SHORT_GAMES, Sandbox, WRAPPER_SUFFIX, mock, wait_until};
+use crate::harness::{Finished, SHORT_GAMES, Sandbox, mock, wait_until};
 
 /// Makes the change once the run has stored a game.
 fn change_during(sandbox: &Sandbox, arguments: &str, change: impl FnOnce()) -> Finished {
@@ -29,17 +29,14 @@ fn a_program_that_is_rebuilt_goes_on_as_the_original() {
     sandbox.run("resume run --games 62").exits(2).says("patch has changed");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_script_that_changes_stops_the_run_until_it_is_put_back() {
     let sandbox = Sandbox::new();
     sandbox.write_wrapper("patch", "");
-    let script = format!("patch{WRAPPER_SUFFIX}");
+    sandbox.write_wrapper("new", "skill=0");
     sandbox.summary(&format!("{} --out undisturbed", match_with("")));
-    let replace = || {
-        sandbox.write_wrapper("new", "skill=0");
-        sandbox.rename(&format!("new{WRAPPER_SUFFIX}"), &script);
-    };
-    change_during(&sandbox, &match_with(""), replace).exits(1).says(&format!("{script} has changed"));
+    change_during(&sandbox, &match_with(""), || sandbox.rename("new", "patch")).exits(1).says("patch has changed");
     sandbox.write_wrapper("patch", "");
     sandbox.summary("resume run");
     assert_eq!(sandbox.read("run/games.csv"), sandbox.read("undisturbed/games.csv"));

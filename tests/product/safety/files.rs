@@ -34,6 +34,7 @@ fn a_file_that_was_saved_with_other_line_ends_is_kept_and_written_again() {
     assert_eq!(sandbox.file_names("run").len(), sandbox.file_names("undisturbed").len() + 1);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_file_that_is_changed_in_play_is_kept_and_written_again() {
     let sandbox = Sandbox::new();

@@ -14,7 +14,7 @@ fn match_of(games: u32) -> String {
 #[test]
 fn the_command_of_on_finish_runs_in_cmd_and_what_it_starts_outlives_the_run() {
     let sandbox = Sandbox::new();
-    let record = r#"(echo %HIGHLANDER_STATUS% "%HIGHLANDER_RUN%")> "it ended""#;
+    let record = r#"echo %HIGHLANDER_STATUS% "%HIGHLANDER_RUN%" > "it ended""#;
     let background = r#"start /b .\mock.exe objective=constant delays=1000 >later 2>nul"#;
     let mut run = sandbox.start(&format!("{} --out 'my run' --on-finish '{record} && {background}'", match_of(2)));
     wait_until("the run has ended", || run.has_ended());
