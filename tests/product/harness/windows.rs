@@ -10,7 +10,7 @@ use windows_sys::Win32::System::Console::{CTRL_C_EVENT, CTRL_CLOSE_EVENT, SetCon
 use windows_sys::Win32::System::LibraryLoader::{GetModuleHandleA, GetProcAddress};
 use windows_sys::Win32::System::Threading::{CreateRemoteThread, LPTHREAD_START_ROUTINE, TerminateProcess};
 
-use super::Sandbox;
+use super::{HIGHLANDER, Sandbox};
 
 /// This names the file of a wrapper, after the name that starts it.
 pub const WRAPPER_SUFFIX: &str = ".bat";
@@ -69,8 +69,10 @@ pub fn send(process: &Child, signal: Signal) {
     }
 }
 
+/// Wine reads the whole program into memory, so its size is left out.
 pub fn peak_memory(process: &Child) -> Option<u64> {
-    Some(win32job::utils::get_process_memory_info(process.as_raw_handle() as isize).ok()?.peak_working_set_size as u64)
+    let memory = win32job::utils::get_process_memory_info(process.as_raw_handle() as isize).ok()?;
+    (memory.peak_working_set_size as u64).checked_sub(fs::metadata(HIGHLANDER).unwrap().len())
 }
 
 /// As on Unix, a killed process has none.
