@@ -1,4 +1,4 @@
-//! The commands that the Windows binary prints are pasted into PowerShell for Linux, which parses as that for Windows does.
+//! The commands that the Windows binary prints are pasted into PowerShell 7, as it is built for Linux.
 
 use regex::Regex;
 

@@ -15,7 +15,7 @@ pub const NEW_FOLDER: &str = "\"repeat-$(Get-Random)\"";
 /// PowerShell takes typeset single quotes for plain ones.
 const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
 
-/// With `/s`, `cmd.exe` removes the outer quotes and leaves the rest as it is. `/d` leaves out the user's start-up commands.
+/// With `/s`, `cmd.exe` removes only the outer quotes. With `/d`, it runs none of the user's start-up commands.
 pub fn shell(script: &str) -> Command {
     let mut command = Command::new(env::var_os("ComSpec").unwrap_or_else(|| "cmd.exe".into()));
     command.args(["/d", "/s", "/c"]).raw_arg(format!("\"{script}\""));

@@ -55,7 +55,8 @@ fn chess960_needs_no_book() {
 fn stderr_is_appended_to_its_file_and_flags_of_the_console_only_warn() {
     let sandbox = Sandbox::new();
     sandbox.write("err.txt", "earlier\n");
-    let engines = "-engine cmd=./mock name=talker args=stderr=hello stderr=err.txt tscale=2 -engine cmd=./mock -each nodes=1 -maxmoves 2";
+    let engines =
+        "-engine cmd=./mock args=stderr=hello stderr=err.txt tscale=2 -engine cmd=./mock -each nodes=1 -maxmoves 2";
     let finished = sandbox.run(&format!("{engines} -outcomeinterval 10 -resultformat wide2 -bookmode disk")).exits(0);
     finished.prints("Finished game 1").says("-outcomeinterval has no effect").says("-resultformat has no effect");
     assert_eq!(sandbox.read("err.txt"), "earlier\nhello\n");

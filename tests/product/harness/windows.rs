@@ -50,8 +50,8 @@ pub fn accept_ctrl_c() {
     unsafe { SetConsoleCtrlHandler(None, 0) };
 }
 
-/// A console delivers an event by starting `CtrlRoutine` on a new thread of the process. This does the same, which needs
-/// no console and reaches no other test.
+/// A console delivers an event by starting `CtrlRoutine` on a new thread of the process. This does the same, which
+/// needs no console and reaches no other test.
 #[allow(unsafe_code, reason = "std cannot send a console event")]
 pub fn send(process: &Child, signal: Signal) {
     let process = process.as_raw_handle();

@@ -65,7 +65,7 @@ static JSON_TO_SHORT_FORM: Replacements = LazyLock::new(|| compile(&[(r"\n {4,}|
 static SYSTEM_MASKS: Replacements = LazyLock::new(|| {
     compile(&[
         (r"\\+", "/"),
-        (r"'|\.exe\b|\$\(mktemp -d |-XXXXXX\)|-\$\(Get-Random\)", ""),
+        (r"'|&quot;|\.exe\b|\$\(mktemp -d |-XXXXXX\)|-\$\(Get-Random\)", ""),
         (r"(\.\d{8})\d+", "$1"),
         (r"(?m)^(--- .*\.html\n(?s:.*?)|\}\n)\[\d+ bytes with CRC-32 \w+\]$", "$1"),
     ])

@@ -46,7 +46,9 @@ impl Experiment {
     fn resume_and_kill(&mut self) {
         let manager = self.sandbox.start(&format!("resume {} --games {}", self.run, self.budget));
         thread::sleep(Duration::from_millis(self.random.random_range(0..900)));
-        manager.signal(*[Signal::KILL, Signal::KILL, Signal::TERM].choose(&mut self.random).unwrap());
+        // Wine can hang when a console event ends a process that is still starting.
+        let last = if cfg!(windows) { Signal::KILL } else { Signal::TERM };
+        manager.signal(*[Signal::KILL, Signal::KILL, last].choose(&mut self.random).unwrap());
         assert!(matches!(manager.wait().code, None | Some(0 | 130)));
     }
 
