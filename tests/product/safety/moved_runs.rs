@@ -30,10 +30,10 @@ fn a_match_finds_its_files_relative_to_its_folder_and_by_their_hashes() {
     // Another project takes the old place, and the run itself moves too.
     sandbox.rename("renamed", "again");
     sandbox.rename("again/results/run", "again/run");
-    sandbox.copy_folder(&sandbox.path("again"), "project");
     for file in ["net.bin", &format!("engine{WRAPPER_SUFFIX}"), "books/book.epd"] {
         sandbox.write(&format!("project/{file}"), "2");
     }
+    sandbox.copy_mock("project/mock");
     let resumed = sandbox.summary("resume again/run --games 12");
     assert_eq!(resumed["warnings"], serde_json::json!([]));
     assert_eq!(sandbox.read("again/run/games.csv"), sandbox.read("undisturbed/games.csv"));
