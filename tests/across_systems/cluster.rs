@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::harness::{SHORT_GAMES, Sandbox, installed, mock};
 use crate::server::Server;
-use crate::{BOTH_WAYS, QUICK, System, assert_same_games, windows_binary};
+use crate::{BOTH_WAYS, QUICK, System, windows_binary};
 
 fn play(sandbox: &Sandbox, [coordinator, worker]: [System; 2], command: &str, worker_flags: &str) {
     let server = Server::start(&installed("nats-server").unwrap(), str::to_owned);
@@ -14,7 +14,7 @@ fn play(sandbox: &Sandbox, [coordinator, worker]: [System; 2], command: &str, wo
     coordinator.run(sandbox, &format!("{command} {on_cluster}")).exits(0);
     assert!(sandbox.column("run/games.csv", "worker").iter().all(|name| name == "other"));
     coordinator.run(sandbox, &format!("{command} --out local")).exits(0);
-    assert_same_games(sandbox, "run", "local");
+    sandbox.assert_same_games("run", "local");
 }
 
 #[test]

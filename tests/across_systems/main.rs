@@ -47,18 +47,3 @@ impl System {
         self.start(sandbox, arguments).wait()
     }
 }
-
-/// Compares the results, the moves with their scores and depths, and what a tune has found.
-#[track_caller]
-fn assert_same_games(sandbox: &Sandbox, one: &str, other: &str) {
-    let games = |run: &str| {
-        let mut rows = sandbox.csv(&format!("{run}/games.csv"));
-        rows.iter_mut().for_each(|row| drop(row.remove("worker")));
-        let file = |name: &str| std::fs::read_to_string(sandbox.path(run).join(name)).unwrap_or_default();
-        let pgn = file("games.pgn");
-        let words = pgn.lines().filter(|line| !line.starts_with('[')).flat_map(str::split_whitespace);
-        let moves: Vec<_> = words.filter(|word| !word.contains("s}") && !word.contains("s,")).collect();
-        (rows, moves.join(" "), file("best.toml"))
-    };
-    assert!(!games(one).0.is_empty() && games(one) == games(other), "{one} and {other} differ");
-}

@@ -3,7 +3,7 @@
 use regex::Regex;
 
 use crate::harness::{Finished, Running, Sandbox, installed};
-use crate::{QUICK, System, assert_same_games, windows_binary};
+use crate::{QUICK, System, windows_binary};
 
 /// In the sandbox, `highlander` is the Windows binary.
 fn paste(sandbox: &Sandbox, line: &str) -> Finished {
@@ -31,5 +31,5 @@ fn the_commands_that_resume_and_repeat_a_run_keep_every_word() {
     let again = paste(&sandbox, &format!("highlander {} --json", shown.replace("&quot;", "\""))).exits(4).json();
     assert_eq!(again["note"], words[1]);
     let copy = sandbox.files_under("").into_iter().find(|file| file.starts_with("repeat-")).unwrap();
-    assert_same_games(&sandbox, words[3], copy.split('/').next().unwrap());
+    sandbox.assert_same_games(words[3], copy.split('/').next().unwrap());
 }

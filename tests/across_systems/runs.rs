@@ -1,7 +1,7 @@
 //! A seed gives the same games on both systems, and a run moves between them.
 
 use crate::harness::{Sandbox, wait_until};
-use crate::{BOTH_WAYS, QUICK, System, assert_same_games};
+use crate::{BOTH_WAYS, QUICK, System};
 
 fn commands() -> [String; 4] {
     let tune = format!("tune builtin --param 'EvalPawn*' --param EvalKnightMg {QUICK} --games 120 --window 4");
@@ -21,7 +21,7 @@ fn a_seed_gives_the_same_games() {
         for system in [System::Linux, System::Windows] {
             system.run(&sandbox, &format!("{command} --out {system:?}")).exits(0);
         }
-        assert_same_games(&sandbox, "Linux", "Windows");
+        sandbox.assert_same_games("Linux", "Windows");
     }
 }
 
@@ -46,7 +46,7 @@ fn a_run_that_is_killed_on_one_is_reported_and_finished_on_the_other() {
         let [there, here] = [first, second].map(report);
         assert_eq!((&here["state"], &here["games"]), (&"killed".into(), &there["games"]));
         second.run(&moved, "resume run").exits(0);
-        assert_same_games(&moved, "run", "whole");
+        moved.assert_same_games("run", "whole");
         assert_eq!(moved.files_under("run").iter().find(|file| file.contains("kept")), None);
     }
 }

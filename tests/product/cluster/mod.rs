@@ -28,7 +28,7 @@ use highlander::internal::protocol::CONSUMER;
 use serde_json::Value;
 use server::{Server, password};
 
-use crate::harness::{HIGHLANDER, Row, Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
+use crate::harness::{HIGHLANDER, Running, SHORT_GAMES, Sandbox, installed, mock, wait_until};
 
 /// Without this flag, a run whose workers never come would hang its test.
 const WORKER_TIMEOUT: &str = "--worker-timeout 100s";
@@ -103,18 +103,7 @@ impl Cluster {
     #[track_caller]
     fn assert_same_games_as(&self, command: &str) {
         self.sandbox.run(&format!("{command} --out local"));
-        let rows = |run: &str| {
-            let mut rows: Vec<Row> = self.sandbox.csv(&format!("{run}/games.csv"));
-            rows.iter_mut().for_each(|row| drop(row.remove("worker")));
-            rows
-        };
-        let moves = |run: &str| {
-            let pgn = self.sandbox.read(&format!("{run}/games.pgn"));
-            let words = pgn.lines().filter(|line| !line.starts_with('[')).flat_map(str::split_whitespace);
-            words.filter(|word| !word.contains("s}") && !word.contains("s,")).map(String::from).collect::<Vec<_>>()
-        };
-        assert_eq!(rows("run"), rows("local"));
-        assert!(!moves("run").is_empty() && moves("run") == moves("local"));
+        self.sandbox.assert_same_games("run", "local");
     }
 }
 

@@ -76,7 +76,7 @@ fn launch(program: &Path, folder: &Path, port: &str, flags: &[&str]) -> (Child, 
     let mut command = Command::new(program);
     command.args(flags).args(["-c", "nats.conf", "-a", "127.0.0.1", "-p", port, "-l", "log", "--ports_file_dir", "."]);
     let mut process = command.arg("-sd").arg(folder).current_dir(folder).stdin(Stdio::null()).spawn().unwrap();
-    let ports = folder.join(format!("nats-server_{}.ports", process.id()));
+    let ports = folder.join(format!("nats-server{}_{}.ports", std::env::consts::EXE_SUFFIX, process.id()));
     let read_port = || {
         let ports: serde_json::Value = serde_json::from_slice(&fs::read(&ports).ok()?).ok()?;
         ports["nats"][0].as_str()?.rsplit(':').next()?.parse().ok()

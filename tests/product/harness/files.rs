@@ -103,6 +103,24 @@ impl Sandbox {
         self.csv(name).into_iter().map(|row| row[column].clone()).collect()
     }
 
+    /// Compares two runs' results, their moves with scores and depths, and what a tune has found. Times and workers may
+    /// differ.
+    #[track_caller]
+    pub fn assert_same_games(&self, one: &str, other: &str) {
+        let games = |run: &str| {
+            let mut rows = self.csv(&format!("{run}/games.csv"));
+            rows.iter_mut().for_each(|row| drop(row.remove("worker")));
+            let [pgn, best] = ["games.pgn", "best.toml"].map(|name| fs::read_to_string(self.path(run).join(name)).ok());
+            let lines = pgn.iter().flat_map(|pgn| pgn.lines()).filter(|line| !line.starts_with('['));
+            let moves =
+                lines.flat_map(str::split_whitespace).filter(|word| !word.contains("s}") && !word.contains("s,"));
+            let moves = moves.collect::<Vec<_>>().join(" ");
+            assert!(!rows.is_empty() && moves.is_empty() == pgn.is_none(), "{run} has no games");
+            (rows, moves, best)
+        };
+        assert!(games(one) == games(other), "{one} and {other} differ");
+    }
+
     /// How many games the journal of a run holds, counted or not.
     pub fn journalled_games(&self, run: &str) -> usize {
         let journal = fs::read_to_string(self.path(run).join("journal.jsonl")).unwrap_or_default();
