@@ -3,6 +3,7 @@
 //! It is deterministic: its move depends only on the position, its `seed` and its options.
 
 mod faults;
+mod log;
 mod objective;
 mod player;
 mod script;
@@ -12,6 +13,7 @@ use std::io::{self, BufRead, Write};
 use std::thread;
 use std::time::Instant;
 
+use log::Log;
 use player::Game;
 use script::Script;
 
@@ -35,7 +37,7 @@ fn main() {
     if let Some(function) = script.text("objective") {
         return objective::evaluate(&script, function);
     }
-    let mut log = script.log();
+    let log = script.text("log").map(Log::open);
     let mut mock = Mock {
         script,
         game: Game::default(),
@@ -48,9 +50,7 @@ fn main() {
         missed_new_game: false,
     };
     for line in io::stdin().lock().lines().map_while(Result::ok) {
-        if let Some(log) = &mut log {
-            log.write_all(format!("{line}\n").as_bytes()).unwrap();
-        }
+        log.iter().for_each(|log| log.add_line(&line));
         if line == "quit" && !mock.script.is_set("ignore-quit") {
             return;
         }

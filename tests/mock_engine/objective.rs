@@ -1,16 +1,16 @@
 //! The mock as the command of `tune --objective`. It prints a function of its arguments `x` and `y`.
 
-use std::io::Write;
 use std::{env, fs, process, thread};
 
 use crate::faults::{copy_of_self, hang};
+use crate::log::Log;
 use crate::script::{Script, process_noise};
 
 pub fn evaluate(script: &Script, function: &str) {
     // The log gets a line for each call, so its length is the number of this one.
-    let call = script.log().map_or(0, |mut log| {
-        log.write_all((Vec::from_iter(env::args().skip(1)).join("|") + "\n").as_bytes()).unwrap();
-        fs::read_to_string(script.text("log").unwrap()).unwrap().lines().count()
+    let call = script.text("log").map_or(0, |path| {
+        Log::open(path).add_line(&Vec::from_iter(env::args().skip(1)).join("|"));
+        fs::read_to_string(path).unwrap().lines().count()
     });
     let [x, y] = ["x", "y"].map(|name| script.text(name).map_or(0.0, |value| value.parse::<f64>().unwrap()));
     thread::sleep(script.millis("delays"));

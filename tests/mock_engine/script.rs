@@ -33,7 +33,6 @@
 //! | `fault=KIND` | See `faults.rs`. `at=N` limits the fault to that search of each game, `above-p=N` to higher values of `P`, and `while=FILE` to the time that this file exists. |
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::path::Path;
 use std::time::Duration;
 
@@ -56,10 +55,6 @@ impl Script {
 
     pub fn number(&self, key: &str) -> Option<i64> {
         self.text(key).map(|text| text.parse().unwrap())
-    }
-
-    pub fn log(&self) -> Option<File> {
-        self.text("log").map(|path| File::options().create(true).append(true).open(path).unwrap())
     }
 
     /// Whether the file of `while` exists, if one is named.
