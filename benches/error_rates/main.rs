@@ -73,7 +73,8 @@ fn play(path: Option<PathBuf>, seed: u64, hides_repeats: bool) -> Result<(Verdic
         fault_limit: None,
         max_faults: None,
     };
-    let run = Run { state: RunState::new(&Header::new(plan, 1)), folder: None, openings: Some(book.opening_count()) };
+    let (state, openings) = (RunState::new(&Header::new(plan, 1)), Some(book.opening_count()));
+    let run = Run { state, folder: None, openings, unused_openings: None };
     let (sender, events) = mpsc::unbounded_channel();
     let table = Box::new(SimulatedTable { book, seed, hides_repeats, events: sender });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

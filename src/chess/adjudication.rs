@@ -16,6 +16,9 @@ pub struct Adjudication {
     /// The most moves that each engine makes, not counting book moves.
     pub max_moves: Option<u32>,
     pub tablebase: Option<TablebaseRule>,
+    /// A game is dropped if its first search finds a mate, or a score further than this from level.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_opening_score: Option<u32>,
 }
 
 /// An engine resigns after `moves` moves in a row at or below `-centipawns`.
@@ -67,6 +70,9 @@ impl<'a> Adjudicator<'a> {
     /// Counts the move that led to `position` and the mover's `score`, and returns the ending if a rule now applies.
     pub fn judge(&mut self, position: &Chess, score: Option<Score>) -> Option<Ending> {
         self.plies += 1;
+        if self.plies == 1 && self.rules.max_opening_score.zip(score).is_some_and(|(most, it)| !is_within(it, most)) {
+            return Some(Ending::draw(Termination::Lopsided));
+        }
         let (resignation, draw) = (self.resignation(position, score), self.draw(position, score));
         let is_too_long = self.rules.max_moves.is_some_and(|moves| self.plies / 2 >= moves);
         let is_trusted_mate = self.trusted[!position.turn()] && matches!(score, Some(Score::Mate(1..)));
@@ -94,9 +100,7 @@ impl<'a> Adjudicator<'a> {
         if position.halfmoves() == 0 {
             self.level_plies = 0;
         }
-        let is_level =
-            matches!(score, Some(Score::Centipawns(value)) if value.unsigned_abs() <= rule.centipawns.into());
-        extend_if(&mut self.level_plies, is_level);
+        extend_if(&mut self.level_plies, score.is_some_and(|score| is_within(score, rule.centipawns)));
         let is_late_enough = match self.follows_cutechess {
             // There a move number of 0 turns the rule off.
             true => (1..=self.plies / 2).contains(&rule.from_move),
@@ -104,6 +108,10 @@ impl<'a> Adjudicator<'a> {
         };
         (is_late_enough && self.level_plies / 2 >= rule.moves).then_some(Ending::draw(Termination::Adjudication))
     }
+}
+
+fn is_within(score: Score, centipawns: u32) -> bool {
+    matches!(score, Score::Centipawns(value) if value.unsigned_abs() <= centipawns.into())
 }
 
 fn extend_if(streak: &mut u32, holds: bool) {

@@ -56,6 +56,8 @@ pub enum Termination {
     Adjudication,
     Tablebase,
     MaxMoves,
+    /// `data` dropped the opening after one search.
+    Lopsided,
     TimeForfeit,
     IllegalMove,
     Crash,
@@ -161,6 +163,11 @@ pub struct Game {
 }
 
 impl Game {
+    /// Whether the result follows from the play, and not from a fault or a dropped opening.
+    pub fn is_played_out(&self) -> bool {
+        self.fault.is_none() && self.termination != Termination::Lopsided
+    }
+
     /// Why the game ended, in the words that fastchess and cutechess-cli use, since scripts look for them.
     pub fn reason(&self) -> String {
         let winner = if self.result == GameResult::WhiteWins { "White" } else { "Black" };
@@ -178,6 +185,7 @@ impl Game {
             Termination::InsufficientMaterial => "Draw by insufficient mating material".to_owned(),
             Termination::Adjudication | Termination::MaxMoves if is_draw => "Draw by adjudication".to_owned(),
             Termination::Adjudication | Termination::MaxMoves => format!("{winner} wins by adjudication"),
+            Termination::Lopsided => "The opening is lopsided".to_owned(),
             Termination::Tablebase if is_draw => "Draw by adjudication: SyzygyTB".to_owned(),
             Termination::Tablebase => format!("{winner} wins by adjudication: SyzygyTB"),
             Termination::TimeForfeit if is_draw => "Draw by timeout".to_owned(),

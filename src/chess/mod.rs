@@ -1,9 +1,11 @@
 //! Everything that is specific to chess: the rules, limits and clocks, adjudication, the record of a game, opening
-//! books, the readers of EPD and PGN, and the UCI protocol. The loop that plays a game with them is in `trial::chess`.
+//! books, the readers of EPD and PGN, training data, and the UCI protocol. The loop that plays a game with them is in
+//! `trial::chess`.
 
 mod adjudication;
 pub mod book;
 mod clock;
+pub mod data;
 pub mod epd;
 mod game;
 mod limit;

@@ -160,7 +160,7 @@ pub fn read_position(fen: &str, mode: CastlingMode, source: &str) -> Result<Ches
 }
 
 /// Writes a position for an engine. In Chess960, UCI has castling rights by file.
-fn append_fen(position: &Chess, mode: CastlingMode, command: &mut Vec<u8>) {
+pub(super) fn append_fen(position: &Chess, mode: CastlingMode, command: &mut Vec<u8>) {
     match mode {
         CastlingMode::Standard => Fen::from_position(position, EnPassantMode::Legal).append_ascii_to(command),
         CastlingMode::Chess960 => command.extend(shredder_fen(position).bytes()),

@@ -14,7 +14,7 @@ use tokio::time::timeout;
 use super::executor::{ExecutorSettings, Reopening};
 use super::screen::MergingExecutor;
 use super::{Exit, STARTED};
-use crate::chess::book::Book;
+use crate::chess::book::{Book, UnusedOpenings};
 use crate::journal::state::RunState;
 use crate::journal::{Header, Record};
 use crate::plan::{PatchKind, Plan};
@@ -89,7 +89,7 @@ impl Launch {
     pub fn resume(stored: StoredRun, plan: &Plan, resources: Resources, accepts_changed_files: bool) -> Result<Self> {
         let CheckedInputs { watch, hashes, warnings } =
             check_inputs(plan, &stored.state().hashes, accepts_changed_files)?;
-        let reopen = |_| stored.upgrade()?.reopen().map(|(folder, state)| (Some(folder), state));
+        let reopen = |_| stored.open_data_file(plan)?.upgrade()?.reopen().map(|(folder, state)| (Some(folder), state));
         let mut launch = Self::open(plan, resources, Arc::new(watch), reopen)?;
         launch.warn(warnings)?;
         if hashes != launch.run.state.hashes {
@@ -108,7 +108,8 @@ impl Launch {
         let (runtime, (sender, events)) = (new_runtime()?, mpsc::unbounded_channel());
         let open_book = |setup| trial::chess::open_book(setup, plan.seed);
         let book = book.map(Ok).or_else(|| plan.chess().map(open_book)).transpose()?;
-        let openings = book.as_ref().map(Book::opening_count);
+        let unused_openings = plan.data().and_then(|_| book.clone()).map(UnusedOpenings::new);
+        let openings = book.as_ref().filter(|_| unused_openings.is_none()).map(Book::opening_count);
         let opened = settings.open(plan, book, watch.clone(), &sender)?;
         let (folder, state) = open_folder(opened.tables())?;
         let (is_queued, path) = (queue.is_some(), folder.as_ref().map(RunFolder::path));
@@ -120,7 +121,13 @@ impl Launch {
                 Reopening { settings, is_queued, folder: path.map(Path::to_owned), plan, watch, events: sender };
             executor = Box::new(MergingExecutor::new(executor, reopening));
         }
-        Ok(Self { run: Run { state, folder, openings }, warnings: Vec::new(), executor, events, runtime })
+        Ok(Self {
+            run: Run { state, folder, openings, unused_openings },
+            warnings: Vec::new(),
+            executor,
+            events,
+            runtime,
+        })
     }
 
     /// Records a higher budget, more time, or another verification.

@@ -15,7 +15,7 @@ use crate::run::folder::draft::create_file;
 
 #[derive(clap::Args)]
 pub struct LearningFlags {
-    /// EPD or PGN files, plain or packed (.gz, .zst, .zip), or the folders of runs
+    /// EPD, PGN or viriformat files, plain or packed (.gz, .zst, .zip), or the folders of runs
     #[arg(value_name = "DATA", required = true)]
     data: Vec<PathBuf>,
     /// Read at most this many positions; `texel` needs it for over 20 million

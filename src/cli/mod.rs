@@ -5,6 +5,7 @@ mod book;
 mod check;
 mod config;
 mod connect_four;
+mod data;
 mod drop_in;
 mod executor;
 mod flags;
@@ -92,6 +93,8 @@ enum Command {
     Check(check::Args),
     /// Generate an opening book
     Book(book::Args),
+    /// Make training data from any engine's games against itself
+    Data(Box<data::Args>),
     /// Fit the bundled engine's evaluation weights to labelled positions
     Texel(texel::Args),
     /// Train the bundled engine's net on scored positions
@@ -174,6 +177,7 @@ fn run(words: Vec<OsString>) -> Result<ExitCode> {
         Command::Stats(args) => stats::run(args),
         Command::Check(args) => check::run(args, &invocation),
         Command::Book(args) => book::run(args, &invocation),
+        Command::Data(args) => data::run(*args, &invocation),
         Command::Texel(args) => texel::run(args),
         Command::Train(args) => train::run(args),
         Command::ConnectFour(connect_four::Command::Tune(args)) => connect_four::tune(&args, &invocation),

@@ -67,8 +67,7 @@ pub fn run(mut args: Args) -> Result<Exit> {
 fn report_run(run: &Path, args: &Args) -> Result<PathBuf> {
     let (plan, anchor) = (journal::Reader::open(run)?.1.plan, args.anchor.as_ref());
     if let Some(anchor) = anchor {
-        let what = if plan.tune().is_some() { "a tune" } else { "a run of many patches" };
-        ensure!(plan.tournament().is_some(), "{what} has no ratings; leave out --anchor");
+        ensure!(plan.tournament().is_some(), "{} has no ratings; leave out --anchor", plan.description());
         anchor.check_name(&plan.players(Stage::of_tournament(0)))?;
     }
     let out = args.out.as_deref().filter(|out| !is_same_file(out, run));

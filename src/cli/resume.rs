@@ -7,7 +7,8 @@ use clap::value_parser;
 
 use super::Exit;
 use super::flags::{
-    MAX_GAMES, SessionFlags, check_verification_limits, concurrency_parser, parse_duration, parse_limit, parse_option,
+    MAX_GAMES, MAX_POSITIONS, SessionFlags, check_verification_limits, concurrency_parser, parse_duration, parse_limit,
+    parse_option,
 };
 use super::launch::{Launch, start_reaper};
 use super::play::{conclude, play, resources};
@@ -39,6 +40,9 @@ pub struct Args {
     /// A higher budget, counted as the run's own --games or --evaluations was
     #[arg(long, visible_alias = "evaluations", value_name = "N", value_parser = value_parser!(u64).range(2..=MAX_GAMES))]
     games: Option<u64>,
+    /// A higher number of positions, for a run of `data`
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(1..=MAX_POSITIONS))]
+    positions: Option<u64>,
     /// A higher cap on the time of a test, over all its sessions
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     time: Option<Seconds>,
@@ -134,6 +138,10 @@ impl Args {
     /// Returns the records of what the flags change, and a warning if that is less than they ask. Flags that ask for
     /// what holds already change nothing, so that a command can be repeated.
     fn extension(&self, state: &RunState, settings: Option<Vec<Setting>>) -> Result<(Vec<Record>, Option<String>)> {
+        if state.plan.data().is_some() {
+            return Ok((Vec::from_iter(self.more_positions(state)?.map(Record::Budget)), None));
+        }
+        ensure!(self.positions.is_none(), "only a run of `data` takes --positions; use --{}s", state.plan.unit());
         let games = self.games.map(|games| higher_budget(state, games)).transpose()?.flatten();
         let time = self.time.map(|time| longer_time(state, time, games.is_some())).transpose()?.flatten();
         let has_conditions = !self.verify_tc.is_empty() || !self.verify_option.is_empty();
@@ -154,6 +162,18 @@ impl Args {
             Record::Extension { games, verify, limit, further_limits, settings }
         };
         Ok((Vec::from_iter(granted.map(record)), warning))
+    }
+
+    fn more_positions(&self, state: &RunState) -> Result<Option<u64>> {
+        let has_verification = self.verify.is_some() || !self.verify_tc.is_empty() || !self.verify_option.is_empty();
+        let has_other_budget = self.games.is_some() || self.time.is_some() || has_verification;
+        ensure!(!has_other_budget, "a run of `data` is extended only by --positions");
+        let budget = state.contest.budget().unwrap_or_default();
+        ensure!(
+            self.positions.is_none_or(|it| it >= budget),
+            "--positions can only raise the budget, which is {budget}"
+        );
+        Ok(self.positions.filter(|&positions| positions > budget))
     }
 }
 

@@ -11,7 +11,7 @@ use super::flags::{
 use super::play::NewRun;
 use super::{Exit, git_engines, screen, terminal};
 use crate::chess::{Limit, Seconds};
-use crate::inspect::preflight::{EngineEntry, make_names_unique};
+use crate::inspect::preflight::{EngineEntry, Purpose, make_names_unique};
 use crate::plan::{Anchor, Goal, ScreenPlan, Subject, TournamentPlan};
 use crate::stats::Sprt;
 
@@ -198,7 +198,7 @@ impl Command<'_> {
         let Self { chess, run, invocation } = *self;
         let run = NewRun::begin(run, &invocation.words)?;
         let ValidatedSetup { setup, book, mut warnings, .. } =
-            chess.prepare(invocation, engines, limits, None, &run)?;
+            chess.prepare(invocation, engines, limits, Purpose::Games, &run)?;
         if let Some(repository) = invocation.repository.as_ref().filter(|_| !goal.tests.is_empty()) {
             warnings.extend(git_engines::outdated_patch(repository, setup.engine(0), setup.engine(1)));
         }
@@ -219,7 +219,7 @@ impl Command<'_> {
         let run = NewRun::begin(run, &invocation.words)?;
         screen::mark_patches(&mut engines);
         let ValidatedSetup { mut setup, book, mut warnings, failures, .. } =
-            chess.prepare(invocation, &engines, limits, None, &run)?;
+            chess.prepare(invocation, &engines, limits, Purpose::Games, &run)?;
         warnings.extend(screen::add_patches(&mut setup, &engines, failures, flags)?);
         let (conflicts, about_commits) = screen::known_conflicts(&setup, invocation.repository.as_ref())?;
         (goal.together, goal.conflicts) = (screen::together(&setup.patches, flags), conflicts);

@@ -19,7 +19,7 @@ use crate::trial::Played;
 
 /// Raise this with any change to these messages, to the parts of the plan within them, or to how a game is played.
 /// [`Beacon`] and [`WorkerReport::Refusal`] never change, so that a mismatch can be explained on both sides.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 /// This is NATS's default `max_payload`. A server with a lower one is refused.
 pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
 /// The name of a work queue's only consumer, which all workers share.

@@ -52,8 +52,9 @@ impl DetailsReader {
 
     pub fn read(&mut self, trial: &FinishedTrial) -> Result<Details> {
         let details = match trial.outcome {
+            _ if trial.details.is_empty() => Ok(Details::None),
             TrialOutcome::Chess(_) => self.read_line(trial.details).map(Details::Moves),
-            TrialOutcome::Evaluation(_) if !trial.details.is_empty() => self
+            TrialOutcome::Evaluation(_) => self
                 .read_line(trial.details)
                 .map(|FailureLine { evidence }| evidence.map_or(Details::None, Details::Failure)),
             _ => Ok(Details::None),

@@ -24,6 +24,8 @@ impl Adam {
         self.peak_rate * (1.0 + (std::f32::consts::PI * progress).cos()) / 2.0
     }
 
+    /// It is inlined so that the compiler vectorises it with the caller's instructions.
+    #[inline(always)]
     pub fn update(&mut self, values: &mut [f32], gradient: &[f32]) {
         let step = (self.step + 1) as f32;
         let rate = self.rate() * (1.0 - SQUARE_DECAY.powf(step)).sqrt() / (1.0 - MEAN_DECAY.powf(step));

@@ -20,6 +20,10 @@ static THREADS: LazyLock<usize> = LazyLock::new(|| {
     asked.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZero::get)
 });
 
+pub fn threads() -> usize {
+    *THREADS
+}
+
 /// Whether so many more bytes can be had, with enough left to start the threads and to work in.
 pub fn has_room_for(bytes: usize) -> bool {
     Reserve::of(bytes.saturating_add(THREADS.saturating_mul(THREAD_BYTES))).is_some()

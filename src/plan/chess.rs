@@ -22,6 +22,9 @@ pub struct ChessSetup {
     pub limits: Vec<Limit>,
     /// Without a book, every game begins in the start position.
     pub book: Option<BookSource>,
+    /// Each opening goes on with this many random plies, or one more.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub random_plies: u32,
     pub chess960: bool,
     pub adjudication: Adjudication,
     /// The wait for `uciok`, and for each `readyok`.
@@ -39,6 +42,10 @@ pub struct ChessSetup {
     pub pause: Seconds,
 }
 
+fn is_zero(number: &u32) -> bool {
+    *number == 0
+}
+
 impl Default for ChessSetup {
     fn default() -> Self {
         Self {
@@ -46,6 +53,7 @@ impl Default for ChessSetup {
             patches: Vec::new(),
             limits: Vec::new(),
             book: None,
+            random_plies: 0,
             chess960: false,
             adjudication: Adjudication::default(),
             startup_timeout: Seconds(Duration::from_secs(60)),

@@ -1,10 +1,13 @@
 //! What a run is to find out.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use super::{Conflict, Schedule};
 use crate::chess::Seconds;
+use crate::chess::data::DataFormat;
 use crate::plan::parameters::ParameterFormat;
 use crate::stats::Sprt;
 use crate::text::{did_you_mean, list_first};
@@ -16,6 +19,16 @@ pub enum Goal {
     Tournament(TournamentPlan),
     Screen(ScreenPlan),
     Tune(TunePlan),
+    Data(DataPlan),
+}
+
+/// Training data from one engine's games against itself.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct DataPlan {
+    /// How many quiet positions are wanted.
+    pub positions: u64,
+    pub format: DataFormat,
+    pub file: PathBuf,
 }
 
 /// A match or, if it has `tests`, a sequential test.

@@ -21,7 +21,7 @@ use anyhow::{Result, ensure};
 pub use chess::ChessSetup;
 pub use commit::{Bench, Commit, Recipe, SourceFile, WORKING_TREE};
 pub use engine::{CutechessKeys, EngineSpec, HASH_OPTION, OwnBook, Program, Restart, THREAD_OPTIONS};
-pub use goal::{Anchor, Goal, Reference, ScreenPlan, TournamentPlan, TunePlan};
+pub use goal::{Anchor, DataPlan, Goal, Reference, ScreenPlan, TournamentPlan, TunePlan};
 pub use inputs::{Input, InputRole, named_path};
 pub use objective::{Direction, ObjectiveSetup, are_same_value};
 pub use patch::{Conflict, ConflictCause, Patch, PatchKind};
@@ -84,6 +84,7 @@ impl Plan {
         let engines = self.chess().map(|setup| setup.engines.len());
         match &self.goal {
             Goal::Tournament(_) => ensure!(engines >= Some(2), "the plan has too few engines"),
+            Goal::Data(_) => ensure!(engines == Some(1), "the plan does not have one engine"),
             Goal::Screen(screen) => {
                 ensure!(engines >= Some(1) && screen.together > 0, "the plan has no base, or lets no patch play");
                 self.check_patches(screen.conflicts.iter().flat_map(|conflict| conflict.patches))?;
@@ -136,7 +137,7 @@ impl Plan {
         self.tune().is_some_and(|tune| matches!(tune.method, Method::Elitist(_)))
     }
 
-    /// The word for one trial, in which budgets are counted.
+    /// The word for one trial, in which all budgets but that of `data` are counted.
     pub fn unit(&self) -> &'static str {
         if self.objective().is_some() { "evaluation" } else { "game" }
     }
@@ -153,11 +154,15 @@ impl Plan {
         if let Goal::Tune(tune) = &self.goal { Some(tune) } else { None }
     }
 
-    /// A match and a tune have none.
+    pub fn data(&self) -> Option<&DataPlan> {
+        if let Goal::Data(data) = &self.goal { Some(data) } else { None }
+    }
+
+    /// Only `sprt` has any.
     pub fn tests(&self) -> &[Sprt] {
         match &self.goal {
             Goal::Tournament(TournamentPlan { tests, .. }) | Goal::Screen(ScreenPlan { tests, .. }) => tests,
-            Goal::Tune(_) => &[],
+            Goal::Tune(_) | Goal::Data(_) => &[],
         }
     }
 
@@ -175,8 +180,19 @@ impl Plan {
         match &self.goal {
             Goal::Tune(_) if matches!(self.subject, Subject::ConnectFour { .. }) => "connect-four",
             Goal::Tune(_) => "tune",
+            Goal::Data(_) => "data",
             _ if self.tests().is_empty() => "match",
             _ => "sprt",
+        }
+    }
+
+    /// What a message calls a run of this kind.
+    pub fn description(&self) -> &'static str {
+        match self.goal {
+            Goal::Tournament(_) => "a tournament",
+            Goal::Screen(_) => "a run of many patches",
+            Goal::Tune(_) => "a tune",
+            Goal::Data(_) => "a run of self-play",
         }
     }
 
@@ -189,6 +205,7 @@ impl Plan {
             Goal::Tune(_) => vec!["candidate-a", "candidate-b"],
             Goal::Tournament(_) => self.engines().iter().map(|it| it.name.as_str()).collect(),
             Goal::Screen(_) => vec!["player-a", "player-b"],
+            Goal::Data(_) => self.engines().iter().flat_map(|it| [it.name.as_str(); 2]).collect(),
         }
     }
 

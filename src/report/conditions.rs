@@ -16,7 +16,7 @@ use crate::text::format_rfc3339;
 #[derive(Serialize)]
 pub struct Conditions {
     kind: &'static str,
-    title: String,
+    pub title: String,
     started: Option<String>,
     command: Vec<String>,
     pub note: Option<String>,
@@ -44,6 +44,8 @@ pub struct AdjudicationSummary {
     pub draw: Option<DrawRule>,
     pub max_moves: Option<u32>,
     pub syzygy: Vec<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_opening_score: Option<u32>,
 }
 
 /// What an engine was in one stage. Of a player in a PGN file, none of this is known.
@@ -105,9 +107,9 @@ impl BookSummary {
 }
 
 impl AdjudicationSummary {
-    fn of(&Adjudication { resign, draw, max_moves, ref tablebase }: &Adjudication) -> Self {
+    fn of(&Adjudication { resign, draw, max_moves, ref tablebase, max_opening_score }: &Adjudication) -> Self {
         let syzygy = tablebase.as_ref().map(|rule| rule.folders.clone()).unwrap_or_default();
-        Self { resign, draw, max_moves, syzygy }
+        Self { resign, draw, max_moves, syzygy, max_opening_score }
     }
 }
 

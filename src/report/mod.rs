@@ -2,6 +2,7 @@
 
 mod conditions;
 mod csv;
+mod data;
 mod faults;
 mod gauntlet;
 pub mod history;
@@ -22,6 +23,7 @@ mod workers;
 use anyhow::Result;
 use conditions::{AdjudicationSummary, BookSummary, Conditions, EngineIdentity};
 pub use csv::{GameRow, write_csv_header, write_game_row, write_games_header};
+pub use data::DataSummary;
 pub use faults::is_fault_file;
 use gauntlet::GauntletSummary;
 pub use html::{POLICY, index_page};
@@ -69,14 +71,14 @@ impl NamedFile {
     }
 }
 
-/// Only a run of chess has a PGN file.
+/// Only a run of chess has a PGN file, and not that of `data`, whose games are in a file of its own.
 pub fn pgn_file(plan: &Plan) -> Option<&'static str> {
-    plan.chess().map(|_| PGN_FILE)
+    (plan.chess().is_some() && plan.data().is_none()).then_some(PGN_FILE)
 }
 
-/// Returns the name of the file with a row for each game or evaluation.
-pub fn csv_file(plan: &Plan) -> &'static str {
-    if plan.objective().is_some() { EVALUATIONS_FILE } else { GAMES_FILE }
+/// Returns the name of the file with a row for each game or evaluation, which `data` does without.
+pub fn csv_file(plan: &Plan) -> Option<&'static str> {
+    plan.data().is_none().then(|| if plan.objective().is_some() { EVALUATIONS_FILE } else { GAMES_FILE })
 }
 
 /// Renders the files that do not grow with the games, and are rewritten every few seconds.
@@ -89,6 +91,7 @@ pub fn refreshed_files(state: &RunState) -> Result<Vec<NamedFile>> {
             vec![NamedFile::new(GENERATIONS_FILE, csv::objective_generations(state)?)]
         }
         Some(_) => vec![standings()?, NamedFile::new(GENERATIONS_FILE, csv::generations(state)?)],
+        None if summary.data.is_some() => Vec::new(),
         None if let Some(screen) = &summary.screen => {
             vec![NamedFile::new(PATCHES_FILE, csv::patches(screen, state.trials)?), standings()?]
         }

@@ -154,7 +154,9 @@ pub(super) fn event_tag(kind: &str) -> String {
 
 fn termination_tag(termination: Termination) -> &'static str {
     match termination {
-        Termination::Adjudication | Termination::Tablebase | Termination::MaxMoves => "adjudication",
+        Termination::Adjudication | Termination::Tablebase | Termination::MaxMoves | Termination::Lopsided => {
+            "adjudication"
+        }
         Termination::TimeForfeit => "time forfeit",
         Termination::IllegalMove => "illegal move",
         Termination::Crash | Termination::Stall => "abandoned",

@@ -6,7 +6,9 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Conditions, EngineIdentity, GauntletSummary, Progress, ScreenSummary, TuneSummary, WorkerSummary};
+use super::{
+    Conditions, DataSummary, EngineIdentity, GauntletSummary, Progress, ScreenSummary, TuneSummary, WorkerSummary,
+};
 use crate::chess::{Limit, Termination};
 use crate::journal::state::{PlayerStats, RunState, Standings};
 use crate::journal::{GameTermination, Status};
@@ -35,6 +37,8 @@ pub struct Summary {
     pub tune: Option<TuneSummary>,
     #[serde(flatten)]
     pub screen: Option<ScreenSummary>,
+    #[serde(flatten)]
+    pub data: Option<DataSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub workers: Vec<WorkerSummary>,
     pub warnings: Vec<String>,
@@ -111,12 +115,13 @@ pub struct TestSummary {
 impl Summary {
     pub fn of(state: &RunState) -> Self {
         let tune = state.contest.tuning().map(|tuning| TuneSummary::of(state, tuning));
-        let screen = ScreenSummary::of(state);
+        let (screen, data) = (ScreenSummary::of(state), DataSummary::of(state));
         let mut stages: Vec<_> = match &screen {
             Some(screen) => {
                 [&screen.shared].into_iter().chain(screen.union_stages.iter().map(|it| &it.1)).cloned().collect()
             }
             None if tune.is_some() => Vec::new(),
+            None if data.is_some() => vec![StageSummary::of_self_play(state)],
             None => state.played_stages().map(|(stage, _)| StageSummary::of_stage(state, stage)).collect(),
         };
         let stage = match &tune {
@@ -139,6 +144,7 @@ impl Summary {
             stages,
             tune,
             screen,
+            data,
             workers: WorkerSummary::all_of(state),
             warnings: state.warnings.clone(),
         }
@@ -242,6 +248,16 @@ impl StageSummary {
         }
     }
 
+    /// The one engine has White's results, and the searches and faults of both sides.
+    fn of_self_play(state: &RunState) -> Self {
+        let (stage, standings, mut stats) = (state.contest.stage(), &state.stages[0], PlayerStats::default());
+        standings.players.iter().for_each(|side| stats.add(side));
+        let (name, results) = (state.plan.players(stage)[0], standings.crosstable.total(0).games);
+        let identity = EngineIdentity::of(state, stage, 0);
+        let engines = vec![EngineSummary { identity, ..EngineSummary::new(name, results, &stats, Rating::default()) }];
+        Self { engines, limit: limit_text(&state.plan, stage), endings: standings.endings.clone(), ..Self::default() }
+    }
+
     /// No player is rated, since the candidates change with every pair and the verification has its own summary.
     fn of_whole_tune(state: &RunState) -> Self {
         let limit = limit_text(&state.plan, state.contest.stages()[0]);
@@ -252,8 +268,7 @@ impl StageSummary {
                 let (games, stats, identity) = players.entry(name).or_default();
                 *identity = EngineIdentity::of(state, stage, player);
                 *games += standings.crosstable.total(player).games;
-                stats.usage += standings.players[player].usage;
-                add_counts(&mut stats.faults, &standings.players[player].faults);
+                stats.add(&standings.players[player]);
             }
             add_counts(&mut summary.endings, &standings.endings);
             summary.duplicates += standings.duplicates;

@@ -23,6 +23,7 @@ pub fn short_book(plan: &Plan, games: Option<u64>, openings: u64) -> Option<Stri
             Some(expected) => (expected.min(games.unwrap_or(u64::MAX)), 2, "each patch may need"),
             None => (games?, 2, "this match plays"),
         },
+        Goal::Data(_) => return None,
         Goal::Tune(tune) => (tune.games.and(games)?, 2, "this tune plays"),
     };
     let lasts = openings.saturating_mul(per_opening);

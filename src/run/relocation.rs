@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use crate::journal::state::RunState;
 use crate::journal::{FileHash, Header};
-use crate::plan::{Plan, Program, Subject, named_path};
+use crate::plan::{DataPlan, Goal, Plan, Program, Subject, named_path};
 use crate::platform::{canonical_path, is_same_file, with_slashes};
 use crate::trial::hash_file;
 
@@ -39,6 +39,12 @@ pub fn relocated_plan(run: &Path, header: &Header, state: &RunState) -> Plan {
             places.move_command(&mut setup.dir, setup.args.iter_mut().collect());
         }
         Subject::ConnectFour { .. } => {}
+    }
+    // A copy of a run goes on with the copy of its data, and leaves the original alone.
+    if let Goal::Data(DataPlan { file, .. }) = &mut plan.goal
+        && let Some(beside_run) = places.relative_to_run(file).filter(|path| path.is_file())
+    {
+        *file = beside_run;
     }
     plan
 }

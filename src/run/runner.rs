@@ -4,7 +4,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use tokio::sync::mpsc;
 use tokio::task::yield_now;
 use tokio::time::{self, MissedTickBehavior};
@@ -14,6 +14,7 @@ use super::clock_advice::ClockAdvice;
 use super::folder::RunFolder;
 use super::pace::Pace;
 use super::play_time::PlayTime;
+use crate::chess::book::UnusedOpenings;
 use crate::journal::state::{Counted, RunState};
 use crate::journal::{Extent, Machine, Record, Session, Status};
 use crate::plan::SMALL_WINDOW;
@@ -27,6 +28,8 @@ const TICK: Duration = Duration::from_millis(200);
 const ELAPSED_RECORDED_EVERY: Duration = Duration::from_secs(5);
 /// However many pairs there are to hand out or to count, the runner looks for a stop this often.
 const LONGEST_STEP: Duration = Duration::from_millis(50);
+/// After so many games in a row without a position, `data` is taken to get none.
+const MAX_EMPTY_GAMES: u64 = 1000;
 const OTHER_TUNER: &str = "the tuner would not have chosen the earlier games, which were played by another release or \
                            on another kind of machine; a new one goes on from the last champion";
 
@@ -36,6 +39,8 @@ pub struct Run {
     pub folder: Option<RunFolder>,
     /// The size of the book, until we have warned that it wraps round.
     pub openings: Option<u64>,
+    /// Only `data` has these.
+    pub unused_openings: Option<UnusedOpenings>,
 }
 
 struct Runner<'a> {
@@ -190,8 +195,9 @@ impl Runner<'_> {
     }
 
     fn store(&mut self, task: &Task, Played { outcome, details }: Played) -> Result<()> {
-        let extent = self.run.folder.as_mut().map_or(Ok(Extent::default()), |folder| folder.append_details(details))?;
-        self.run.record(Record::of_trial(task.pair.place.pair, task.leg, outcome, extent))
+        let (pair, folder) = (task.pair.place.pair, self.run.folder.as_mut());
+        let extent = folder.map_or(Ok(Extent::default()), |folder| folder.append_details(pair, &outcome, details))?;
+        self.run.record(Record::of_trial(pair, task.leg, outcome, extent))
     }
 
     /// Hands out all it may after each single pair that is counted, so that what a tuner knows when it proposes a pair
@@ -200,7 +206,7 @@ impl Runner<'_> {
         self.end_tuning_when_due()?;
         let began = Instant::now();
         while began.elapsed() < LONGEST_STEP {
-            if let Some(pair) = self.run.state.next_pair() {
+            if let Some(pair) = self.next_pair()? {
                 self.run.record(Record::Pair(pair.clone().into()))?;
                 let legs: Vec<_> = pair.legs().collect();
                 self.executor.submit(&Arc::new(pair), &legs);
@@ -218,6 +224,19 @@ impl Runner<'_> {
         Ok(())
     }
 
+    /// The run fails for want of openings only when all the games on the others have been counted.
+    fn next_pair(&mut self) -> Result<Option<Pair>> {
+        let Run { state, unused_openings, .. } = &mut *self.run;
+        match (state.next_pair(), unused_openings) {
+            (Some(pair), Some(unused)) => match unused.take(pair.opening) {
+                Ok(opening) => Ok(Some(Pair { opening, ..pair })),
+                Err(_) if state.in_flight().next().is_some() => Ok(None),
+                Err(error) => Err(error),
+            },
+            (pair, _) => Ok(pair),
+        }
+    }
+
     fn request_merges(&mut self) {
         self.awaits_merges = true;
         self.executor.request_merges(self.run.state.contest.screen().map(Screen::wanted_merges).unwrap_or_default());
@@ -226,7 +245,9 @@ impl Runner<'_> {
     fn follow_count(&mut self, counted: &Counted, record: &Record) -> Result<()> {
         if let Some(folder) = &mut self.run.folder {
             folder.append(record)?;
-            folder.export(&self.run.state, counted)?;
+            if let Some(positions) = folder.export(&self.run.state, counted)? {
+                self.run.record(Record::Positions(positions))?;
+            }
         }
         self.end_tuning_when_due()?;
         self.observer.counted(&self.run.state, counted)?;
@@ -242,6 +263,11 @@ impl Runner<'_> {
             bail!(too_many_faults(state, &counted.pair, player, &last_fault.unwrap_or_default()));
         }
         state.check_faults()?;
+        ensure!(
+            state.contest.self_play().is_none_or(|contest| contest.empty_games_in_a_row < MAX_EMPTY_GAMES),
+            "{MAX_EMPTY_GAMES} games in a row gave no position; the engine must report scores, \
+             and --max-score and the adjudication must let games be played"
+        );
         self.warn_of_wrapping(counted.pair.opening)
     }
 

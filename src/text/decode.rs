@@ -81,13 +81,7 @@ impl<R: Read> Read for Decoder<R> {
 
 /// Appends a chunk, and returns whether it was the last.
 fn read_chunk(source: impl Read, bytes: &mut Vec<u8>) -> io::Result<bool> {
-    match source.take(CHUNK_BYTES as u64).read_to_end(bytes) {
-        // An error that the system did not raise comes from a decompressor, whose wording means little to users.
-        Err(error) if error.raw_os_error().is_none() => {
-            Err(io::Error::new(error.kind(), format!("it is damaged or cut short ({error}): fetch it again")))
-        }
-        count => Ok(count? < CHUNK_BYTES),
-    }
+    Ok(source.take(CHUNK_BYTES as u64).read_to_end(bytes)? < CHUNK_BYTES)
 }
 
 /// The offset of a full chunk's last character or `\r\n`, which must wait for the next chunk as it may be incomplete.

@@ -1,8 +1,9 @@
 //! Reads users' files, in any compression, encoding and line ends, as UTF-8 with `\n`. It also quotes them in
-//! messages, and writes dates.
+//! messages, compresses output, and writes dates.
 
 mod date;
 mod decode;
+mod pack;
 mod places;
 #[cfg(test)]
 mod tests;
@@ -15,18 +16,28 @@ use std::str::FromStr;
 
 use anyhow::{Context, Result, ensure};
 pub use date::{format_hms, format_rfc3339, format_utc, unix_millis_now};
+pub use pack::{check_packed_name, pack};
 pub use places::Places;
 
 use decode::Decoder;
-use unpack::Compression;
+use unpack::{ByteStream, Compression};
 
 /// How much of a compressed file is kept in memory before its whole unpacked size is known to be within the limit.
 const MAX_UNCHECKED_BYTES: u64 = 32 << 20;
 
 /// Streams the text of a plain, `.gz`, `.zst` or `.zip` file in bounded memory. Every error names the file.
 pub fn open(path: &Path) -> Result<impl BufRead + Send + use<>> {
+    decode(path, open_bytes(path)?)
+}
+
+/// The two steps of [`open`] are for a file that may also be binary.
+pub fn open_bytes(path: &Path) -> Result<ByteStream> {
+    unpack::open(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn decode<R: Read>(path: &Path, bytes: R) -> Result<impl BufRead + use<R>> {
     let name = path.display().to_string();
-    unpack::open(path).and_then(|bytes| Decoder::new(bytes, &name)).with_context(|| format!("cannot read {name}"))
+    Decoder::new(bytes, &name).with_context(|| format!("cannot read {name}"))
 }
 
 /// The whole text of a file, which is refused if it has more than `limit` bytes.

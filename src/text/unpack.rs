@@ -56,8 +56,8 @@ pub fn open(path: &Path) -> Result<ByteStream> {
     // The head is put back by chaining and not by seeking, so that pipes can be read too.
     let mut head = Vec::new();
     file.by_ref().take(8).read_to_end(&mut head)?;
-    Ok(match compression(path, &head)? {
-        None => Box::new(Cursor::new(head).chain(file)),
+    let unpacked: ByteStream = match compression(path, &head)? {
+        None => return Ok(Box::new(Cursor::new(head).chain(file))),
         Some(Compression::Gzip) => {
             Box::new(GzipMembers(Some(GzDecoder::new(BufReader::new(Cursor::new(head).chain(file))))))
         }
@@ -67,7 +67,23 @@ pub fn open(path: &Path) -> Result<ByteStream> {
             Box::new(decoder)
         }
         Some(Compression::Zip) => zip_entry(file)?,
-    })
+    };
+    Ok(Box::new(Unpacked(unpacked)))
+}
+
+/// This explains the errors of a decompressor, whose own wording means little to users.
+struct Unpacked(ByteStream);
+
+impl Read for Unpacked {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.raw_os_error() {
+            Some(_) => error,
+            None => io::Error::new(
+                io::ErrorKind::InvalidData,
+                format!("it is damaged or cut short ({error}): fetch it again"),
+            ),
+        })
+    }
 }
 
 /// The compression on which the file's name and its first bytes agree.

@@ -41,7 +41,7 @@ fn play(folder: &Path, tables: usize, stop_after: u64) -> RunState {
     let (sender, events) = tokio::sync::mpsc::unbounded_channel();
     let pool = Box::new(connect_four::open(&plan, 1, &sender).unwrap());
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    let run = Run { state, folder: Some(folder), openings: None };
+    let run = Run { state, folder: Some(folder), openings: None, unused_openings: None };
     runtime.block_on(run.play(&mut StopAfter(stop_after), pool, events, std::future::pending()))
 }
 

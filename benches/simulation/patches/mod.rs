@@ -34,7 +34,7 @@ pub fn play(state: RunState, engine: &PatchedEngine, openings: u64, on_counted: 
     let (sender, events) = tokio::sync::mpsc::unbounded_channel();
     let table = Box::new(SimulatedTable { engine: engine.clone(), openings, events: sender });
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime can be made");
-    let run = Run { state, folder: None, openings: None };
+    let run = Run { state, folder: None, openings: None, unused_openings: None };
     runtime.block_on(run.play(&mut OnCounted(on_counted), table, events, std::future::pending()))
 }
 

@@ -1,8 +1,14 @@
-//! The net's two inner loops, in AVX2 where the processor has it and in scalar code elsewhere.
+//! The net's two inner loops, in AVX2 where the processor has it and in portable code elsewhere.
 #![allow(unsafe_code, reason = "SIMD instructions chosen at run time")]
 
-use super::{HIDDEN_ONE, Row};
-use crate::engines::chess::board::Change;
+use super::HIDDEN_ONE;
+
+pub const BLOCK_UNITS: usize = 64;
+
+/// The values of as many hidden units as fit the registers at once. It is aligned to a line of the cache.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(align(64))]
+pub struct Block<T>(pub [T; BLOCK_UNITS]);
 
 /// Only [`Kernel::fastest`] makes one that uses AVX2, so holding it proves that the processor has the instructions.
 #[derive(Clone, Copy)]
@@ -10,6 +16,8 @@ pub struct Kernel {
     #[cfg(target_arch = "x86_64")]
     avx2: bool,
 }
+
+type Blocks = [Block<i16>];
 
 impl Kernel {
     pub fn fastest() -> Self {
@@ -19,69 +27,75 @@ impl Kernel {
         }
     }
 
-    /// Adds a row to the sums, or takes it away.
-    pub fn apply(self, sums: &mut Row, change: Change, row: &Row) {
+    pub fn sum_rows(self, sums: &mut Blocks, start: &Blocks, rows: &Blocks, added: &[u16], removed: &[u16]) {
         #[cfg(target_arch = "x86_64")]
         if self.avx2 {
             // SAFETY: the processor has AVX2.
-            return unsafe { avx2::apply(sums, change, row) };
+            return unsafe { avx2::sum_rows(sums, start, rows, added, removed) };
         }
-        scalar::apply(sums, change, row);
+        sum_rows(sums, start, rows, added, removed);
     }
 
     /// The sum of each weight times the square of its clipped value.
-    pub fn activate(self, sums: &Row, weights: &Row) -> i32 {
+    pub fn activate(self, sums: &Blocks, weights: &Blocks) -> i64 {
         #[cfg(target_arch = "x86_64")]
         if self.avx2 {
             // SAFETY: the processor has AVX2.
             return unsafe { avx2::activate(sums, weights) };
         }
-        scalar::activate(sums, weights)
+        activate(sums, weights)
     }
 }
 
-mod scalar {
-    use super::{Change, HIDDEN_ONE, Row};
-
-    #[inline(always)]
-    pub fn apply(sums: &mut Row, change: Change, row: &Row) {
-        let pairs = sums.iter_mut().zip(row);
-        match change {
-            Change::Add => pairs.for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight)),
-            Change::Remove => pairs.for_each(|(sum, &weight)| *sum = sum.wrapping_sub(weight)),
+/// Sets `sums` to `start`, with the rows of some inputs added and those of others taken away. It is inlined so that the
+/// compiler vectorises it with the caller's instructions.
+#[inline(always)]
+pub fn sum_rows(sums: &mut Blocks, start: &Blocks, rows: &Blocks, added: &[u16], removed: &[u16]) {
+    for (block, (sums, &Block(mut sum))) in sums.iter_mut().zip(start).enumerate() {
+        let row = |input: u16| &rows[usize::from(input) * start.len() + block].0;
+        for &input in added {
+            sum.iter_mut().zip(row(input)).for_each(|(sum, &weight)| *sum = sum.wrapping_add(weight));
         }
+        for &input in removed {
+            sum.iter_mut().zip(row(input)).for_each(|(sum, &weight)| *sum = sum.wrapping_sub(weight));
+        }
+        *sums = Block(sum);
     }
+}
 
-    pub fn activate(sums: &Row, weights: &Row) -> i32 {
-        let term = |(&sum, &weight)| i32::from(sum).clamp(0, HIDDEN_ONE).pow(2) * i32::from(weight);
-        sums.iter().zip(weights).map(term).sum()
-    }
+fn activate(sums: &Blocks, weights: &Blocks) -> i64 {
+    let term = |(sum, weight): (i16, i16)| i32::from(sum).clamp(0, HIDDEN_ONE).pow(2) * i32::from(weight);
+    let block = |(sums, weights): (&Block<i16>, &Block<i16>)| sums.0.into_iter().zip(weights.0).map(term).sum::<i32>();
+    sums.iter().zip(weights).map(block).map(i64::from).sum()
 }
 
 #[cfg(target_arch = "x86_64")]
 mod avx2 {
     use std::arch::x86_64::*;
 
-    use super::{Change, HIDDEN_ONE, Row};
+    use super::{Blocks, HIDDEN_ONE};
 
-    /// The compiler vectorises the scalar loop once it may use the wide registers.
     #[target_feature(enable = "avx2")]
-    pub fn apply(sums: &mut Row, change: Change, row: &Row) {
-        super::scalar::apply(sums, change, row);
+    pub fn sum_rows(sums: &mut Blocks, start: &Blocks, rows: &Blocks, added: &[u16], removed: &[u16]) {
+        super::sum_rows(sums, start, rows, added, removed);
     }
 
+    /// Each of the eight lanes has room for the terms of the largest net, though their total may not.
     #[target_feature(enable = "avx2")]
-    pub fn activate(sums: &Row, weights: &Row) -> i32 {
+    pub fn activate(sums: &Blocks, weights: &Blocks) -> i64 {
         let (zero, one) = (_mm256_setzero_si256(), _mm256_set1_epi16(HIDDEN_ONE as i16));
-        let mut total = zero;
-        for (sums, weights) in sums.as_chunks().0.iter().zip(weights.as_chunks().0) {
-            let clipped = _mm256_min_epi16(_mm256_max_epi16(load(sums), zero), one);
-            // Value times weight fits 16 bits, so that one multiply-add brings in the second factor.
-            total = _mm256_add_epi32(total, _mm256_madd_epi16(_mm256_mullo_epi16(clipped, load(weights)), clipped));
+        let mut lanes = zero;
+        for (sums, weights) in sums.iter().zip(weights) {
+            for (sums, weights) in sums.0.as_chunks().0.iter().zip(weights.0.as_chunks().0) {
+                let clipped = _mm256_min_epi16(_mm256_max_epi16(load(sums), zero), one);
+                // Value times weight fits 16 bits, so that one multiply-add brings in the second factor.
+                lanes = _mm256_add_epi32(lanes, _mm256_madd_epi16(_mm256_mullo_epi16(clipped, load(weights)), clipped));
+            }
         }
-        let four = _mm_add_epi32(_mm256_castsi256_si128(total), _mm256_extracti128_si256::<1>(total));
-        let two = _mm_hadd_epi32(four, four);
-        _mm_cvtsi128_si32(_mm_hadd_epi32(two, two))
+        let (low, high) = (_mm256_castsi256_si128(lanes), _mm256_extracti128_si256::<1>(lanes));
+        let four = _mm256_add_epi64(_mm256_cvtepi32_epi64(low), _mm256_cvtepi32_epi64(high));
+        let two = _mm_add_epi64(_mm256_castsi256_si128(four), _mm256_extracti128_si256::<1>(four));
+        _mm_cvtsi128_si64(two) + _mm_extract_epi64::<1>(two)
     }
 
     #[target_feature(enable = "avx2")]
@@ -94,23 +108,26 @@ mod avx2 {
 #[cfg(test)]
 mod tests {
     use super::super::tests::arbitrary_net;
-    use super::super::{HIDDEN, OUTPUT_LIMIT};
+    use super::super::{MAX_HIDDEN, OUTPUT_LIMIT};
     use super::*;
 
     #[test]
-    fn the_fastest_kernel_equals_the_scalar_one() {
+    fn the_fastest_kernel_equals_the_portable_one() {
         let (net, kernel) = (arbitrary_net(), Kernel::fastest());
-        let (mut fast, mut plain) = (net.hidden_bias, net.hidden_bias);
-        for (index, row) in net.input_weights.iter().enumerate() {
-            let change = if index % 2 == 0 { Change::Add } else { Change::Remove };
-            kernel.apply(&mut fast, change, row);
-            scalar::apply(&mut plain, change, row);
+        let (mut fast, mut plain) = (net.hidden_bias.clone(), net.hidden_bias.clone());
+        for input in 0..700 {
+            let (added, removed) = ([input, input + 5], [input + 60]);
+            kernel.sum_rows(&mut fast, &net.hidden_bias, &net.input_weights, &added, &removed);
+            sum_rows(&mut plain, &net.hidden_bias, &net.input_weights, &added, &removed);
             assert_eq!(fast, plain);
-            for sums in [row, &plain, &[i16::MAX; HIDDEN]] {
-                for weights in [&net.output_weights[0], &[-OUTPUT_LIMIT; HIDDEN]] {
-                    assert_eq!(kernel.activate(sums, weights), scalar::activate(sums, weights));
-                }
-            }
+            assert_eq!(kernel.activate(&plain, &net.output_weights[0]), activate(&plain, &net.output_weights[0]));
         }
+    }
+
+    #[test]
+    fn the_largest_net_does_not_overflow() {
+        let [sums, weights] = [i16::MAX, -OUTPUT_LIMIT].map(|it| [Block([it; BLOCK_UNITS]); MAX_HIDDEN / BLOCK_UNITS]);
+        let expected = -(MAX_HIDDEN as i64) * 255 * 255 * 127;
+        assert_eq!([Kernel::fastest().activate(&sums, &weights), activate(&sums, &weights)], [expected; 2]);
     }
 }

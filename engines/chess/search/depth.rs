@@ -63,7 +63,7 @@ impl Search<'_> {
         let parent = &self.frames[args.ply - 1];
         let (Some(before), Some(after)) = (parent.eval, info.eval) else { return 0 };
         let gain_for_mover = -after - before;
-        if parent.reduction >= self.settings.hindsight_reduction && gain_for_mover > 0 {
+        if parent.reduction >= self.settings.hindsight_reduction && gain_for_mover > self.settings.hindsight_gain {
             1
         } else if parent.reduction > 0 && args.depth > 1 && gain_for_mover < -self.settings.hindsight_margin {
             -1

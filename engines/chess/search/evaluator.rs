@@ -10,7 +10,7 @@ use crate::engines::chess::net::{Accumulator, Net};
 pub struct Evaluator {
     pub weights: Weights,
     /// If there is a net, it evaluates in place of the weights.
-    pub net: Option<Net>,
+    net: Option<Net>,
     /// There is one accumulator for each ply.
     accumulators: Vec<Accumulator>,
 }
@@ -20,20 +20,24 @@ impl Evaluator {
         Self { weights, net: None, accumulators: Vec::new() }
     }
 
+    pub fn set_net(&mut self, net: Option<Net>) {
+        self.accumulators = net.as_ref().map_or_else(Vec::new, |net| vec![net.new_accumulator(); MAX_PLY + 1]);
+        self.net = net;
+    }
+
     pub fn start(&mut self, root: &Node) {
         if let Some(net) = &self.net {
-            let accumulator = net.accumulate(root.position.board());
-            self.accumulators.resize(MAX_PLY + 1, accumulator.clone());
-            self.accumulators[0] = accumulator;
+            net.refresh(&mut self.accumulators[0], root.position.board());
         }
     }
 
     /// Updates the state for a move, or a null move, from the node at `ply`.
     pub fn advance(&mut self, node: &Node, ply: usize, played: Option<Move>) {
         if let Some(net) = &self.net {
-            self.accumulators[ply + 1] = self.accumulators[ply].clone();
-            if let Some(played) = played {
-                net.update(&mut self.accumulators[ply + 1], played, node.position.turn());
+            let (earlier, later) = self.accumulators.split_at_mut(ply + 1);
+            match played {
+                Some(played) => net.update(&earlier[ply], &mut later[0], &node.position, played),
+                None => later[0].copy_from(&earlier[ply]),
             }
         }
     }

@@ -87,7 +87,7 @@ impl Options {
                 let loaded = (!value.is_empty()).then(|| Net::load(value)).transpose();
                 let loaded = loaded.map_err(|error| format!("EvalFile `{value}`: {error}"));
                 self.net_fault = loaded.as_ref().err().cloned();
-                searcher.evaluator.net = loaded?;
+                searcher.evaluator.set_net(loaded?);
             }
             _ => return Err(format!("no such option: `{name}`")),
         }

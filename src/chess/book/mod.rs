@@ -6,12 +6,15 @@ mod index;
 mod opening;
 mod pgn;
 mod polyglot;
+mod random_plies;
 mod sample;
 mod source;
 #[cfg(test)]
 mod tests;
+mod unused;
 
 use std::io::Read;
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use rand_mt::Mt64;
@@ -20,8 +23,10 @@ use crate::text;
 use index::{BookText, OpeningSpan};
 pub use opening::Opening;
 pub use polyglot::PolyglotBook;
+pub use random_plies::RandomPlies;
 use sample::SampleCheck;
 pub use source::{BookFormat, BookOrder, BookSource};
+pub use unused::UnusedOpenings;
 
 /// The most text that a book may hold, once decompressed.
 const MAX_BOOK_BYTES: u64 = 512 << 20;
@@ -42,11 +47,13 @@ pub struct DrawnOpening {
     pub skipped: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Book {
-    book_text: BookText,
+    book_text: Arc<BookText>,
     /// The openings in playing order. There is at least one.
-    spans: Vec<OpeningSpan>,
+    spans: Arc<Vec<OpeningSpan>>,
     sample: SampleCheck,
+    random_plies: Option<RandomPlies>,
 }
 
 impl Book {
@@ -98,7 +105,12 @@ impl Book {
         }
         let first = (source.start - 1) % spans.len() as u64;
         spans.rotate_left(first as usize);
-        Ok(Self { book_text, spans, sample })
+        Ok(Self { book_text: Arc::new(book_text), spans: Arc::new(spans), sample, random_plies: None })
+    }
+
+    /// Each draw then goes on with random moves of its own, unless `plies` is 0.
+    pub fn with_random_plies(self, plies: u32, seed: u64) -> Self {
+        Self { random_plies: (plies > 0).then_some(RandomPlies { plies, seed }), ..self }
     }
 
     /// The number of draws after which the book wraps round.
@@ -130,6 +142,9 @@ impl Book {
         let mut skipped = Vec::new();
         for span in candidates.chain([self.sample.usable[index % self.sample.usable.len()]]) {
             match self.book_text.parse(span).and_then(|parsed| parsed.into_opening(self.sample.chess960)) {
+                Ok(opening) if let Some(random) = self.random_plies => {
+                    return Ok(DrawnOpening { opening: random.playable_line(opening, n), skipped });
+                }
                 Ok(opening) => return Ok(DrawnOpening { opening, skipped }),
                 Err(reason) => skipped.push(self.book_text.describe_bad(span, &reason)),
             }

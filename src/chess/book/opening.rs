@@ -33,7 +33,7 @@ impl Opening {
         position
     }
 
-    fn check_game_is_not_over(&self) -> Result<()> {
+    pub(super) fn check_game_is_not_over(&self) -> Result<()> {
         let mut position = self.start.clone();
         let mut earlier = Vec::with_capacity(self.moves.len());
         for &next in &self.moves {

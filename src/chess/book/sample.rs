@@ -13,6 +13,7 @@ const SAMPLE_SIZE: usize = 500;
 const CHECKED_AT_EACH_END: usize = 20;
 const LISTED_BAD_LINES: usize = 5;
 
+#[derive(Clone)]
 pub struct SampleCheck {
     /// The openings that were shown to be usable. There is at least one.
     pub usable: Vec<OpeningSpan>,

@@ -93,7 +93,7 @@ impl Keys {
     }
 
     fn add_conditions(&mut self, setup: &ChessSetup) {
-        let Adjudication { resign, draw, max_moves, tablebase } = &setup.adjudication;
+        let Adjudication { resign, draw, max_moves, tablebase, .. } = &setup.adjudication;
         self.add("startup-timeout", [setup.startup_timeout.to_string()]);
         self.add("book", setup.book.iter().flat_map(|book| &book.path));
         self.add("book-plies", setup.book.iter().flat_map(|book| book.plies).map(|plies| plies.to_string()));

@@ -13,7 +13,7 @@ use crate::plan::parameters::MAX_FILE_BYTES;
 use crate::text::{self, did_you_mean};
 
 const FILE_NAME: &str = "highlander.toml";
-const COMMANDS: [&str; 5] = ["sprt", "match", "tune", "check", "book"];
+const COMMANDS: [&str; 6] = ["sprt", "match", "tune", "check", "book", "data"];
 /// These may stand above the tables, and then hold for every command.
 const SHARED_KEYS: [&str; 4] = ["build", "build-dir", "build-with", "bench"];
 

@@ -12,9 +12,8 @@ use crate::chess::{Adjudication, DrawRule, Limit, ResignRule, Seconds, Tablebase
 use crate::cli::config::Invocation;
 use crate::cli::play::NewRun;
 use crate::cli::{git_engines, terminal};
-use crate::inspect::preflight::{EngineEntry, Preflight, make_names_unique};
+use crate::inspect::preflight::{EngineEntry, Preflight, Purpose, make_names_unique};
 use crate::plan::ChessSetup;
-use crate::plan::parameters::Selection;
 use crate::tuner::Parameter;
 
 const MAX_ENGINES: usize = 256;
@@ -82,13 +81,13 @@ pub struct ValidatedSetup {
 }
 
 impl ChessFlags {
-    /// `selection` gives the parameters of a tune. Builds take long, so they wait until the book has been read.
+    /// Builds take long, so they wait until the book has been read.
     pub fn prepare(
         &self,
         invocation: &Invocation,
         engines: &[EngineEntry],
         limits: Vec<Limit>,
-        selection: Option<&Selection>,
+        purpose: Purpose,
         run: &NewRun,
     ) -> Result<ValidatedSetup> {
         let count = engines.len();
@@ -102,12 +101,14 @@ impl ChessFlags {
             has_chess960_starts: self.book.is_none() && self.chess960,
             ..BookSource::default()
         };
-        let book = Book::open(&source, run.seed)?;
+        // The random plies of `data` take the place of the bundled book.
+        let has_book = !(matches!(purpose, Purpose::Data) && source.has_second_part);
+        let book = if has_book { Book::open(&source, run.seed)? } else { Book::start_position() };
         source.chess960 = book.needs_chess960();
         let mut setup = ChessSetup {
             limits,
             chess960: source.chess960,
-            book: Some(source),
+            book: has_book.then_some(source),
             adjudication: self.adjudication()?,
             startup_timeout: self.startup_timeout,
             watchdog: self.watchdog,
@@ -119,7 +120,7 @@ impl ChessFlags {
                 terminal::note(step);
             }
         };
-        let preflight = Preflight { setup: &setup, book: &book, selection, probes, on_step };
+        let preflight = Preflight { setup: &setup, book: &book, purpose, probes, on_step };
         let (mut entries, mut parameters, mut warnings) = (self.entries(engines), Vec::new(), book.warnings().to_vec());
         warnings.extend(git_engines::build(&mut entries, &self.engines.build, invocation, &|| {
             run.queue.take_turn_to_prepare()
@@ -153,6 +154,7 @@ impl ChessFlags {
             draw: self.draw,
             max_moves: self.max_moves,
             tablebase: (!folders.is_empty()).then(|| TablebaseRule { folders, ..TablebaseRule::default() }),
+            max_opening_score: None,
         })
     }
 }

@@ -22,4 +22,4 @@ pub use limit::{LimitFlags, check_verification_limits, parse_limit};
 pub use run::{RunFlags, SessionFlags, concurrency_parser, random_seed, without_secrets};
 pub use screen::{MAX_PATCHES, PATCHES_HEADING, ScreenFlags};
 pub use test::TestFlags;
-pub use values::{MAX_GAMES, Switch, parse_anchor, parse_duration, parse_option, scalar_text};
+pub use values::{MAX_GAMES, MAX_POSITIONS, Switch, parse_anchor, parse_duration, parse_option, scalar_text};

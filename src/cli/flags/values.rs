@@ -9,6 +9,8 @@ use crate::plan::Anchor;
 
 /// This bound keeps every product of counts far from overflow.
 pub const MAX_GAMES: u64 = 1_000_000_000_000;
+/// A run of `data` can tell about 130 million openings apart, which give more positions than this.
+pub const MAX_POSITIONS: u64 = 4_000_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Switch {

@@ -7,10 +7,10 @@ use super::screen;
 use crate::journal::state::RunState;
 use crate::plan::Goal;
 use crate::report::text::{
-    concurrency_text, core_hours, duration, forecast, listing_order, progress, three_digits, time_left, title,
+    concurrency_text, core_hours, count, duration, forecast, listing_order, progress, three_digits, time_left, title,
     unused_steps, value_text,
 };
-use crate::report::{ScreenSummary, StageSummary, Summary, games_a_second, seconds_left};
+use crate::report::{DataSummary, ScreenSummary, StageSummary, Summary, games_a_second, seconds_left};
 use crate::tuner::Values;
 
 const VALUES_SHOWN: usize = 8;
@@ -25,6 +25,10 @@ pub fn introduction(state: &RunState, tables: usize, folder: &Path) -> String {
                 None => format!("{} {unit}s", state.contest.budget().unwrap_or_default()),
             };
             format!("Tuning {title}{limit}, within {budget}")
+        }
+        Goal::Data(data) => {
+            let positions = count(state.contest.budget().unwrap_or_default(), "position");
+            format!("Making {positions} by {title}{limit}, for {}", data.file.display())
         }
         Goal::Tournament(_) | Goal::Screen(_) => {
             let cap = state.time_cap().map(|it| format!(", for at most {}", duration(it))).unwrap_or_default();
@@ -52,7 +56,10 @@ pub fn status_line(state: &RunState) -> Line {
     line.add(FieldKind::TimeLeft, seconds_left.map(|left| time_left(left, is_test)));
     let cores = (is_test && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
     line.add(FieldKind::Cost, seconds_left.zip(cores).map(|(left, cores)| core_hours(left * cores)));
-    if let Some(summary) = ScreenSummary::of(state) {
+    if let Some(data) = DataSummary::of(state) {
+        line.add(FieldKind::Result, data.positions_per_second.map(|speed| format!("{speed} positions/s")));
+        return line;
+    } else if let Some(summary) = ScreenSummary::of(state) {
         line.add(FieldKind::Result, screen::standing(state, &summary));
         return line;
     }

@@ -21,7 +21,7 @@ use super::flags::{
 use super::play::NewRun;
 use super::{Exit, terminal};
 use crate::chess::{Limit, Seconds};
-use crate::inspect::preflight::EngineEntry;
+use crate::inspect::preflight::{EngineEntry, Purpose};
 use crate::plan::parameters::{ParameterFormat, ParameterRequest};
 use crate::plan::{Goal, Subject, TunePlan};
 use crate::tuner::{Kind, Parameter};
@@ -118,7 +118,7 @@ pub fn run(args: Args, invocation: &Invocation) -> Result<Exit> {
     let run = NewRun::begin(&args.run, &invocation.words)?;
     let limits = if args.verify_tc.is_empty() { vec![limit; 2] } else { [&[limit], &args.verify_tc[..]].concat() };
     let ValidatedSetup { setup, book, parameters, frozen, warnings, .. } =
-        args.chess.prepare(invocation, &[engine], limits, Some(&selection), &run)?;
+        args.chess.prepare(invocation, &[engine], limits, Purpose::Tune(&selection), &run)?;
     if invocation.is_demo && !args.run.session.quiet {
         terminal::note(
             "A demonstration: the bundled engine starts from deliberately naive piece values and learns better ones.\n\

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use shakmaty::Chess;
 
 use super::capped;
-use crate::chess::{Limit, Referee, Seconds, TimeControl};
+use crate::chess::{Limit, Referee, Seconds, TimeControl, read_position};
 use crate::inspect::probe::{Probe, Timeouts};
 use crate::plan::EngineSpec;
 
@@ -14,6 +14,7 @@ const MAX_NODES: u64 = 20_000;
 const MAX_DEPTH: u32 = 4;
 const MAX_MOVETIME: Seconds = Seconds(Duration::from_millis(30));
 const MAX_CLOCK: Seconds = Seconds(Duration::from_millis(500));
+const SCORED_POSITION: &str = "r4rk1/1pp2ppp/p1np1n2/4p3/4P3/P1NP1N2/1PP2PPP/R4RK1 w - - 0 12";
 /// The wait after `stop` is long, since some engines load their network only when they are first asked to search.
 const TIMEOUTS: Timeouts = Timeouts { search: Duration::from_millis(1500), stop: Duration::from_secs(8) };
 
@@ -50,6 +51,19 @@ pub fn run(probe: &mut Probe, spec: &mut EngineSpec, position: &Referee, limit: 
         warnings.push(format!("`{name}` may play from its own book; give it `option.OwnBook=false`"));
     }
     Ok(warnings)
+}
+
+/// Some engines report nothing of a short search, so this one has the run's own limit. Its position is in no book.
+pub fn require_score(probe: &mut Probe, spec: &EngineSpec, limit: Limit) -> Result<()> {
+    let position =
+        Referee::new(read_position(SCORED_POSITION, probe.castling_mode(), "the probe")?, probe.castling_mode());
+    ensure!(
+        probe.search(&position, limit, TIMEOUTS)?.info.is_some(),
+        "engine `{}` reports no score at {limit}, so its games can teach nothing; \
+         it must print `info ... score cp N`, which a higher limit may bring about",
+        spec.name
+    );
+    Ok(())
 }
 
 /// A tiny limit or a forced move also ends a search at once, so this tries many nodes from the start position.

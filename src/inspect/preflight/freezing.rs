@@ -1,6 +1,6 @@
 //! Freezes the parameters that cannot act in a tune.
 
-use super::Preflight;
+use super::{Preflight, Purpose};
 use crate::chess::Referee;
 use crate::inspect::probe::{Inert, InertTest};
 use crate::plan::EngineSpec;
@@ -23,7 +23,10 @@ impl Preflight<'_> {
     ) -> Option<Vec<usize>> {
         let (limit, startup_timeout) = (self.setup.first_limit(spec), self.setup.startup_timeout.0);
         // On a clock, searches do not repeat, and any parameter may act through the time that they take.
-        self.selection.filter(|it| it.freezes && !limit.is_timed() && parameters.len() <= MAX_PARAMETERS)?;
+        let freezes = matches!(self.purpose, Purpose::Tune(selection) if selection.freezes);
+        if !freezes || limit.is_timed() || parameters.len() > MAX_PARAMETERS {
+            return None;
+        }
         let on_suspects = &|suspects: usize| {
             (self.on_step)(&format!("Testing whether {} can act at {limit}", count(suspects as u64, "parameter")));
         };

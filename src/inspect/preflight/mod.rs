@@ -34,12 +34,21 @@ pub struct Preflight<'a> {
     /// The run's setup, to which no engines have been added yet.
     pub setup: &'a ChessSetup,
     pub book: &'a Book,
-    /// What is to be tuned, if this is a tune.
-    pub selection: Option<&'a Selection>,
+    pub purpose: Purpose<'a>,
     /// Whether to try searches. If not, only the options are checked, against the handshake.
     pub probes: bool,
     /// It is told of a step that takes long.
     pub on_step: &'a (dyn Fn(&str) + Sync),
+}
+
+/// What the run needs of its engines.
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
+    Games,
+    /// These parameters are to be tuned.
+    Tune(&'a Selection),
+    /// The engine's scores are to be learned from.
+    Data,
 }
 
 pub struct Validated {
@@ -80,9 +89,12 @@ impl Preflight<'_> {
         let mut probe = Probe::start(&spec, self.setup.startup_timeout.0)?;
         let about_engine = format!("engine `{}`", spec.name);
         entry.configure(&mut spec, &probe.identity, self.setup.chess960).context(about_engine.clone())?;
-        let resolve = |selection| resolve_parameters(selection, &probe.identity, &mut spec);
-        let (parameters, mut warnings) =
-            self.selection.map(resolve).transpose().context(about_engine)?.unwrap_or_default();
+        let (parameters, mut warnings) = match self.purpose {
+            Purpose::Tune(selection) => {
+                resolve_parameters(selection, &probe.identity, &mut spec).context(about_engine)?
+            }
+            Purpose::Games | Purpose::Data => Default::default(),
+        };
         verification::refuse_tuned_options(entry.stage_options.iter().flatten(), &parameters)?;
         for settings in [&mut spec.settings].into_iter().chain(&mut spec.later_settings) {
             settings.retain(|setting| parameters.iter().all(|parameter| parameter.name != setting.name));
@@ -93,6 +105,9 @@ impl Preflight<'_> {
             let limit = self.setup.first_limit(&spec);
             probe.new_game_with(&spec.settings, &TunedValues::start(&parameters))?;
             warnings.extend(first_search::run(&mut probe, &mut spec, &positions[0], limit)?);
+            if matches!(self.purpose, Purpose::Data) {
+                first_search::require_score(&mut probe, &spec, limit)?;
+            }
             if !parameters.is_empty() {
                 let suite = tuned_options::suite(&spec, &positions, limit);
                 let Examined { is_stale, warnings: about_effects, seem_inert } =

@@ -7,13 +7,11 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use indexmap::IndexSet;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::IndexedRandom;
 use shakmaty::fen::Fen;
-use shakmaty::{CastlingMode, Chess, EnPassantMode, Position};
+use shakmaty::{CastlingMode, Chess, EnPassantMode};
 
 use super::{Probe, Timeouts, default_startup_timeout};
+use crate::chess::book::{Opening, RandomPlies};
 use crate::chess::uci::Score;
 use crate::chess::{Limit, Referee};
 use crate::plan::EngineSpec;
@@ -85,12 +83,9 @@ impl BookGenerator {
 
     /// Plays the random plies. Returns `None` if the game ends during them, or if the last one gives check.
     fn candidate(&self, number: u64) -> Option<Referee> {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
-        random.set_stream(number);
-        let mut game = Referee::new(Chess::default(), CastlingMode::Standard);
-        for _ in 0..self.plies {
-            game.play(*game.position().legal_moves().choose(&mut random)?);
-        }
-        (game.ending().is_none() && !game.position().is_check()).then_some(game)
+        let line = RandomPlies { plies: self.plies, seed: self.seed }.line(&Opening::default(), number)?;
+        let mut game = Referee::new(line.start, CastlingMode::Standard);
+        line.moves.into_iter().for_each(|played| _ = game.play(played));
+        Some(game)
     }
 }

@@ -1,6 +1,7 @@
 //! The facts that a journal holds. These types are the file format, so no name may change and a new field needs a
 //! default. They are kept apart from the types that the program works with, which are free to change.
 
+mod data;
 mod pair;
 mod trial;
 mod tuner;
@@ -9,6 +10,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use data::{DataGameRecord, DataRecord};
 pub use pair::PairRecord;
 use serde::{Deserialize, Serialize};
 pub use trial::EvaluationRecord;
@@ -78,6 +80,11 @@ pub enum Record {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         milestone: Option<MilestoneRecord>,
     },
+    /// Games of `data` were counted, and appended to its file. This is stored in the place of their own records.
+    Data(DataRecord),
+    /// The game that was counted last gave this many positions. It is stored only as a part of [`Record::Data`].
+    #[serde(skip)]
+    Positions(u64),
     /// Tuning ended with these findings, and their verification begins.
     Tuned(FindingsRecord),
     /// A screen has these merges of several branches from here on, in the place of any earlier ones.
@@ -88,7 +95,7 @@ pub enum Record {
     },
     /// Two branches of a screen could not be merged or built together.
     Conflict(Conflict),
-    /// The user raised the budget to this many games.
+    /// The user raised the budget to this many games, or positions of `data`.
     Budget(u64),
     /// The user changed a tune's budget, or its verification's size, limits or options.
     Extension {
@@ -129,6 +136,11 @@ pub enum Record {
 }
 
 impl Record {
+    /// Whether this is among the records that [`Record::Data`] stands for.
+    pub fn is_part_of_data(&self) -> bool {
+        matches!(self, Self::Pair(_) | Self::Game { .. } | Self::Counted { .. } | Self::Positions(_))
+    }
+
     pub fn of_trial(pair: u64, leg: usize, outcome: TrialOutcome, details: Extent) -> Self {
         match outcome {
             TrialOutcome::Chess(game) => Self::Game { pair, leg, game: game.into(), sheet: details },

@@ -219,6 +219,10 @@ impl RunState {
                 self.receive(pair, leg, TrialOutcome::SavedResult(result, hash), Extent::default())?;
             }
             Record::Counted { pair, milestone } => return self.count_again(pair, milestone.map(Into::into)).map(Some),
+            Record::Data(games) => games.into_records().try_for_each(|record| self.apply(record).map(drop))?,
+            Record::Positions(positions) => {
+                self.contest.self_play_mut().context("only `data` counts positions")?.add_positions(positions);
+            }
             Record::Tuned(findings) => self.begin_verification(findings.into())?,
             Record::Merges { engines, hashes } => {
                 self.contest.screen_mut().context(ONLY_SCREENS_MERGE)?.accept_merges();
@@ -356,6 +360,7 @@ impl RunState {
         let standings = &mut self.stages[pair.stage.index];
         match self.plan.objective() {
             Some(setup) => self.evaluations.add(setup.direction, &pair, &results),
+            None if self.plan.data().is_some() => standings.add_self_play(&pair, &outcomes),
             None => standings.add(&pair, &outcomes),
         }
         let milestone = self.contest.count(&pair, &results, standings.head_to_head(), counting);

@@ -38,6 +38,13 @@ pub struct PlayerStats {
     pub faults: BTreeMap<Termination, u64>,
 }
 
+impl PlayerStats {
+    pub fn add(&mut self, other: &Self) {
+        self.usage += other.usage;
+        other.faults.iter().for_each(|(&kind, count)| *self.faults.entry(kind).or_default() += count);
+    }
+}
+
 impl Standings {
     pub fn new(players: usize) -> Self {
         Self {
@@ -125,6 +132,22 @@ impl Standings {
             self.history = self.history.iter().copied().skip(1).step_by(2).collect();
             self.history_step *= 2;
         }
+    }
+
+    /// Only the games that were played to their end have a result. No opening is played twice, so none is remembered.
+    pub fn add_self_play(&mut self, pair: &Pair, games: &[&TrialOutcome]) {
+        for game in games.iter().filter_map(|outcome| outcome.chess()) {
+            self.games += 1;
+            *self.endings.entry(GameTermination::Chess(game.termination)).or_default() += 1;
+            self.add_searches(pair, 0, game);
+            if game.is_played_out() {
+                self.crosstable.add(0, 1, Tally::of_game(game.result.for_white()));
+            }
+        }
+    }
+
+    pub fn lopsided_openings(&self) -> u64 {
+        self.endings.get(&GameTermination::Chess(Termination::Lopsided)).copied().unwrap_or_default()
     }
 
     fn add_possible_repeat(&mut self, pair: &Pair, games: &[&TrialOutcome], results: Tally) -> Option<()> {

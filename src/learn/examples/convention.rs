@@ -4,8 +4,8 @@
 use anyhow::{Result, ensure};
 use shakmaty::{ByColor, Chess, Color, Position};
 
-/// Engines and managers write a mate as a number beyond this.
-const MATE_CENTIPAWNS: f32 = 30_000.0;
+use crate::chess::data::MATE_CENTIPAWNS;
+
 /// A few games may all go against the material, so labels are refused for that only in this many.
 const MIN_GAMES_TO_REFUSE: usize = 20;
 
@@ -96,7 +96,7 @@ impl Convention {
         let for_white = |score: Option<WrittenScore>, mover: Color| {
             let WrittenScore { value, is_for_mover } = score?;
             let sign = if is_for_mover != self.flips_scores && mover.is_black() { -1.0 } else { 1.0 };
-            Some(sign * value * self.score_unit).filter(|centipawns| centipawns.abs() < MATE_CENTIPAWNS)
+            Some(sign * value * self.score_unit).filter(|centipawns| centipawns.abs() < MATE_CENTIPAWNS.into())
         };
         let turn = sample.position.turn();
         (for_white(self.columns(sample).1, turn), for_white(sample.previous_score, !turn))

@@ -1,4 +1,4 @@
-//! Labelled positions, streamed from EPD files, PGN files and the folders of runs.
+//! Labelled positions, streamed from EPD, PGN and viriformat files, and the folders of runs.
 
 mod convention;
 mod epd;
@@ -6,9 +6,10 @@ mod pgn;
 mod sink;
 #[cfg(test)]
 mod tests;
+mod viri;
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::BufRead;
+use std::io::{BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
@@ -18,8 +19,11 @@ use sink::ExampleSink;
 
 use super::sigmoid;
 use crate::chess::GameResult;
+use crate::chess::data::viri::{HEADER_BYTES, is_start_of_game};
 use crate::engines::chess::net::OUTPUT_SCALE;
+use crate::journal;
 use crate::platform::canonical_path;
+use crate::report::PGN_FILE;
 use crate::text::{self, Places};
 
 pub struct DataSource {
@@ -70,10 +74,18 @@ impl DataSource {
         refuse_repeated_pipe(&files)?;
         let mut counts = DataCounts::default();
         for path in &files {
-            let mut reader = text::open(path)?;
-            let mut sink = ExampleSink::new(self, path.display().to_string(), &mut visit, &mut counts);
-            let read = if is_pgn(path, &mut reader)? { pgn::read } else { epd::read };
-            read(&mut reader, &mut sink)?;
+            let (mut bytes, mut head) = (text::open_bytes(path)?, Vec::new());
+            bytes.by_ref().take(HEADER_BYTES as u64).read_to_end(&mut head).with_context(|| unreadable(path))?;
+            let (is_viri, bytes) = (is_start_of_game(&head), Cursor::new(head).chain(bytes));
+            let unit = if is_viri { "game" } else { "line" };
+            let mut sink = ExampleSink::new(self, path.display().to_string(), unit, &mut visit, &mut counts);
+            if is_viri {
+                viri::read(&mut BufReader::new(bytes), &mut sink)?;
+            } else {
+                let mut reader = text::decode(path, bytes)?;
+                let read = if is_pgn(path, &mut reader)? { pgn::read } else { epd::read };
+                read(&mut reader, &mut sink)?;
+            }
             sink.flush()?;
             if sink.is_full() {
                 break;
@@ -90,7 +102,9 @@ impl DataSource {
                 1.0 => ("a score", "`--score-weight 0` learns from results instead"),
                 _ => ("both a result and a score", "`--score-weight` 0 or 1 needs only one of them"),
             };
-            bail!("found no quiet position with {label}{fault}: give labelled EPD, PGN or a run's folder; {advice}");
+            bail!(
+                "found no quiet position with {label}{fault}: give labelled EPD, PGN, viriformat or a run's folder; {advice}"
+            );
         }
         ensure!(counts.held_out > 0, "the positions are of too few games to hold some out: give at least three");
         Ok(counts)
@@ -104,10 +118,16 @@ impl DataSource {
 }
 
 fn data_file(path: &Path) -> Result<PathBuf> {
-    let file = if path.is_dir() { path.join("games.pgn") } else { path.to_owned() };
-    ensure!(!path.is_dir() || file.exists(), "{} has no games.pgn: give a run's folder or a file", path.display());
-    file.metadata().with_context(|| format!("cannot read {}", file.display()))?;
+    let of_data = || Some(journal::Reader::open(path).ok()?.1.plan.data()?.file.clone());
+    let file = if path.is_dir() { of_data().unwrap_or_else(|| path.join(PGN_FILE)) } else { path.to_owned() };
+    let has_games = file != path.join(PGN_FILE) || file.exists();
+    ensure!(has_games, "{} has no {PGN_FILE}: give a run's folder or a file", path.display());
+    file.metadata().with_context(|| unreadable(&file))?;
     Ok(file)
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read {}", path.display())
 }
 
 /// Opening a named pipe a second time would wait for ever.

@@ -3,12 +3,12 @@
 use std::io::BufRead;
 
 use anyhow::{Context, Result, anyhow};
-use shakmaty::{Bitboard, Chess, Move, Position, Rank, Role};
+use shakmaty::{Chess, Position};
 
 use super::convention::{Labels, Sample, WrittenResult, WrittenScore};
 use super::{ExampleSink, Omission, white_points};
+use crate::chess::data::is_quiet;
 use crate::chess::pgn::{Eval, PgnGame, PgnPly, Wanted, read_games};
-use crate::engines::chess::exchange;
 
 /// Only this many plies of a game are learned from.
 const MAX_PLIES: usize = 2_000;
@@ -65,27 +65,4 @@ fn add_quiet_positions(game: &PgnGame, points: Option<f32>, samples: &mut Vec<Sa
         previous = comments.eval;
     }
     Ok(())
-}
-
-/// Whether a static evaluation can be expected to be right: no material changed hands next, and none was to be won.
-fn is_quiet(position: &Chess, played: Move) -> bool {
-    let wins_material =
-        |legal: &Move| exchange::immediate_gain(*legal) > 0 && exchange::wins_at_least(position, *legal, 1);
-    exchange::immediate_gain(played) == 0
-        && !(may_win_material(position) && position.legal_moves().iter().any(wins_material))
-}
-
-/// A quick test that spares most positions the generation of all their moves. It ignores whether a capture is legal.
-fn may_win_material(position: &Chess) -> bool {
-    let board = position.board();
-    let seventh_rank = Bitboard::from_rank(position.turn().relative_rank(Rank::Seventh));
-    let wins_from = |from| {
-        (board.attacks_from(from) & position.them()).into_iter().any(|to| {
-            let capture = |role| Move::Normal { role, from, capture: board.role_at(to), to, promotion: None };
-            board.role_at(from).is_some_and(|role| exchange::wins_at_least(position, capture(role), 1))
-        })
-    };
-    (position.our(Role::Pawn) & seventh_rank).any()
-        || position.maybe_ep_square().is_some()
-        || position.us().into_iter().any(wins_from)
 }

@@ -1,4 +1,4 @@
-//! Takes the positions from the EPD and PGN readers, gives their labels a side and a unit, and accounts for each.
+//! Takes the positions from the readers, gives their labels a side and a unit, and accounts for each.
 
 use anyhow::{Context, Result};
 use shakmaty::Position;
@@ -18,7 +18,9 @@ fn is_held_out(game: u64) -> bool {
 /// Serves one file.
 pub struct ExampleSink<'a> {
     pub source: &'a DataSource,
-    file: String,
+    pub file: String,
+    /// What places in the file are counted in: `line` or `game`.
+    unit: &'static str,
     visit: &'a mut dyn FnMut(Example) -> Result<()>,
     counts: &'a mut DataCounts,
     block: Vec<Sample>,
@@ -33,12 +35,14 @@ impl<'a> ExampleSink<'a> {
     pub fn new(
         source: &'a DataSource,
         file: String,
+        unit: &'static str,
         visit: &'a mut dyn FnMut(Example) -> Result<()>,
         counts: &'a mut DataCounts,
     ) -> Self {
         Self {
             source,
             file,
+            unit,
             visit,
             counts,
             block: Vec::new(),
@@ -55,7 +59,8 @@ impl<'a> ExampleSink<'a> {
 
     pub fn flush(&mut self) -> Result<()> {
         let (mut block, earlier) = (std::mem::take(&mut self.block), self.convention);
-        let Some(place) = block.first().map(|first| format!("{}, from line {} on", self.file, first.line)) else {
+        let Some(place) = block.first().map(|first| format!("{}, from {} {} on", self.file, self.unit, first.line))
+        else {
             return Ok(());
         };
         self.convention.revise(&block).context(place.clone())?;
@@ -105,10 +110,10 @@ impl<'a> ExampleSink<'a> {
     }
 
     pub fn skip_faulty(&mut self, line: u64, error: &anyhow::Error) {
-        self.counts.faults.add(|| format!("{}, line {line}: {error:#}", self.file));
+        self.counts.faults.add(|| format!("{}, {} {line}: {error:#}", self.file, self.unit));
     }
 
     pub fn omit(&mut self, line: u64, reason: Omission) {
-        self.counts.omitted.entry(reason).or_default().add(|| format!("{}, line {line}", self.file));
+        self.counts.omitted.entry(reason).or_default().add(|| format!("{}, {} {line}", self.file, self.unit));
     }
 }

@@ -1,36 +1,84 @@
 //! Supervised training of the engine's net.
 
+mod gradient;
 mod model;
+mod piece_weights;
 mod spool;
 
 use std::collections::BTreeMap;
 use std::io;
 
 use anyhow::{Context, Result, ensure};
-use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use shakmaty::{Color, Position};
 
-use super::adam::Adam;
 use super::examples::{DataCounts, DataSource};
 use super::{Epoch, memory, sigmoid};
 use crate::engines::chess::exchange;
-use crate::engines::chess::net::{Net, OUTPUT_SCALE};
+use crate::engines::chess::net::{BLOCK_UNITS, INPUTS, Net, OUTPUT_SCALE};
 use crate::platform::TEMP_VARIABLE;
-use model::Model;
-use spool::{PackedPosition, Spool};
+use gradient::MAX_BATCH;
+use model::{Model, Schedule};
+use spool::{MAX_PIECES, PackedPosition, Spool};
 
-const PEAK_RATE: f32 = 0.003;
-/// Batches grow with the data up to this size, so that a small set still gets enough steps.
-const MAX_BATCH: u64 = 4096;
+/// Batches grow with the data, up to their limit, so that a small set still gets this many steps.
 const MIN_STEPS_PER_EPOCH: u64 = 64;
 /// The weight decay of the inputs' own rows in an epoch, as a multiple of the rate. Less data means more at each step.
 const DECAY_PER_EPOCH: f32 = 400.0;
-/// The model, the optimiser's two moments and the gradients of a batch take less than this.
-const MODEL_BYTES: usize = 8 << 20;
-/// A position in memory is its record and, if it is held out, its error.
-const BYTES_PER_POSITION: usize = size_of::<PackedPosition>() + size_of::<f64>();
+/// The hidden layer grows with the data by a block for so many positions, up to the size of the bundled net.
+const POSITIONS_PER_BLOCK: u64 = 4_000_000;
+const DEFAULT_MAX_BLOCKS: u64 = 4;
+/// An input weight takes less than this in the model, besides its slope in each thread's gradient.
+const BYTES_PER_WEIGHT: usize = 24;
+/// Held-out positions are evaluated in tasks of this size.
+const RECORDS_PER_TASK: usize = 1024;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Mirroring {
+    /// Each side sees the board with its own king on the left half
+    King,
+    /// Half of the positions are mirrored in training, and none in play
+    Half,
+    Off,
+}
+
+pub enum Start {
+    New { hidden_units: Option<usize>, mirroring: Mirroring },
+    From(Net),
+}
+
+pub struct Settings {
+    pub start: Start,
+    pub epochs: u32,
+    pub peak_rate: f32,
+    pub seed: u64,
+}
+
+impl Start {
+    fn hidden_units(&self, positions: u64) -> usize {
+        let by_data = BLOCK_UNITS * positions.div_ceil(POSITIONS_PER_BLOCK).clamp(1, DEFAULT_MAX_BLOCKS) as usize;
+        match self {
+            Self::New { hidden_units, .. } => hidden_units.unwrap_or(by_data),
+            Self::From(net) => net.hidden_units(),
+        }
+    }
+
+    fn into_model(self, positions: u64, schedule: Schedule, random: &mut ChaCha8Rng) -> Model {
+        let hidden_units = self.hidden_units(positions);
+        match self {
+            Self::New { mirroring, .. } => {
+                let net = model::first_net(hidden_units, mirroring, random);
+                Model::new(net, mirroring, schedule, || random.random_range(-0.03..0.03))
+            }
+            Self::From(net) => {
+                let mirroring = if net.mirrors_by_king { Mirroring::King } else { Mirroring::Half };
+                Model::new(net, mirroring, schedule, || 0.0)
+            }
+        }
+    }
+}
 
 fn spool_advice() -> String {
     format!(
@@ -53,14 +101,15 @@ pub struct TrainedNet {
 }
 
 impl TrainingData {
-    pub fn read(source: &DataSource) -> Result<Self> {
-        let bytes_for = |positions: usize| MODEL_BYTES + positions * BYTES_PER_POSITION;
+    pub fn read(source: &DataSource, start: &Start) -> Result<Self> {
+        let model_bytes = INPUTS * start.hidden_units(u64::MAX) * (BYTES_PER_WEIGHT + 4 * memory::threads());
+        let bytes_for = |positions: usize| model_bytes + positions * size_of::<PackedPosition>();
         let has_room_for = |positions| memory::has_room_for(bytes_for(positions));
         ensure!(has_room_for(0), memory::out_of_memory(0));
         let (mut training, mut held_out) =
             (Spool::new().with_context(spool_advice)?, Spool::new().with_context(spool_advice)?);
         let counts = source.read(|example| {
-            ensure!(example.position.board().occupied().count() <= 32, "a position has more than 32 men");
+            ensure!(example.position.board().occupied().count() <= MAX_PIECES, "a position has more than 32 men");
             let spool = if example.held_out { &mut held_out } else { &mut training };
             spool.push(PackedPosition::new(example.position, example.target)).with_context(spool_advice)
         })?;
@@ -71,49 +120,53 @@ impl TrainingData {
         Ok(Self { counts, training, held_out })
     }
 
-    pub fn fit(&mut self, epochs: u32, seed: u64, mut report: impl FnMut(Epoch)) -> Result<TrainedNet> {
-        let mut random = ChaCha8Rng::seed_from_u64(seed);
-        let mut model = Model::random(&mut random);
-        let records = self.training.records;
-        let batch_size = records.div_ceil(MIN_STEPS_PER_EPOCH).clamp(64, MAX_BATCH);
-        let steps_per_epoch = records.div_ceil(batch_size);
-        let decay = DECAY_PER_EPOCH / steps_per_epoch.max(MIN_STEPS_PER_EPOCH) as f32;
-        let mut adam = Adam::new(model.rows.as_flattened().len(), PEAK_RATE, u64::from(epochs) * steps_per_epoch);
-        let mut held_out_loss = f64::NAN;
-        for number in 1..=epochs {
-            let mut training_loss = 0.0;
-            let learn = |portion: &[PackedPosition]| {
-                for batch in portion.chunks(batch_size as usize) {
-                    let (loss, gradient) = model.loss_and_gradient(batch);
-                    training_loss += loss * batch.len() as f64 / records as f64;
-                    adam.update(model.rows.as_flattened_mut(), gradient.as_flattened());
-                    model.decay_and_clamp(decay * adam.rate());
-                }
-            };
-            self.training.shuffled(&mut random, learn).with_context(spool_advice)?;
-            held_out_loss = self.net_error(&model.quantised(), &mut random).with_context(spool_advice)?;
-            report(Epoch { number, training_loss, held_out_loss });
-        }
-        let material_error = self.material_error(&mut random).with_context(spool_advice)?;
-        Ok(TrainedNet { net: model.quantised(), error: held_out_loss, material_error })
+    /// The fit runs on one of rayon's threads, which hands out each batch without waking up.
+    pub fn fit(&mut self, settings: Settings, report: impl FnMut(Epoch) + Send) -> Result<TrainedNet> {
+        rayon::scope(|_| self.fit_epochs(settings, report)).with_context(spool_advice)
     }
 
-    fn net_error(&mut self, net: &Net, random: &mut ChaCha8Rng) -> io::Result<f64> {
-        let squared_error = |record: &PackedPosition| {
-            let centipawns = net.evaluate(&net.accumulate(&record.board()), Color::White);
-            f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2)
+    fn fit_epochs(&mut self, settings: Settings, mut report: impl FnMut(Epoch)) -> io::Result<TrainedNet> {
+        let (Settings { start, epochs, peak_rate, seed }, records) = (settings, self.training.records);
+        let knob = |name: &str| std::env::var(name).ok().map(|it| it.parse::<f32>().unwrap());
+        let batch_size =
+            records.div_ceil(MIN_STEPS_PER_EPOCH).clamp(64, knob("BATCH").map_or(MAX_BATCH, |it| it as u64));
+        let steps_per_epoch = records.div_ceil(batch_size);
+        let decay = knob("DECAY").unwrap_or(DECAY_PER_EPOCH) / steps_per_epoch.max(MIN_STEPS_PER_EPOCH) as f32;
+        let schedule = Schedule { peak_rate, steps: u64::from(epochs) * steps_per_epoch, decay };
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let (mut model, mut held_out_loss) = (start.into_model(records, schedule, &mut random), f64::NAN);
+        for number in 1..=epochs {
+            let mut squared_error = 0.0;
+            self.training.shuffled(&mut random, |portion| {
+                squared_error += portion.chunks(batch_size as usize).map(|batch| model.step(batch)).sum::<f64>();
+            })?;
+            held_out_loss = self.net_error(&model.net)?;
+            report(Epoch { number, training_loss: squared_error / records as f64, held_out_loss });
+        }
+        Ok(TrainedNet { net: model.net, error: held_out_loss, material_error: self.material_error()? })
+    }
+
+    fn net_error(&mut self, net: &Net) -> io::Result<f64> {
+        let squared_errors = |records: &[PackedPosition]| -> f64 {
+            let mut accumulator = net.new_accumulator();
+            let squared_error = |record: &PackedPosition| {
+                net.refresh(&mut accumulator, &record.board());
+                let centipawns = net.evaluate(&accumulator, Color::White);
+                f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2)
+            };
+            records.iter().map(squared_error).sum()
         };
         let mut sum = 0.0;
-        self.held_out.shuffled(random, |records| {
-            sum += records.par_iter().map(squared_error).collect::<Vec<_>>().iter().sum::<f64>()
+        self.held_out.in_order(|records| {
+            sum += records.par_chunks(RECORDS_PER_TASK).map(squared_errors).collect::<Vec<_>>().iter().sum::<f64>();
         })?;
         Ok(sum / self.held_out.records as f64)
     }
 
-    fn material_error(&mut self, random: &mut ChaCha8Rng) -> io::Result<f64> {
+    fn material_error(&mut self) -> io::Result<f64> {
         // For each material balance, these are the count, the sum and the sum of squares of the targets.
         let mut moments = BTreeMap::<i32, [f64; 3]>::new();
-        self.held_out.shuffled(random, |records| {
+        self.held_out.in_order(|records| {
             for record in records {
                 let balance =
                     record.pieces().map(|(_, piece)| piece.color.fold_wb(1, -1) * exchange::value(piece.role)).sum();

@@ -1,194 +1,195 @@
-//! The engine's net in floating point, with its gradient.
-//!
-//! An input's row is learned as a sum: a row of its own, and rows that it shares with the same piece anywhere, on the
-//! same rank, and on the same file. This factorisation lets a small data set generalise across squares.
-
-use std::ops::Range;
+//! The net's weights in floating point, and the step that fits them to a batch.
 
 use rand::{Rng, RngExt};
 use rayon::prelude::*;
-use shakmaty::Color;
 
+use super::Mirroring;
+use super::gradient::{Gradient, SLOPE_ONE, Weights, rounded};
+use super::piece_weights::PieceWeights;
 use super::spool::PackedPosition;
-use crate::engines::chess::net::{self, HIDDEN, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
-use crate::learn::sigmoid;
+use crate::engines::chess::net::{BLOCK_UNITS, Block, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
+use crate::learn::adam::Adam;
 
-type WeightRow = [f32; HIDDEN];
-type Matrix = [WeightRow];
+/// A thread's share of a batch must be worth clearing and adding up a gradient of its own.
+const MIN_RECORDS_PER_THREAD: usize = 256;
+const OUTPUT_BIAS_ONE: i32 = HIDDEN_ONE * OUTPUT_ONE;
+/// This bounds the output's weights and its bias.
+const OUTPUT_BOUND: f32 = OUTPUT_LIMIT as f32 / OUTPUT_ONE as f32;
 
-/// The net has a row for each input, followed by the rows below. The output's bias is the first value of its row.
-const HIDDEN_BIAS: usize = INPUTS;
-const OUTPUT_WEIGHTS: Range<usize> = INPUTS + 1..INPUTS + 3;
-const OUTPUT_BIAS: usize = INPUTS + 3;
-const NET_ROWS: usize = INPUTS + 4;
-/// Each of the twelve pieces has one shared row for the whole board, eight for ranks and four for mirrored files.
-const SHARED_PER_PIECE: usize = 13;
-const ROWS: usize = NET_ROWS + 12 * SHARED_PER_PIECE;
-/// Within this limit, the bias and four rows for each of 32 pieces cannot overflow the engine's 16-bit sums.
-const INPUT_LIMIT: f32 = 0.99;
-const RECORDS_PER_TASK: usize = 512;
-
-fn shared_rows(input: usize) -> [usize; 3] {
-    let (first, rank, file) = (NET_ROWS + input / 64 * SHARED_PER_PIECE, input / 8 % 8, input % 8);
-    [first, first + 1 + rank, first + 9 + file.min(7 - file)]
+#[derive(Clone, Copy)]
+pub struct Schedule {
+    pub peak_rate: f32,
+    pub steps: u64,
+    /// The weight decay of each step, as a multiple of the rate.
+    pub decay: f32,
 }
 
 pub struct Model {
-    pub rows: Vec<WeightRow>,
+    /// The weights as the engine has them, after the latest step.
+    pub net: Net,
+    mirroring: Mirroring,
+    pieces: Vec<PieceWeights>,
+    hidden_bias: Layer,
+    output_weights: Layer,
+    /// Only its first value is used.
+    output_bias: Layer,
+    /// Each thread has one.
+    gradients: Vec<Gradient>,
+}
+
+/// A few blocks of weights, with their optimisers.
+struct Layer {
+    weights: Vec<Block<f32>>,
+    optimisers: Vec<Adam>,
+    bound: f32,
+}
+
+/// Returns the net from which a fit begins if it is given none.
+pub fn first_net(hidden_units: usize, mirroring: Mirroring, random: &mut impl Rng) -> Net {
+    let blocks = hidden_units / BLOCK_UNITS;
+    let mut noise = || Block(std::array::from_fn(|_| random.random_range(-12..=12)));
+    let for_mover: Vec<Block<i16>> = (0..blocks).map(|_| noise()).collect();
+    // Opposite weights for the two views make the new net score a symmetrical position as even.
+    let for_opponent = for_mover.iter().map(|block| Block(block.0.map(|weight| -weight))).collect();
+    Net {
+        mirrors_by_king: mirroring == Mirroring::King,
+        input_weights: vec![Block([0; BLOCK_UNITS]); INPUTS * blocks],
+        hidden_bias: vec![Block([(0.3 * HIDDEN_ONE as f32) as i16; BLOCK_UNITS]); blocks],
+        output_weights: [for_mover, for_opponent],
+        output_bias: 0,
+    }
 }
 
 impl Model {
-    pub fn random(random: &mut impl Rng) -> Self {
-        let mut rows = vec![[0.0; HIDDEN]; ROWS];
-        let mut noise = |size: f32| -> WeightRow { std::array::from_fn(|_| random.random_range(-size..size)) };
-        (NET_ROWS..ROWS).for_each(|row| rows[row] = noise(0.03));
-        rows[HIDDEN_BIAS] = [0.3; HIDDEN];
-        // Opposite weights for the two perspectives make the new net score a symmetrical position as even.
-        rows[OUTPUT_WEIGHTS.start] = noise(0.2);
-        rows[OUTPUT_WEIGHTS.start + 1] = rows[OUTPUT_WEIGHTS.start].map(|weight| -weight);
-        Self { rows }
-    }
-
-    /// The mean squared error of the expected points, and its gradient. Every other record is mirrored left to
-    /// right, which gives an equivalent position and reduces overfitting.
-    pub fn loss_and_gradient(&self, batch: &[PackedPosition]) -> (f64, Vec<WeightRow>) {
-        let net = self.summed();
-        let sum_chunk = |chunk: &[PackedPosition]| {
-            let mut gradient = vec![[0.0; HIDDEN]; ROWS];
-            let weight = 1.0 / batch.len() as f32;
-            let losses = chunk.iter().zip([0, 7].into_iter().cycle());
-            let loss: f64 =
-                losses.map(|(record, mirror)| backpropagate(&net, record, mirror, weight, &mut gradient)).sum();
-            (loss, gradient)
-        };
-        let parts: Vec<(f64, Vec<WeightRow>)> = batch.par_chunks(RECORDS_PER_TASK).map(sum_chunk).collect();
-        let merged = parts.into_iter().reduce(|(loss, mut gradient), (more_loss, more)| {
-            gradient.iter_mut().zip(&more[..NET_ROWS]).for_each(|(sum, row)| add(sum, row));
-            (loss + more_loss, gradient)
-        });
-        let (loss, mut gradient) = merged.expect("a batch is not empty");
-        let (own, shared) = gradient.split_at_mut(NET_ROWS);
-        for (input, row) in own[..INPUTS].iter().enumerate() {
-            shared_rows(input).into_iter().for_each(|index| add(&mut shared[index - NET_ROWS], row));
-        }
-        (loss, gradient)
-    }
-
-    /// Shrinks the inputs' own rows by the fraction `decay`, and keeps every value within what the engine can hold.
-    pub fn decay_and_clamp(&mut self, decay: f32) {
-        for (index, row) in self.rows.iter_mut().enumerate() {
-            let is_output = OUTPUT_WEIGHTS.contains(&index) || index == OUTPUT_BIAS;
-            let limit = if is_output { f32::from(OUTPUT_LIMIT) / OUTPUT_ONE as f32 } else { INPUT_LIMIT };
-            let kept = if index < INPUTS { 1.0 - decay } else { 1.0 };
-            row.iter_mut().for_each(|value| *value = (*value * kept).max(-limit).min(limit));
+    /// The input weights of a new net are told apart by `noise`, which a trained one must not get.
+    pub fn new(net: Net, mirroring: Mirroring, schedule: Schedule, mut noise: impl FnMut() -> f32) -> Self {
+        let (blocks, mut output_bias) = (net.hidden_bias.len(), Block([0; BLOCK_UNITS]));
+        output_bias.0[0] = net.output_bias;
+        let pieces = net.input_weights.chunks(64 * blocks).map(|start| PieceWeights::new(start, schedule, &mut noise));
+        Self {
+            pieces: pieces.collect(),
+            hidden_bias: Layer::new(&net.hidden_bias, HIDDEN_ONE, 0.99, schedule),
+            output_weights: Layer::new(&net.output_weights.concat(), OUTPUT_ONE, OUTPUT_BOUND, schedule),
+            output_bias: Layer::new(&[output_bias], OUTPUT_BIAS_ONE, OUTPUT_BOUND, schedule),
+            gradients: vec![Gradient::new(blocks); rayon::current_num_threads()],
+            net,
+            mirroring,
         }
     }
 
-    pub fn quantised(&self) -> Net {
-        let net = self.summed();
-        let round = |row: &WeightRow, one: i32| row.map(|value| (value * one as f32).round() as i16);
-        Net {
-            input_weights: net[..INPUTS].iter().map(|row| round(row, HIDDEN_ONE)).collect(),
-            hidden_bias: round(&net[HIDDEN_BIAS], HIDDEN_ONE),
-            output_weights: [0, 1].map(|perspective| round(&net[OUTPUT_WEIGHTS.start + perspective], OUTPUT_ONE)),
-            output_bias: round(&net[OUTPUT_BIAS], HIDDEN_ONE * OUTPUT_ONE)[0],
-        }
+    /// Returns the sum of the batch's squared errors before the step.
+    pub fn step(&mut self, batch: &[PackedPosition]) -> f64 {
+        let threads = self.compute_gradients(batch);
+        let (gradients, scale) = (&self.gradients[..threads], 1.0 / (SLOPE_ONE * batch.len() as f32));
+        let blocks = self.net.hidden_bias.len();
+        let pieces = self.pieces.par_iter_mut().zip(self.net.input_weights.par_chunks_mut(64 * blocks));
+        pieces.enumerate().for_each(|(piece, (weights, rows))| weights.step(gradients, piece, scale, rows));
+
+        self.hidden_bias.step(gradients, scale, |gradient, block, unit| gradient.hidden_bias[block].0[unit]);
+        self.output_weights.step(gradients, scale, |gradient, block, unit| gradient.output_weights[block].0[unit]);
+        self.output_bias.step(gradients, scale, |gradient, _, _| gradient.output_bias);
+        let output_weights = self.output_weights.quantised(OUTPUT_ONE);
+        self.net.hidden_bias = self.hidden_bias.quantised(HIDDEN_ONE);
+        self.net.output_weights = [output_weights[..blocks].to_vec(), output_weights[blocks..].to_vec()];
+        self.net.output_bias = self.output_bias.quantised(OUTPUT_BIAS_ONE)[0].0[0];
+        gradients.iter().map(Gradient::squared_error).sum()
     }
 
-    fn summed(&self) -> Vec<WeightRow> {
-        let mut net = self.rows[..NET_ROWS].to_vec();
-        for (input, row) in net[..INPUTS].iter_mut().enumerate() {
-            shared_rows(input).into_iter().for_each(|index| add(row, &self.rows[index]));
-        }
-        net
+    /// Returns how many of the gradients hold a share of the batch.
+    fn compute_gradients(&mut self, batch: &[PackedPosition]) -> usize {
+        let (output_weights, output_bias) = (&self.output_weights.weights, self.output_bias.weights[0].0[0]);
+        let weights = Weights { net: &self.net, output_weights, output_bias, mirroring: self.mirroring };
+        let share = batch.len().div_ceil(self.gradients.len()).max(MIN_RECORDS_PER_THREAD);
+        let shares = self.gradients.par_iter_mut().zip(batch.par_chunks(share)).enumerate();
+        shares.for_each(|(index, (gradient, records))| gradient.compute(&weights, records, index * share));
+        batch.len().div_ceil(share)
     }
 }
 
-fn add(sum: &mut WeightRow, row: &WeightRow) {
-    sum.iter_mut().zip(row).for_each(|(sum, value)| *sum += value);
-}
-
-/// Adds `weight` times the gradient of one record's squared error, and returns `weight` times that error.
-fn backpropagate(net: &Matrix, record: &PackedPosition, mirror: usize, weight: f32, gradient: &mut Matrix) -> f64 {
-    let (mut buffer, mut pieces) = ([[0; 2]; 32], 0);
-    for (square, piece) in record.pieces() {
-        buffer[pieces] = Color::ALL.map(|perspective| net::input(perspective, piece, square) ^ mirror);
-        pieces += 1;
+impl Layer {
+    /// `one` is the integer that stands for 1 in `start`.
+    fn new(start: &[Block<i16>], one: i32, bound: f32, schedule: Schedule) -> Self {
+        let weights = start.iter().map(|block| Block(block.0.map(|weight| f32::from(weight) / one as f32))).collect();
+        let optimisers = start.iter().map(|_| Adam::new(BLOCK_UNITS, schedule.peak_rate, schedule.steps)).collect();
+        Self { weights, optimisers, bound }
     }
-    let inputs = &buffer[..pieces];
-    let hidden = [0, 1].map(|perspective| {
-        let mut sums = net[HIDDEN_BIAS];
-        inputs.iter().for_each(|input| add(&mut sums, &net[input[perspective]]));
-        sums.iter_mut().for_each(|sum| *sum = sum.clamp(0.0, 1.0));
-        sums
-    });
-    let output_weights = &net[OUTPUT_WEIGHTS];
-    let term = |perspective: usize, unit: usize| {
-        hidden[perspective][unit] * hidden[perspective][unit] * output_weights[perspective][unit]
-    };
-    let terms: WeightRow = std::array::from_fn(|unit| term(0, unit) + term(1, unit));
-    let prediction = sigmoid(net[OUTPUT_BIAS][0] + terms.iter().sum::<f32>());
 
-    let error = prediction - record.target();
-    let slope = weight * 2.0 * error * prediction * (1.0 - prediction);
-    gradient[OUTPUT_BIAS][0] += slope;
-    for (perspective, hidden) in hidden.iter().enumerate() {
-        let output_slopes = std::array::from_fn(|unit| slope * hidden[unit] * hidden[unit]);
-        add(&mut gradient[OUTPUT_WEIGHTS.start + perspective], &output_slopes);
-        let slopes: WeightRow = std::array::from_fn(|unit| {
-            let unclipped = if hidden[unit] < 1.0 { hidden[unit] } else { 0.0 };
-            2.0 * slope * output_weights[perspective][unit] * unclipped
-        });
-        add(&mut gradient[HIDDEN_BIAS], &slopes);
-        inputs.iter().for_each(|input| add(&mut gradient[input[perspective]], &slopes));
+    fn step(&mut self, gradients: &[Gradient], scale: f32, slope: impl Fn(&Gradient, usize, usize) -> i32) {
+        for (block, (weights, optimiser)) in self.weights.iter_mut().zip(&mut self.optimisers).enumerate() {
+            let sum = |unit| gradients.iter().map(|gradient| slope(gradient, block, unit)).sum::<i32>() as f32 * scale;
+            optimiser.update(&mut weights.0, &std::array::from_fn::<_, BLOCK_UNITS, _>(sum));
+            weights.0.iter_mut().for_each(|weight| *weight = weight.clamp(-self.bound, self.bound));
+        }
     }
-    f64::from(weight * error * error)
+
+    fn quantised(&self, one: i32) -> Vec<Block<i16>> {
+        self.weights.iter().map(|block| Block(block.0.map(|weight| rounded(weight * one as f32) as i16))).collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use rand::SeedableRng;
     use rand::rngs::ChaCha8Rng;
+    use shakmaty::Color;
 
     use super::*;
     use crate::chess::epd::EpdLine;
+    use crate::engines::chess::net::OUTPUT_SCALE;
+    use crate::learn::sigmoid;
+
+    const FROZEN: Schedule = Schedule { peak_rate: 0.0, steps: 1, decay: 0.0 };
 
     fn model_and_batch() -> (Model, [PackedPosition; 2]) {
         let mut random = ChaCha8Rng::seed_from_u64(5);
-        let mut model = Model::random(&mut random);
-        // This range is wide enough to clip some units at each end.
-        model.rows[HIDDEN_BIAS] = std::array::from_fn(|_| random.random_range(-0.4..1.4));
+        let mut net = first_net(128, Mirroring::King, &mut random);
+        // These ranges are wide enough to clip some units at each end.
+        net.hidden_bias.iter_mut().flat_map(|it| &mut it.0).for_each(|bias| *bias = random.random_range(-100..250));
+        net.input_weights.iter_mut().flat_map(|it| &mut it.0).for_each(|it| *it = random.random_range(-20..20));
         let record = |fen, target| PackedPosition::new(&EpdLine::parse(fen).unwrap().position, target);
-        (model, [record("r3k3/pp6/8/8/8/8/1P3Q2/4K2N b - -", 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.3)])
+        let batch = [record("r3k3/pp6/8/8/8/8/1P3Q2/4K2N b - -", 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.1)];
+        (Model::new(net, Mirroring::King, FROZEN, || 0.0), batch)
     }
 
     #[test]
     fn the_gradient_matches_finite_differences() {
         let (mut model, batch) = model_and_batch();
-        let (_, gradient) = model.loss_and_gradient(&batch);
-        let touched = (0..ROWS).filter(|&row| row == 0 || gradient[row] != [0.0; HIDDEN]);
-        let mut steep = 0;
-        for row in touched.filter(|row| row % 3 == 0 || (HIDDEN_BIAS..NET_ROWS).contains(row)) {
-            let unit = if row == OUTPUT_BIAS { 0 } else { row % HIDDEN };
-            let original = model.rows[row][unit];
-            let [above, below] = [1e-3, -1e-3].map(|shift| {
-                model.rows[row][unit] = original + shift;
-                model.loss_and_gradient(&batch).0
-            });
-            model.rows[row][unit] = original;
-            let (numeric, analytic) = ((above - below) / 2e-3, f64::from(gradient[row][unit]));
-            assert!((numeric - analytic).abs() < 5e-5 + 0.01 * analytic.abs(), "row {row}: {numeric} {analytic}");
-            steep += usize::from(analytic.abs() > 1e-3);
+        let mut at = |change: &dyn Fn(&mut Model, i16), shift: i16| {
+            change(&mut model, shift);
+            model.compute_gradients(&batch);
+            change(&mut model, -shift);
+            model.gradients[0].clone()
+        };
+        let gradient = at(&|_, _| {}, 0);
+        let (mut compared, mut wrong) = (0, 0);
+        let mut compare = |slope: i32, change: &dyn Fn(&mut Model, i16)| {
+            let numeric =
+                (at(change, 1).squared_error() - at(change, -1).squared_error()) * f64::from(HIDDEN_ONE) / 2.0;
+            let analytic = f64::from(slope as f32 / SLOPE_ONE);
+            compared += usize::from(analytic.abs() > 2e-3);
+            wrong += usize::from((numeric - analytic).abs() > 2e-4 + 0.02 * analytic.abs());
+        };
+        let (unit_of, step) = (|block: usize| block % BLOCK_UNITS, 1.0 / HIDDEN_ONE as f32);
+        for (block, slopes) in gradient.input_weights.iter().enumerate().filter(|(_, it)| it.0 != [0; BLOCK_UNITS]) {
+            compare(slopes.0[unit_of(block)], &|it, shift| it.net.input_weights[block].0[unit_of(block)] += shift);
         }
-        assert!(steep >= 10, "only {steep} slopes stand out from the tolerance");
+        for unit in 0..8 {
+            compare(gradient.hidden_bias[1].0[unit], &|it, shift| it.net.hidden_bias[1].0[unit] += shift);
+            let slope = gradient.output_weights[3].0[unit];
+            compare(slope, &|it, shift| it.output_weights.weights[3].0[unit] += f32::from(shift) * step);
+        }
+        compare(gradient.output_bias, &|it, shift| it.output_bias.weights[0].0[0] += f32::from(shift) * step);
+        assert!(compared >= 30 && wrong == 0, "{wrong} slopes are wrong, and {compared} stand out from the tolerance");
     }
 
     #[test]
-    fn the_engine_computes_what_was_trained() {
-        let (model, [record, _]) = model_and_batch();
-        let net = model.quantised();
-        let centipawns = net.evaluate(&net.accumulate(&record.board()), Color::White);
-        let error = (sigmoid(centipawns as f32 / net::OUTPUT_SCALE as f32) - record.target()).abs();
-        assert!((f64::from(error) - model.loss_and_gradient(&[record]).0.sqrt()).abs() < 0.01);
+    fn the_engine_computes_what_was_trained_and_a_net_is_taken_over_unchanged() {
+        let (mut model, [record, _]) = model_and_batch();
+        let (start, mut accumulator) = (model.net.clone(), model.net.new_accumulator());
+        start.refresh(&mut accumulator, &record.board());
+        let centipawns = start.evaluate(&accumulator, Color::White);
+        let error = (sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).abs();
+        assert!((f64::from(error) - model.step(&[record]).sqrt()).abs() < 0.002);
+        assert!(model.net == start);
     }
 }

@@ -7,18 +7,19 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square};
 
+pub const MAX_PIECES: usize = 32;
 const RECORD_BYTES: usize = 28;
 const RECORDS_PER_BLOCK: u64 = 1 << 10;
 /// This many blocks, or 28 MiB, are read and shuffled together.
 const BLOCKS_IN_MEMORY: usize = 1 << 10;
 
-/// A position turned so that White is to move: 8 bytes of occupied squares, 4 bits for each piece on them, and the
-/// mover's target.
+/// A position turned so that White is to move: 8 bytes of occupied squares, 4 bits for each piece on them, the squares
+/// of the two kings, and the mover's target in 16 bits.
 #[derive(Clone, Copy)]
 pub struct PackedPosition([u8; RECORD_BYTES]);
 
 impl PackedPosition {
-    /// The position must have at most 32 pieces.
+    /// The position must have at most [`MAX_PIECES`].
     pub fn new(position: &Chess, target_for_white: f32) -> Self {
         let (board, target) = match position.turn() {
             Color::White => (position.board().clone(), target_for_white),
@@ -29,10 +30,12 @@ impl PackedPosition {
         for (index, (_, piece)) in board.iter().enumerate() {
             bytes[8 + index / 2] |= ((piece.color as u8) << 3 | (piece.role as u8 - 1)) << (index % 2 * 4);
         }
-        bytes[24..].copy_from_slice(&target.to_le_bytes());
+        bytes[24..26].copy_from_slice(&Color::ALL.map(|side| board.king_of(side).map_or(0, u8::from)));
+        bytes[26..].copy_from_slice(&((target * f32::from(u16::MAX)).round() as u16).to_le_bytes());
         Self(bytes)
     }
 
+    #[inline(always)]
     pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> {
         let occupied = Bitboard(u64::from_le_bytes(std::array::from_fn(|index| self.0[index])));
         occupied.into_iter().enumerate().map(|(index, square)| {
@@ -41,12 +44,16 @@ impl PackedPosition {
         })
     }
 
+    pub fn king(&self, side: Color) -> Square {
+        Square::ALL[usize::from(self.0[side.fold_wb(24, 25)] % 64)]
+    }
+
     pub fn board(&self) -> Board {
         self.pieces().collect()
     }
 
     pub fn target(&self) -> f32 {
-        f32::from_le_bytes(std::array::from_fn(|index| self.0[24 + index]))
+        f32::from(u16::from_le_bytes([self.0[26], self.0[27]])) / f32::from(u16::MAX)
     }
 }
 
@@ -70,13 +77,29 @@ impl Spool {
         self.records.min(BLOCKS_IN_MEMORY as u64 * RECORDS_PER_BLOCK) as usize
     }
 
-    /// Visits every record once, in random order and in portions that fit in memory.
+    /// Visits every record once, in portions that fit in memory.
+    pub fn in_order(&mut self, mut visit: impl FnMut(&[PackedPosition])) -> io::Result<()> {
+        self.read_blocks(&self.blocks(), |records| visit(records))
+    }
+
+    /// As [`Self::in_order`], but in random order.
     pub fn shuffled(&mut self, random: &mut impl Rng, mut visit: impl FnMut(&[PackedPosition])) -> io::Result<()> {
+        let mut blocks = self.blocks();
+        blocks.shuffle(random);
+        self.read_blocks(&blocks, |records| {
+            records.shuffle(random);
+            visit(records);
+        })
+    }
+
+    fn blocks(&self) -> Vec<u64> {
+        (0..self.records.div_ceil(RECORDS_PER_BLOCK)).collect()
+    }
+
+    fn read_blocks(&mut self, blocks: &[u64], mut visit: impl FnMut(&mut [PackedPosition])) -> io::Result<()> {
         self.file.flush()?;
         let (mut bytes, mut records) = (Vec::new(), Vec::with_capacity(self.portion_size()));
         let file = self.file.get_mut();
-        let mut blocks: Vec<u64> = (0..self.records.div_ceil(RECORDS_PER_BLOCK)).collect();
-        blocks.shuffle(random);
         for portion in blocks.chunks(BLOCKS_IN_MEMORY) {
             records.clear();
             for block in portion {
@@ -85,8 +108,7 @@ impl Spool {
                 file.take(RECORDS_PER_BLOCK * RECORD_BYTES as u64).read_to_end(&mut bytes)?;
                 records.extend(bytes.as_chunks().0.iter().copied().map(PackedPosition));
             }
-            records.shuffle(random);
-            visit(&records);
+            visit(&mut records);
         }
         Ok(())
     }
@@ -102,14 +124,15 @@ mod tests {
 
     #[test]
     fn a_record_is_seen_from_the_mover() {
-        let record = PackedPosition::new(&EpdLine::parse("r3k3/8/8/8/8/8/1P6/4K2N b - -").unwrap().position, 0.25);
-        assert_eq!((record.board().to_string().as_str(), record.target()), ("4k2n/1p6/8/8/8/8/8/R3K3", 0.75));
+        let record = PackedPosition::new(&EpdLine::parse("r3k3/8/8/8/8/8/1P6/4K2N b - -").unwrap().position, 0.2);
+        assert_eq!((record.board().to_string().as_str(), record.target()), ("4k2n/1p6/8/8/8/8/8/R3K3", 0.8));
+        assert_eq!(Color::ALL.map(|side| record.king(side)), [Square::E1, Square::E8]);
     }
 
     #[test]
     fn every_record_comes_back_once() {
         let mut spool = Spool::new().unwrap();
-        let written: Vec<f32> = (0..2500u16).map(f32::from).collect();
+        let written: Vec<f32> = (0..2500u16).map(|it| f32::from(it) / f32::from(u16::MAX)).collect();
         written.iter().for_each(|&target| spool.push(PackedPosition::new(&Chess::new(), target)).unwrap());
         let mut read = Vec::new();
         let visit = |records: &[PackedPosition]| read.extend(records.iter().map(PackedPosition::target));

@@ -4,6 +4,7 @@
 
 mod pair;
 pub mod screen;
+mod self_play;
 mod stopping;
 mod tournament;
 mod tuning;
@@ -12,6 +13,7 @@ use std::any::Any;
 
 pub use pair::{GameHash, Pair, PatchSets, Place, Score, SeatRole, Settings, TrialResult};
 use screen::{Decision, Screen};
+pub use self_play::SelfPlay;
 pub use stopping::{Evidence, REPLAYS_PER_CHANGE, TimeCap};
 pub use tournament::Tournament;
 pub use tuning::{Extension, Tuning};
@@ -41,7 +43,7 @@ pub trait Contest: Any {
 
     fn is_finished(&self) -> bool;
 
-    /// The budget as `--games` states it, if there is one.
+    /// The budget as `--games` or `--positions` states it, if there is one.
     fn budget(&self) -> Option<u64>;
 
     fn raise_budget(&mut self, games: u64);
@@ -110,6 +112,7 @@ pub fn for_plan(plan: &Plan, window: u64) -> Box<dyn Contest> {
     match &plan.goal {
         Goal::Tournament(goal) => Box::new(Tournament::new(plan, goal)),
         Goal::Screen(goal) => Box::new(Screen::new(plan, goal)),
+        Goal::Data(goal) => Box::new(SelfPlay::new(plan, goal)),
         Goal::Tune(goal) => Box::new(Tuning::new(plan, goal, window)),
     }
 }
@@ -124,6 +127,14 @@ impl dyn Contest {
     }
 
     pub fn screen_mut(&mut self) -> Option<&mut Screen> {
+        <dyn Any>::downcast_mut(self)
+    }
+
+    pub fn self_play(&self) -> Option<&SelfPlay> {
+        <dyn Any>::downcast_ref(self)
+    }
+
+    pub fn self_play_mut(&mut self) -> Option<&mut SelfPlay> {
         <dyn Any>::downcast_mut(self)
     }
 

@@ -24,7 +24,7 @@ pub struct Pair {
     pub players: [usize; 2],
     /// The number to draw from the book.
     pub opening: u64,
-    /// Only the first leg is played, as the command lines of other managers can ask.
+    /// Only the first leg is played, as in self-play, and as the command lines of other managers can ask.
     pub is_single: bool,
     pub settings: Option<Settings>,
     pub patches: Option<PatchSets>,

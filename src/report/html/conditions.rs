@@ -16,10 +16,12 @@ pub fn sections(state: &RunState, conditions: &Conditions) -> impl Iterator<Item
     let engines = EngineFacts::of(state);
     let machines = state.sessions.iter().filter_map(|session| Some(machine_text(session.machine.as_ref()?)));
     let machines: IndexSet<_> = machines.collect();
+    let random_plies = state.plan.chess().map(|setup| setup.random_plies).filter(|&plies| plies > 0);
     let content = html! {
         dl.facts {
             (engines.shared())
             @if let Some(book) = &conditions.book { dt { "Book" } dd { (book_text(book)) } }
+            @if let Some(plies) = random_plies { dt { "Random plies" } dd { (plies) " or " (plies + 1) } }
             @if let Some(rules) = &conditions.adjudication { dt { "Adjudication" } dd { (adjudication_text(rules)) } }
             @if !machines.is_empty() { dt { "Machine" } dd { (listed(machines.into_iter(), "; then ")) } }
             dt { "Cost" } dd { (three_digits(conditions.core_hours)) " core-hours" }
@@ -39,7 +41,8 @@ fn book_text(BookSummary { name, path, order, plies, chess960, .. }: &BookSummar
     parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }
 
-fn adjudication_text(AdjudicationSummary { resign, draw, max_moves, syzygy }: &AdjudicationSummary) -> String {
+fn adjudication_text(rules: &AdjudicationSummary) -> String {
+    let AdjudicationSummary { resign, draw, max_moves, syzygy, max_opening_score } = rules;
     let moves = |number: u32| count(number.into(), "move");
     let rules = [
         resign.map(|ResignRule { moves: number, centipawns, two_sided }| {
@@ -51,6 +54,7 @@ fn adjudication_text(AdjudicationSummary { resign, draw, max_moves, syzygy }: &A
         }),
         max_moves.map(|number| format!("a draw after {}", moves(number))),
         (!syzygy.is_empty()).then(|| "Syzygy tables".to_owned()),
+        max_opening_score.map(|centipawns| format!("an opening beyond ±{centipawns} cp is dropped")),
     ];
     let rules: Vec<_> = rules.into_iter().flatten().collect();
     if rules.is_empty() { "none".to_owned() } else { rules.join("; ") }

@@ -6,6 +6,7 @@
 mod axis;
 mod chart;
 mod conditions;
+mod data;
 mod document;
 mod engines;
 mod history;
@@ -36,6 +37,7 @@ pub fn of_run(state: &RunState, summary: &Summary, files: &[NamedFile]) -> Strin
     let mut page = match &summary.tune {
         Some(tune @ TuneSummary { objective: Some(objective), .. }) => objective::page(state, summary, tune, objective),
         Some(tune) => tune::page(state, summary, tune),
+        None if let Some(data) = &summary.data => data::page(&summary.conditions.title, summary, data),
         None if let Some(screen) = &summary.screen => screen::page(state, summary, screen),
         None => tournament::page_of_run(state, summary),
     };
@@ -64,7 +66,7 @@ pub fn of_run(state: &RunState, summary: &Summary, files: &[NamedFile]) -> Strin
 }
 
 fn file_names(RunState { plan, .. }: &RunState, files: &[NamedFile]) -> Vec<String> {
-    let growing = pgn_file(plan).into_iter().chain([csv_file(plan)]);
+    let growing = pgn_file(plan).into_iter().chain(csv_file(plan));
     growing.chain(files.iter().map(|file| file.name.as_str())).chain([SUMMARY_FILE]).map(String::from).collect()
 }
 

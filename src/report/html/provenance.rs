@@ -9,15 +9,17 @@ use crate::report::text::concurrency_text;
 use crate::text::format_utc;
 
 pub fn of_run(state: &RunState) -> Markup {
+    let budget_flag = if state.plan.data().is_some() { "--positions" } else { "--games" };
     let content = html! {
         pre.paste { (repeat::command(state)) }
         p.muted {
             "Paste it in the folder where the run was started."
+            @if state.plan.data().is_some() { " Give it another " code { "--out" } "." }
             @if state.plan.engines().iter().any(|engine| engine.commit.is_some()) {
                 " If a branch has moved since, give its commit from above after " code { "git:" } "."
             }
             @if let Some(budget) = state.contest.budget().filter(|_| state.is_extended) {
-                " The run was then extended by " code { "resume --games " (budget) } "."
+                " The run was then extended by " code { "resume " (budget_flag) " " (budget) } "."
             }
         }
         dl.facts {

@@ -7,7 +7,11 @@ pub fn command(state: &RunState) -> String {
     let words: Vec<&str> = state.plan.command.iter().map(String::as_str).collect();
     // A native command line begins with the name of a command, and the drop-in's with a flag.
     let is_drop_in = words.get(1).is_some_and(|word| word.starts_with('-'));
-    let [out, seed] = if is_drop_in { ["-out", "-srand"] } else { ["--out", "--seed"] };
+    let [out, seed] = match state.plan.data() {
+        Some(_) => ["--folder", "--seed"],
+        None if is_drop_in => ["-out", "-srand"],
+        None => ["--out", "--seed"],
+    };
     let (flags, rest) = words.split_at(words.iter().position(|&word| word == "--").unwrap_or(words.len()));
     let has = |flag: &str| flags.iter().any(|word| is_flag(word, flag));
     // Without a folder the drop-in writes no report, and a configuration file may name one that is taken.

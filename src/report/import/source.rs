@@ -38,8 +38,7 @@ impl Source {
             }
         };
         let Some(setup) = state.plan.tournament().and(state.plan.chess()) else {
-            let kind = if state.plan.tune().is_some() { "a tune" } else { "a run of many patches" };
-            return Self { skipped: Some((run.to_owned(), kind)), ..source };
+            return Self { skipped: Some((run.to_owned(), state.plan.description())), ..source };
         };
         if path.is_dir() {
             return Self { file: run.join(RECORDS_FILE), run: Some(run.to_owned()), ..source };

@@ -13,6 +13,7 @@ use crate::text::excerpt;
 /// bench follows on a line of its own, where both we and OpenBench look for it.
 pub fn commit_block(state: &RunState, summary: &Summary) -> Result<String> {
     let setup = state.plan.chess().context("--commit is for games of chess; leave it out")?;
+    ensure!(summary.data.is_none(), "a run of `data` has no Elo; leave out --commit");
     if let Some(screen) = &summary.screen {
         return of_screen(setup, summary, screen);
     }

@@ -3,6 +3,7 @@
 mod columns;
 mod commit_message;
 mod conclusion;
+pub mod data;
 mod findings;
 mod forecast;
 mod longer_games;
@@ -39,6 +40,7 @@ const ITEMS_LISTED: usize = 6;
 pub fn results(state: &RunState, summary: &Summary, run: &Path) -> String {
     let mut text = match &summary.tune {
         Some(tune) => tune::results(state, summary, tune, run),
+        None if let Some(data) = &summary.data => data::results(summary, data),
         None if let Some(screen) = &summary.screen => screen::results(state, screen),
         None => tournament::results(state, summary),
     };
@@ -57,6 +59,7 @@ pub fn results(state: &RunState, summary: &Summary, run: &Path) -> String {
 pub fn headline(summary: &Summary) -> String {
     match &summary.tune {
         Some(tune) => tune_conclusion(summary, tune).headline,
+        None if let Some(data) = &summary.data => data::conclusion(summary, data).headline,
         None if let Some(screen) = &summary.screen => screen::conclusion(screen).headline,
         None => conclusion(summary.stages.last().unwrap_or(&summary.stage)).headline,
     }
@@ -69,6 +72,8 @@ pub fn title(plan: &Plan) -> String {
             [only] => format!("{} vs {}", only.name, setup.base().name),
             patches => format!("{} of {}", screen::patch_count(patches.len()), setup.base().name),
         };
+    } else if let Some(setup) = plan.data().and(plan.chess()) {
+        return format!("self-play of {}", setup.engine(0).name);
     } else if plan.tune().is_none() {
         let names = plan.players(Stage::of_tournament(0));
         return if names.len() > ITEMS_LISTED { format!("{} engines", names.len()) } else { names.join(" vs ") };
@@ -104,6 +109,9 @@ pub fn rest_note(shown: usize, total: usize, file: &str) -> Option<String> {
 
 /// Returns `120/1000 games`. A test has no such total, and counts only the games of its stage, as its LLR does.
 pub fn progress(state: &RunState) -> String {
+    if let Some(contest) = state.contest.self_play() {
+        return format!("{}/{} positions", contest.positions, contest.positions + contest.positions_left());
+    }
     let (unit, stages) = (state.plan.unit(), state.stages.len());
     // The stages of a screen differ from patch to patch, so it counts all its games.
     let tests = state.plan.tests().len().min(if state.plan.screen().is_some() { 1 } else { usize::MAX });

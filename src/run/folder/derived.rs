@@ -30,6 +30,9 @@ impl Additions {
     pub fn add(&mut self, played: PlayedTrial) -> Result<()> {
         self.trials += 1;
         self.fault_files.extend(played.fault_files());
+        if played.plan.data().is_some() {
+            return Ok(());
+        }
         played.write_pgn(&mut self.pgn)?;
         played.write_csv_row(&mut self.csv)
     }
@@ -115,12 +118,12 @@ impl Backlog {
 
 /// The names of the PGN and the CSV file.
 fn growing_names(plan: &Plan) -> [Option<&'static str>; 2] {
-    [report::pgn_file(plan), Some(report::csv_file(plan))]
+    [report::pgn_file(plan), report::csv_file(plan)]
 }
 
 pub struct DerivedFiles {
     folder: PathBuf,
-    /// The PGN file, if there is one, and the CSV file.
+    /// The PGN file and the CSV file, if the run has them.
     growing: [Option<GrowingFile>; 2],
     /// Neither of them grows while another program holds one open, whose path this is.
     held: Option<PathBuf>,

@@ -1,5 +1,7 @@
 //! A run's folder while it is being written: the journal, and the files that derive from it.
 
+mod data_file;
+mod data_games;
 mod derived;
 pub mod draft;
 mod exported;
@@ -23,8 +25,10 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
+use data_file::DataFile;
+use data_games::DataGames;
 use derived::Backlog;
-use exported::EXPORTED_FILE;
+use exported::{EXPORTED_FILE, Prefix};
 pub use git_engines::{kept_program, prepare_for_git_engines};
 pub use index_file::{prepare_index_folder, write_index};
 use journal_files::{JournalFiles, write_journal};
@@ -33,10 +37,13 @@ pub use piped_book::store_piped_book;
 pub use report_folder::ReportFolder;
 pub use snapshot::{current_summary, read_own_file};
 pub use stored::{StoredRun, observe, observe_whole, refresh};
-use writer::{Batch, Files, Writer};
+use writer::{Batch, Files, LARGE_BATCH, Writer};
 
 use crate::journal::state::{Counted, RunState};
-use crate::journal::{DETAILS_FILE, Details, DetailsReader, Encoder, Extent, FileHash, Header, RECORDS_FILE, Record};
+use crate::journal::{
+    DETAILS_FILE, Details, DetailsReader, Encoder, Extent, FileHash, Header, RECORDS_FILE, Record, TrialOutcome,
+};
+use crate::plan::DataPlan;
 use crate::plan::parameters::ParameterFormat;
 use crate::platform::paste_command;
 use crate::report::{self, PlayedTrial};
@@ -53,12 +60,21 @@ pub struct RunFolder {
     details_length: u64,
     /// The details of trials that are not counted yet are kept, which saves reading them back.
     uncounted_details: HashMap<Extent, Details>,
+    /// Only a session of `data` that plays has these.
+    data: Option<DataGames>,
     batch: Batch,
     writer: Writer,
     warnings: Receiver<String>,
     refreshed: Option<Instant>,
     /// See [`StoredRun`].
     _replaced_journal: Option<File>,
+}
+
+/// The open file of `data`, and what it holds.
+struct OpenData {
+    plan: DataPlan,
+    file: DataFile,
+    written: Prefix,
 }
 
 impl RunFolder {
@@ -78,8 +94,15 @@ impl RunFolder {
     pub fn create(path: &Path, header: &Header, hashes: Vec<FileHash>) -> Result<Self> {
         let draft = lock::open_draft(path)?;
         Self::check_vacant(path)?;
-        let (journal, encoder) = write_journal(path, draft, &mut None, header, [Ok(Record::Hashes(hashes))])?;
-        Self::start(path, &RunState::new(header), journal, encoder, 0, Backlog::default())
+        // The file of `data` is made first, so that no journal can claim a file that is not ours.
+        let data_plan = header.plan.data();
+        let create = |plan: &DataPlan| {
+            DataFile::create(&plan.file).map(|file| OpenData { plan: plan.clone(), file, written: Prefix::default() })
+        };
+        let data = data_plan.map(create).transpose()?;
+        let (journal, encoder) = write_journal(path, draft, &mut None, header, [Ok(Record::Hashes(hashes))])
+            .inspect_err(|_| data_plan.iter().for_each(|plan| _ = fs::remove_file(&plan.file)))?;
+        Self::start(path, &RunState::new(header), journal, encoder, 0, Backlog::default(), data)
     }
 
     fn start(
@@ -89,18 +112,21 @@ impl RunFolder {
         encoder: Encoder,
         details_length: u64,
         backlog: Backlog,
+        data: Option<OpenData>,
     ) -> Result<Self> {
         let folder = path.to_owned();
         let (journal, details_length) = JournalFiles::open(&folder, journal, details_length)?;
         let (sender, warnings) = mpsc::channel();
         let derived = backlog.catch_up(&folder, state, sender.clone())?;
+        let (data, data_file) = data.map(|it| (DataGames::new(it.plan, it.written), it.file)).unzip();
         Ok(Self {
             path: path.to_owned(),
             encoder,
             details_length,
             uncounted_details: HashMap::new(),
+            data,
             batch: Batch::default(),
-            writer: Writer::start(Files { folder, journal, derived, warnings: sender })?,
+            writer: Writer::start(Files { folder, journal, data_file, derived, warnings: sender })?,
             warnings,
             refreshed: None,
             _replaced_journal: None,
@@ -112,10 +138,29 @@ impl RunFolder {
     }
 
     pub fn append(&mut self, record: &Record) -> Result<()> {
+        if self.data.is_some() && record.is_part_of_data() {
+            return Ok(());
+        }
+        self.append_data()?;
         self.encoder.append(record, &mut self.batch.records)
     }
 
-    pub fn append_details(&mut self, details: Details) -> Result<Extent> {
+    /// Adds the games of `data` that were counted since its last record to the batch.
+    fn append_data(&mut self) -> Result<()> {
+        let Some((bytes, record)) = self.data.as_mut().map_or(Ok(None), DataGames::take)? else { return Ok(()) };
+        self.batch.data.extend(bytes);
+        self.encoder.append(&Record::Data(record), &mut self.batch.records)
+    }
+
+    /// Of the games of `data`, the folder holds only those with a fault, for their evidence.
+    pub fn append_details(&mut self, pair: u64, outcome: &TrialOutcome, details: Details) -> Result<Extent> {
+        let details = match (&mut self.data, details) {
+            (Some(data), Details::Moves(sheet)) if outcome.describe_fault().is_none() => {
+                data.keep_until_counted(pair, sheet);
+                Details::None
+            }
+            (_, details) => details,
+        };
         let (start, pending) = (self.details_length, self.batch.details.len());
         details.encode(&mut self.batch.details)?;
         self.details_length += (self.batch.details.len() - pending) as u64;
@@ -126,8 +171,13 @@ impl RunFolder {
         Ok(extent)
     }
 
-    /// Adds a pair to the PGN and the CSV file, and writes out the evidence of its faults.
-    pub fn export(&mut self, state: &RunState, Counted { pair, trials, .. }: &Counted) -> Result<()> {
+    /// Adds a pair to the PGN and the CSV file, and writes out the evidence of its faults. A game of `data` goes to its
+    /// file instead, and the positions that it gave are returned.
+    pub fn export(
+        &mut self,
+        state: &RunState,
+        counted @ Counted { pair, trials, .. }: &Counted,
+    ) -> Result<Option<u64>> {
         for trial in trials {
             let details = match self.uncounted_details.remove(&trial.details) {
                 Some(details) => details,
@@ -137,7 +187,12 @@ impl RunFolder {
             let (leg, outcome) = (trial.leg, &trial.outcome);
             self.batch.additions.add(PlayedTrial { plan: &state.plan, pair, leg, outcome, details: &details })?;
         }
-        if self.batch.is_large() { self.writer.write(mem::take(&mut self.batch)) } else { Ok(()) }
+        let positions = self.data.as_mut().map(|data| data.add(state, counted)).transpose()?;
+        if self.batch.bytes() + self.data.as_ref().map_or(0, DataGames::pending_bytes) > LARGE_BATCH {
+            self.append_data()?;
+            self.writer.write(mem::take(&mut self.batch))?;
+        }
+        Ok(positions)
     }
 
     pub fn refresh_with_next_commit(&mut self) {
@@ -146,6 +201,7 @@ impl RunFolder {
 
     /// Passes all that has gathered to the writer's thread. Returns the warnings about files since the last call.
     pub fn commit(&mut self, state: &RunState) -> Result<Vec<String>> {
+        self.append_data()?;
         let is_stale = self.refreshed.is_none_or(|time| time.elapsed() >= REFRESH_EVERY);
         if is_stale && (self.refreshed.is_none() || !self.batch.records.is_empty()) {
             self.refreshed = Some(Instant::now());

@@ -51,14 +51,14 @@ impl ReportFolder {
     pub fn write_run(path: &Path, run: &Path, anchor: Option<&Anchor>) -> Result<(RunState, Vec<String>)> {
         let plan = &*Reader::open(run)?.1.plan;
         let (csv, pgn) = (report::csv_file(plan), report::pgn_file(plan));
-        let mut folder = Self::open(path, &[], &Vec::from_iter(pgn.into_iter().chain([csv])))?;
+        let mut folder = Self::open(path, &[], &Vec::from_iter(pgn.into_iter().chain(csv)))?;
         let (mut header, mut reader) = (Vec::new(), DetailsReader::open(run)?);
         report::write_csv_header(plan, &mut header)?;
-        folder.append(csv, &header)?;
+        csv.map_or(Ok(()), |csv| folder.append(csv, &header))?;
         let state = observe(run, anchor, |state, counted| {
             let additions = Additions::of_stored_pair(state, &counted, &mut reader)?;
             pgn.map_or(Ok(()), |pgn| folder.append(pgn, &additions.pgn))?;
-            folder.append(csv, &additions.csv)?;
+            csv.map_or(Ok(()), |csv| folder.append(csv, &additions.csv))?;
             folder.add_files(&additions.fault_files)
         })?;
         let warnings = folder.finish(&report::refreshed_files(&state)?)?;

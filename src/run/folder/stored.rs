@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
+use super::data_file::DataFile;
 use super::derived::Backlog;
 use super::draft::unwritable;
+use super::exported::Prefix;
 use super::journal_files::write_journal;
-use super::{RunFolder, is_in_use, lock};
+use super::{OpenData, RunFolder, is_in_use, lock};
 use crate::journal::state::{Counted, Replayed, RunState, replay};
 use crate::journal::{DETAILS_FILE, Header, NEWEST_FORMAT, RECORDS_FILE, Reader, Status};
-use crate::plan::Anchor;
+use crate::plan::{Anchor, Plan};
 use crate::platform::truncate;
 
 /// A run that has been locked and read, but not yet changed in any way.
@@ -22,6 +24,7 @@ pub struct StoredRun {
     backlog: Backlog,
     /// A process that opened the journal before it was replaced must not get the old file's lock.
     replaced_journal: Option<File>,
+    data: Option<OpenData>,
 }
 
 impl StoredRun {
@@ -30,7 +33,7 @@ impl StoredRun {
         let journal = lock::open_locked(&path.join(RECORDS_FILE), false)?;
         let (replayed, backlog) = Backlog::read(path)?;
         check_details(path, &replayed)?;
-        Ok(Self { path: path.to_owned(), journal, replayed, backlog, replaced_journal: None })
+        Ok(Self { path: path.to_owned(), journal, replayed, backlog, replaced_journal: None, data: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -59,12 +62,22 @@ impl StoredRun {
         Ok(self)
     }
 
+    /// Opens the file of `data` for more games. `plan` says where that is now.
+    pub fn open_data_file(mut self, plan: &Plan) -> Result<Self> {
+        let Some(plan) = plan.data().cloned() else { return Ok(self) };
+        let ((bytes, crc), status) = (self.replayed.data_file, self.state().status);
+        let written = Prefix { bytes, crc };
+        let file = DataFile::reopen(&plan.file, written, status == Status::Running)?;
+        self.data = Some(OpenData { plan, file, written });
+        Ok(self)
+    }
+
     /// Cuts off the record that a kill left half written, and brings the derived files up to the journal.
     pub fn reopen(self) -> Result<(RunFolder, RunState)> {
-        let Self { path, journal, replayed, backlog, replaced_journal } = self;
+        let Self { path, journal, replayed, backlog, replaced_journal, data } = self;
         let Replayed { state, records_length, details_length, encoder, .. } = replayed;
         truncate(&journal, records_length).map_err(|error| unwritable(&path.join(RECORDS_FILE), error))?;
-        let mut folder = RunFolder::start(&path, &state, journal, encoder, details_length, backlog)?;
+        let mut folder = RunFolder::start(&path, &state, journal, encoder, details_length, backlog, data)?;
         folder._replaced_journal = replaced_journal;
         Ok((folder, state))
     }

@@ -6,6 +6,7 @@ use std::thread::{self, JoinHandle};
 
 use anyhow::{Context, Result, anyhow, bail};
 
+use super::data_file::DataFile;
 use super::derived::{Additions, Backlog, DerivedFiles};
 use super::draft::held_file;
 use super::journal_files::JournalFiles;
@@ -17,6 +18,8 @@ pub const LARGE_BATCH: usize = 1 << 20;
 
 #[derive(Default)]
 pub struct Batch {
+    /// Whole games for the file of `data`.
+    pub data: Vec<u8>,
     pub details: Vec<u8>,
     pub records: Vec<u8>,
     /// What the pairs that these records count add to the derived files.
@@ -25,20 +28,22 @@ pub struct Batch {
 }
 
 impl Batch {
-    pub fn is_large(&self) -> bool {
-        self.details.len() + self.records.len() + self.additions.pgn.len() > LARGE_BATCH
+    pub fn bytes(&self) -> usize {
+        self.data.len() + self.details.len() + self.records.len() + self.additions.pgn.len()
     }
 }
 
 pub struct Files {
     pub folder: PathBuf,
     pub journal: JournalFiles,
+    pub data_file: Option<DataFile>,
     pub derived: DerivedFiles,
     pub warnings: Sender<String>,
 }
 
 impl Files {
     fn write(&mut self, batch: Batch) -> Result<()> {
+        self.data_file.iter_mut().try_for_each(|file| file.append(&batch.data))?;
         self.journal.append(&batch.details, &batch.records)?;
         let must_catch_up = self.derived.are_disturbed()
             || match self.derived.append(batch.additions) {

@@ -48,7 +48,8 @@ impl SharedSetup {
 }
 
 pub fn open_book(setup: &ChessSetup, seed: u64) -> Result<Book> {
-    setup.book.as_ref().map_or_else(|| Ok(Book::start_position()), |source| Book::open(source, seed))
+    let book = setup.book.as_ref().map_or_else(|| Ok(Book::start_position()), |source| Book::open(source, seed))?;
+    Ok(book.with_random_plies(setup.random_plies, seed))
 }
 
 /// Sets up the tables. Each starts its engines when it gets its first game.

@@ -117,9 +117,10 @@ impl ChessTable {
 
     fn spawn(&self, player: &Player) -> Result<Engine> {
         let spec = self.shared.setup.engine(player.id.engine);
-        // In a tune or a screen one engine may be both players, which a log must tell apart.
+        // In a tune, a screen or self-play one engine may be both players, which a log must tell apart.
+        let plays_itself = self.shared.setup.engines.len() == 1 && self.shared.setup.patches.is_empty();
         let label = match &player.id {
-            PlayerId { engine, .. } if !self.shared.parameters.is_empty() => format!("{}#{}", spec.name, engine + 1),
+            PlayerId { engine, .. } if plays_itself => format!("{}#{}", spec.name, engine + 1),
             PlayerId { patches, .. } if !patches.is_empty() => self.shared.setup.name_with(patches),
             _ => spec.name.clone(),
         };
