@@ -6,6 +6,7 @@ mod bare_loop;
 mod engine;
 mod git_start;
 mod history;
+mod learning;
 mod managers;
 mod reading;
 mod scale;
@@ -66,6 +67,10 @@ enum Case {
     History,
     /// `report` and `texel` on a large PGN file
     Reading,
+    /// Who gets the CPU time in `data`, and its memory at ten times the positions
+    Data,
+    /// The positions that `train` fits in a second
+    Train,
     /// 30,000 games against 300,000
     Scale,
 }
@@ -93,6 +98,8 @@ fn main() -> Result<()> {
             Case::Switching => switching::players(&workspace, arguments.rounds),
             Case::History => history::many_runs(&workspace, arguments.rounds),
             Case::Reading => reading::pgn(&workspace, &others, arguments.rounds),
+            Case::Data => learning::data(&workspace),
+            Case::Train => learning::train(&workspace, &others, arguments.rounds),
             Case::Scale => scale::games(&workspace),
         }?;
     }

@@ -37,6 +37,11 @@ pub enum Manager {
     CChessCli(PathBuf),
 }
 
+/// The other build of Highlander, if one is among the managers.
+pub fn baseline(managers: &[Manager]) -> Option<&PathBuf> {
+    managers.iter().find_map(|manager| if let Manager::Baseline(path) = manager { Some(path) } else { None })
+}
+
 impl Manager {
     pub fn name(&self) -> &'static str {
         match self {

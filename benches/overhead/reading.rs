@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::managers::Manager;
+use crate::managers::{Manager, baseline};
 use crate::workspace::{Workspace, quantile};
 
 const MATCH: &str = "match --engine cmd=builtin name=a nodes=100 --engine cmd=builtin name=b nodes=150 \
@@ -17,7 +17,7 @@ pub fn pgn(workspace: &Workspace, others: &[Manager], rounds: usize) -> Result<(
     workspace.clear()?;
     workspace.measure(&mut workspace.command(&workspace.highlander, MATCH)?)?;
     let games = fs::read(workspace.path("run/games.pgn"))?.repeat(COPIES);
-    let baseline = others.iter().find_map(|other| if let Manager::Baseline(path) = other { Some(path) } else { None });
+    let baseline = baseline(others);
     println!("\nA PGN file of {} MB", games.len() / 1_000_000);
     for job in JOBS {
         let measure = |program: &Path| -> Result<f64> {

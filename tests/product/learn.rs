@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 
 use crate::bundled_engine::Engine;
-use crate::harness::{HIGHLANDER, Running, Sandbox};
+use crate::harness::{HIGHLANDER, Running, Sandbox, test_data};
 use crate::samples::lichess;
 
 const QUEEN_UP: &str = "rnb1kbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 1";
@@ -50,6 +50,21 @@ fn train_learns_a_run_and_the_engine_takes_the_result() {
     let sandbox = with_run();
     sandbox.summary("train run --epochs 3");
     assert!(centipawns_with("EvalFile", &sandbox.path("trained.net")) > 100);
+}
+
+#[test]
+fn train_goes_on_from_a_net_of_any_shape_and_of_the_first_release() {
+    let sandbox = with_run();
+    let error = |flags: &str| sandbox.summary(&format!("train run {flags}"))["held_out_error"].as_f64().unwrap();
+    let wide = error("--epochs 2 --hidden 128 --out wide.net");
+    assert_eq!(error("--epochs 1 --from wide.net --rate 1e-9 --out same.net"), wide);
+    assert!(sandbox.bytes("same.net") == sandbox.bytes("wide.net"));
+    assert!(error("--epochs 2 --from wide.net --out further.net") < wide);
+
+    sandbox.write("first.net", fs::read(test_data("stored_runs/1/first.net")).unwrap());
+    error("--epochs 1 --from first.net --rate 1e-9 --out second.net");
+    // This is the score that the first release finds with this net.
+    assert_eq!(["first.net", "second.net"].map(|net| centipawns_with("EvalFile", &sandbox.path(net))), [727; 2]);
 }
 
 #[test]
@@ -103,6 +118,10 @@ fn bad_input_is_refused_and_leaves_no_file() {
         ("texel one.pgn --start one.pgn", "not a weights file"),
         ("train one.pgn --out bare.epd", "exists already"),
         ("train one.pgn --out nowhere/net", "does not exist"),
+        ("train one.pgn --from one.pgn", "not a Highlander net"),
+        ("train one.pgn --from builtin --hidden 64", "cannot be used with"),
+        ("train one.pgn --hidden 100", "a multiple of 64"),
+        ("train one.pgn --rate nan", "above 0"),
         ("train one.pgn --score-weight 2", "from 0 to 1"),
     ] {
         sandbox.run(command).exits(2).says(complaint);

@@ -13,6 +13,7 @@ mod check;
 mod cluster;
 mod configuration;
 mod connect_four;
+mod data;
 mod drop_in;
 mod faults;
 mod games;

@@ -3,6 +3,7 @@
 mod access;
 mod allowed_programs;
 mod changed_inputs;
+mod data;
 mod downloads;
 #[cfg(unix)]
 mod failing_workers;
