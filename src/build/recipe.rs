@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use toml::Table;
 
 use crate::plan::Recipe;
-use crate::platform::{HOW_TO_MAKE_EXECUTABLE, copy_program_command, is_executable, make_command, program_file};
+use crate::platform::{HOW_TO_BUILD_EXECUTABLE, copy_program_command, is_executable, make_command, program_file};
 
 /// This stands for the name of the file that the command must make.
 const OUT: &str = "{out}";
@@ -71,7 +71,7 @@ impl BuildCommand {
             make = make_command(),
             copy = copy_program_command("myengine", OUT)
         );
-        ensure!(is_executable(&path), "made a file {OUT} that is not executable; {HOW_TO_MAKE_EXECUTABLE}");
+        ensure!(is_executable(&path), "made a file that is not executable; {HOW_TO_BUILD_EXECUTABLE}");
         Ok(path)
     }
 

@@ -27,7 +27,7 @@ pub use locks::{lock_shared, open_lock_file, try_lock, try_lock_shared};
 pub use pauses::{Stopwatch, now_without_pauses, watch_for_pauses};
 pub use process_group::{Exit, ProcessGroup};
 pub use programs::{
-    HOW_TO_MAKE_EXECUTABLE, ProgramSearch, find_program, has_folder, is_executable, make_executable, own_program,
+    HOW_TO_BUILD_EXECUTABLE, ProgramSearch, find_program, has_folder, is_executable, make_executable, own_program,
     path_of_open_program, program_file, program_flaw, program_name, set_apparent_path,
 };
 pub use shell::{

@@ -117,8 +117,7 @@ fn arguments_reach_the_command_as_text_and_paths_are_relative_to_the_configurati
     sandbox.write("study/a.toml", format!("{objective}\nparam = ['a b=2:0:9', '$(id)=0.5', 'on=true']"));
     sandbox.copy_mock("study/my f");
     sandbox.summary("tune --config study/a.toml --evaluations 8 --concurrency 1");
-    let seen = sandbox.read("study/seen");
-    assert!(seen.ends_with("|$HOME;|C:\\a b\\|a b=2|$(id)=0.5|on=true\n"), "{seen}");
+    assert_eq!(sandbox.read("study/seen"), "objective=constant|log=seen|$HOME;|C:\\a b\\|a b=2|$(id)=0.5|on=true\n");
 }
 
 #[test]

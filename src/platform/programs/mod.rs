@@ -11,7 +11,7 @@ use std::{env, io};
 
 use anyhow::{Result, bail, ensure};
 use system::{EXTENSIONS, GAMES_FOLDER};
-pub use system::{HOW_TO_MAKE_EXECUTABLE, is_executable, make_executable};
+pub use system::{HOW_TO_BUILD_EXECUTABLE, is_executable, make_executable};
 
 use super::is_same_file;
 
@@ -44,7 +44,7 @@ impl ProgramSearch {
         }
         ensure!(!local.is_dir(), "`{command}` is a folder; give the path of the program in it");
         ensure!(local.exists(), "`{command}` does not exist (looked for {}); check the path", local.display());
-        ensure!(is_executable(&local), "`{command}` is not executable; {HOW_TO_MAKE_EXECUTABLE}");
+        ensure!(is_executable(&local), "`{command}` is not executable; {}", system::HOW_TO_MAKE_EXECUTABLE);
         Ok(local)
     }
 

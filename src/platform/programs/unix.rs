@@ -17,6 +17,7 @@ use super::ProgramSearch;
 pub const GAMES_FOLDER: Option<&str> = Some("/usr/games");
 pub const EXTENSIONS: [&str; 0] = [];
 pub const HOW_TO_MAKE_EXECUTABLE: &str = "run `chmod +x` on it";
+pub const HOW_TO_BUILD_EXECUTABLE: &str = "add `&& chmod +x {out}` to --build";
 /// A script's first line and the name of a binary's loader lie within this many bytes.
 const HEAD_BYTES: u64 = 4096;
 

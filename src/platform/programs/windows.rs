@@ -12,6 +12,7 @@ use super::has_program_extension;
 pub const GAMES_FOLDER: Option<&str> = None;
 /// std starts a batch file through `cmd.exe`, with its arguments escaped for that.
 pub const EXTENSIONS: [&str; 3] = ["exe", "bat", "cmd"];
+pub const HOW_TO_BUILD_EXECUTABLE: &str = "give a --build that makes an .exe, .bat or .cmd file";
 pub const HOW_TO_MAKE_EXECUTABLE: &str =
     "Windows starts only .exe, .bat and .cmd files, so name a script's interpreter first, as in `python engine.py`";
 

@@ -1,5 +1,7 @@
 //! Which programs and files a worker agrees to use.
 
+use std::path::MAIN_SEPARATOR;
+
 use super::{Cluster, match_of_two};
 use crate::harness::{HIGHLANDER, SHORT_GAMES, wait_until};
 use crate::samples::syzygy::{Wdl, write_table};
@@ -35,7 +37,7 @@ fn a_program_is_known_by_its_content_and_so_are_its_files() {
     let command = format!("match ./mock ./mock --option 'Net File=net' {SHORT_GAMES} --games 2");
     let run = cluster.logged("run", &cluster.on_cluster(&command));
     let _worker = cluster.worker("one", "--allow engines");
-    cluster.await_log("run", "net, which is missing or different on the worker");
+    cluster.await_log("run", &format!("engines{MAIN_SEPARATOR}net, which is missing or different on the worker"));
     cluster.sandbox.write("engines/net", "the net");
     run.wait().exits(0);
 }

@@ -108,7 +108,7 @@ fn a_failed_build_shows_its_last_lines_and_its_log() {
     let log = &Regex::new("The whole output is in (.*)").unwrap().captures(&refused.stderr).unwrap()[1];
     assert!(repository.read(log).contains("the patch is broken"));
     repository.refuses("git:main ./mock --build 'echo Pick a target'").says("made no file").says("Pick a target");
-    repository.refuses("git:main ./mock --build 'touch {out}'").says("chmod +x");
+    repository.refuses("git:main ./mock --build 'touch {out}'").says("chmod +x {out}");
 }
 
 #[test]

@@ -22,7 +22,7 @@ static BUILD_MASKS: Replacements = LazyLock::new(|| {
     compile(&[
         (r"(?s)<style>.*</style>", ""),
         (r"Highlander \d+\.\d+\.\d+", "Highlander VERSION"),
-        (r#"(mock|mock\.exe|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
+        (r#"([/\\]mock|[/\\]mock\.exe|bundled)(<br><code class="muted">sha256) \w+"#, "$1$2 HASH"),
         (r#"("sha256": )"\w+"(,\s+"id_name")"#, "${1}HASH$2"),
         (r">sha256 \w{12}<", ">sha256 HASH<"),
         (r#"("machine": )\{[^}]*\}"#, "${1}MACHINE"),

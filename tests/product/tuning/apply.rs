@@ -37,6 +37,8 @@ fn the_diff_changes_only_the_digits() {
     if installed("git").is_some() {
         Running::of(&mut sandbox.command("git", "apply tuned.diff")).wait().exits(0);
         assert_eq!(content(), source(&summary["best"]));
+        Running::of(&mut sandbox.command("git", "apply --reverse tuned.diff")).wait().exits(0);
+        assert_eq!(content(), source(&summary["start"]));
     }
 }
 
