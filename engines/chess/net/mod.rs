@@ -38,11 +38,22 @@ impl View {
     }
 
     /// The input that a piece sets.
-    #[inline(always)]
     pub fn input(self, piece: Piece, square: Square) -> u16 {
-        let kind = u16::from(piece.color != self.side) * 6 + piece.role as u16 - 1;
-        kind * 64 + (square as u16 ^ self.side.fold_wb(0, 56) ^ (7 * u16::from(self.is_mirrored)))
+        self.input_from_whites(piece_kind(piece) * 64 + square as u16)
     }
+
+    /// Converts an input of White's view, not mirrored, to this view.
+    #[inline(always)]
+    pub fn input_from_whites(self, input: u16) -> u16 {
+        const ONE_SIDE: u16 = INPUTS as u16 / 2;
+        let for_black = (if input < ONE_SIDE { input + ONE_SIDE } else { input - ONE_SIDE }) ^ 56;
+        self.side.fold_wb(input, for_black) ^ (7 * u16::from(self.is_mirrored))
+    }
+}
+
+/// Numbers White's six pieces, and then Black's.
+pub fn piece_kind(piece: Piece) -> u16 {
+    piece.color.fold_wb(0, 6) + piece.role as u16 - 1
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,9 +114,12 @@ impl Net {
 
     /// Centipawns for the side to move.
     pub fn evaluate(&self, accumulator: &Accumulator, turn: Color) -> i32 {
-        let kernel = Kernel::fastest();
-        let sum = kernel.activate(&accumulator.0[turn].1, &self.output_weights[0])
-            + kernel.activate(&accumulator.0[!turn].1, &self.output_weights[1]);
+        self.evaluate_sums(&accumulator.0[turn].1, &accumulator.0[!turn].1)
+    }
+
+    pub fn evaluate_sums(&self, for_mover: &[Block<i16>], for_opponent: &[Block<i16>]) -> i32 {
+        let (kernel, [own, other]) = (Kernel::fastest(), &self.output_weights);
+        let sum = kernel.activate(for_mover, own) + kernel.activate(for_opponent, other);
         let output = sum / i64::from(HIDDEN_ONE) + i64::from(self.output_bias);
         (output * i64::from(OUTPUT_SCALE) / i64::from(HIDDEN_ONE * OUTPUT_ONE)) as i32
     }

@@ -119,7 +119,7 @@ mod tests {
             String::from_utf8(text).unwrap(),
             "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR b KQkq - 0 1 | 20 | 0.0\n\
              rnbqkbnr/pppp1ppp/8/4p3/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 2 | 35 | 0.0\n\
-             rnbqkbnr/1ppp1ppp/8/p3P3/4P3/P5P1/1PPP3P/RNBQKBNR w KQkq - 0 7 | 120 | 0.0\n"
+             rnbqkbnr/1ppp1ppp/8/p3P3/4P3/P5P1/1PPP3P/RNBQKBNR w KQkq - 0 6 | 120 | 0.0\n"
         );
         assert_eq!(game.write(DataFormat::Text, 2, &mut Vec::new()).unwrap(), 2);
         assert_eq!(game.write(DataFormat::Viri, 2, &mut Vec::new()).unwrap(), 3);

@@ -184,10 +184,10 @@ mod tests {
                 rewritten.add_move(their_move, score);
                 kinds.insert(pack_move(played) >> 12);
             }
-            let mut their_bytes = Vec::new();
+            let (mut their_bytes, (_, _, result, _)) = (Vec::new(), theirs.initial_position.unpack());
             rewritten.serialise_into(&mut their_bytes).unwrap();
-            their_bytes[RESULT] = theirs.outcome() as u8;
-            assert_eq!(their_bytes, bytes);
+            their_bytes[RESULT] = result;
+            assert!(their_bytes == bytes, "{}", game.start.board());
             assert_eq!(format!("{:?}", theirs.outcome()), format!("{:?}", game.result.for_white()));
             assert_eq!(bytes_of(&parse_game(&read_game(&mut &bytes[..]).unwrap()).unwrap()), bytes);
         }

@@ -10,7 +10,7 @@ use crate::report::text::{
     concurrency_text, core_hours, count, duration, forecast, listing_order, progress, three_digits, time_left, title,
     unused_steps, value_text,
 };
-use crate::report::{DataSummary, ScreenSummary, StageSummary, Summary, games_a_second, seconds_left};
+use crate::report::{ScreenSummary, StageSummary, Summary, games_a_second, seconds_left};
 use crate::tuner::Values;
 
 const VALUES_SHOWN: usize = 8;
@@ -56,8 +56,9 @@ pub fn status_line(state: &RunState) -> Line {
     line.add(FieldKind::TimeLeft, seconds_left.map(|left| time_left(left, is_test)));
     let cores = (is_test && state.elapsed > 0.0).then(|| state.core_time.seconds(state.elapsed) / state.elapsed);
     line.add(FieldKind::Cost, seconds_left.zip(cores).map(|(left, cores)| core_hours(left * cores)));
-    if let Some(data) = DataSummary::of(state) {
-        line.add(FieldKind::Result, data.positions_per_second.map(|speed| format!("{speed} positions/s")));
+    if let Some(contest) = state.contest.self_play() {
+        let speed = games_a_second(state) * contest.positions as f64 / state.trials.max(1) as f64;
+        line.add(FieldKind::Result, [format!("{} positions/s", three_digits(speed))]);
         return line;
     } else if let Some(summary) = ScreenSummary::of(state) {
         line.add(FieldKind::Result, screen::standing(state, &summary));

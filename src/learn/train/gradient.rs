@@ -1,4 +1,4 @@
-//! The gradient of the squared error over some positions, which is where training spends its time.
+//! The squared error over some positions and its gradient, which is where training spends its time.
 //!
 //! The hidden layer is summed from the engine's own 16-bit weights, and the gradient in integers. That is faster than
 //! floating point, and sums of integers are the same however a batch is shared among the threads.
@@ -8,7 +8,9 @@ use shakmaty::Color;
 
 use super::Mirroring;
 use super::spool::{MAX_PIECES, PackedPosition};
-use crate::engines::chess::net::{BLOCK_UNITS, Block, HIDDEN_ONE, INPUTS, MAX_HIDDEN, Net, View, sum_rows};
+use crate::engines::chess::net::{
+    BLOCK_UNITS, Block, HIDDEN_ONE, INPUTS, MAX_HIDDEN, Net, OUTPUT_SCALE, View, sum_rows,
+};
 use crate::learn::sigmoid;
 
 /// The integer that stands for a slope of 1. A position adds less than 2.4 to any slope, so a batch's sum fits.
@@ -67,9 +69,7 @@ fn add_records(gradient: &mut Gradient, weights: &Weights, records: &[PackedPosi
     let (sums, mut inputs) = (&mut sums[..2 * blocks], [[0; MAX_PIECES]; 2]);
     for (index, record) in (first_index..).zip(records) {
         let inputs = list_inputs(record, weights.mirroring, index, &mut inputs);
-        for (sums, inputs) in sums.chunks_exact_mut(blocks).zip(inputs) {
-            sum_rows(sums, &net.hidden_bias, &net.input_weights, inputs, &[]);
-        }
+        sum_views(net, inputs, sums);
         let prediction = sigmoid(weights.output_bias + output(sums, output_weights));
         let error = prediction - record.target();
         let slope = SLOPE_ONE * 2.0 * error * prediction * (1.0 - prediction);
@@ -88,6 +88,27 @@ fn add_records(gradient: &mut Gradient, weights: &Weights, records: &[PackedPosi
     }
 }
 
+/// The sum of the squared errors of the engine's own evaluation.
+#[multiversion(targets("x86_64+avx2+bmi1+popcnt"))]
+pub fn squared_error(net: &Net, records: &[PackedPosition]) -> f64 {
+    let (blocks, mirroring) =
+        (net.hidden_bias.len(), if net.mirrors_by_king { Mirroring::King } else { Mirroring::Off });
+    let (mut sums, mut inputs, mut total) = (vec![Block([0; BLOCK_UNITS]); 2 * blocks], [[0; MAX_PIECES]; 2], 0.0);
+    for record in records {
+        sum_views(net, list_inputs(record, mirroring, 0, &mut inputs), &mut sums);
+        let centipawns = net.evaluate_sums(&sums[..blocks], &sums[blocks..]);
+        total += f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2);
+    }
+    total
+}
+
+#[inline(always)]
+fn sum_views(net: &Net, inputs: [&[u16]; 2], sums: &mut [Block<i16>]) {
+    for (sums, inputs) in sums.chunks_exact_mut(net.hidden_bias.len()).zip(inputs) {
+        sum_rows(sums, &net.hidden_bias, &net.input_weights, inputs, &[]);
+    }
+}
+
 /// Returns the inputs in the view of the side to move, which is White, and in the other.
 #[inline(always)]
 fn list_inputs<'a>(
@@ -96,15 +117,17 @@ fn list_inputs<'a>(
     index: usize,
     inputs: &'a mut [[u16; MAX_PIECES]; 2],
 ) -> [&'a [u16]; 2] {
-    let views = Color::ALL.map(|side| match mirroring {
-        Mirroring::King => View::of_king(side, record.king(side)),
-        Mirroring::Half => View { side, is_mirrored: index % 2 == 1 },
-        Mirroring::Off => View { side, is_mirrored: false },
-    });
-    let mut pieces = 0;
-    for (square, piece) in record.pieces() {
-        [inputs[0][pieces], inputs[1][pieces]] = views.map(|view| view.input(piece, square));
-        pieces += 1;
+    let (mut whites, mut pieces) = ([0; MAX_PIECES], 0);
+    for (slot, input) in whites.iter_mut().zip(record.inputs()) {
+        (*slot, pieces) = (input, pieces + 1);
+    }
+    for (inputs, side) in inputs.iter_mut().zip(Color::ALL) {
+        let view = match mirroring {
+            Mirroring::King => View::of_king(side, record.king(side)),
+            Mirroring::Half => View { side, is_mirrored: index % 2 == 1 },
+            Mirroring::Off => View { side, is_mirrored: false },
+        };
+        inputs.iter_mut().zip(whites).for_each(|(input, whites)| *input = view.input_from_whites(whites));
     }
     [&inputs[0][..pieces], &inputs[1][..pieces]]
 }

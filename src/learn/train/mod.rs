@@ -12,12 +12,12 @@ use anyhow::{Context, Result, ensure};
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use shakmaty::{Color, Position};
+use shakmaty::{Position, Role};
 
 use super::examples::{DataCounts, DataSource};
 use super::{Epoch, memory, sigmoid};
 use crate::engines::chess::exchange;
-use crate::engines::chess::net::{BLOCK_UNITS, INPUTS, Net, OUTPUT_SCALE};
+use crate::engines::chess::net::{BLOCK_UNITS, INPUTS, Net};
 use crate::platform::TEMP_VARIABLE;
 use gradient::MAX_BATCH;
 use model::{Model, Schedule};
@@ -147,15 +147,7 @@ impl TrainingData {
     }
 
     fn net_error(&mut self, net: &Net) -> io::Result<f64> {
-        let squared_errors = |records: &[PackedPosition]| -> f64 {
-            let mut accumulator = net.new_accumulator();
-            let squared_error = |record: &PackedPosition| {
-                net.refresh(&mut accumulator, &record.board());
-                let centipawns = net.evaluate(&accumulator, Color::White);
-                f64::from(sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).powi(2)
-            };
-            records.iter().map(squared_error).sum()
-        };
+        let squared_errors = |records: &[PackedPosition]| gradient::squared_error(net, records);
         let mut sum = 0.0;
         self.held_out.in_order(|records| {
             sum += records.par_chunks(RECORDS_PER_TASK).map(squared_errors).collect::<Vec<_>>().iter().sum::<f64>();
@@ -164,12 +156,12 @@ impl TrainingData {
     }
 
     fn material_error(&mut self) -> io::Result<f64> {
+        let values = [1, -1].map(|sign| Role::ALL.map(|role| sign * exchange::value(role))).concat();
         // For each material balance, these are the count, the sum and the sum of squares of the targets.
         let mut moments = BTreeMap::<i32, [f64; 3]>::new();
         self.held_out.in_order(|records| {
             for record in records {
-                let balance =
-                    record.pieces().map(|(_, piece)| piece.color.fold_wb(1, -1) * exchange::value(piece.role)).sum();
+                let balance = record.inputs().map(|input| values[usize::from(input / 64)]).sum();
                 let sums = moments.entry(balance).or_default();
                 (0..).zip(sums).for_each(|(power, sum)| *sum += f64::from(record.target()).powi(power));
             }

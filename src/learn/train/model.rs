@@ -137,7 +137,9 @@ mod tests {
     use crate::chess::epd::EpdLine;
     use crate::engines::chess::net::OUTPUT_SCALE;
     use crate::learn::sigmoid;
+    use crate::learn::train::gradient;
 
+    const BLACK_TO_MOVE: &str = "r3k3/pp6/8/8/8/8/1P3Q2/1K5N b - -";
     const FROZEN: Schedule = Schedule { peak_rate: 0.0, steps: 1, decay: 0.0 };
 
     fn model_and_batch() -> (Model, [PackedPosition; 2]) {
@@ -147,7 +149,7 @@ mod tests {
         net.hidden_bias.iter_mut().flat_map(|it| &mut it.0).for_each(|bias| *bias = random.random_range(-100..250));
         net.input_weights.iter_mut().flat_map(|it| &mut it.0).for_each(|it| *it = random.random_range(-20..20));
         let record = |fen, target| PackedPosition::new(&EpdLine::parse(fen).unwrap().position, target);
-        let batch = [record("r3k3/pp6/8/8/8/8/1P3Q2/4K2N b - -", 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.1)];
+        let batch = [record(BLACK_TO_MOVE, 0.9), record("8/2k5/8/3b4/8/8/5PP1/6K1 w - -", 0.1)];
         (Model::new(net, Mirroring::King, FROZEN, || 0.0), batch)
     }
 
@@ -186,9 +188,10 @@ mod tests {
     fn the_engine_computes_what_was_trained_and_a_net_is_taken_over_unchanged() {
         let (mut model, [record, _]) = model_and_batch();
         let (start, mut accumulator) = (model.net.clone(), model.net.new_accumulator());
-        start.refresh(&mut accumulator, &record.board());
-        let centipawns = start.evaluate(&accumulator, Color::White);
+        start.refresh(&mut accumulator, EpdLine::parse(BLACK_TO_MOVE).unwrap().position.board());
+        let centipawns = start.evaluate(&accumulator, Color::Black);
         let error = (sigmoid(centipawns as f32 / OUTPUT_SCALE as f32) - record.target()).abs();
+        assert_eq!(gradient::squared_error(&start, &[record]), f64::from(error).powi(2));
         assert!((f64::from(error) - model.step(&[record]).sqrt()).abs() < 0.002);
         assert!(model.net == start);
     }

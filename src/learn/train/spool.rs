@@ -5,7 +5,9 @@ use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
 use rand::Rng;
 use rand::seq::SliceRandom;
-use shakmaty::{Bitboard, Board, Chess, Color, Piece, Position, Role, Square};
+use shakmaty::{Bitboard, Chess, Color, Position, Square};
+
+use crate::engines::chess::net::piece_kind;
 
 pub const MAX_PIECES: usize = 32;
 const RECORD_BYTES: usize = 28;
@@ -28,28 +30,27 @@ impl PackedPosition {
         let mut bytes = [0; RECORD_BYTES];
         bytes[..8].copy_from_slice(&board.occupied().0.to_le_bytes());
         for (index, (_, piece)) in board.iter().enumerate() {
-            bytes[8 + index / 2] |= ((piece.color as u8) << 3 | (piece.role as u8 - 1)) << (index % 2 * 4);
+            bytes[8 + index / 2] |= (piece_kind(piece) as u8) << (index % 2 * 4);
         }
         bytes[24..26].copy_from_slice(&Color::ALL.map(|side| board.king_of(side).map_or(0, u8::from)));
         bytes[26..].copy_from_slice(&((target * f32::from(u16::MAX)).round() as u16).to_le_bytes());
         Self(bytes)
     }
 
+    /// The net's inputs in White's view, not mirrored.
     #[inline(always)]
-    pub fn pieces(&self) -> impl Iterator<Item = (Square, Piece)> {
+    pub fn inputs(&self) -> impl Iterator<Item = u16> {
         let occupied = Bitboard(u64::from_le_bytes(std::array::from_fn(|index| self.0[index])));
-        occupied.into_iter().enumerate().map(|(index, square)| {
-            let code = self.0[8 + index / 2] >> (index % 2 * 4);
-            (square, Role::ALL[usize::from(code & 7)].of(Color::from_white(code & 8 != 0)))
+        let mut kinds = u128::from_le_bytes(std::array::from_fn(|index| self.0[8 + index]));
+        occupied.into_iter().map(move |square| {
+            let kind = kinds as u16 & 15;
+            kinds >>= 4;
+            kind * 64 + square as u16
         })
     }
 
     pub fn king(&self, side: Color) -> Square {
         Square::ALL[usize::from(self.0[side.fold_wb(24, 25)] % 64)]
-    }
-
-    pub fn board(&self) -> Board {
-        self.pieces().collect()
     }
 
     pub fn target(&self) -> f32 {
@@ -125,7 +126,9 @@ mod tests {
     #[test]
     fn a_record_is_seen_from_the_mover() {
         let record = PackedPosition::new(&EpdLine::parse("r3k3/8/8/8/8/8/1P6/4K2N b - -").unwrap().position, 0.2);
-        assert_eq!((record.board().to_string().as_str(), record.target()), ("4k2n/1p6/8/8/8/8/8/R3K3", 0.8));
+        // These are the rook on a1 and the king on e1, and the other side's pawn on b7, king on e8 and knight on h8.
+        let inputs = [3 * 64, 5 * 64 + 4, 6 * 64 + 49, 11 * 64 + 60, 7 * 64 + 63];
+        assert_eq!((Vec::from_iter(record.inputs()), record.target()), (inputs.to_vec(), 0.8));
         assert_eq!(Color::ALL.map(|side| record.king(side)), [Square::E1, Square::E8]);
     }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use serde_json::json;
 use shakmaty::fen::Fen;
 use shakmaty::{CastlingMode, Chess, Position};
-use viriformat::dataformat::Game;
+use viriformat::dataformat::{Game, WDL};
 
 use super::data_by_mock;
 use crate::harness::Sandbox;
@@ -81,7 +81,11 @@ fn viriformat_holds_the_same_games_whole_and_train_learns_the_same_from_both() {
             let is_same = |(position, written, _): &(Chess, i32, &str)| {
                 *written == score && board.to_string().starts_with(&format!("{} ", position.board()))
             };
-            let result = ["0.0", "0.5", "1.0"][game.outcome() as usize];
+            let result = match game.outcome() {
+                WDL::Win => "1.0",
+                WDL::Draw => "0.5",
+                WDL::Loss => "0.0",
+            };
             lines.next_if(is_same).into_iter().for_each(|line| assert_eq!(line.2, result));
         });
     }
@@ -97,9 +101,9 @@ fn viriformat_holds_the_same_games_whole_and_train_learns_the_same_from_both() {
 }
 
 #[test]
-fn no_opening_is_played_twice_and_lopsided_ones_cost_one_search() {
+fn no_opening_is_played_twice_and_lopsided_ones_are_dropped() {
     let sandbox = Sandbox::new();
-    let flags = "--plies 2 --max-score 50 --positions 900 --out a.vf --preflight off";
+    let flags = "--plies 3 --max-score 50 --positions 900 --out a.vf --preflight off";
     let summary = sandbox.summary(&data_by_mock("", flags).replace("--max-moves 20", "--max-moves 1"));
     let games = viri_games(&sandbox.bytes("a.vf"));
     let fields = |game: &Game| game.initial_position().to_string().split(' ').take(3).collect::<String>();
@@ -111,12 +115,14 @@ fn no_opening_is_played_twice_and_lopsided_ones_cost_one_search() {
 #[test]
 fn a_game_with_a_fault_gives_evidence_and_no_position() {
     let sandbox = Sandbox::new();
-    let command = data_by_mock("fault=illegal at=12", "--resign 1:300 --positions 200 --out a.vf --folder run");
+    let command = data_by_mock("fault=illegal at=4", "--resign 1:300 --positions 100 --out a.vf --folder run");
     let summary = sandbox.summary(&command);
     let faults = summary["engines"][0]["faults"].as_u64().unwrap() as usize;
     assert!(faults > 0 && sandbox.files_under("run/faults").len() == 2 * faults);
-    let decided = summary["endings"]["adjudication"].as_u64().unwrap() as usize;
-    assert!(viri_games(&sandbox.bytes("a.vf")).len() <= decided + 3, "a few may end by the rules");
+    // Only a side that is behind resigns, whereas a fault would also lose a level game.
+    assert!(viri_games(&sandbox.bytes("a.vf")).iter().all(|game| game.moves.last().unwrap().1.get().abs() >= 300));
     assert_eq!(sandbox.summary("report run --out again"), summary);
-    assert_eq!(sandbox.fingerprint("again/faults"), sandbox.fingerprint("run/faults").replace("run/", "again/"));
+    for file in sandbox.files_under("run/faults") {
+        assert_eq!(sandbox.read(&file.replace("run/", "again/")), sandbox.read(&file));
+    }
 }
