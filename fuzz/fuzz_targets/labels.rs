@@ -1,4 +1,4 @@
-//! Any labelled EPD or PGN is refused, or gives targets from 0 to 1.
+//! Any labelled EPD, PGN or viriformat file is refused, or gives targets from 0 to 1.
 #![no_main]
 
 use std::sync::LazyLock;

@@ -61,7 +61,7 @@ fn train_goes_on_from_a_net_of_any_shape_and_of_the_first_release() {
     assert!(sandbox.bytes("same.net") == sandbox.bytes("wide.net"));
     assert!(error("--epochs 2 --from wide.net --out further.net") < wide);
 
-    sandbox.write("first.net", fs::read(test_data("stored_runs/1/first.net")).unwrap());
+    sandbox.write("first.net", fs::read(test_data("stored_nets/1.net")).unwrap());
     error("--epochs 1 --from first.net --rate 1e-9 --out second.net");
     // This is the score that the first release finds with this net.
     assert_eq!(["first.net", "second.net"].map(|net| centipawns_with("EvalFile", &sandbox.path(net))), [727; 2]);

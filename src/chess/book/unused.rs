@@ -25,7 +25,7 @@ impl UnusedOpenings {
 
     /// Returns the first number from `first` on whose position no lower number has.
     pub fn take(&mut self, first: u64) -> Result<u64> {
-        while self.next_draw < first + MAX_SKIPPED {
+        while self.next_draw < first.saturating_add(MAX_SKIPPED) {
             let number = self.next_draw;
             self.next_draw += 1;
             let position = self.book.draw(number)?.opening.position();

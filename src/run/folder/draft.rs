@@ -106,12 +106,16 @@ pub fn copy_into(original: &Path, mut copy: &File) -> io::Result<()> {
     copy.set_permissions(original.metadata()?.permissions())
 }
 
-/// Renames `games.csv` to the first free name of `games.kept-1.csv`, `games.kept-2.csv` and so on. Returns that path,
-/// and a warning that says so.
-pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {
+/// For `games.csv`, returns the first free name of `games.kept-1.csv`, `games.kept-2.csv` and so on.
+pub(super) fn free_name_to_keep(path: &Path) -> PathBuf {
     let extension = path.extension().map(|it| format!(".{}", it.display())).unwrap_or_default();
     let mut names = (1u64..).map(|number| path.with_extension(format!("kept-{number}{extension}")));
-    let kept = names.find(|name| !name.exists() && !name.is_symlink()).expect("some number is free");
+    names.find(|name| !name.exists() && !name.is_symlink()).expect("some number is free")
+}
+
+/// Renames a file to such a name. Returns the new path, and a warning that says so.
+pub fn keep_under_other_name(path: &Path) -> Result<(PathBuf, String)> {
+    let kept = free_name_to_keep(path);
     rename(path, &kept).map_err(|error| unwritable(path, error))?;
     let warning =
         format!("{} differs from what would be written there, so it is kept as {}", path.display(), kept.display());

@@ -118,6 +118,8 @@ impl RunFolder {
         let (journal, details_length) = JournalFiles::open(&folder, journal, details_length)?;
         let (sender, warnings) = mpsc::channel();
         let derived = backlog.catch_up(&folder, state, sender.clone())?;
+        let unrecorded = data.as_ref().map_or(Ok(None), |data| data.file.move_unrecorded_end(path))?;
+        unrecorded.into_iter().for_each(|warning| _ = sender.send(warning));
         let (data, data_file) = data.map(|it| (DataGames::new(it.plan, it.written), it.file)).unzip();
         Ok(Self {
             path: path.to_owned(),

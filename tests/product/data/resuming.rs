@@ -38,7 +38,7 @@ fn what_a_power_cut_left_unrecorded_is_cut_off() {
     let (whole, journal) = (sandbox.read("a.txt"), sandbox.read("run/journal.jsonl"));
     sandbox.write("run/journal.jsonl", &journal[..journal.rfind(r#"{"data":{"first"#).unwrap() + 30]);
     sandbox.write("a.txt", &whole[..whole.len() - 9]);
-    sandbox.run("resume run").exits(0);
+    sandbox.run("resume run").exits(0).says("had not recorded the last");
     assert!(sandbox.read("a.txt") == whole);
 }
 
@@ -70,13 +70,28 @@ fn more_positions_are_added_only_to_the_file_as_it_was_written() {
 }
 
 #[test]
-fn a_file_that_changes_in_play_stops_the_run() {
+fn a_file_that_changes_in_play_stops_the_run_and_loses_nothing() {
     let sandbox = Sandbox::new();
     let manager = sandbox.start(&slow_data("--positions 1000000 --out a.txt --folder run"));
     wait_until("the file has grown", || !sandbox.bytes("a.txt").is_empty());
     sandbox.append("a.txt", "my own line\n");
     manager.wait().exits(1).says("changed during the run");
     assert!(sandbox.read("a.txt").contains("my own line\n"));
+
+    let _resumed = sandbox.start("resume run");
+    wait_until("the line has left the file", || !sandbox.read("a.txt").contains("my own"));
+    assert!(sandbox.read("run/unrecorded.kept-1").contains("my own line\n"));
+}
+
+#[test]
+fn a_stored_run_opens_and_goes_on() {
+    let sandbox = Sandbox::new();
+    sandbox.unpack_stored_run("2/data");
+    let summary = sandbox.summary("report run");
+    assert_eq!([&summary["positions"], &summary["games"], &summary["lopsided"]], [300, 5, 1]);
+    let stored = sandbox.read("positions.txt");
+    sandbox.run("resume run --positions 400").exits(0);
+    assert!(sandbox.read("positions.txt").starts_with(&stored) && sandbox.read("positions.txt").lines().count() == 400);
 }
 
 #[test]
