@@ -4,80 +4,41 @@ mod gradient;
 mod model;
 mod piece_weights;
 mod spool;
+mod start;
 
 use std::collections::BTreeMap;
 use std::io;
 
 use anyhow::{Context, Result, ensure};
+use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
-use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use shakmaty::{Position, Role};
 
 use super::examples::{DataCounts, DataSource};
 use super::{Epoch, memory, sigmoid};
 use crate::engines::chess::exchange;
-use crate::engines::chess::net::{BLOCK_UNITS, INPUTS, Net};
+use crate::engines::chess::net::{INPUTS, Net};
 use crate::platform::TEMP_VARIABLE;
 use gradient::MAX_BATCH;
-use model::{Model, Schedule};
+use model::Schedule;
 use spool::{MAX_PIECES, PackedPosition, Spool};
+pub use start::{Mirroring, Start};
 
 /// Batches grow with the data, up to their limit, so that a small set still gets this many steps.
 const MIN_STEPS_PER_EPOCH: u64 = 64;
 /// The weight decay of the inputs' own rows in an epoch, as a multiple of the rate. Less data means more at each step.
 const DECAY_PER_EPOCH: f32 = 400.0;
-/// The hidden layer grows with the data by a block for so many positions, up to the size of the bundled net.
-const POSITIONS_PER_BLOCK: u64 = 4_000_000;
-const DEFAULT_MAX_BLOCKS: u64 = 4;
 /// An input weight takes less than this in the model, besides its slope in each thread's gradient.
 const BYTES_PER_WEIGHT: usize = 24;
 /// Held-out positions are evaluated in tasks of this size.
 const RECORDS_PER_TASK: usize = 1024;
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Mirroring {
-    /// Each side sees the board with its own king on the left half
-    King,
-    /// Half of the positions are mirrored in training, and none in play
-    Half,
-    Off,
-}
-
-pub enum Start {
-    New { hidden_units: Option<usize>, mirroring: Mirroring },
-    From(Net),
-}
 
 pub struct Settings {
     pub start: Start,
     pub epochs: u32,
     pub peak_rate: f32,
     pub seed: u64,
-}
-
-impl Start {
-    fn hidden_units(&self, positions: u64) -> usize {
-        let by_data = BLOCK_UNITS * positions.div_ceil(POSITIONS_PER_BLOCK).clamp(1, DEFAULT_MAX_BLOCKS) as usize;
-        match self {
-            Self::New { hidden_units, .. } => hidden_units.unwrap_or(by_data),
-            Self::From(net) => net.hidden_units(),
-        }
-    }
-
-    fn into_model(self, positions: u64, schedule: Schedule, random: &mut ChaCha8Rng) -> Model {
-        let hidden_units = self.hidden_units(positions);
-        match self {
-            Self::New { mirroring, .. } => {
-                let net = model::first_net(hidden_units, mirroring, random);
-                Model::new(net, mirroring, schedule, || random.random_range(-0.03..0.03))
-            }
-            Self::From(net) => {
-                let mirroring = if net.mirrors_by_king { Mirroring::King } else { Mirroring::Half };
-                Model::new(net, mirroring, schedule, || 0.0)
-            }
-        }
-    }
 }
 
 fn spool_advice() -> String {
@@ -127,11 +88,9 @@ impl TrainingData {
 
     fn fit_epochs(&mut self, settings: Settings, mut report: impl FnMut(Epoch)) -> io::Result<TrainedNet> {
         let (Settings { start, epochs, peak_rate, seed }, records) = (settings, self.training.records);
-        let knob = |name: &str| std::env::var(name).ok().map(|it| it.parse::<f32>().unwrap());
-        let batch_size =
-            records.div_ceil(MIN_STEPS_PER_EPOCH).clamp(64, knob("BATCH").map_or(MAX_BATCH, |it| it as u64));
+        let batch_size = records.div_ceil(MIN_STEPS_PER_EPOCH).clamp(64, MAX_BATCH);
         let steps_per_epoch = records.div_ceil(batch_size);
-        let decay = knob("DECAY").unwrap_or(DECAY_PER_EPOCH) / steps_per_epoch.max(MIN_STEPS_PER_EPOCH) as f32;
+        let decay = DECAY_PER_EPOCH / steps_per_epoch.max(MIN_STEPS_PER_EPOCH) as f32;
         let schedule = Schedule { peak_rate, steps: u64::from(epochs) * steps_per_epoch, decay };
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (mut model, mut held_out_loss) = (start.into_model(records, schedule, &mut random), f64::NAN);

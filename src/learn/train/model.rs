@@ -1,13 +1,12 @@
 //! The net's weights in floating point, and the step that fits them to a batch.
 
-use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use super::Mirroring;
 use super::gradient::{Gradient, SLOPE_ONE, Weights, rounded};
 use super::piece_weights::PieceWeights;
 use super::spool::PackedPosition;
-use crate::engines::chess::net::{BLOCK_UNITS, Block, HIDDEN_ONE, INPUTS, Net, OUTPUT_LIMIT, OUTPUT_ONE};
+use crate::engines::chess::net::{BLOCK_UNITS, Block, HIDDEN_ONE, Net, OUTPUT_LIMIT, OUTPUT_ONE};
 use crate::learn::adam::Adam;
 
 /// A thread's share of a batch must be worth clearing and adding up a gradient of its own.
@@ -42,22 +41,6 @@ struct Layer {
     weights: Vec<Block<f32>>,
     optimisers: Vec<Adam>,
     bound: f32,
-}
-
-/// Returns the net from which a fit begins if it is given none.
-pub fn first_net(hidden_units: usize, mirroring: Mirroring, random: &mut impl Rng) -> Net {
-    let blocks = hidden_units / BLOCK_UNITS;
-    let mut noise = || Block(std::array::from_fn(|_| random.random_range(-12..=12)));
-    let for_mover: Vec<Block<i16>> = (0..blocks).map(|_| noise()).collect();
-    // Opposite weights for the two views make the new net score a symmetrical position as even.
-    let for_opponent = for_mover.iter().map(|block| Block(block.0.map(|weight| -weight))).collect();
-    Net {
-        mirrors_by_king: mirroring == Mirroring::King,
-        input_weights: vec![Block([0; BLOCK_UNITS]); INPUTS * blocks],
-        hidden_bias: vec![Block([(0.3 * HIDDEN_ONE as f32) as i16; BLOCK_UNITS]); blocks],
-        output_weights: [for_mover, for_opponent],
-        output_bias: 0,
-    }
 }
 
 impl Model {
@@ -129,15 +112,16 @@ impl Layer {
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
     use rand::rngs::ChaCha8Rng;
-    use shakmaty::Color;
+    use rand::{RngExt, SeedableRng};
+    use shakmaty::{Color, Position};
 
     use super::*;
     use crate::chess::epd::EpdLine;
     use crate::engines::chess::net::OUTPUT_SCALE;
     use crate::learn::sigmoid;
     use crate::learn::train::gradient;
+    use crate::learn::train::start::first_net;
 
     const BLACK_TO_MOVE: &str = "r3k3/pp6/8/8/8/8/1P3Q2/1K5N b - -";
     const FROZEN: Schedule = Schedule { peak_rate: 0.0, steps: 1, decay: 0.0 };
