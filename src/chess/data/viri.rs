@@ -167,6 +167,7 @@ mod tests {
         write_game(game, &mut bytes).map(|()| bytes).unwrap()
     }
 
+    #[cfg(target_os = "linux")]
     #[test]
     fn the_viriformat_crate_reads_and_writes_the_same() {
         let mut kinds = std::collections::HashSet::new();

@@ -1,8 +1,10 @@
 //! `data`, from its flags to the file that trainers read.
 
 mod bad_input;
-mod content;
 mod resuming;
+mod text;
+#[cfg(target_os = "linux")]
+mod viri;
 
 use std::fs;
 

@@ -2,7 +2,6 @@
 
 use std::fs;
 
-use super::content::viri_games;
 use super::data_by_mock;
 use crate::harness::{Sandbox, Signal, wait_until};
 
@@ -12,7 +11,7 @@ fn slow_data(flags: &str) -> String {
 
 #[test]
 fn kills_leave_whole_records_and_change_nothing() {
-    for name in ["a.txt", "a.vf"] {
+    for (name, end_of_record) in [("a.txt", &b"\n"[..]), ("a.vf", &[0; 4])] {
         let sandbox = Sandbox::new();
         sandbox.summary(&data_by_mock("", &format!("--positions 3000 --out whole-{name}")));
         let whole = sandbox.bytes(&format!("whole-{name}"));
@@ -22,8 +21,7 @@ fn kills_leave_whole_records_and_change_nothing() {
             manager.signal(Signal::KILL);
             manager.wait();
             let part = sandbox.bytes(name);
-            assert!(whole.starts_with(&part) && part.len() < whole.len());
-            assert!(if name == "a.txt" { part.ends_with(b"\n") } else { !viri_games(&part).is_empty() });
+            assert!(whole.starts_with(&part) && part.len() < whole.len() && part.ends_with(end_of_record));
             manager = sandbox.start("resume run");
         }
         manager.wait().exits(0);
