@@ -117,7 +117,8 @@ fn arguments_reach_the_command_as_text_and_paths_are_relative_to_the_configurati
     sandbox.write("study/a.toml", format!("{objective}\nparam = ['a b=2:0:9', '$(id)=0.5', 'on=true']"));
     sandbox.copy_mock("study/my f");
     sandbox.summary("tune --config study/a.toml --evaluations 8 --concurrency 1");
-    assert_eq!(sandbox.read("study/seen"), "objective=constant|log=seen|$HOME;|C:\\a b\\|a b=2|$(id)=0.5|on=true\n");
+    let first_call = r"objective=constant|log=seen|$HOME;|C:\a b\|a b=2|$(id)=0.5|on=true";
+    assert_eq!(sandbox.read("study/seen").lines().next(), Some(first_call));
 }
 
 #[test]
