@@ -15,7 +15,7 @@ use crate::learn::sigmoid;
 
 /// The integer that stands for a slope of 1. A position adds less than 2.4 to any slope, so a batch's sum fits.
 pub const SLOPE_ONE: f32 = (i32::MAX as u64 / 4 / MAX_BATCH) as f32;
-pub const MAX_BATCH: u64 = 16_384;
+pub const MAX_BATCH: u64 = 4096;
 const ERROR_ONE: f32 = (1u64 << 32) as f32;
 /// The output is summed in this many lanes, whatever the width of the registers, so that all processors agree.
 const LANES: usize = 16;
