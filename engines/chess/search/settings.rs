@@ -91,9 +91,9 @@ settings! {
 
         /// The least reduction, in plies, of which one is given back.
         hindsight_reduction: "SearchHindsightReduction" = 3 in 1..=6,
-        /// A ply is given back if the move gained more than this, and one more is taken if it lost more than the margin.
-        /// Both include twice the bonus for having the move, which every move loses.
+        /// That ply is given back if the move raised the static evaluation by more than this.
         hindsight_gain: "SearchHindsightGain" = 0 in -150..=150,
+        /// One more ply is taken if the move lowered it by more than this.
         hindsight_margin: "SearchHindsightMargin" = 75 in 0..=300,
         /// From this depth, a node with no TT move is searched a ply less.
         unexplored_depth: "SearchUnexploredDepth" = 4 in 2..=10,

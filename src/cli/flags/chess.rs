@@ -102,7 +102,7 @@ impl ChessFlags {
             ..BookSource::default()
         };
         // The random plies of `data` take the place of the bundled book.
-        let has_book = !(matches!(purpose, Purpose::Data) && source.has_second_part);
+        let has_book = self.book.is_some() || self.chess960 || !matches!(purpose, Purpose::Data);
         let book = if has_book { Book::open(&source, run.seed)? } else { Book::start_position() };
         source.chess960 = book.needs_chess960();
         let mut setup = ChessSetup {
