@@ -29,7 +29,7 @@ Examples:
   highlander data git:main --positions 100000000 --format viri --out games.vf --resign 3:2000 --chess960
   highlander resume results/data-20261225-101500 --positions 200000000")]
 #[command(
-    mut_arg("out", |arg| arg.required(true).value_name("FILE").help("A new file; one that ends in .zst or .gz is packed")),
+    mut_arg("out", |arg| arg.value_name("FILE").help("The new file, which must be named; one that ends in .zst or .gz is packed")),
     mut_arg("nodes", |arg| arg.help("Nodes for each move [default: 5000, unless another limit is given]")),
     mut_arg("tc", |arg| arg.help("Time control in seconds, [MOVES/][MINUTES:]SECONDS[+INCREMENT]")),
     mut_arg("book", |arg| arg.help("The random plies follow this book's openings [default: the start position]")),
@@ -62,7 +62,8 @@ pub fn run(mut args: Args, invocation: &Invocation) -> Result<Exit> {
     let (engines, example) = (&invocation.engines, "highlander data ./myengine --out positions.txt");
     ensure!(engines.len() == 1, "one engine plays itself, as in `{example}`, but got {}", engines.len());
     // For all other runs, `--out` names the folder.
-    let file = std::mem::replace(&mut args.run.out, args.folder.take()).context("name a new file with --out")?;
+    let file =
+        std::mem::replace(&mut args.run.out, args.folder.take()).context("name a new file for the data with --out")?;
     let goal = args.goal(file)?;
     let limit = args.chess.limits.limit()?.unwrap_or(Limit::by_nodes(DEFAULT_NODES));
     let run = NewRun::begin(&args.run, &invocation.words)?;

@@ -20,7 +20,7 @@ fn bad_input_is_refused_before_play_and_leaves_nothing() {
         (data_by_mock("", "--out a.txt --plies 0 --book book.epd"), "5 games are too few"),
         (data_by_mock("no-chess960", "--out a.txt --chess960"), "UCI_Chess960"),
         (data_by_mock("", "--out a.txt --positions 0"), "--positions"),
-        (data_by_mock("", ""), "--out <FILE>"),
+        (data_by_mock("", ""), "name a new file for the data"),
         ("data ./mock ./mock --out a.txt".to_owned(), "one engine plays itself"),
     ] {
         sandbox.run(&command).exits(2).says(complaint);

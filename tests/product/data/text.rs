@@ -47,6 +47,15 @@ fn text_has_the_positions_that_were_asked_for_with_whites_scores_and_results() {
 }
 
 #[test]
+fn a_configuration_can_give_every_flag() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job/a.toml", "out = 'a.txt'\nfolder = 'run'\npositions = 30\nplies = 4\nmax-score = 100");
+    sandbox.summary(&data_by_mock("", "--config job/a.toml"));
+    assert_eq!(sandbox.read("job/a.txt").lines().count(), 30);
+    assert_eq!(sandbox.summary_key("job/run", "adjudication")["max_opening_score"], 100);
+}
+
+#[test]
 fn neither_packing_nor_concurrency_changes_the_content() {
     let sandbox = Sandbox::new();
     for (name, concurrency) in [("a.txt", 1), ("a.txt.gz", 3), ("a.txt.ZST", 5)] {
